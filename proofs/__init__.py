@@ -1,0 +1,1 @@
+"""Proofs about the reference, searches against it, and checks of other implementations."""

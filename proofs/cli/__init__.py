@@ -1,0 +1,1 @@
+"""The `mwu` command. Each module parses, calls and prints."""

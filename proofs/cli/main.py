@@ -1,0 +1,90 @@
+"""Finds the command, and turns what goes wrong into a message and an exit status."""
+
+import argparse
+import json
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from proofs.cli.output import Status, printable
+from reference.errors import InputError, UndecidedError
+
+# Each is a module here, with `configure(parser)` and `execute(arguments) -> Status`.
+COMMANDS = {
+    "prove": "check the proofs",
+    "run": "run an algorithm on a table or a case, and check its bounds",
+    "verify": "check an implementation against the reference",
+    "vectors": "print the test cases with their right answers",
+    "attack": "search for runs that break or approach the bounds",
+    "worst": "find the exact worst case for a size",
+    "claim": "prove or refute a bound of your own",
+    "explain": "show a derivation",
+    "book": "write every derivation as an offline HTML book",
+}
+EXTRAS = {"cvc5": "cvc5", "jinja2": "book", "matplotlib": "book"}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message} (see {self.prog} --help)")
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object) -> None:
+        from importlib.metadata import version
+
+        print(f"mwu {version('mwu-reference')}")
+        parser.exit()
+
+
+def _execute(words: Sequence[str]) -> int:
+    if words and words[0] in COMMANDS:
+        # Only the chosen command is imported, so that none pays for another's libraries.
+        command = import_module(f"proofs.cli.{words[0]}")
+        parser = _Parser(prog=f"mwu {words[0]}", description=command.__doc__, allow_abbrev=False)
+        command.configure(parser)
+        return int(command.execute(parser.parse_intermixed_args(words[1:])))
+    parser = _Parser(prog="mwu", description="The multiplicative weights update method, checked.")
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    commands = parser.add_subparsers(metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    parser.parse_args(words)
+    parser.print_help()
+    return Status.BAD_INPUT
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    words = sys.argv[1:] if words is None else words
+
+    def fail(message: object, status: Status) -> int:
+        print(f"mwu: {printable(str(message))}", file=sys.stderr)
+        if "--json" in words:
+            print(json.dumps({"error": str(message)}))
+        return status
+
+    try:
+        status = _execute(words)
+        sys.stdout.flush()
+    except InputError as error:
+        return fail(error, Status.BAD_INPUT)
+    except UndecidedError as error:
+        return fail(error, Status.UNDECIDED)
+    except BrokenPipeError:
+        # Python flushes once more at exit, and would complain then.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return Status.CLOSED_PIPE
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        return fail(f"{place}{error.strerror or error}", Status.BAD_INPUT)
+    except ModuleNotFoundError as error:
+        extra = EXTRAS.get((error.name or "").partition(".")[0])
+        if extra is None:
+            raise
+        advice = f'from the checkout, pip install ".[{extra}]"'
+        return fail(f"this needs the {extra} extra: {advice}", Status.UNDECIDED)
+    except KeyboardInterrupt:
+        return fail("interrupted", Status.INTERRUPTED)
+    return status

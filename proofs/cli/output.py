@@ -1,0 +1,93 @@
+"""What every command's output shares: exit statuses, numbers, JSON and JUnit."""
+
+import json
+from collections.abc import Iterable
+from enum import IntEnum
+from fractions import Fraction
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from reference.numbers import exact_text, rounded
+from reference.reals import Real
+
+_LONGEST_BITS = 3000  # of a fraction that is printed whole
+
+
+class Status(IntEnum):
+    HOLDS = 0
+    FAILS = 1
+    BAD_INPUT = 2
+    UNDECIDED = 3
+    INTERRUPTED = 130
+    CLOSED_PIPE = 141
+
+
+def printable(text: str) -> str:
+    """Users' text with its control characters spelled out, so that none reaches a terminal."""
+    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+
+
+def number_json(value: Real | Fraction | int) -> Any:
+    """A count as an integer, an exact number as a string, anything else as an enclosure."""
+    if isinstance(value, int):
+        return value
+    if isinstance(value, Fraction):
+        if max(value.numerator.bit_length(), value.denominator.bit_length()) <= _LONGEST_BITS:
+            return exact_text(value)
+        value = Real.of(value)
+    return {
+        "lower": str(rounded(value.lower, 20, up=False)),
+        "upper": str(rounded(value.upper, 20, up=True)),
+    }
+
+
+def number_text(value: Real | Fraction | int, digits: int = 12) -> str:
+    """A short exact number as it is; otherwise, after ≈, only the digits that are certain."""
+    if isinstance(value, int):
+        return str(value)
+    if isinstance(value, Fraction):
+        lower = upper = value
+    else:
+        lower, upper = value.lower, value.upper
+    if lower == upper and len(text := exact_text(lower)) <= digits + 4:
+        return text
+    for shown in range(digits, 0, -1):
+        if (text := f"{float(lower):.{shown}g}") == f"{float(upper):.{shown}g}":
+            return f"≈{text}"
+    return f"{rounded(lower, 2, up=False)} to {rounded(upper, 2, up=True)}"
+
+
+def print_json(report: dict[str, Any]) -> None:
+    print(json.dumps(report))
+
+
+class JUnitCase(NamedTuple):
+    name: str
+    outcome: str | None = None  # "failure", "error" or "skipped"; None for a pass
+    message: str = ""
+    seconds: float = 0.0
+
+
+def write_junit(path: Path, suite: str, cases: Iterable[JUnitCase]) -> None:
+    from xml.etree.ElementTree import Element, ElementTree, SubElement
+
+    cases = list(cases)
+    outcomes = [case.outcome for case in cases]
+    root = Element("testsuites")
+    parent = SubElement(
+        root,
+        "testsuite",
+        name=suite,
+        tests=str(len(cases)),
+        failures=str(outcomes.count("failure")),
+        errors=str(outcomes.count("error")),
+        skipped=str(outcomes.count("skipped")),
+    )
+    for case in cases:
+        name, message = printable(case.name), printable(case.message)
+        child = SubElement(
+            parent, "testcase", classname=suite, name=name, time=f"{case.seconds:.3f}"
+        )
+        if case.outcome:
+            SubElement(child, case.outcome, message=message.partition("\n")[0]).text = message
+    ElementTree(root).write(path, encoding="utf-8", xml_declaration=True)

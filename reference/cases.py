@@ -1,0 +1,102 @@
+"""A case: settings and a table, in the one JSON format of vectors, traces and witnesses."""
+
+import json
+import reprlib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+from reference.errors import InputError
+from reference.numbers import exact_text, rational
+from reference.settings import ADVISED, ALGORITHMS, Settings, listed
+
+if TYPE_CHECKING:
+    from reference.runs import Run
+
+FORMAT = 1
+_OPTIONS = ("eta", "beta", "lazy", "ties", "doubling", "prior", "counts")
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    settings: Settings
+    values: Any  # advice, costs or gains: a row a day, in any form that `Run` takes
+    outcomes: Any = None
+    id: str = ""
+    seed: int = 0
+
+    def run(self) -> "Run":
+        from reference.runs import Run
+
+        return Run(self.settings, self.values, self.outcomes)
+
+    @classmethod
+    def from_json(cls, fields: Any) -> "Case":
+        """Read a parsed case. Other fields, such as a trace's answer, are left to the caller."""
+        if not isinstance(fields, Mapping):
+            raise InputError(f"a case is a JSON object, not {reprlib.repr(fields)}")
+        if fields.get("format", FORMAT) != FORMAT:
+            found = reprlib.repr(fields["format"])
+            raise InputError(f"the case has format {found}, and this release reads format {FORMAT}")
+        algorithm = _required(fields, "algorithm")
+        if algorithm not in ALGORITHMS:
+            raise InputError(f"unknown algorithm {reprlib.repr(algorithm)} in the case")
+        if "gains" in fields and "costs" in fields:
+            raise InputError("a case has costs or gains, not both")
+        options = {name: fields.get(name) for name in _OPTIONS}
+        settings = Settings.of(
+            algorithm, _required(fields, "n"), gains="gains" in fields, **options
+        )
+        table = table_field(settings)
+        seed = fields.get("seed", 0)
+        if not isinstance(seed, int):
+            raise InputError(f"the seed must be a whole number, not {reprlib.repr(seed)}")
+        outcomes = _required(fields, "outcomes") if algorithm in ADVISED else None
+        values = listed(table, _required(fields, table))
+        return cls(settings, values, outcomes, str(fields.get("id", "")), seed)
+
+    def to_json(self, *, exact: bool = True) -> dict[str, Any]:
+        """Numbers become strings such as "1/3", or, if not `exact`, the nearest doubles."""
+        settings = self.settings
+        number: Callable[[Fraction], Any] = exact_text if exact else float
+        fields: dict[str, Any] = {"format": FORMAT, "id": self.id}
+        fields |= {"algorithm": settings.algorithm, "n": settings.n}
+        if settings.eta is not None:
+            fields["eta"] = number(settings.eta)
+        if settings.algorithm == "wm" and settings.beta is not None:
+            fields["beta"] = number(settings.beta)
+        fields |= {flag: True for flag in ("lazy", "doubling") if getattr(settings, flag)}
+        if settings.ties != "up":
+            fields["ties"] = settings.ties
+        if settings.prior:
+            fields["prior"] = [number(share) for share in settings.prior]
+        if settings.counts:
+            fields["counts"] = list(settings.counts)
+        fields["seed"] = self.seed
+        if settings.takes_advice:
+            fields["advice"] = [[int(label) for label in row] for row in self.values]
+            fields["outcomes"] = [int(label) for label in self.outcomes]
+        else:
+            rows = [[number(rational(value)) for value in row] for row in self.values]
+            fields[table_field(settings)] = rows
+        return fields
+
+
+def table_field(settings: Settings) -> str:
+    return "advice" if settings.takes_advice else "gains" if settings.gains else "costs"
+
+
+def parse_json(text: str) -> Any:
+    """JSON whose decimals keep every digit that was written."""
+    try:
+        return json.loads(text, parse_float=Decimal)
+    except (ValueError, ArithmeticError, RecursionError) as error:
+        raise InputError(f"not valid JSON: {error}") from None
+
+
+def _required(fields: Mapping[str, Any], name: str) -> Any:
+    if name not in fields:
+        raise InputError(f"the case has no {name!r}")
+    return fields[name]

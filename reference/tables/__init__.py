@@ -1,0 +1,1 @@
+"""Tables of advice or costs, from files and from Python."""
