@@ -1,13 +1,22 @@
 """Lists, arrays and frames as NumPy arrays of the right shape."""
 
+from collections.abc import Callable
+from fractions import Fraction
+from functools import cache, lru_cache
+from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from reference.days import read_day
 from reference.errors import InputError, located
+from reference.numbers import rational
 from reference.settings import Settings, listed
+from reference.tables import cells
+from reference.tables.columns import names_days
+
+_PLAIN_TYPES = {bool, int, float, np.bool_, np.int8, np.uint8, np.int32, np.int64, np.float64}
+_GLANCE = 256  # days of outcomes in which to look for the label −1
 
 
 def as_arrays(settings: Settings, values: Any, outcomes: Any) -> tuple[NDArray[Any], Any]:
@@ -16,12 +25,106 @@ def as_arrays(settings: Settings, values: Any, outcomes: Any) -> tuple[NDArray[A
     The dtype is bool, an integer type, float64, or object holding Fractions. A numeric array
     passes through with no copy and no scan, so its entries are still to be checked for range.
     """
+    if hasattr(values, "columns") and hasattr(values, "iloc"):
+        values, outcomes = _from_frame(settings, values, outcomes)
+    table = _table(settings, values)
+    if not settings.takes_advice:
+        return (table if _is_numeric(table) else _amounts(table)), None
+    labels = _outcomes(outcomes, len(table))
+    if _is_numeric(table) and _is_numeric(labels):
+        if not (-1 in table[:1] or -1 in labels[:_GLANCE]):
+            return table, labels
+        if (abs(table) == 1).all() and (abs(labels) == 1).all():
+            return table > 0, labels > 0
+    read = cells.Labels().read
+    return _each(read, table).astype(np.int8), _each(read, labels).astype(np.int8)
+
+
+def exactly(table: NDArray[Any]) -> NDArray[Any]:
+    """An array of doubles and Fractions as float64 if it has only doubles, else as Fractions."""
+    if table.dtype != object or Fraction not in set(map(type, table.flat)):
+        return table.astype(np.float64, copy=False)
+    exact = cache(rational)
+    entries = (entry if type(entry) is Fraction else exact(entry) for entry in table.flat)
+    return np.fromiter(entries, object, table.size).reshape(table.shape)
+
+
+def _is_numeric(array: NDArray[Any]) -> bool:
+    return array.dtype.kind in "biu" or array.dtype == np.float64
+
+
+def _amounts(table: NDArray[Any]) -> NDArray[Any]:
+    return exactly(_each(lambda cell: cells.compact(cells.amount(cell)), table))
+
+
+def _each(read: Callable[[Any], Any], array: NDArray[Any]) -> NDArray[Any]:
+    # Typed, since the float 0.1 and the Decimal that equals it stand for different numbers.
+    remembered = lru_cache(1 << 16, typed=True)(read)
+    entries = array.ravel().tolist() if array.dtype.kind in "biuU" else array.flat
+    try:
+        return np.fromiter(map(remembered, entries), object, array.size).reshape(array.shape)
+    except (InputError, TypeError):
+        for (day, *expert), entry in np.ndenumerate(array):
+            with located(f"day {day + 1}: " + (f"expert {expert[0]}" if expert else "the outcome")):
+                read(entry.item() if array.dtype.kind in "biuU" else entry)
+        raise
+
+
+def _unmasked(array: NDArray[Any]) -> NDArray[Any]:
+    if hasattr(array, "mask") and np.any(array.mask):
+        raise InputError(f"day {np.argwhere(array.mask)[0][0] + 1}: an entry is masked")
+    return np.asarray(array)
+
+
+def _array_of(entries: list[Any]) -> NDArray[Any]:
+    kinds = set(map(type, entries))
+    if kinds <= _PLAIN_TYPES:
+        return np.array(entries)
+    return np.fromiter(entries, object, len(entries))
+
+
+def _table(settings: Settings, values: Any) -> NDArray[Any]:
+    name = "advice" if settings.takes_advice else "gains" if settings.gains else "costs"
+    width = settings.columns
+    if isinstance(values, np.ndarray) and values.shape[1:] == (width,):
+        return _unmasked(values)
+    if isinstance(values, np.ndarray) and values.ndim != 1:
+        raise InputError(
+            f"the {name} must have a row a day and {width} columns, not the shape {values.shape}"
+        )
     rows = listed("the table", values)
-    labels = listed("outcomes", outcomes) if settings.takes_advice else [None] * len(rows)
-    if len(labels) != len(rows):
-        raise InputError(f"there are {len(rows)} days of advice but {len(labels)} outcomes")
-    table = np.empty((len(rows), settings.columns), np.int8 if settings.takes_advice else object)
-    for index, (row, outcome) in enumerate(zip(rows, labels, strict=True)):
-        with located(f"day {index + 1}"):
-            table[index] = read_day(settings, row, outcome).values.fractions()
-    return table, np.array(labels, np.int8) if settings.takes_advice else None
+    for index, row in enumerate(rows):
+        if type(row) not in (list, tuple) or len(row) != width:
+            with located(f"day {index + 1}"):
+                rows[index] = row = listed(name, row)
+                if len(row) != width:
+                    raise InputError(f"got {name} for {len(row)} experts, but there are {width}")
+    return _array_of(list(chain.from_iterable(rows))).reshape(len(rows), width)
+
+
+def _outcomes(outcomes: Any, days: int) -> NDArray[Any]:
+    if hasattr(outcomes, "to_numpy"):
+        outcomes = outcomes.to_numpy()
+    if isinstance(outcomes, np.ndarray):
+        labels = _unmasked(outcomes[:, 0] if outcomes.shape[1:] == (1,) else outcomes)
+    else:
+        labels = _array_of(listed("outcomes", outcomes))
+    if labels.ndim != 1:
+        raise InputError(f"outcomes must have one label a day, not the shape {labels.shape}")
+    if len(labels) != days:
+        raise InputError(f"there are {days} days of advice but {len(labels)} outcomes")
+    return labels
+
+
+def _from_frame(settings: Settings, frame: Any, outcomes: Any) -> tuple[Any, Any]:
+    names = [str(name) for name in frame.columns]
+    kept = [i for i, name in enumerate(names) if not names_days(name) and name != "outcome"]
+    if len(kept) != settings.columns:
+        raise InputError(f"the frame has {len(kept)} experts, but there are {settings.columns}")
+    experts = frame.iloc[:, kept]
+    if len(set(experts.dtypes)) == 1:
+        return experts.to_numpy(), outcomes
+    columns = [column.to_numpy() for _, column in experts.items()]
+    if not all(map(_is_numeric, columns)):
+        columns = [np.fromiter(column, object, len(column)) for column in columns]
+    return np.column_stack(columns), outcomes

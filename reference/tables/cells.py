@@ -1,0 +1,90 @@
+"""What one cell means, whether it comes from a file, a list or a frame."""
+
+import reprlib
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from reference import rules
+from reference.errors import InputError
+from reference.numbers import rational
+
+# Up, then down. A table keeps to one pair.
+LABEL_PAIRS = (
+    ("up", "down"),
+    ("1", "0"),
+    ("1", "-1"),
+    ("true", "false"),
+    ("yes", "no"),
+    ("↑", "↓"),
+    ("⬆", "⬇"),
+    ("▲", "▼"),
+    ("⇧", "⇩"),
+    ("u", "d"),
+    ("t", "f"),
+    ("y", "n"),
+)
+_LABELS = {up: rules.UP for up, _ in LABEL_PAIRS} | {down: rules.DOWN for _, down in LABEL_PAIRS}
+_TYPOGRAPHY = str.maketrans({"−": "-", "–": "-", "\N{VARIATION SELECTOR-16}": None})
+
+
+def number(cell: Any) -> Fraction:
+    """Any number that `rational` takes, or a percentage."""
+    if not isinstance(cell, str):
+        return rational(bool(cell) if isinstance(cell, np.bool_) else cell)
+    text = cell.strip().translate(_TYPOGRAPHY)
+    if not text:
+        raise InputError("the cell is empty")
+    return rational(text[:-1]) / 100 if text.endswith("%") else rational(text)
+
+
+def amount(cell: Any) -> Fraction:
+    """A cost or a gain."""
+    value = number(cell)
+    if abs(value.numerator) > value.denominator:
+        shown = cell.strip() if isinstance(cell, str) else str(cell)
+        raise InputError(f"{reprlib.repr(shown)} is outside [−1, 1]")
+    return value
+
+
+def compact(value: Fraction) -> float | Fraction:
+    """The double that prints as `value`, where there is one."""
+    double = float(value)
+    return double if Decimal(repr(double)).as_integer_ratio() == value.as_integer_ratio() else value
+
+
+def spelling(cell: Any) -> str:
+    """A label as `LABEL_PAIRS` spells it."""
+    if isinstance(cell, str):
+        text = cell.strip().translate(_TYPOGRAPHY).casefold()
+        if text in _LABELS:
+            return text
+        if not text:
+            raise InputError("the cell is empty")
+    try:
+        value = number(cell)
+    except InputError:
+        value = None
+    if value not in (-1, 0, 1):
+        raise InputError(
+            f"{reprlib.repr(cell)} is not a label: use up/down, 1/0, +1/-1, true/false, yes/no "
+            "or ↑/↓"
+        )
+    return str(value)
+
+
+class Labels:
+    """Reads the labels of one table, and holds them to one pair."""
+
+    def __init__(self) -> None:
+        self._seen: set[str] = set()
+
+    def read(self, cell: Any) -> int:
+        label = spelling(cell)
+        if not any(self._seen | {label} <= set(pair) for pair in LABEL_PAIRS):
+            earlier = " and ".join(map(repr, sorted(self._seen, reverse=True)))
+            raise InputError(f"{label!r} comes after {earlier}: a table uses one pair of labels")
+        self._seen.add(label)
+        return _LABELS[label]
