@@ -2,6 +2,7 @@
 
 import json
 import reprlib
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
@@ -16,7 +17,8 @@ if TYPE_CHECKING:
     from reference.runs import Run
 
 FORMAT = 1
-_OPTIONS = ("eta", "beta", "lazy", "ties", "doubling", "prior", "counts")
+_OPTIONS = ("eta", "beta", "rule", "lazy", "ties", "doubling", "prior", "counts")
+_FIELDS = ("format", "algorithm", "n", "costs", "gains", "advice", "outcomes", *_OPTIONS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +39,9 @@ class Case:
         """Read a parsed case. Other fields, such as a trace's answer, are left to the caller."""
         if not isinstance(fields, Mapping):
             raise InputError(f"a case is a JSON object, not {reprlib.repr(fields)}")
+        for name in map(str, fields):
+            if name not in _FIELDS and (meant := name.strip().lower()) in _FIELDS:
+                raise InputError(f"the case has {name!r}, which must be spelled {meant!r}")
         if fields.get("format", FORMAT) != FORMAT:
             found = reprlib.repr(fields["format"])
             raise InputError(f"the case has format {found}, and this release reads format {FORMAT}")
@@ -88,12 +93,56 @@ def table_field(settings: Settings) -> str:
     return "advice" if settings.takes_advice else "gains" if settings.gains else "costs"
 
 
+def case_with_options(fields: Any, algorithm: str, options: Mapping[str, Any]) -> Case:
+    """A case under a user's options, which may add to it but never contradict it."""
+    if not isinstance(fields, Mapping):
+        return Case.from_json(fields)
+    if (stated := fields.get("algorithm", algorithm)) != algorithm:
+        raise InputError(f"the case is for {reprlib.repr(stated)}, not for {algorithm}")
+    if options.get("gains") and "gains" not in fields:
+        raise InputError("--gains contradicts the case, which has no gains")
+    added = {name: value for name, value in options.items() if name != "gains"}
+    rates = ("eta", "beta", "rule")
+    own = {name: value for name, value in fields.items() if value is not None}
+    own["algorithm"] = algorithm
+    # A rate has several spellings, so each side's is taken whole, and the results are compared.
+    case = Case.from_json(_without(added, rates if own.keys() & rates else ()) | own)
+    asked = Case.from_json(_without(own, rates if added.keys() & rates else ()) | added).settings
+    for name in ("eta", "beta", "lazy", "ties", "doubling", "prior"):
+        found, wanted = getattr(case.settings, name), getattr(asked, name)
+        # A generated case carries a pinned rate as the nearest double.
+        if found != wanted and not (name in rates and found == rational(float(wanted))):
+            raise InputError(
+                f"the flags contradict the case: they make {name} {_shown(wanted)}, "
+                f"and it has {_shown(found)}"
+            )
+    return case
+
+
+def _without(fields: Mapping[str, Any], names: tuple[str, ...]) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if name not in names}
+
+
+def _shown(setting: Any) -> str:
+    if isinstance(setting, tuple):
+        return ",".join(map(exact_text, setting))
+    return exact_text(setting) if isinstance(setting, Fraction) else str(setting).lower()
+
+
 def parse_json(text: str) -> Any:
     """JSON whose decimals keep every digit that was written."""
     try:
-        return json.loads(text, parse_float=Decimal)
+        return json.loads(text, parse_float=Decimal, object_pairs_hook=_without_repeats)
     except (ValueError, ArithmeticError, RecursionError) as error:
         raise InputError(f"not valid JSON: {error}") from None
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        [(name, _)] = Counter(name for name, _ in pairs).most_common(1)
+        raise InputError(f"the field {reprlib.repr(name)} is given twice")
+    return fields
 
 
 def _required(fields: Mapping[str, Any], name: str) -> Any:
