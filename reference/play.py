@@ -50,7 +50,7 @@ def advance(settings: Settings, state: AnyState, day: Day, bits: int | None = No
     """The state after `day`. With exact weights, refuses a day that leaves no distribution."""
     after = _apply_rule(settings, state, _lift(day.values, bits), day.outcome, bits)
     if bits is None:
-        _check_weights(settings, after.weights)
+        check_weights(settings, after.weights)
     return after
 
 
@@ -72,7 +72,7 @@ def _apply_rule(
     return rules.hedge_day(state, values, settings.eta, IntervalVector.exp)
 
 
-def _check_weights(settings: Settings, weights: ExactVector) -> None:
+def check_weights(settings: Settings, weights: ExactVector) -> None:
     if settings.eta is not None and settings.eta > 1 and min(weights.numerators) < 0:
         expert = next(index for index, top in enumerate(weights.numerators) if top < 0)
         raise InputError(

@@ -1,6 +1,7 @@
 """A whole run, and what it came to."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -9,48 +10,69 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reference import intervals, play, rules
-from reference.days import Day, read_day
+from reference.days import Day
+from reference.errors import InputError
+from reference.fast import shares, votes
+from reference.fast.shares import PROBABILITY_ERROR
+from reference.fast.table import Block, Table
 from reference.intervals import Interval
-from reference.reals import Real
+from reference.reals import FIRST_BITS, Real
 from reference.settings import Settings
 from reference.tables.arrays import as_arrays
 
 if TYPE_CHECKING:
     from reference.certify import Verdict
 
-PROBABILITY_ERROR = 1e-10
+__all__ = ["PROBABILITY_ERROR", "Run"]
 
 
 class Run:
-    """An algorithm played from day one over a table with a row a day."""
+    """An algorithm played from day one over a table with a row a day.
 
-    def __init__(self, settings: Settings, values: Any, outcomes: Any = None) -> None:
+    An array is not copied, so leave it unchanged while the run is in use. `progress` is told,
+    now and then, how many days have been played.
+    """
+
+    def __init__(
+        self,
+        settings: Settings,
+        values: Any,
+        outcomes: Any = None,
+        progress: Callable[[int], object] | None = None,
+    ) -> None:
         self.settings = settings
         self.values, self.outcomes = as_arrays(settings, values, outcomes)
         self.days = len(self.values)
-        self._bits = play.WORKING_BITS if settings.algorithm == "hedge" else None
-        self._last = play.last_state(settings, self.each_day(), self._bits)
+        self._table = Table(settings, self.values, self.outcomes)
+        watched = replace(self._table, progress=progress)
+        if settings.votes:
+            self._erred = votes.mistaken_days(watched)
+        else:
+            self._paid = shares.expected_total(watched)
 
     def each_day(self) -> Iterator[Day]:
-        for index, row in enumerate(self.values):
-            outcome = None if self.outcomes is None else self.outcomes[index]
-            yield read_day(self.settings, row, outcome)
+        return map(self._table.day, range(self.days))
+
+    def _require(self, name: str, *, voting: bool) -> None:
+        if self.settings.votes != voting:
+            kind, other = ("draws an expert", "expected_cost") if voting else ("votes", "mistakes")
+            raise InputError(f"{self.settings.algorithm} {kind}, so it has no {name}: use {other}")
 
     @cached_property
     def predictions(self) -> list[int]:
-        states = play.states(self.settings, self.each_day())
-        return [
-            play.predict(self.settings, state.weights, day.values)
-            for day, state in zip(self.each_day(), states, strict=False)
-        ]
+        self._require("predictions", voting=True)
+        predictions: list[int] = (self._erred ^ (self.outcomes == rules.UP)).view(np.uint8).tolist()
+        return predictions
 
     @property
     def mistakes(self) -> int:
-        return int(self._last.score)
+        self._require("mistakes", voting=True)
+        return int(np.count_nonzero(self._erred))
 
     @cached_property
     def expected_cost(self) -> Real:
-        return play.total_cost(self.settings, self.days, self.each_day, self._last.score)
+        self._require("expected_cost", voting=False)
+        return play.total_cost(self.settings, self.days, self.each_day, self._paid)
 
     @property
     def score(self) -> int | Real:
@@ -59,12 +81,11 @@ class Run:
 
     def probabilities(self) -> NDArray[np.float64]:
         """Normalised weights as each day begins and after the last, within PROBABILITY_ERROR."""
-        rows = []
-        for state in play.states(self.settings, self.each_day(), self._bits):
-            weights = state.weights if self._bits else state.weights.enclose(64)
-            whole = weights.total()
-            rows.append([float((weight / whole).lower) for weight in weights.entries])
-        return np.array(rows)
+        blocks = self._penalties if self.settings.lazy else self._table.block
+        return shares.probabilities(self._table, blocks)
+
+    def _penalties(self, span: slice) -> Block:
+        return Block(self._table.wrong(span) * self._erred[span, None], 1.0)
 
     @cached_property
     def _columns(self) -> list[list[Fraction]]:
@@ -92,12 +113,16 @@ class Run:
     @cached_property
     def expected_squares(self) -> Real:
         """Σₜ Σᵢ pᵢ·costᵢ², which `hedge.regret` speaks of."""
+        self._require("expected_squares", voting=False)
 
         def enclose(bits: int) -> Interval:
+            if bits <= FIRST_BITS:
+                return shares.expected_total(self._table, squared=True)
             terms = [Interval.around(0, bits)]
             states = play.states(self.settings, self.each_day(), bits)
             for day, state in zip(self.each_day(), states, strict=False):
-                squares = (day.values * day.values).enclose(bits)
+                costs = day.costs(self.settings)
+                squares = (costs * costs).enclose(bits)
                 terms.append(rules.expected_cost(state.weights, squares))
             return intervals.total(terms)
 

@@ -1,0 +1,70 @@
+"""Doubles whose exponents are kept apart, so that a weight of 2⁻⁵⁰⁰⁰ keeps all its digits."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Integers: TypeAlias = NDArray[np.int64]
+
+UNIT = 2.0**-53  # the relative error of one rounding
+MAX_ROWS = 512  # of mantissas in one product, which then stays far from underflow
+DEPTH = 700  # so many bits below the heaviest, a weight is left out of that day's sums
+
+_HALVINGS = np.append(np.ldexp(1.0, -np.arange(DEPTH)), 0.0)
+_ZERO_EXPONENT = -(2**60)
+
+
+class Scaled(NamedTuple):
+    """mantissas · 2^exponents, where each mantissa is 0 or between ½ and 1 in size."""
+
+    mantissas: Floats
+    exponents: Integers
+
+    @classmethod
+    def of(cls, values: Floats, exponents: Integers | int = 0) -> "Scaled":
+        """values · 2^exponents, exactly."""
+        mantissas, own = np.frexp(values)
+        return cls(mantissas, np.add(own, exponents, dtype=np.int64))
+
+    @classmethod
+    def nearest(cls, values: Iterable[Fraction | int]) -> "Scaled":
+        """Rationals of any size, each with one rounding."""
+        ratios = [value.as_integer_ratio() for value in values]
+        shifts = [top.bit_length() - bottom.bit_length() for top, bottom in ratios]
+        quotients = [
+            top / (bottom << shift) if shift >= 0 else (top << -shift) / bottom
+            for (top, bottom), shift in zip(ratios, shifts, strict=True)
+        ]
+        return cls.of(np.array(quotients), np.array(shifts, np.int64))
+
+    def rows(self, which: int | slice) -> "Scaled":
+        return Scaled(self.mantissas[which], self.exponents[which])
+
+    def times_each(self, factors: "Scaled") -> "Scaled":
+        """This row, and then its running products with each row of `factors`."""
+        mantissas = np.concatenate([self.mantissas[None], factors.mantissas])
+        exponents = np.concatenate([self.exponents[None], factors.exponents])
+        return Scaled.of(running(np.multiply, mantissas), running(np.add, exponents))
+
+    def relative(self) -> Floats:
+        """Plain doubles, each row scaled so that its largest lies in [½, 1)."""
+        exponents = self.exponents
+        if not self.mantissas.all():
+            exponents = np.where(self.mantissas == 0, _ZERO_EXPONENT, exponents)
+        gaps = exponents.max(axis=-1, keepdims=True) - exponents
+        relative: Floats = self.mantissas * _HALVINGS.take(gaps, mode="clip")
+        return relative
+
+
+def running(operation: np.ufunc, rows: NDArray[np.generic]) -> NDArray:  # type: ignore[type-arg]
+    """`operation.accumulate` in place. On long rows NumPy's own is slower than a loop."""
+    if rows[0].size < 200:
+        return operation.accumulate(rows, out=rows)  # type: ignore[no-any-return]
+    previous = rows[0]
+    for row in rows[1:]:
+        previous = operation(previous, row, row)
+    return rows

@@ -1,0 +1,90 @@
+"""A run's table, read and checked a block of days at a time."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reference import rules
+from reference.days import Day, read_day
+from reference.errors import located
+from reference.numbers import rational
+from reference.settings import Settings
+
+BLOCK_CELLS = 2**16  # so that the work on a block stays in the cache
+
+
+class Block(NamedTuple):
+    costs: NDArray[Any]  # as exact as the table
+    largest: float  # of their sizes
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    settings: Settings
+    values: NDArray[Any]
+    outcomes: Any
+    progress: Callable[[int], object] | None = None
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def day(self, index: int) -> Day:
+        outcome = None if self.outcomes is None else self.outcomes[index : index + 1].tolist()[0]
+        with located(f"day {index + 1}"):
+            return read_day(self.settings, self.values[index].tolist(), outcome)
+
+    def spans(self, length: int, days: range | None = None) -> Iterator[slice]:
+        """The days, so many at a time. Each span counts as progress once it has been used."""
+        days = range(len(self)) if days is None else days
+        for first in days[::length]:
+            stop = min(first + length, days.stop)
+            yield slice(first, stop)
+            if self.progress:
+                self.progress(stop)
+
+    def labels(self, span: slice) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
+        """The advice and the outcomes."""
+        advice, outcomes = self.values[span], self.outcomes[span]
+        if not (_are_labels(advice) and _are_labels(outcomes)):
+            entries = np.column_stack([advice, outcomes])
+            self._refuse(span, (entries == rules.UP) | (entries == rules.DOWN))
+        return _bytes(advice), _bytes(outcomes)
+
+    def wrong(self, span: slice) -> NDArray[np.uint8]:
+        advice, outcomes = self.labels(span)
+        return advice ^ outcomes[:, None]
+
+    def block(self, span: slice) -> Block:
+        if self.settings.takes_advice:
+            return Block(self.wrong(span), 1.0)
+        values = self.values[span]
+        lowest, highest = values.min(initial=0), values.max(initial=0)
+        if not -1 <= lowest <= highest <= 1:
+            self._refuse(span, (values >= -1) & (values <= 1))
+        if values.dtype.kind in "biu":
+            values = values.astype(np.int8)
+        costs = rules.as_costs(values) if self.settings.gains else values
+        return Block(costs, max(-float(lowest), float(highest)))
+
+    def _refuse(self, span: slice, valid: NDArray[np.bool_]) -> None:
+        """The day-by-day reader has the words for it."""
+        self.day(span.start + int(valid.all(axis=1).argmin()))
+        raise AssertionError("the day-by-day reader accepted a bad day")
+
+
+def exact(entry: Any) -> Fraction:
+    return entry if isinstance(entry, Fraction) else rational(entry)
+
+
+def _are_labels(entries: NDArray[Any]) -> bool:
+    if entries.dtype.kind in "iu":  # read as unsigned, a negative number is large
+        return bool(entries.view(entries.dtype.str.replace("i", "u")).max(initial=0) <= 1)
+    return entries.dtype.kind == "b" or bool(((entries == 0) | (entries == 1)).all())
+
+
+def _bytes(labels: NDArray[Any]) -> NDArray[np.uint8]:
+    return labels.view(np.uint8) if labels.itemsize == 1 else labels.astype(np.uint8)
