@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from reference import intervals, play, rules
 from reference.days import Day
 from reference.errors import InputError
-from reference.fast import shares, votes
+from reference.fast import shares, totals, votes
 from reference.fast.shares import PROBABILITY_ERROR
-from reference.fast.table import Block, Table
+from reference.fast.table import Block, Table, exact
 from reference.intervals import Interval
 from reference.reals import FIRST_BITS, Real
 from reference.settings import Settings
@@ -88,27 +88,32 @@ class Run:
         return Block(self._table.wrong(span) * self._erred[span, None], 1.0)
 
     @cached_property
-    def _columns(self) -> list[list[Fraction]]:
-        rows = [day.costs(self.settings).fractions() for day in self.each_day()]
-        return [[row[expert] for row in rows] for expert in range(self.settings.columns)]
+    def _totals(self) -> totals.Totals:
+        return totals.expert_totals(self._table)
 
-    @cached_property
+    @property
     def expert_costs(self) -> list[Fraction]:
         """Each expert's total cost, or its mistakes. With gains, minus its total gain."""
-        return [sum(column, Fraction(0)) for column in self._columns]
+        return self._totals.costs
 
-    @cached_property
+    @property
     def expert_squares(self) -> list[Fraction]:
-        return [sum((cost * cost for cost in column), Fraction(0)) for column in self._columns]
+        return self._totals.squares
 
-    @cached_property
+    @property
     def expert_magnitudes(self) -> list[Fraction]:
-        return [sum(map(abs, column), Fraction(0)) for column in self._columns]
+        return self._totals.magnitudes
 
     @cached_property
     def cost_range(self) -> tuple[Fraction, Fraction]:
-        costs = [cost for column in self._columns for cost in column] or [Fraction(0)]
-        return min(costs), max(costs)
+        """The lowest and the highest cost, or zeros if there are no days."""
+        if not self.days:
+            return Fraction(0), Fraction(0)
+        if self.settings.takes_advice:
+            return Fraction(min(self.expert_costs) == self.days), Fraction(any(self.expert_costs))
+        ends = np.array([self.values.min(), self.values.max()]).tolist()
+        lowest, highest = map(exact, ends)
+        return (-highest, -lowest) if self.settings.gains else (lowest, highest)
 
     @cached_property
     def expected_squares(self) -> Real:
@@ -128,7 +133,7 @@ class Run:
 
         return Real(enclose)
 
-    @property
+    @cached_property
     def best_cost(self) -> Fraction:
         return min(self.expert_costs)
 

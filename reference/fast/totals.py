@@ -1,0 +1,81 @@
+"""Each expert's exact totals."""
+
+from decimal import Decimal
+from fractions import Fraction
+from itertools import combinations_with_replacement
+from typing import Any, NamedTuple
+
+import numpy as np
+from gmpy2 import mpq
+from numpy.typing import NDArray
+
+from reference.fast.decimals import MOST_PLACES, decimals
+from reference.fast.scaled import Integers
+from reference.fast.table import Table
+from reference.numbers import fraction
+
+_TILE_CELLS = 2**14
+_TILE_COLUMNS = 128
+_LIMB_BITS = 20  # a tile's products of two limbs then add up within 64 bits
+_SCALE = 10**MOST_PLACES
+
+
+class Totals(NamedTuple):
+    costs: list[Fraction]
+    magnitudes: list[Fraction]
+    squares: list[Fraction]
+
+
+def expert_totals(table: Table) -> Totals:
+    columns = table.settings.columns
+    if table.settings.takes_advice:
+        wrong = np.zeros(columns, np.int64)
+        for span in table.spans(max(1, _TILE_CELLS // columns)):
+            wrong += table.wrong(span).sum(axis=0, dtype=np.uint16)
+        return Totals(*([Fraction(count) for count in wrong.tolist()] for _ in Totals._fields))
+    sums = np.zeros((3, columns), object)  # in units of 1/_SCALE, or of its square
+    width = min(columns, _TILE_COLUMNS)
+    for span in table.spans(_TILE_CELLS // width):
+        for first in range(0, columns, width):
+            experts = slice(first, first + width)
+            _add(table.values[span, experts].T, sums[:, experts])
+    units = (-_SCALE if table.settings.gains else _SCALE, _SCALE, _SCALE**2)
+    pairs = zip(sums, units, strict=True)
+    return Totals(*([fraction(total, unit) for total in row] for row, unit in pairs))
+
+
+def _add(tile: NDArray[Any], sums: NDArray[Any]) -> None:
+    """The tile has a row an expert."""
+    if tile.dtype == object:
+        for expert, row in enumerate(tile):
+            _add_rationals([mpq(*value.as_integer_ratio()) for value in row], sums[:, expert])
+        return
+    values = np.ascontiguousarray(tile, np.float64)
+    numerators, places, missed = decimals(values)
+    _add_decimals(numerators, places, sums)
+    if missed is not None:
+        for expert in np.flatnonzero(missed.any(axis=1)):
+            printed = map(repr, values[expert, missed[expert]].tolist())
+            _add_rationals(
+                [mpq(*Decimal(text).as_integer_ratio()) for text in printed], sums[:, expert]
+            )
+
+
+def _add_rationals(values: list[Any], sums: NDArray[Any]) -> None:
+    sums[0] += _SCALE * sum(values)
+    sums[1] += _SCALE * sum(map(abs, values))
+    sums[2] += _SCALE**2 * sum(value * value for value in values)
+
+
+def _add_decimals(numerators: Integers, places: int, sums: NDArray[Any]) -> None:
+    sizes, signs = abs(numerators), np.sign(numerators)
+    limbs = [
+        (10 ** (MOST_PLACES - places) << low, sizes >> low & (1 << _LIMB_BITS) - 1)
+        for low in range(0, (10**places).bit_length(), _LIMB_BITS)
+    ]
+    for worth, limb in limbs:
+        sums[0] += worth * np.vecdot(limb, signs).astype(object)
+        sums[1] += worth * limb.sum(axis=1).astype(object)
+    for (worth, limb), (other_worth, other) in combinations_with_replacement(limbs, 2):
+        orders = 1 if limb is other else 2
+        sums[2] += orders * worth * other_worth * np.vecdot(limb, other).astype(object)
