@@ -37,7 +37,8 @@ def _decimal(part: str, text: str) -> Fraction:
     if len(part) > MAX_DIGITS:
         raise InputError(f"{reprlib.repr(text)} has more than {MAX_DIGITS:,} digits")
     try:
-        number = Decimal(part)
+        # Decimal drops underscores wherever they stand, and would read the slip 0_1 as 1.
+        number = Decimal(part.replace("_", "?"))
     except InvalidOperation:
         raise InputError(f"{reprlib.repr(text)} is not a number") from None
     if not number.is_finite():

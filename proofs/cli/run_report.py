@@ -2,17 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from proofs.cli.output import Status, number_json, number_text, printable
 from reference.bounds import BOUNDS, total_score
 from reference.certify import Verdict
 from reference.numbers import exact_text
 from reference.reals import Real
+from reference.runs import Run
 from reference.settings import Settings
-
-if TYPE_CHECKING:
-    from reference.runs import Run
 
 _MOST_NAMES = 12
 
@@ -23,8 +21,11 @@ class Source(NamedTuple):
     experts: Sequence[str]
     outcome: str | None = None
     left_out: Sequence[str] = ()  # the columns and lines that hold no advice or cost
-    day_names: Sequence[str] = ()
+    day_names: Any = None  # an array of UTF-8, where the table has a day column
     tuned: bool = False
+
+    def day_name(self, index: int) -> str:
+        return str(self.day_names[index].decode(errors="ignore").strip())
 
 
 def status_of(verdicts: Sequence[Verdict]) -> Status:
@@ -33,7 +34,7 @@ def status_of(verdicts: Sequence[Verdict]) -> Status:
     return Status.UNDECIDED if any(verdict.undecided for verdict in verdicts) else Status.HOLDS
 
 
-def as_json(run: "Run", source: Source, verdicts: Sequence[Verdict]) -> dict[str, Any]:
+def as_json(run: Run, source: Source, verdicts: Sequence[Verdict]) -> dict[str, Any]:
     settings = run.settings
     report: dict[str, Any] = {"algorithm": settings.algorithm, "n": settings.n, "days": run.days}
     if settings.beta is not None:
@@ -58,7 +59,7 @@ def as_json(run: "Run", source: Source, verdicts: Sequence[Verdict]) -> dict[str
     }
 
 
-def _regret(run: "Run") -> Real | Fraction | int:
+def _regret(run: Run) -> Real | Fraction | int:
     return run.mistakes - int(run.best_cost) if run.settings.votes else run.regret
 
 
@@ -70,7 +71,7 @@ def _verdict_json(verdict: Verdict) -> dict[str, Any]:
     return fields | {side: number_json(getattr(verdict, side)) for side in sides}
 
 
-def as_text(run: "Run", source: Source, verdicts: Sequence[Verdict]) -> Iterator[str]:
+def as_text(run: Run, source: Source, verdicts: Sequence[Verdict]) -> Iterator[str]:
     yield from aligned(list(_summary(run, source)))
     yield ""
     width = max(len(verdict.theorem) for verdict in verdicts)
@@ -99,7 +100,7 @@ def title(settings: Settings) -> str:
     return ", ".join(parts).replace("= ≈", "≈ ")
 
 
-def _summary(run: "Run", source: Source) -> Iterator[tuple[str, str]]:
+def _summary(run: Run, source: Source) -> Iterator[tuple[str, str]]:
     settings = run.settings
     tuned = " (the tuned rate; --eta sets another)" if source.tuned else ""
     yield "Algorithm", title(settings) + tuned
@@ -111,8 +112,10 @@ def _summary(run: "Run", source: Source) -> Iterator[tuple[str, str]]:
         yield "Outcome", source.outcome
     if source.left_out:
         yield "Left out", _some(source.left_out)
-    days = source.day_names
-    yield "Days", f"{run.days}, from {days[0]} to {days[-1]}" if len(days) > 1 else str(run.days)
+    if source.day_names is None:
+        yield "Days", str(run.days)
+    else:
+        yield "Days", f"{run.days}, from {source.day_name(0)} to {source.day_name(-1)}"
     unit = "mistakes" if settings.takes_advice else "gain" if settings.gains else "cost"
     score, best = (-run.score, -run.best_cost) if settings.gains else (run.score, run.best_cost)
     yield "Mistakes" if settings.votes else f"Expected {unit}", number_text(score)

@@ -1,5 +1,6 @@
 """Lists, arrays and frames as NumPy arrays of the right shape."""
 
+import reprlib
 from collections.abc import Callable
 from fractions import Fraction
 from functools import cache, lru_cache
@@ -13,7 +14,7 @@ from reference.errors import InputError, located
 from reference.numbers import rational
 from reference.settings import Settings, listed
 from reference.tables import cells
-from reference.tables.columns import names_days
+from reference.tables.columns import SAMPLE_ROWS, Role, roles_of
 
 _PLAIN_TYPES = {bool, int, float, np.bool_, np.int8, np.uint8, np.int32, np.int64, np.float64}
 _GLANCE = 256  # days of outcomes in which to look for the label −1
@@ -54,7 +55,7 @@ def _is_numeric(array: NDArray[Any]) -> bool:
 
 
 def _amounts(table: NDArray[Any]) -> NDArray[Any]:
-    return exactly(_each(lambda cell: cells.compact(cells.amount(cell)), table))
+    return exactly(_each(cells.compact_amount, table))
 
 
 def _each(read: Callable[[Any], Any], array: NDArray[Any]) -> NDArray[Any]:
@@ -117,10 +118,20 @@ def _outcomes(outcomes: Any, days: int) -> NDArray[Any]:
 
 
 def _from_frame(settings: Settings, frame: Any, outcomes: Any) -> tuple[Any, Any]:
+    """A frame's experts, told from its other columns as a file's are."""
     names = [str(name) for name in frame.columns]
-    kept = [i for i, name in enumerate(names) if not names_days(name) and name != "outcome"]
+    head = [list(map(str, row)) for row in frame.iloc[:SAMPLE_ROWS].to_numpy(object)]
+    named = outcomes if isinstance(outcomes, str) else getattr(outcomes, "name", None)
+    # A series may come from elsewhere, or be named after the expert that it was made from.
+    is_column = isinstance(outcomes, str) or (str(named) in names and len(names) > settings.columns)
+    outcome = str(named) if is_column else None
+    roles = roles_of(names, head, advice=settings.takes_advice, outcome=outcome)
+    if Role.OUTCOME in roles and (outcomes is None or isinstance(outcomes, str)):
+        outcomes = frame.iloc[:, roles.index(Role.OUTCOME)]
+    kept = [index for index, role in enumerate(roles) if role is Role.EXPERT]
     if len(kept) != settings.columns:
-        raise InputError(f"the frame has {len(kept)} experts, but there are {settings.columns}")
+        found = reprlib.repr([names[index] for index in kept])
+        raise InputError(f"the frame has {len(kept)} experts, {found}, but n is {settings.columns}")
     experts = frame.iloc[:, kept]
     if len(set(experts.dtypes)) == 1:
         return experts.to_numpy(), outcomes

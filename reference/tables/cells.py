@@ -1,6 +1,7 @@
 """What one cell means, whether it comes from a file, a list or a frame."""
 
 import reprlib
+from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -22,21 +23,21 @@ LABEL_PAIRS = (
     ("⬆", "⬇"),
     ("▲", "▼"),
     ("⇧", "⇩"),
-    ("u", "d"),
-    ("t", "f"),
-    ("y", "n"),
+    ("🔼", "🔽"),
 )
 _LABELS = {up: rules.UP for up, _ in LABEL_PAIRS} | {down: rules.DOWN for _, down in LABEL_PAIRS}
 _TYPOGRAPHY = str.maketrans({"−": "-", "–": "-", "\N{VARIATION SELECTOR-16}": None})
 
 
 def number(cell: Any) -> Fraction:
-    """Any number that `rational` takes, or a percentage."""
+    """Any number that `rational` takes, also with a decimal comma or as a percentage."""
     if not isinstance(cell, str):
         return rational(bool(cell) if isinstance(cell, np.bool_) else cell)
     text = cell.strip().translate(_TYPOGRAPHY)
     if not text:
         raise InputError("the cell is empty")
+    if text.count(",") == 1 and "." not in text:
+        text = text.replace(",", ".")
     return rational(text[:-1]) / 100 if text.endswith("%") else rational(text)
 
 
@@ -49,8 +50,9 @@ def amount(cell: Any) -> Fraction:
     return value
 
 
-def compact(value: Fraction) -> float | Fraction:
-    """The double that prints as `value`, where there is one."""
+def compact_amount(cell: Any) -> float | Fraction:
+    """The amount as the double that prints as it, where there is one."""
+    value = amount(cell)
     double = float(value)
     return double if Decimal(repr(double)).as_integer_ratio() == value.as_integer_ratio() else value
 
@@ -75,16 +77,24 @@ def spelling(cell: Any) -> str:
     return str(value)
 
 
+def reads(read: Callable[[Any], object], cell: Any) -> bool:
+    try:
+        read(cell)
+    except InputError:
+        return False
+    return True
+
+
 class Labels:
     """Reads the labels of one table, and holds them to one pair."""
 
     def __init__(self) -> None:
-        self._seen: set[str] = set()
+        self.seen: frozenset[str] = frozenset()
 
     def read(self, cell: Any) -> int:
         label = spelling(cell)
-        if not any(self._seen | {label} <= set(pair) for pair in LABEL_PAIRS):
-            earlier = " and ".join(map(repr, sorted(self._seen, reverse=True)))
+        if not any(self.seen | {label} <= set(pair) for pair in LABEL_PAIRS):
+            earlier = " and ".join(map(repr, sorted(self.seen, reverse=True)))
             raise InputError(f"{label!r} comes after {earlier}: a table uses one pair of labels")
-        self._seen.add(label)
+        self.seen |= {label}
         return _LABELS[label]

@@ -1,0 +1,1 @@
+"""Derivations and pictures for the terminal and the book."""

@@ -1,0 +1,180 @@
+"""Pictures of a run. They are drawn in floats, and decide nothing."""
+
+import errno
+import io
+import os
+import warnings
+from collections.abc import Sequence
+from fractions import Fraction
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+from numpy.typing import NDArray
+
+from reference import bounds, reals, rules
+from reference.certify import Verdict
+from reference.errors import InputError
+from reference.runs import Run
+
+FORMATS = ("png", "svg", "pdf")
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8c6d31")
+GREY = "#999999"
+_CURVE_POINTS, _BOUND_POINTS, _GREY_CURVES = 2000, 200, 60
+
+
+class Regret(NamedTuple):
+    """A run as it stood after some of its days, against the best expert until then."""
+
+    days: NDArray[np.int64]
+    regret: NDArray[np.float64]
+    theorem: str | None  # None where no bound applies
+    bound_days: NDArray[np.int64]
+    bound: NDArray[np.float64]  # the theorem's limit, less that expert's cost
+
+
+def _spread(last: int, points: int) -> NDArray[np.int64]:
+    return np.unique(np.linspace(0, last, points).round().astype(np.int64))
+
+
+def _running(daily: NDArray[Any]) -> NDArray[np.float64]:
+    """Totals after 0, 1, 2, … days."""
+    totals = np.zeros((len(daily) + 1, *daily.shape[1:]))
+    np.cumsum(daily, axis=0, out=totals[1:])
+    return totals
+
+
+def _costs(run: Run) -> NDArray[np.float64]:
+    costs: NDArray[np.float64] = np.asarray(run.values, np.float64)
+    if run.settings.takes_advice:
+        costs = rules.wrong(costs, np.asarray(run.outcomes, np.float64)[:, None])
+    elif run.settings.gains:
+        costs = rules.as_costs(costs)
+    return costs
+
+
+def _tightest(verdicts: Sequence[Verdict]) -> Verdict | None:
+    """Among the bounds on the total that hold on every earlier day too, against one expert."""
+    fitting = [
+        (verdict.limit.lower, index)
+        for index, verdict in enumerate(verdicts)
+        if verdict.limit is not None
+        and verdict.theorem != "mwu.relative_entropy"
+        and bounds.BOUNDS[verdict.theorem].measured is bounds.total_score
+        and bounds.nearly_tuned not in bounds.BOUNDS[verdict.theorem].conditions
+    ]
+    return verdicts[min(fitting)[1]] if fitting else None
+
+
+def regret_over_time(run: Run, verdicts: Sequence[Verdict]) -> Regret:
+    costs = _costs(run)
+    if run.settings.votes:
+        scores, squares = _running(np.asarray(run.predictions) != run.outcomes), None
+    else:
+        paid = run.probabilities()[:-1] * costs
+        scores, squares = _running(paid.sum(1)), _running((paid * costs).sum(1))
+    totals = _running(costs)
+    days = _spread(run.days, _CURVE_POINTS)
+    regret = scores[days] - totals[days].min(1)
+    verdict = _tightest(verdicts)
+    if verdict is None or verdict.facts is None:
+        return Regret(days, regret, None, days[:0], regret[:0])
+    bound_days, limits, prior = _spread(run.days, _BOUND_POINTS), [], run.settings.prior
+    for day in bound_days.tolist():
+        best = int(totals[day].argmin())
+        own = costs[:day, best]
+        facts = verdict.facts._replace(
+            days=Fraction(day),
+            expert_score=Fraction(totals[day, best]),
+            squares=Fraction(own @ own),
+            magnitudes=Fraction(abs(own).sum()),
+            prior=prior[best] if prior else None,
+            expected_squares=None if squares is None else Fraction(squares[day]),
+        )
+        limit = bounds.BOUNDS[verdict.theorem].limit(facts, reals)
+        limits.append(float(reals.Real.of(limit - facts.expert_score)))
+    return Regret(days, regret, verdict.theorem, bound_days, np.array(limits))
+
+
+def draw_regret(axes: Axes, run: Run, verdicts: Sequence[Verdict] | None = None) -> None:
+    """The regret so far, under the tightest bound among `verdicts` (by default, all the run's)."""
+    history = regret_over_time(run, run.bounds() if verdicts is None else verdicts)
+    lines, labels = axes.plot(history.days, history.regret, color=COLOURS[0]), ["regret"]
+    if history.theorem is None:
+        labels = ["regret\n(no bound applies)"]
+    else:
+        lines[:0] = axes.plot(history.bound_days, history.bound, "--", color=COLOURS[5])
+        labels[:0] = [f"bound\n{history.theorem}"]
+    axes.axhline(0, color=GREY, linewidth=0.8, zorder=0)
+    _finish(axes, "Regret against the best expert so far", lines, labels)
+
+
+def draw_weights(axes: Axes, run: Run, names: Sequence[str] | None = None) -> None:
+    """Each expert's share of the weight. Of many experts, the heaviest get a colour and a name."""
+    days = _spread(run.days, _CURVE_POINTS)
+    shares = run.probabilities()[days]
+    by_weight = np.argsort(-shares.mean(0) - shares[-1], kind="stable")
+    named, others = sorted(by_weight[: len(COLOURS)]), by_weight[len(COLOURS) :]
+    lines, labels = [], []
+    for expert, colour in zip(named, COLOURS, strict=False):
+        lines += axes.plot(days, shares[:, expert], color=colour, linewidth=1.4)
+        labels.append(f"expert {expert}" if names is None else _shortened(names[expert]))
+    if len(others):
+        drawn = shares[:, others[:_GREY_CURVES]]
+        lines += axes.plot(days, drawn, color=GREY, linewidth=0.6, alpha=0.5, zorder=1)[:1]
+        labels.append(
+            f"{drawn.shape[1]} of {len(others)} others"
+            if len(others) > _GREY_CURVES
+            else f"{len(others)} more"
+        )
+    axes.set_ylim(bottom=0)
+    _finish(axes, "Share of the total weight", lines, labels)
+
+
+def _shortened(name: str) -> str:
+    name = "".join(filter(str.isprintable, " ".join(name.split())))
+    return name if len(name) <= 24 else f"{name[:23]}…"
+
+
+def _finish(axes: Axes, title: str, lines: Sequence[Any], labels: Sequence[str]) -> None:
+    axes.set_title(title, loc="left", fontsize="medium")
+    axes.set_xlabel("days played")
+    axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+    axes.margins(x=0)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(axis="y", alpha=0.25)
+    legend = axes.legend(lines, labels, loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False)
+    for text in legend.get_texts():
+        text.set_parse_math(False)  # a name with dollar signs is no formula
+
+
+def run_figure(
+    run: Run, verdicts: Sequence[Verdict], names: Sequence[str] | None = None, title: str = ""
+) -> Figure:
+    figure = Figure(figsize=(9, 6.5), layout="constrained")
+    above, below = figure.subplots(2, 1)
+    draw_weights(above, run, names)
+    draw_regret(below, run, verdicts)
+    figure.suptitle(title, parse_math=False)
+    return figure
+
+
+def check_path(path: Path) -> None:
+    """Refuse, before any work is done, a path that `save` could not write."""
+    if path.suffix[1:].lower() not in FORMATS:
+        raise InputError(f"{path}: a plot's name must end in .{', .'.join(FORMATS)}")
+    if not path.parent.is_dir():
+        raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), str(path.parent))
+
+
+def save(figure: Figure, path: Path) -> None:
+    """Draws in memory first, so that an interruption leaves no half of a file."""
+    picture = io.BytesIO()
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        figure.savefig(picture, format=path.suffix[1:].lower(), dpi=150)
+    path.write_bytes(picture.getvalue())

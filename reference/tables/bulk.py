@@ -1,0 +1,156 @@
+"""Reads a block of regular lines at NumPy's speed, or declines.
+
+Nothing here decides what a cell means. Each distinct cell goes to the caller's function, and its
+answer is remembered. The one shortcut is a plain decimal that its own double prints as.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reference.tables.columns import Role
+from reference.tables.layout import Layout
+
+DAY_BYTES = 40  # a longer day's name is cut short
+_WORD, _WIDEST = 8, 64  # bytes
+_SLOT_BITS = 18
+_MIXERS = np.uint64(0x9E3779B97F4A7C15) ** np.arange(1, _WIDEST // _WORD + 1, dtype=np.uint64)
+_LONG_EXPONENT = re.compile(rb"e[-+]?\d{3}")
+_VALUES = (Role.EXPERT, Role.OUTCOME)
+
+
+class _Memo:
+    """A function of a cell's bytes, applied to whole arrays through a direct-mapped cache."""
+
+    def __init__(self, read: Callable[[str], Any], dtype: type, width: int) -> None:
+        self._read, self.width = read, width
+        self._keys = np.zeros((1 << _SLOT_BITS, width // _WORD), np.uint64)
+        self._keys[0] = 1  # else the empty cell, whose slot this is, would count as known
+        self._values = np.zeros(1 << _SLOT_BITS, dtype)
+
+    def __call__(self, texts: NDArray[np.bytes_]) -> NDArray[Any]:
+        keys = texts.reshape(-1, 1).view(np.uint64)
+        mixed = keys[:, 0] * _MIXERS[0]
+        for word in range(1, keys.shape[1]):
+            mixed += keys[:, word] * _MIXERS[word]
+        slots = (mixed >> np.uint64(64 - _SLOT_BITS)).view(np.int64)
+        missed = np.flatnonzero(self._keys.take(slots, axis=0) != keys) // keys.shape[1]
+        values = self._values.take(slots)
+        if missed.size:
+            new, first, inverse = np.unique(texts.ravel()[missed], True, True)
+            answers = np.array([self._read(text.decode()) for text in new.tolist()])
+            if answers.dtype == object:
+                values, self._values = (
+                    values.astype(object),
+                    self._values.astype(object, copy=False),
+                )
+            values[missed] = answers[inverse]
+            # One writer a slot, so that a key is never stored beside another's value.
+            taken, writers = np.unique(slots[missed[first]], return_index=True)
+            self._keys[taken], self._values[taken] = keys[missed[first[writers]]], answers[writers]
+        return values.reshape(texts.shape)
+
+
+class BulkReader:
+    def __init__(self, layout: Layout, read: Callable[[str], Any], *, advice: bool) -> None:
+        self._layout, self._read, self._advice = layout, read, advice
+        self._runs = [
+            (role, len(list(run)))
+            for role, run in groupby(Role.EXPERT if r in _VALUES else r for r in layout.roles)
+        ]
+        self._memo = self._new_memo(_WORD)
+
+    def _new_memo(self, width: int) -> _Memo:
+        return _Memo(self._read, np.int8 if self._advice else np.float64, width)
+
+    def __call__(self, block: bytes) -> tuple[NDArray[Any], NDArray[np.bytes_]]:
+        """The values and the days' names. Raises `ValueError` at anything irregular."""
+        lines = list(filter(None, block.splitlines()))
+        if not block.strip():
+            raise ValueError("no rows")
+        if not self._advice:
+            try:
+                return self._decimals(block, lines)
+            except ValueError:
+                pass
+        texts, days = self._texts(lines)
+        return self._memo(texts), days
+
+    def _load(self, lines: Sequence[bytes], dtype: str) -> tuple[NDArray[Any], NDArray[np.bytes_]]:
+        separator = self._layout.separator
+        extra = 0 if separator == " " else _trailing(lines[0], separator.encode())
+        runs = [*self._runs, (Role.BLANK, extra)]
+        fields = [
+            (str(index), dtype if role is Role.EXPERT else f"S{DAY_BYTES}", (size,))
+            for index, (role, size) in enumerate(runs)
+        ]
+        # Latin-1 hands each byte through as it is.
+        table = np.loadtxt(
+            lines,
+            fields,
+            comments=None,
+            delimiter=None if separator == " " else separator,
+            encoding="latin1",
+            quotechar='"',
+            ndmin=1,
+        )
+        parts: dict[Role, list[NDArray[Any]]] = {role: [] for role in Role}
+        for index, (role, _) in enumerate(runs):
+            parts[role].append(table[str(index)])
+        if len(table) != len(lines) or any(part.any() for part in parts[Role.BLANK]):
+            raise ValueError("an open quotation mark, or a cell where there is no column")
+        days = np.hstack([np.empty((len(table), 0), f"S{DAY_BYTES}"), *parts[Role.DAY]])
+        return np.hstack(parts[Role.EXPERT]), days
+
+    def _texts(self, lines: Sequence[bytes]) -> tuple[NDArray[np.bytes_], NDArray[np.bytes_]]:
+        while True:
+            width = self._memo.width
+            texts, days = self._load(lines, f"S{width}")
+            if not texts.view(np.uint8)[:, width - 1 :: width].any():  # so none was cut short
+                return texts, days
+            if width == _WIDEST:
+                raise ValueError("a very long cell")
+            self._memo = self._new_memo(2 * width)
+
+    def _decimals(self, block: bytes, lines: list[bytes]) -> tuple[NDArray[Any], NDArray[Any]]:
+        if self._layout.separator != "," and b"," in block:
+            block = block.replace(b",", b".")
+            lines = list(filter(None, block.splitlines()))
+        doubles, days = self._load(lines, "f8")
+        if not -1 <= doubles.min() <= doubles.max() <= 1:
+            raise ValueError("out of range")
+        if _is_short(block):
+            return doubles, days
+        texts, _ = self._texts(lines)
+        doubtful = texts != _printed(doubles)
+        exact = self._memo(texts[doubtful])
+        values = doubles.astype(exact.dtype, copy=False)
+        values[doubtful] = exact
+        return values, days
+
+
+def _trailing(line: bytes, separator: bytes) -> int:
+    line = line.rstrip(b" ")
+    return len(line) - len(line.rstrip(separator))
+
+
+def _is_short(block: bytes) -> bool:
+    """Whether each number has under 16 digits and an exponent under 100, as a double preserves."""
+    if (b"e" in block or b"E" in block) and _LONG_EXPONENT.search(block.lower()):
+        return False
+    in_number = np.frombuffer(block, np.uint8) - np.uint8(ord(".")) <= ord("9") - ord(".")
+    for length in (1, 2, 4, 8):  # what is left marks the runs of 16
+        in_number = in_number[length:] & in_number[:-length]
+    return not in_number.any()
+
+
+def _printed(doubles: NDArray[np.float64]) -> NDArray[np.bytes_]:
+    """Each double's shortest decimal, which `repr` gives at a tenth of the speed."""
+    import orjson
+
+    text = orjson.dumps(doubles.ravel(), option=orjson.OPT_SERIALIZE_NUMPY)[1:-1]
+    return np.loadtxt([text], "S32", delimiter=",", ndmin=1).reshape(doubles.shape)
