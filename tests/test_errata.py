@@ -1,0 +1,50 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from proofs.errata import ERRATA, REMARKS, NotRefutedError
+from reference import rules
+
+FIGURES = {
+    "erratum.liu_step_3": ["5/6", "not 2/3", "2/3 ≤ 16/27"],
+    "erratum.natural_logarithm": ["n = 7, m = 0", "5 mistakes against 4.689"],
+    "erratum.rounded_constant": ["n = 2^172, m = 0", "413 mistakes against 412.8"],
+    "erratum.tuned_rate": ["refuses", "negative"],
+}
+
+
+@pytest.mark.parametrize("name", ERRATA)
+def test_finding_gives_the_figures_and_its_witness_replays(name, mwu, tmp_path):
+    witness, text = ERRATA[name].check()
+    assert all(figure in text for figure in FIGURES[name])
+    path = tmp_path / "witness.json"
+    path.write_text(json.dumps(witness.to_json()))
+    replay = mwu("run", witness.settings.algorithm, path, "--json")
+    if name == "erratum.tuned_rate":
+        assert replay.status == 2 and "negative" in replay.err
+    else:
+        assert replay.status == 0 and replay.json["mistakes"] == len(witness.values)
+
+
+@pytest.mark.parametrize("name", ERRATA)
+def test_check_raises_when_the_run_shows_nothing(name, monkeypatch):
+    monkeypatch.setattr(rules, "vote", lambda *_: rules.DOWN)
+    monkeypatch.setattr(rules, "linear_factors", lambda costs, eta: 1 - eta / 2 * costs)
+    with pytest.raises(NotRefutedError):
+        ERRATA[name].check()
+
+
+def test_remarks_are_not_counted_as_errata():
+    assert len(REMARKS) == 3
+    assert not {remark.claim for remark in REMARKS} & {entry.claim for entry in ERRATA.values()}
+
+
+def test_checks_load_no_heavy_library():
+    code = (
+        "import sys; from proofs.errata import ERRATA; [e.check() for e in ERRATA.values()];"
+        "print({'numpy', 'hypothesis', 'sympy'} & set(sys.modules))"
+    )
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert done.stdout == "set()\n"
