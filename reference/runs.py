@@ -14,7 +14,7 @@ from reference.days import Day
 from reference.errors import InputError
 from reference.fast import shares, totals, votes
 from reference.fast.shares import PROBABILITY_ERROR
-from reference.fast.table import Block, Table, exact
+from reference.fast.table import Table, exact
 from reference.intervals import Interval
 from reference.reals import FIRST_BITS, Real
 from reference.settings import Settings
@@ -81,11 +81,11 @@ class Run:
 
     def probabilities(self) -> NDArray[np.float64]:
         """Normalised weights as each day begins and after the last, within PROBABILITY_ERROR."""
-        blocks = self._penalties if self.settings.lazy else self._table.block
-        return shares.probabilities(self._table, blocks)
+        costs = self._penalties if self.settings.lazy else self._table.costs
+        return shares.probabilities(self._table, costs)
 
-    def _penalties(self, span: slice) -> Block:
-        return Block(self._table.wrong(span) * self._erred[span, None], 1.0)
+    def _penalties(self, span: slice) -> NDArray[Any]:
+        return self._table.wrong(span) * self._erred[span, None]
 
     @cached_property
     def _totals(self) -> totals.Totals:

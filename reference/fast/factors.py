@@ -1,6 +1,11 @@
-"""The factors of `rules` on whole arrays, with what they can be off by."""
+"""The factors of `rules` on whole arrays, with what they can be off by.
+
+`fill` writes factors as plain doubles, of which `plain_days` may be multiplied in a row. Where
+that is 0, `scaled` gives them with exponents apart. `error` bounds the relative error of either.
+"""
 
 import math
+from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
@@ -14,78 +19,80 @@ from reference.fast.table import exact
 
 SMALLEST = 1 / 16  # a linear factor below this has lost digits, so it is worked out exactly
 EXP_ERROR = 8 * UNIT  # assumed of numpy.exp, which NumPy tests to a quarter of this
-RANGE = 250  # a plain product of factors stays within 2^±RANGE
+SPREAD = 200  # a plain product of factors stays within 2^±SPREAD, apart from a common scale
+_LARGEST_BITS = 900  # of a plain product with that scale
+_PIVOT_REACH = 2**21  # over pivot × columns, reading costs off the potential loses too much
 
 
 class Linear:
-    """The factors of `mwu` and `rwm`."""
+    """The factors of `rule(costs, rate)`, which fall in a straight line from 1 as costs rise.
 
-    roundings = 1
+    With a `pivot`, `fill` saves a pass by writing pivot − cost, which is pivot × the factor.
+    """
 
-    def __init__(self, rate: Fraction) -> None:
-        self.rate, self._rate = rate, float(rate)
-        least = max(1 - self._slope(), SMALLEST)
-        # How many factors may be multiplied as plain doubles. If none, use `scaled`.
-        self.plain_days = int(RANGE / (1e-3 - math.log2(least))) if least > SMALLEST else 0
-        self.error = UNIT * (self.roundings + 3 * (1 - least) / least)
+    def __init__(self, rule: Callable[[Any, Any], Any], rate: Fraction, columns: int) -> None:
+        self._rule, self._rate = rule, rate
+        slope: Fraction = 1 - rule(1, rate)
+        least = max(1 - float(slope), SMALLEST)
+        self.error = UNIT * (2 + 3 * (1 - least) / least)
+        self.plain_days = int(SPREAD / (1e-3 - math.log2(least))) if least > SMALLEST else 0
+        self.pivot: Fraction | None = None
+        if self.plain_days and slope * _PIVOT_REACH > columns + 512:
+            self.pivot = 1 / slope
+            self.plain_days = min(self.plain_days, int(_LARGEST_BITS / math.log2(self.pivot + 1)))
 
-    def _slope(self) -> float:
-        return self._rate
-
-    def _rule(self, costs: Any, rate: Any) -> Any:
-        return rules.linear_factors(costs, rate)
-
-    def plain(self, costs: Floats) -> Floats:
-        factors: Floats = self._rule(costs, self._rate)
-        return factors
+    def fill(self, factors: Floats, costs: NDArray[Any]) -> None:
+        if self.pivot:
+            np.subtract(float(self.pivot), costs, out=factors)
+        else:
+            factors[:] = self._rule(costs, float(self._rate))
 
     def scaled(self, costs: NDArray[Any]) -> Scaled:
-        plain = self.plain(costs.astype(np.float64))
+        plain = self._rule(costs.astype(np.float64), float(self._rate))
         factors, small = Scaled.of(plain), plain < SMALLEST
         distinct, places = np.unique(costs[small], return_inverse=True)
-        redone = Scaled.nearest(self._rule(exact(cost), self.rate) for cost in distinct.tolist())
+        redone = Scaled.nearest(self._rule(exact(cost), self._rate) for cost in distinct.tolist())
         factors.mantissas[small] = redone.mantissas[places]
         factors.exponents[small] = redone.exponents[places]
         return factors
 
     def logarithm(self, cost: Fraction) -> Any:
         """In the current MPFR context. A negative factor only ever meets a weight of 0."""
-        return gmpy2.log(gmpy2.mpq(max(self._rule(cost, self.rate), 0)))
-
-
-class Majority(Linear):
-    """The factors of `halving` and `wm`, whose rate is β. A cost of 1 is wrong advice."""
-
-    roundings = 2
-
-    def _slope(self) -> float:
-        return 1 - self._rate
-
-    def _rule(self, costs: Any, rate: Any) -> Any:
-        return rules.majority_factors(costs, rules.DOWN, rate)
+        return gmpy2.log(gmpy2.mpq(max(self._rule(cost, self._rate), 0)))
 
 
 class Exponential:
     """The factors of `hedge`."""
 
-    def __init__(self, rate: Fraction) -> None:
-        self.rate, self._rate = rate, float(rate)
-        self.plain_days = int(RANGE * math.log(2) / (1e-3 + self._rate))
-        self.error = EXP_ERROR + UNIT * self._rate * (3 if self.plain_days else 6)
+    pivot = None
 
-    def plain(self, costs: Floats) -> Floats:
-        factors: Floats = rules.exponential_factors(costs, self._rate, lambda x: np.exp(x, out=x))
-        return factors
+    def __init__(self, rate: Fraction) -> None:
+        self._rate = rate
+        self.plain_days = int(SPREAD * math.log(2) / (1e-3 + float(rate)))
+        self.error = EXP_ERROR + UNIT * (float(rate) * 3 if self.plain_days else float(rate) * 6)
+
+    def fill(self, factors: Floats, costs: NDArray[Any]) -> None:
+        np.exp(np.multiply(costs, float(self._power(1)), out=factors), out=factors)
 
     def scaled(self, costs: NDArray[Any]) -> Scaled:
-        factors: Scaled = rules.exponential_factors(costs.astype(np.float64), self._rate, _exp)
+        factors: Scaled = rules.exponential_factors(
+            costs.astype(np.float64), float(self._rate), _scaled_exp
+        )
         return factors
 
     def logarithm(self, cost: Fraction) -> Any:
-        return gmpy2.mpfr(gmpy2.mpq(rules.exponential_factors(cost, self.rate, lambda x: x)))
+        return gmpy2.mpfr(gmpy2.mpq(self._power(cost)))
+
+    def _power(self, cost: Fraction | int) -> Any:
+        return rules.exponential_factors(cost, self._rate, lambda power: power)
 
 
-def _exp(powers: Floats) -> Scaled:
+def _scaled_exp(powers: Floats) -> Scaled:
     ln2 = float(gmpy2.context(precision=53).const_log2())
     doublings = np.rint(powers / ln2)
     return Scaled.of(np.exp(powers - doublings * ln2), doublings.astype(np.int64))
+
+
+def majority_rule(wrong: Any, beta: Any) -> Any:
+    """Where the outcome is down, advice is 1 just where it is wrong."""
+    return rules.majority_factors(wrong, rules.DOWN, beta)

@@ -12,7 +12,7 @@ Integers: TypeAlias = NDArray[np.int64]
 
 UNIT = 2.0**-53  # the relative error of one rounding
 MAX_ROWS = 512  # of mantissas in one product, which then stays far from underflow
-DEPTH = 700  # so many bits below the heaviest, a weight is left out of that day's sums
+DEPTH = 600  # so many bits below the heaviest, a weight is left out of that day's sums
 
 _HALVINGS = np.append(np.ldexp(1.0, -np.arange(DEPTH)), 0.0)
 _ZERO_EXPONENT = -(2**60)

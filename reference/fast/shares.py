@@ -1,12 +1,14 @@
 """Probabilities and expected costs from the weights, each with its error bound."""
 
-from fractions import Fraction
+from typing import Any
 
 import numpy as np
+from gmpy2 import mpq
+from numpy.typing import NDArray
 
 from reference.fast.scaled import UNIT, Floats
 from reference.fast.table import Table
-from reference.fast.weights import Blocks, Weights, weigh
+from reference.fast.weights import Costs, Weights, weigh
 from reference.intervals import Interval
 from reference.reals import FIRST_BITS
 
@@ -15,41 +17,55 @@ PROBABILITY_ERROR = 1e-10
 _PROBABILITY_DRIFT = 1.9 * PROBABILITY_ERROR
 _COST_DRIFT = 5e-9
 _SUMMED_AT_ONCE = 4096
-_MARGIN = 1.001  # for terms of second order, weights left out, and rounding in the bound itself
-_UNDERFLOW = 2.0**-700  # what a day's expected cost can lose to it
+_MARGIN = 1.001  # for terms of second order, underflow, and rounding in the bound itself
 
 
-def probabilities(table: Table, blocks: Blocks) -> Floats:
+def probabilities(table: Table, costs: Costs) -> Floats:
     columns = table.settings.columns
     rows = np.empty((len(table) + 1, columns))
-    for weights in weigh(table, blocks, len(rows), _PROBABILITY_DRIFT):
+
+    def with_a_free_day(span: slice) -> NDArray[Any]:
+        """The weights after the last day are those that one more would begin with."""
+        block = costs(span)
+        if span.stop <= len(table):
+            return block
+        return np.concatenate([block, np.zeros((1, columns), block.dtype)])
+
+    for weights in weigh(table, with_a_free_day, len(rows), _PROBABILITY_DRIFT):
         block = rows[weights.span]
-        by_day = (weights.growth * weights.starts).swapaxes(0, 1).reshape(-1, columns)[: len(block)]
-        parts = np.add.reduceat(by_day, range(0, columns, _SUMMED_AT_ONCE), axis=1)
-        np.divide(by_day, parts.sum(axis=1, keepdims=True), out=block)
+        by_segment = block.reshape(weights.costs.shape)
+        np.multiply(weights.growth[:, :-1], weights.starts[:, None], out=by_segment)
+        parts = np.add.reduceat(block, range(0, columns, _SUMMED_AT_ONCE), axis=1)
+        block /= parts.sum(axis=1, keepdims=True)
     return rows
 
 
 def expected_total(table: Table, *, squared: bool = False) -> Interval:
     """Encloses Σₜ Σᵢ pᵢ·costᵢ, or the same with the costs squared."""
-    total, radius = Fraction(0), Fraction(0)
-    for weights in weigh(table, table.block, len(table), _COST_DRIFT):
-        total += Fraction(_paid(weights, squared))
-        radius += Fraction(_error(weights))
+    total, radius = mpq(0), mpq(0)
+    for weights in weigh(table, table.costs, len(table), _COST_DRIFT):
+        paid, error = _pay(weights, squared)
+        total, radius = total + paid, radius + mpq(_MARGIN * error)
     lower, upper = (Interval.around(end, FIRST_BITS) for end in (total - radius, total + radius))
     return Interval(lower.lower, upper.upper, FIRST_BITS)
 
 
-def _paid(weights: Weights, squared: bool) -> float:
-    growth, starts = weights.growth, weights.starts[:, :, None]
-    potentials = growth.swapaxes(0, 1) @ starts
-    growth *= weights.costs**2 if squared else weights.costs
-    return float((growth.swapaxes(0, 1) @ starts / potentials).sum(axis=1).sum())
+def _pay(weights: Weights, squared: bool) -> tuple[Any, float]:
+    """A block's total, and a bound on its error."""
+    segments, length, columns = weights.costs.shape
+    days, rounding = segments * length, UNIT * (2 * columns + length + segments + 5)
+    potentials = (weights.growth @ weights.starts[:, :, None])[:, :, 0]
+    if (pivot := weights.factors.pivot) and not squared:
+        # Each day multiplies the potential by pivot − the day's expected cost.
+        paid = days * mpq(pivot) - _total(potentials[:, 1:] / potentials[:, :-1])
+        rounding = (float(pivot) + 1) * (rounding + weights.factors.error)
+    else:
+        by_step = weights.growth.swapaxes(0, 1)[:-1]
+        by_step *= weights.starts
+        costs = weights.costs**2 if squared else weights.costs
+        paid = _total(np.einsum("tsi,sti->st", by_step, costs) / potentials[:, :-1])
+    return paid, days * (weights.drift + rounding)
 
 
-def _error(weights: Weights) -> float:
-    length, segments, columns = weights.growth.shape
-    daily = weights.drift + UNIT * (2 * columns + length + segments + 5)
-    return (weights.span.stop - weights.span.start) * (
-        _MARGIN * weights.largest * daily + _UNDERFLOW
-    )
+def _total(by_segment: Floats) -> Any:
+    return mpq(by_segment.sum(axis=1).sum())

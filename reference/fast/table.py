@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,12 +14,11 @@ from reference.errors import located
 from reference.numbers import rational
 from reference.settings import Settings
 
-BLOCK_CELLS = 2**16  # so that the work on a block stays in the cache
+# Large blocks pay for NumPy's calls, and small ones spare the cache and fresh memory.
+FEWEST_CELLS, MOST_CELLS = 2**17, 2**20
+_BLOCKS = 8
 
-
-class Block(NamedTuple):
-    costs: NDArray[Any]  # as exact as the table
-    largest: float  # of their sizes
+_BITS_OF_ONE = np.float64(1).view(np.uint64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +30,11 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.values)
+
+    @property
+    def block_days(self) -> int:
+        cells = min(max(self.values.size // _BLOCKS, FEWEST_CELLS), MOST_CELLS)
+        return max(1, cells // self.settings.columns)
 
     def day(self, index: int) -> Day:
         outcome = None if self.outcomes is None else self.outcomes[index : index + 1].tolist()[0]
@@ -58,17 +62,17 @@ class Table:
         advice, outcomes = self.labels(span)
         return advice ^ outcomes[:, None]
 
-    def block(self, span: slice) -> Block:
+    def costs(self, span: slice) -> NDArray[Any]:
+        """As exact as the table has them."""
         if self.settings.takes_advice:
-            return Block(self.wrong(span), 1.0)
+            return self.wrong(span)
         values = self.values[span]
-        lowest, highest = values.min(initial=0), values.max(initial=0)
-        if not -1 <= lowest <= highest <= 1:
+        if not _are_amounts(values):
             self._refuse(span, (values >= -1) & (values <= 1))
         if values.dtype.kind in "biu":
             values = values.astype(np.int8)
-        costs = rules.as_costs(values) if self.settings.gains else values
-        return Block(costs, max(-float(lowest), float(highest)))
+        costs: NDArray[Any] = rules.as_costs(values) if self.settings.gains else values
+        return costs
 
     def _refuse(self, span: slice, valid: NDArray[np.bool_]) -> None:
         """The day-by-day reader has the words for it."""
@@ -78,6 +82,13 @@ class Table:
 
 def exact(entry: Any) -> Fraction:
     return entry if isinstance(entry, Fraction) else rational(entry)
+
+
+def _are_amounts(entries: NDArray[Any]) -> bool:
+    # Read as unsigned integers, doubles keep their order, with NaN and negative ones on top.
+    if entries.dtype == np.float64 and entries.view(np.uint64).max(initial=0) <= _BITS_OF_ONE:
+        return True
+    return bool(entries.min(initial=0) >= -1 and entries.max(initial=0) <= 1)
 
 
 def _are_labels(entries: NDArray[Any]) -> bool:

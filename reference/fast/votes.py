@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from reference import play, rules
 from reference.errors import located
 from reference.fast.scaled import DEPTH, UNIT, Floats, Integers, running
-from reference.fast.table import BLOCK_CELLS, Table
+from reference.fast.table import Table
 from reference.fast.tally import Tally
 from reference.settings import TIES, Settings
 from reference.vectors import ExactVector
@@ -78,7 +78,7 @@ def _play(table: Table, voters: _Voters, erred: NDArray[np.bool_]) -> None:
     parts = _parts(voters.beta)
     length, columns = parts.shape[1], table.settings.columns
     last = np.zeros((1, columns), np.int64)
-    for span in table.spans(length * max(1, BLOCK_CELLS // 4 // columns)):
+    for span in table.spans(length * max(1, table.block_days // 16)):
         advice, outcomes = table.labels(span)
         records = _pack(advice, length) ^ _pack(outcomes[:, None], length)
         levels = running(np.add, np.concatenate([last, np.bitwise_count(records)]))
@@ -109,11 +109,10 @@ def _parts(beta: Fraction) -> Floats:
 
 def _pack(labels: NDArray[np.uint8], length: int) -> NDArray[np.uint8]:
     """A byte for each column's `length` days, the first in the lowest bit."""
-    packed = labels[::length].copy()
-    for day in range(1, min(length, len(labels))):
-        rows = labels[day::length]
-        packed[: len(rows)] += rows * (1 << day)
-    return packed
+    packed = labels.copy()
+    for step in (1, 2, 4)[: length.bit_length() - 1]:
+        packed[:-step] += packed[step:] * (1 << step)
+    return packed[::length]
 
 
 def _unpack(
@@ -129,7 +128,7 @@ def _unpack(
 def _play_lazily(table: Table, voters: _Voters, erred: NDArray[np.bool_]) -> None:
     """Each day's weights hang on the votes before it, so this goes day by day."""
     columns = table.settings.columns
-    length = max(1, BLOCK_CELLS // columns)
+    length = max(1, table.block_days // 4)
     levels, betas = np.zeros(columns, np.int64), np.full(columns, float(voters.beta))
     for span in table.spans(length):
         wrong, mistakes = table.wrong(span), []

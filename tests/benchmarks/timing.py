@@ -1,0 +1,38 @@
+"""Timing and reporting for the benchmarks. Run one as `python -m tests.benchmarks.NAME`."""
+
+import time
+
+SHAPES = [(10, 100_000), (100, 10_000), (1_000, 10_000)]  # experts, days
+
+
+def best_times(jobs, rounds=7):
+    """Each job's best time in seconds. The jobs take turns, so that load hits them alike."""
+    best = [float("inf")] * len(jobs)
+    for _ in range(rounds):
+        for index, job in enumerate(jobs):
+            began = time.perf_counter()
+            job()
+            best[index] = min(best[index], time.perf_counter() - began)
+    return best
+
+
+def heading(title, *columns):
+    print(f"\n{title}\n")
+    row(*columns)
+    print("|" + "---|" * len(columns))
+
+
+def row(*cells):
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def milliseconds(seconds):
+    return f"{seconds * 1000:,.1f}"
+
+
+def at_least(ratio, target):
+    return f"{ratio:.1f}×" + ("" if ratio >= target else " (unmet)")
+
+
+def at_most(ratio, target):
+    return f"{ratio:.1f}×" + ("" if ratio <= target else " (unmet)")
