@@ -1,0 +1,1 @@
+"""Adversaries: `attack` searches against the bounds, and `worst` finds exact worst cases."""

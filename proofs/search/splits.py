@@ -1,0 +1,120 @@
+"""The adversary that splits a vote as evenly as it can, and so forces a mistake every day.
+
+Identical experts share a column, which is divided only when no set of whole columns comes close
+to half of the weight. So n = 2¹⁷² takes a few dozen columns.
+"""
+
+from bisect import bisect_left
+from dataclasses import replace
+from typing import Any
+
+from proofs.search.costs import case_of, losing_outcome, values_of
+from reference import play
+from reference.cases import Case
+from reference.days import Day
+from reference.errors import InputError
+from reference.settings import Settings
+from reference.vectors import ExactVector
+
+MOST_LISTED = 32  # up to so many experts, each has a column of its own
+RATIONED = 0  # the column of the one expert whose mistakes are rationed
+
+
+def even_splits(settings: Settings, ration: int, days: int, *, precision: int = 13) -> Case:
+    """Force mistakes for at most `days` days, while one expert makes at most `ration`.
+
+    The aim is a wrong side within 2^−`precision` of half of the weight.
+    """
+    n = settings.n
+    counts = [1] * n if n <= MOST_LISTED else [1, n - 1]
+    state = play.opening(replace(settings, counts=tuple(counts)))
+    histories: list[list[int]] = [[] for _ in counts]
+    outcome = losing_outcome(settings)
+    for _ in range(days):
+        weights = list(state.weights.numerators)
+        if not ration and 2 * weights[RATIONED] > sum(weights):
+            break
+        wrong = _wrong_side(weights, counts, not ration, precision)
+        for column, taken in wrong.items():
+            if left := counts[column] - taken:
+                weights.append(weights[column] // counts[column] * left)
+                counts.append(left)
+                histories.append(histories[column].copy())
+                weights[column] -= weights[-1]
+                counts[column] = taken
+        costs = [int(column in wrong) for column in range(len(counts))]
+        for history, cost in zip(histories, costs, strict=True):
+            history.append(cost)
+        ration -= costs[RATIONED]
+        state = state._replace(weights=ExactVector(weights, state.weights.denominator))
+        advice = ExactVector(values_of(settings, costs, outcome))
+        try:
+            state = play.advance(settings, state, Day(advice, outcome))
+        except InputError:
+            break  # the case ends with the day that the rule refuses
+    grouped = replace(settings, counts=tuple(counts) if len(counts) < n else None)
+    return case_of(grouped, list(zip(*histories, strict=True)), "even-splits")
+
+
+def _wrong_side(
+    weights: list[Any], counts: list[int], spare: bool, precision: int
+) -> dict[int, int]:
+    """How many experts of each column to take, for half of the weight and little more."""
+    half, allowed = (sum(weights) + 1) // 2, sum(weights) >> precision
+    order = sorted(range(spare, len(weights)), key=weights.__getitem__, reverse=True)
+    columns = _whole_columns(weights, order, half, precision + 3)
+    least = sum(weights[column] for column in columns) - half
+    side = {column: counts[column] for column in columns}
+    taken: dict[int, int] = {}
+    for column in order:
+        if least <= allowed:
+            break
+        if weights[column] >= half:
+            each = weights[column] // counts[column]
+            enough = -(-half // each)
+            if enough * each - half < least:
+                least, side = enough * each - half, taken | {column: int(enough)}
+        else:
+            taken[column] = counts[column]
+            half -= weights[column]
+    return side
+
+
+def _whole_columns(weights: list[Any], order: list[int], floor: Any, width: int) -> list[int]:
+    """Columns whose weight just reaches `floor`.
+
+    Of `width` columns of all sizes, every set is tried. Of the rest the heaviest go first, which
+    keeps the weights alike.
+    """
+    window, taken = order, []
+    if len(order) > width:
+        window = [order[1 + place * (len(order) - 1) // width] for place in range(width)]
+        room = sum(weights[column] for column in window)
+        for column in order:
+            # The window's sums lie thickest around half of its weight.
+            if column not in window and (floor > room or 2 * floor - weights[column] > room):
+                taken.append(column)
+                floor -= weights[column]
+    picked = _least_sum([weights[column] for column in window], floor)
+    return taken + [column for place, column in enumerate(window) if picked >> place & 1]
+
+
+def _least_sum(numbers: list[Any], floor: Any) -> int:
+    """As a bit mask, the numbers whose sum is the least that reaches `floor`, met in the middle."""
+    middle = len(numbers) // 2
+    firsts, seconds = _sums(numbers[:middle]), _sums(numbers[middle:])
+    rising = sorted(seconds)
+    _, mask, second = min(
+        (first + rising[place], mask, rising[place])
+        for mask, first in enumerate(firsts)
+        if (place := bisect_left(rising, floor - first)) < len(rising)
+    )
+    return mask | seconds.index(second) << middle
+
+
+def _sums(numbers: list[Any]) -> list[Any]:
+    """Every subset's sum, at the index that is its bit mask."""
+    sums = [0]
+    for number in numbers:
+        sums += [earlier + number for earlier in sums]
+    return sums

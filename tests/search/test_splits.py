@@ -1,0 +1,23 @@
+import pytest
+
+from proofs.search.splits import even_splits
+from reference.settings import Settings
+
+
+@pytest.mark.parametrize(
+    ("n", "ration", "options", "mistakes"),
+    [
+        (7, 0, {}, 5),
+        (2, 5, {"ties": "down"}, 11),
+        (5, 1, {"lazy": True}, 6),
+        (2**172, 0, {}, 413),
+        (200, 264, {}, 652),
+        (2**20, 0, {"beta": 0}, 20),
+        (1, 3, {}, 3),
+    ],
+)
+def test_forces_a_mistake_every_day(n, ration, options, mistakes):
+    run = even_splits(Settings.of("wm", n, counts=[n], **options), ration, days=1000).run()
+    assert (run.mistakes, run.days, run.settings.n) == (mistakes, mistakes, n)
+    assert run.best_cost <= ration
+    assert sum(run.settings.starting_weights) == n
