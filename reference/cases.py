@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from reference.errors import InputError
@@ -80,12 +81,16 @@ class Case:
         if settings.counts:
             fields["counts"] = list(settings.counts)
         fields["seed"] = self.seed
+        dtype = getattr(self.values, "dtype", None)
         if settings.takes_advice:
-            fields["advice"] = [[int(label) for label in row] for row in self.values]
-            fields["outcomes"] = [int(label) for label in self.outcomes]
+            rows = self.values if dtype is None else self.values.tolist()
+            fields["advice"] = [list(map(int, row)) for row in rows]
+            fields["outcomes"] = list(map(int, self.outcomes))
+        elif dtype == "float64" and not exact:
+            fields[table_field(settings)] = self.values.tolist()
         else:
-            rows = [[number(rational(value)) for value in row] for row in self.values]
-            fields[table_field(settings)] = rows
+            written = lru_cache(1 << 12, typed=True)(lambda value: number(rational(value)))
+            fields[table_field(settings)] = [list(map(written, row)) for row in self.values]
         return fields
 
 
@@ -133,7 +138,11 @@ def parse_json(text: str) -> Any:
     """JSON whose decimals keep every digit that was written."""
     try:
         return json.loads(text, parse_float=Decimal, object_pairs_hook=_without_repeats)
+    except InputError:
+        raise
     except (ValueError, ArithmeticError, RecursionError) as error:
+        if isinstance(error, json.JSONDecodeError) and error.msg == "Extra data":
+            raise InputError(f"line {error.lineno}: more than one JSON value; give one") from None
         raise InputError(f"not valid JSON: {error}") from None
 
 

@@ -39,13 +39,20 @@ class _Version(argparse.Action):
         parser.exit()
 
 
+def _own(words: Sequence[str]) -> Sequence[str]:
+    """The words before `--`. Those after it may be another program's command line."""
+    return words[: words.index("--")] if "--" in words else words
+
+
 def _execute(words: Sequence[str]) -> int:
     if words and words[0] in COMMANDS:
         # Only the chosen command is imported, so that none pays for another's libraries.
         command = import_module(f"proofs.cli.{words[0]}")
         parser = _Parser(prog=f"mwu {words[0]}", description=command.__doc__, allow_abbrev=False)
         command.configure(parser)
-        return int(command.execute(parser.parse_intermixed_args(words[1:])))
+        own = words if parser.get_default("command") is None else _own(words)
+        rest = argparse.Namespace(command=list(words[len(own) + 1 :]))
+        return int(command.execute(parser.parse_intermixed_args(own[1:], rest)))
     parser = _Parser(prog="mwu", description="The multiplicative weights update method, checked.")
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(metavar="COMMAND")
@@ -61,7 +68,7 @@ def main(words: Sequence[str] | None = None) -> int:
 
     def fail(message: object, status: Status) -> int:
         print(f"mwu: {printable(str(message))}", file=sys.stderr)
-        if "--json" in words:
+        if "--json" in _own(words):
             print(json.dumps({"error": str(message)}))
         return status
 
