@@ -4,6 +4,7 @@ import json
 import reprlib
 from collections import Counter
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -43,7 +44,7 @@ class Case:
         for name in map(str, fields):
             if name not in _FIELDS and (meant := name.strip().lower()) in _FIELDS:
                 raise InputError(f"the case has {name!r}, which must be spelled {meant!r}")
-        if fields.get("format", FORMAT) != FORMAT:
+        if _whole(fields.get("format", FORMAT)) != FORMAT:
             found = reprlib.repr(fields["format"])
             raise InputError(f"the case has format {found}, and this release reads format {FORMAT}")
         algorithm = _required(fields, "algorithm")
@@ -52,11 +53,14 @@ class Case:
         if "gains" in fields and "costs" in fields:
             raise InputError("a case has costs or gains, not both")
         options = {name: fields.get(name) for name in _OPTIONS}
-        settings = Settings.of(
-            algorithm, _required(fields, "n"), gains="gains" in fields, **options
-        )
+        if algorithm == "wm" and "beta" in fields and options["beta"] is options["eta"] is None:
+            raise InputError("the case's beta is null")
+        if options["counts"] is not None:
+            options["counts"] = list(map(_whole, listed("counts", options["counts"])))
+        n = _whole(_required(fields, "n"))
+        settings = Settings.of(algorithm, n, gains="gains" in fields, **options)
         table = table_field(settings)
-        seed = fields.get("seed", 0)
+        seed = _whole(fields.get("seed", 0))
         if not isinstance(seed, int):
             raise InputError(f"the seed must be a whole number, not {reprlib.repr(seed)}")
         outcomes = _required(fields, "outcomes") if algorithm in ADVISED else None
@@ -108,10 +112,11 @@ def case_with_options(fields: Any, algorithm: str, options: Mapping[str, Any]) -
         raise InputError("--gains contradicts the case, which has no gains")
     added = {name: value for name, value in options.items() if name != "gains"}
     rates = ("eta", "beta", "rule")
-    own = {name: value for name, value in fields.items() if value is not None}
+    own = {name: value for name, value in fields.items() if value is not None or name not in added}
     own["algorithm"] = algorithm
+    has_rate = any(own.get(name) is not None for name in rates)
     # A rate has several spellings, so each side's is taken whole, and the results are compared.
-    case = Case.from_json(_without(added, rates if own.keys() & rates else ()) | own)
+    case = Case.from_json(_without(added, rates if has_rate else ()) | own)
     asked = Case.from_json(_without(own, rates if added.keys() & rates else ()) | added).settings
     for name in ("eta", "beta", "lazy", "ties", "doubling", "prior"):
         found, wanted = getattr(case.settings, name), getattr(asked, name)
@@ -152,6 +157,15 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         [(name, _)] = Counter(name for name, _ in pairs).most_common(1)
         raise InputError(f"the field {reprlib.repr(name)} is given twice")
     return fields
+
+
+def _whole(value: Any) -> Any:
+    """Some languages write 3 as 3.0 or "3". Anything else is left for its own check to refuse."""
+    if isinstance(value, str | float | Decimal):
+        with suppress(InputError):
+            number = rational(value)
+            return int(number) if number.denominator == 1 else str(value)
+    return value
 
 
 def _required(fields: Mapping[str, Any], name: str) -> Any:

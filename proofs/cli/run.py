@@ -100,7 +100,7 @@ def _progress_bar(size: int) -> Iterator[Stages]:
 
 
 def _needs_rate(algorithm: str, options: Mapping[str, Any]) -> bool:
-    return algorithm not in VOTERS and options.get("eta") is None and not options.get("doubling")
+    return algorithm not in VOTERS and "eta" not in options and not options.get("doubling")
 
 
 def _from_table(

@@ -21,8 +21,8 @@ from reference.errors import InputError
 from reference.runs import Run
 
 FORMATS = ("png", "svg", "pdf")
-# Okabe and Ito's colours, which colour-blind readers can tell apart.
-COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8c6d31")
+# Mostly Okabe and Ito's colours, which colour-blind readers can tell apart.
+COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#8c6d31")
 GREY = "#999999"
 _CURVE_POINTS, _BOUND_POINTS, _GREY_CURVES = 2000, 200, 60
 
@@ -34,7 +34,7 @@ class Regret(NamedTuple):
     regret: NDArray[np.float64]
     theorem: str | None  # None where no bound applies
     bound_days: NDArray[np.int64]
-    bound: NDArray[np.float64]  # the theorem's limit, less that expert's cost
+    bound: NDArray[np.float64]  # the theorem's limit for that expert, less that expert's cost
 
 
 def _spread(last: int, points: int) -> NDArray[np.int64]:
@@ -90,7 +90,7 @@ def regret_over_time(run: Run, verdicts: Sequence[Verdict]) -> Regret:
         facts = verdict.facts._replace(
             days=Fraction(day),
             expert_score=Fraction(totals[day, best]),
-            squares=Fraction(own @ own),
+            squares=Fraction((own * own).sum()),
             magnitudes=Fraction(abs(own).sum()),
             prior=prior[best] if prior else None,
             expected_squares=None if squares is None else Fraction(squares[day]),
@@ -107,7 +107,7 @@ def draw_regret(axes: Axes, run: Run, verdicts: Sequence[Verdict] | None = None)
     if history.theorem is None:
         labels = ["regret\n(no bound applies)"]
     else:
-        lines[:0] = axes.plot(history.bound_days, history.bound, "--", color=COLOURS[5])
+        lines[:0] = axes.plot(history.bound_days, history.bound, "--", color=COLOURS[4])
         labels[:0] = [f"bound\n{history.theorem}"]
     axes.axhline(0, color=GREY, linewidth=0.8, zorder=0)
     _finish(axes, "Regret against the best expert so far", lines, labels)

@@ -10,13 +10,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from reference.cases import table_field
 from reference.errors import InputError, located
 from reference.numbers import rational
 from reference.settings import Settings, listed
 from reference.tables import cells
-from reference.tables.columns import SAMPLE_ROWS, Role, roles_of
+from reference.tables.columns import FEWEST_ROWS, Role, roles_of
 
 _PLAIN_TYPES = {bool, int, float, np.bool_, np.int8, np.uint8, np.int32, np.int64, np.float64}
+_BLOCK_CELLS = 1 << 16
 _GLANCE = 256  # days of outcomes in which to look for the label −1
 
 
@@ -25,6 +27,7 @@ def as_arrays(settings: Settings, values: Any, outcomes: Any) -> tuple[NDArray[A
 
     The dtype is bool, an integer type, float64, or object holding Fractions. A numeric array
     passes through with no copy and no scan, so its entries are still to be checked for range.
+    Labels of ±1 are turned into 1 and 0 if a −1 shows early; a later one fails that check.
     """
     if hasattr(values, "columns") and hasattr(values, "iloc"):
         values, outcomes = _from_frame(settings, values, outcomes)
@@ -32,6 +35,7 @@ def as_arrays(settings: Settings, values: Any, outcomes: Any) -> tuple[NDArray[A
     if not settings.takes_advice:
         return (table if _is_numeric(table) else _amounts(table)), None
     labels = _outcomes(outcomes, len(table))
+    table, labels = (a.astype(float) if a.dtype == np.float32 else a for a in (table, labels))
     if _is_numeric(table) and _is_numeric(labels):
         if not (-1 in table[:1] or -1 in labels[:_GLANCE]):
             return table, labels
@@ -55,6 +59,10 @@ def _is_numeric(array: NDArray[Any]) -> bool:
 
 
 def _amounts(table: NDArray[Any]) -> NDArray[Any]:
+    if table.dtype == np.float32 and table.size and np.isfinite(table).all():
+        # Such a decimal has at most 9 digits, so its double prints as it too.
+        parts = np.array_split(table, min(len(table), table.size // _BLOCK_CELLS + 1))
+        return np.concatenate([cells.printed(part, "f8") for part in parts])
     return exactly(_each(cells.compact_amount, table))
 
 
@@ -85,8 +93,7 @@ def _array_of(entries: list[Any]) -> NDArray[Any]:
 
 
 def _table(settings: Settings, values: Any) -> NDArray[Any]:
-    name = "advice" if settings.takes_advice else "gains" if settings.gains else "costs"
-    width = settings.columns
+    name, width = table_field(settings), settings.columns
     if isinstance(values, np.ndarray) and values.shape[1:] == (width,):
         return _unmasked(values)
     if isinstance(values, np.ndarray) and values.ndim != 1:
@@ -120,7 +127,7 @@ def _outcomes(outcomes: Any, days: int) -> NDArray[Any]:
 def _from_frame(settings: Settings, frame: Any, outcomes: Any) -> tuple[Any, Any]:
     """A frame's experts, told from its other columns as a file's are."""
     names = [str(name) for name in frame.columns]
-    head = [list(map(str, row)) for row in frame.iloc[:SAMPLE_ROWS].to_numpy(object)]
+    head = [list(map(str, row)) for row in frame.iloc[:FEWEST_ROWS].to_numpy(object)]
     named = outcomes if isinstance(outcomes, str) else getattr(outcomes, "name", None)
     # A series may come from elsewhere, or be named after the expert that it was made from.
     is_column = isinstance(outcomes, str) or (str(named) in names and len(names) > settings.columns)

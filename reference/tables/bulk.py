@@ -6,18 +6,21 @@ answer is remembered. The one shortcut is a plain decimal that its own double pr
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from itertools import groupby
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from reference.tables import cells
 from reference.tables.columns import Role
 from reference.tables.layout import Layout
 
 DAY_BYTES = 40  # a longer day's name is cut short
 _WORD, _WIDEST = 8, 64  # bytes
 _SLOT_BITS = 18
+_FEW_VALUES = 300  # up to so many, looking a cell up is faster than parsing it
 _MIXERS = np.uint64(0x9E3779B97F4A7C15) ** np.arange(1, _WIDEST // _WORD + 1, dtype=np.uint64)
 _LONG_EXPONENT = re.compile(rb"e[-+]?\d{3}")
 _VALUES = (Role.EXPERT, Role.OUTCOME)
@@ -30,7 +33,8 @@ class _Memo:
         self._read, self.width = read, width
         self._keys = np.zeros((1 << _SLOT_BITS, width // _WORD), np.uint64)
         self._keys[0] = 1  # else the empty cell, whose slot this is, would count as known
-        self._values = np.zeros(1 << _SLOT_BITS, dtype)
+        self._values: NDArray[Any] = np.zeros(1 << _SLOT_BITS, dtype)
+        self.misses = 0
 
     def __call__(self, texts: NDArray[np.bytes_]) -> NDArray[Any]:
         keys = texts.reshape(-1, 1).view(np.uint64)
@@ -39,9 +43,12 @@ class _Memo:
             mixed += keys[:, word] * _MIXERS[word]
         slots = (mixed >> np.uint64(64 - _SLOT_BITS)).view(np.int64)
         missed = np.flatnonzero(self._keys.take(slots, axis=0) != keys) // keys.shape[1]
-        values = self._values.take(slots)
+        values: NDArray[Any] = self._values.take(slots)
         if missed.size:
-            new, first, inverse = np.unique(texts.ravel()[missed], True, True)
+            new, first, inverse = np.unique(
+                texts.ravel()[missed], return_index=True, return_inverse=True
+            )
+            self.misses += len(new)
             answers = np.array([self._read(text.decode()) for text in new.tolist()])
             if answers.dtype == object:
                 values, self._values = (
@@ -67,16 +74,14 @@ class BulkReader:
     def _new_memo(self, width: int) -> _Memo:
         return _Memo(self._read, np.int8 if self._advice else np.float64, width)
 
-    def __call__(self, block: bytes) -> tuple[NDArray[Any], NDArray[np.bytes_]]:
-        """The values and the days' names. Raises `ValueError` at anything irregular."""
-        lines = list(filter(None, block.splitlines()))
+    def __call__(self, block: bytes, lines: list[bytes]) -> tuple[NDArray[Any], NDArray[np.bytes_]]:
+        """A block's values and days' names. Raises `ValueError` at anything irregular."""
         if not block.strip():
             raise ValueError("no rows")
-        if not self._advice:
-            try:
+        lines = list(filter(None, lines))
+        if not self._advice and self._memo.misses > _FEW_VALUES:
+            with suppress(ValueError):
                 return self._decimals(block, lines)
-            except ValueError:
-                pass
         texts, days = self._texts(lines)
         return self._memo(texts), days
 
@@ -104,17 +109,20 @@ class BulkReader:
         if len(table) != len(lines) or any(part.any() for part in parts[Role.BLANK]):
             raise ValueError("an open quotation mark, or a cell where there is no column")
         days = np.hstack([np.empty((len(table), 0), f"S{DAY_BYTES}"), *parts[Role.DAY]])
-        return np.hstack(parts[Role.EXPERT]), days
+        first, *others = parts[Role.EXPERT]
+        return (np.hstack([first, *others]) if others else first), days
 
     def _texts(self, lines: Sequence[bytes]) -> tuple[NDArray[np.bytes_], NDArray[np.bytes_]]:
         while True:
             width = self._memo.width
             texts, days = self._load(lines, f"S{width}")
+            texts = np.ascontiguousarray(texts)
             if not texts.view(np.uint8)[:, width - 1 :: width].any():  # so none was cut short
                 return texts, days
             if width == _WIDEST:
                 raise ValueError("a very long cell")
-            self._memo = self._new_memo(2 * width)
+            misses, self._memo = self._memo.misses, self._new_memo(2 * width)
+            self._memo.misses = misses
 
     def _decimals(self, block: bytes, lines: list[bytes]) -> tuple[NDArray[Any], NDArray[Any]]:
         if self._layout.separator != "," and b"," in block:
@@ -126,7 +134,7 @@ class BulkReader:
         if _is_short(block):
             return doubles, days
         texts, _ = self._texts(lines)
-        doubtful = texts != _printed(doubles)
+        doubtful = texts != cells.printed(doubles, "S32")
         exact = self._memo(texts[doubtful])
         values = doubles.astype(exact.dtype, copy=False)
         values[doubtful] = exact
@@ -146,11 +154,3 @@ def _is_short(block: bytes) -> bool:
     for length in (1, 2, 4, 8):  # what is left marks the runs of 16
         in_number = in_number[length:] & in_number[:-length]
     return not in_number.any()
-
-
-def _printed(doubles: NDArray[np.float64]) -> NDArray[np.bytes_]:
-    """Each double's shortest decimal, which `repr` gives at a tenth of the speed."""
-    import orjson
-
-    text = orjson.dumps(doubles.ravel(), option=orjson.OPT_SERIALIZE_NUMPY)[1:-1]
-    return np.loadtxt([text], "S32", delimiter=",", ndmin=1).reshape(doubles.shape)

@@ -7,6 +7,7 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from reference import rules
 from reference.errors import InputError
@@ -55,6 +56,14 @@ def compact_amount(cell: Any) -> float | Fraction:
     value = amount(cell)
     double = float(value)
     return double if Decimal(repr(double)).as_integer_ratio() == value.as_integer_ratio() else value
+
+
+def printed(floats: NDArray[Any], dtype: str) -> NDArray[Any]:
+    """The decimal that each finite float prints as, read as `dtype`."""
+    import orjson  # ten times as fast as `repr`, with the same digits
+
+    text = orjson.dumps(floats.ravel(), option=orjson.OPT_SERIALIZE_NUMPY)[1:-1]
+    return np.loadtxt([text], dtype, delimiter=",", ndmin=1).reshape(floats.shape)
 
 
 def spelling(cell: Any) -> str:

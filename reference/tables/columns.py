@@ -10,7 +10,8 @@ from itertools import pairwise
 from reference.errors import InputError
 from reference.tables import cells
 
-SAMPLE_ROWS = 50  # the first rows, from which the columns' roles are told
+# The columns' roles are told from the first rows; from fewer where rows are costly.
+SAMPLE_ROWS, FEWEST_ROWS = 50, 12
 OUTCOME = "outcome"
 
 
@@ -18,21 +19,22 @@ class Role(Enum):
     EXPERT = auto()
     OUTCOME = auto()
     DAY = auto()  # a date, a day's number or an index
-    UNUSED = auto()  # an `outcome` column, where the user named another
+    UNUSED = auto()  # remarks, or an `outcome` column where the user named another
     BLANK = auto()  # no name and no cells, as after a trailing separator
 
 
 _FILLER = r"(?:no|nr|num|number|id|index|idx|utc|name)"
 # These name the days, whatever the cells hold.
 _DAY_NAME = re.compile(
-    rf"(?:(?:\w+ )?(?:dates?|datum|fecha)|days?|date ?time|time ?stamp|jour|d[ií]a|giorno|дата"
+    rf"(?:(?:\w+ )?(?:dates?|datum|fecha)|days?|date ?time|time ?stamp|jour|día|giorno|дата"
     rf"|день|日期|日付)(?: ?{_FILLER}| [dmy ]{{6,}}| time)?"
 )
 # These might name an expert too, so the cells must agree.
 _INDEX_NAME = re.compile(
     rf"(?:{_FILLER}|[tin]|time|time ?step|round|step|row|period|trial|iter|iteration|epoch|obs"
-    rf"|week|weekday|month|year|tag|data|level 0|trading day|day of \w+)(?: ?{_FILLER})?|"
+    rf"|week|weekday|month|year|tag|dia|data|level 0|trading day|day of \w+)(?: ?{_FILLER})?|"
 )
+_REMARKS = re.compile(r"(?:note|remark|comment|description)s?")
 _UNNAMED = re.compile(r"|unnamed: \d+(?:\.\d+)?|\.\.\.\d+", re.IGNORECASE)
 _NUMERIC_DATE = r"\d{1,4}([-/.])\d\d?\1\d{1,4}(?:[ t,].*)?"
 _CALENDAR_WORD = (
@@ -47,6 +49,7 @@ _SUMMARY = re.compile(
     r"\W*(?:(?:grand |sub-?)?totals?|sums?|summe|gesamt|[σ∑]|mean|average|avg|median|min|max|std)"
     r"(?: (?:cost|gain|loss|mistake)s?)?\W*"
 )
+_CONVINCING_ROWS = 5  # of a count that starts past 1
 _LARGE = 1000  # whole numbers from here on are years, serial dates or timestamps
 
 
@@ -80,18 +83,15 @@ def _whole_numbers(sample: Sequence[str]) -> list[int]:
     return [int(match[1]) for match in matches if match] if all(matches) else []
 
 
-def counts_days(sample: Sequence[str]) -> bool:
-    """Whether the cells go up or down in steps of one."""
-    numbers = _whole_numbers(sample)
-    return bool(numbers) and {b - a for a, b in pairwise(numbers)} in ({1}, {-1}, set())
-
-
 def _look_like_days(sample: Sequence[str], is_value: Callable[[str], bool]) -> bool:
     """Whether the cells alone show it. One stray number is a bad cost, and never an index."""
     numbers = _whole_numbers(sample)
     if sum(number > 1 for number in numbers) >= 2:
         is_monotonic = sorted(numbers) in (numbers, numbers[::-1])
-        return counts_days(sample) or (min(numbers) >= _LARGE and is_monotonic)
+        counts = {b - a for a, b in pairwise(numbers)} in ({1}, {-1})
+        if min(numbers) >= _LARGE:
+            return is_monotonic
+        return counts and (min(numbers) <= 1 or len(numbers) >= _CONVINCING_ROWS)
     if any(map(is_value, sample)):
         return False
     return all(len(cell) < 80 and _DAY_CELL.fullmatch(cell.casefold()) for cell in sample)
@@ -112,6 +112,12 @@ def _role(name: str | None, sample: list[str], is_value: Callable[[str], bool], 
         return Role.BLANK
     if name is not None and _DAY_NAME.fullmatch(_words(name)):
         return Role.DAY
+    if (
+        name is not None
+        and _REMARKS.fullmatch(_words(name))
+        and not all(map(is_value, sample or [""]))
+    ):
+        return Role.UNUSED
     suggested = name is not None and (unnamed or _INDEX_NAME.fullmatch(_words(name)))
     if sample and suggested and (edge or not all(map(is_value, sample))):
         if is_index(sample, is_value):
@@ -138,7 +144,8 @@ def roles_of(
         name = None if names is None else names[index].strip()
         sample = [row[index] for row in rows if row[index]]
         # Past the first expert, a name such as `t` with the cells 0 and 1 is another expert.
-        edge = leading or (index == width - 1 and not all(map(is_value, sample)))
+        is_last_chance = index == width - 1 and Role.DAY not in roles
+        edge = leading or (is_last_chance and not all(map(is_value, sample)))
         roles.append(_role(name, sample, is_value, edge))
         leading = leading and roles[-1] is not Role.EXPERT
     if names is not None:

@@ -1,6 +1,7 @@
 """Tables as spreadsheets and scripts save them."""
 
 import codecs
+import io
 import reprlib
 from collections.abc import Callable, Iterator
 from functools import lru_cache
@@ -16,7 +17,7 @@ from reference.tables.bulk import DAY_BYTES, BulkReader
 from reference.tables.columns import Role
 from reference.tables.layout import LINE_END, Layout, Row, layout_of, rows_of
 
-MAX_BYTES = 2 * 10**9
+MAX_BYTES = 10**9
 MAX_CELLS = 10**8
 BLOCK_BYTES = 1 << 18
 
@@ -32,19 +33,17 @@ class Table(NamedTuple):
 
 def read_text(stream: BinaryIO) -> bytes:
     """A stream's UTF-8 text, as bytes with no byte-order mark."""
-    too_large = InputError(f"the input is past the limit of {MAX_BYTES:,} bytes")
+    size = 0  # unknown for a pipe
     if stream.seekable():
         start = stream.tell()
-        size = stream.seek(0, 2) - start
+        size = stream.seek(0, io.SEEK_END) - start
         stream.seek(start)
-        if size > MAX_BYTES:
-            raise too_large
-    chunks = [stream.read(size + 1)] if stream.seekable() else []
-    room = MAX_BYTES - sum(map(len, chunks))
-    while chunk := stream.read(1 << 24):
+    chunks = []
+    while size <= MAX_BYTES and (chunk := stream.read(max(size, BLOCK_BYTES))):
         chunks.append(chunk)
-        if (room := room - len(chunk)) < 0:
-            raise too_large
+        size = max(size, sum(map(len, chunks)))
+    if size > MAX_BYTES:
+        raise InputError(f"the input is past the limit of {MAX_BYTES:,} bytes")
     data = b"".join(chunks).removeprefix(codecs.BOM_UTF8)
     try:
         if not data.isascii():
@@ -77,11 +76,7 @@ def read_table(
         if rows * len(layout.columns(Role.EXPERT)) > MAX_CELLS + len(layout.roles) * 100:
             raise InputError(f"the table is past the limit of {MAX_CELLS:,} cells")
     body = _Body(layout, advice)
-    blocks = []
-    for start, end in _spans(data, layout.first.start):
-        blocks.append(body.read(data[start:end]))
-        progress(end)
-    values, days = (np.concatenate(parts) for parts in zip(*blocks, strict=True))
+    values, days = body.read(data, progress)
     if not len(values):
         raise InputError("the table has no days")
     outcomes = outcome_name = None
@@ -100,10 +95,12 @@ def read_table(
 
 
 def _spans(data: bytes, start: int) -> Iterator[tuple[int, int]]:
+    """Blocks of whole lines. The first are small, while the bulk reader finds what suits."""
+    size = BLOCK_BYTES // 64
     while start < len(data):
-        end = next(LINE_END.finditer(data, min(start + BLOCK_BYTES, len(data)))).end()
+        end = next(LINE_END.finditer(data, min(start + size, len(data)))).end()
         yield start, end
-        start = end
+        start, size = end, min(2 * size, BLOCK_BYTES)
 
 
 def _left_out(layout: Layout, body: "_Body") -> list[str]:
@@ -140,12 +137,35 @@ class _Body:
         self._bulk = BulkReader(layout, self._read, advice=advice)
         self._values = layout.columns(Role.EXPERT, Role.OUTCOME)
         self._days, self._blanks = layout.columns(Role.DAY), layout.columns(Role.BLANK)
+        self._texts = layout.columns(Role.DAY, Role.UNUSED)
         self.summaries: list[str] = []
 
-    def read(self, block: bytes) -> tuple[NDArray[Any], NDArray[np.bytes_]]:
-        seen = self._labels.seen
+    def read(
+        self, data: bytes, progress: Callable[[int], object]
+    ) -> tuple[NDArray[Any], NDArray[np.bytes_]]:
+        """The values, as doubles and Fractions or as labels, and the days' names."""
+        width = len(self._values)
+        # A cell takes at least two bytes. The rows that stay unused take no memory.
+        table = np.empty((len(data) // (2 * width) + 1, width), self._dtype)
+        with_fractions, day_names, filled = [], [], 0
+        for start, end in _spans(data, self._layout.first.start):
+            values, days = self._block(data[start:end])
+            rows = slice(filled, filled := filled + len(values))
+            if values.dtype == object:
+                with_fractions.append((rows, values))
+            else:
+                table[rows] = values
+            day_names.append(days)
+            progress(end)
+        table = table[:filled].astype(object if with_fractions else self._dtype, copy=False)
+        for rows, values in with_fractions:
+            table[rows] = values
+        return table, np.concatenate(day_names)
+
+    def _block(self, block: bytes) -> tuple[NDArray[Any], NDArray[np.bytes_]]:
+        seen, lines = self._labels.seen, block.splitlines()
         try:
-            values, days = self._bulk(block)
+            values, days = self._bulk(block, lines)
             if not _are_plain(days):
                 raise ValueError("a row that is not a day")
         except ValueError:
@@ -153,8 +173,7 @@ class _Body:
             self._labels.seen = seen
             self._read.cache_clear()
             values, days = self._row_by_row(block)
-        codes = np.frombuffer(block, np.uint8)
-        self._line += np.count_nonzero(codes == ord("\n" if b"\n" in block else "\r"))
+        self._line += len(lines)
         return values, days.astype(f"S{np.strings.str_len(days).max(initial=1)}")
 
     def _row_by_row(self, block: bytes) -> tuple[NDArray[Any], NDArray[np.bytes_]]:
@@ -187,9 +206,10 @@ class _Body:
         try:
             for index in self._days:
                 if not padded[index]:
-                    raise InputError("the cell is empty; a row of totals needs the name Total")
+                    raise InputError("the cell is empty: name the day, or delete the row")
+            for index in self._texts:
                 if "\n" in padded[index] or "\r" in padded[index]:
-                    raise InputError("a quotation mark is left open")
+                    raise InputError("the cell spans lines; is a quotation mark left open?")
             for index in self._blanks:
                 if padded[index]:
                     raise InputError(f"{reprlib.repr(padded[index])} stands in an empty column")

@@ -14,7 +14,7 @@ from reference.tables.columns import Role
 SEPARATORS = "\t;|, "  # where two fit equally well, the earlier is taken
 LINE_END = re.compile(rb"\r\n?|\n|\Z")
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n|\Z)")
-_FEWEST_ROWS, _ENOUGH_BYTES = 12, 1 << 17  # a wide table is judged on fewer rows
+_ENOUGH_BYTES = 1 << 17  # a wide table is judged on fewer rows
 _MISSING = {"na", "n/a", "#n/a", "nan", "null", "none", "inf", "-", "?"}
 
 
@@ -86,7 +86,7 @@ def layout_of(data: bytes, *, advice: bool, header: bool | None, outcome: str | 
     head: list[Row] = []
     for row in rows_of(data, separator):
         head.append(row)
-        if len(head) >= (_FEWEST_ROWS if row.start > _ENOUGH_BYTES else columns.SAMPLE_ROWS):
+        if len(head) >= (columns.FEWEST_ROWS if row.start > _ENOUGH_BYTES else columns.SAMPLE_ROWS):
             break
     if not head:
         raise InputError("the table is empty")
@@ -175,7 +175,7 @@ def _could_head(row: Row, body: list[Row], width: int, is_value: Callable[[str],
     """A cell that stands alone is a title, unless the table has just one column of values."""
     if row.cells[0].casefold().startswith("sep="):
         return False
-    if sum(map(bool, row.cells)) > 1 or width == len(row.cells) == 1:
+    if sum(map(bool, row.cells)) > 1 or len(row.cells) == width <= 2:
         return True
     return width == 2 and not any(is_value(below.cells[0]) for below in body[2:3] or body[-1:])
 
