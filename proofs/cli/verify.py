@@ -1,0 +1,104 @@
+"""Check an implementation against the reference, and say what is wrong with it.
+
+Name it in one way: a command after --, which reads a case a line and writes an answer a line, in
+JSON; a Python function, with --python; or a recorded run, with --trace.
+"""
+
+import signal
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from proofs.cli import vectors
+from proofs.cli.options import add_json
+from proofs.cli.output import JUnitCase, Status, print_json, printable, write_junit
+from proofs.conformance import Report, verify, verify_trace
+from proofs.conformance.examine import DEFAULT_TOLERANCE
+from proofs.conformance.probes import GROUPS
+from proofs.conformance.report import ERROR, FAIL, INCOMPLETE, PASS, SKIPPED
+from proofs.conformance.suite import Check
+from proofs.conformance.verifying import DEFAULT_TIMEOUT
+from reference.cases import parse_json
+from reference.errors import InputError, located
+
+_JUNIT = {PASS: None, FAIL: "failure", INCOMPLETE: "error", SKIPPED: "skipped"}
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.usage = (
+        "%(prog)s ALGO [options] (-- COMMAND… | --python FILE.py:FUNCTION | --trace FILE)"
+    )
+    parser.set_defaults(command=[])
+    vectors.configure(parser)
+    add = parser.add_argument
+    add("--python", metavar="FILE.py:FUNCTION", help="a function from a case to an answer")
+    add("--trace", metavar="FILE", help="recorded cases with their answers; - is standard input")
+    add("--skip", action="append", default=[], choices=GROUPS, help="waive a group")
+    add("--tolerance", default=DEFAULT_TOLERANCE, metavar="X", help="default 1e-9")
+    add("--timeout", type=float, default=DEFAULT_TIMEOUT, metavar="SECONDS", help="for a case")
+    add("--search", type=float, default=0, metavar="SECONDS", help="then hunt with Hypothesis")
+    add("--only", action="append", default=[], metavar="ID", help="run this case or check alone")
+    add("--case", metavar="JSON", help="run this case alone, in place of the suite")
+    add("--junit", type=Path, metavar="FILE", help="also write the checks as JUnit XML")
+    add_json(parser)
+
+
+def execute(arguments: Namespace) -> Status:
+    report = _verify(arguments)
+    if arguments.junit:
+        write_junit(arguments.junit, f"verify.{report.algorithm}", _junit_cases(report))
+    if arguments.json:
+        print_json(report.to_json())
+    else:
+        print(printable(str(report)))
+    return {PASS: Status.HOLDS, FAIL: Status.FAILS}.get(report.verdict, Status.UNDECIDED)
+
+
+def _verify(arguments: Namespace) -> Report:
+    if sum(map(bool, (arguments.command, arguments.python, arguments.trace))) != 1:
+        raise InputError(
+            "name one implementation: -- COMMAND…, --python FILE.py:FUNCTION or --trace FILE"
+        )
+    options = vectors.suite_options(arguments)
+    options |= {"skip": arguments.skip, "tolerance": arguments.tolerance}
+    if arguments.trace:
+        if arguments.search or arguments.only or arguments.case:
+            raise InputError("a trace is checked as it is, without --search, --only or --case")
+        return verify_trace(arguments.trace, arguments.algorithm, **options)
+    with located("--case"):
+        options["case"] = None if arguments.case is None else parse_json(arguments.case)
+    options |= {name: getattr(arguments, name) for name in ("timeout", "search", "only")}
+    with _unwinding_on_signals():
+        implementation = arguments.python or arguments.command
+        return verify(implementation, arguments.algorithm, progress=_progress, **options)
+
+
+@contextmanager
+def _unwinding_on_signals() -> Iterator[None]:
+    """A cancelled job must end the implementation too, as Ctrl-C does."""
+    endings = (signal.SIGTERM, signal.SIGHUP)
+    before = [signal.signal(ending, lambda number, _: sys.exit(128 + number)) for ending in endings]
+    try:
+        yield
+    finally:
+        for ending, handler in zip(endings, before, strict=True):
+            signal.signal(ending, handler)
+
+
+def _progress(checks: Sequence[Check]) -> Iterable[Check]:
+    if not sys.stderr.isatty():
+        return checks
+    from rich.console import Console
+    from rich.progress import track
+
+    return track(checks, "verifying", console=Console(stderr=True), transient=True)
+
+
+def _junit_cases(report: Report) -> Iterator[JUnitCase]:
+    for check in report.checks:
+        outcome = "error" if report.verdict == ERROR else _JUNIT[check.status]
+        yield JUnitCase(f"{check.group}/{check.name}", outcome, report.explain(check))
+    if not report and all(check.status in (PASS, SKIPPED) for check in report.checks):
+        yield JUnitCase("verdict", "error", str(report))

@@ -1,0 +1,122 @@
+"""Puts one case to an implementation, and judges what comes back."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import reduce
+from operator import add
+from typing import Any
+
+import numpy as np
+
+from proofs.conformance import sampling
+from proofs.conformance.answers import Answer, NoAnswerError, read_answer
+from proofs.conformance.findings import Finding
+from proofs.conformance.implementations import Implementation
+from proofs.conformance.judge import judge
+from proofs.conformance.probes import GROUPS, LOGIC, RANGE, SAMPLING, Probe
+from proofs.conformance.truth import Truth
+from reference.errors import InputError, UndecidedError, located
+from reference.numbers import rational
+
+DEFAULT_TOLERANCE = Fraction(1, 10**9)
+UNANSWERED = ("start", "crash", "hang")
+_FEWEST_DRAWS = 8  # fewer tell nothing, unless they are pooled
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    probe: Probe
+    truth: Truth
+    answer: Answer | None = None
+    findings: Mapping[str, Finding] = field(default_factory=dict)  # by the group that they fail
+    skipped: str | None = None  # the reason
+    tally: sampling.Tally | None = None
+    stderr: str = ""
+    is_pooled: bool = False
+    lengths: Mapping[str, int] = field(default_factory=dict)  # of the lists in a misshapen answer
+
+
+@dataclass(frozen=True)
+class Examiner:
+    tolerance: Fraction
+    waived: tuple[str, ...] = ()  # groups
+
+    @classmethod
+    def of(cls, tolerance: Any, skip: str | Iterable[str]) -> "Examiner":
+        with located("the tolerance"):
+            number = rational(tolerance)
+        if not 0 <= number < 1:
+            raise InputError(f"the tolerance must be at least 0 and below 1, not {tolerance}")
+        waived = {skip} if isinstance(skip, str) else set(skip)
+        if unknown := sorted(waived - set(GROUPS)):
+            raise InputError(f"there is no group {unknown[0]!r}; there are {', '.join(GROUPS)}")
+        return cls(number, tuple(sorted(waived)))
+
+    def examine(self, implementation: Implementation, probe: Probe) -> Result:
+        try:
+            result = self.assess(probe, implementation.ask(probe))
+        except NoAnswerError as error:
+            result = unanswered(probe, error)
+        return replace(result, stderr=implementation.stderr) if result.findings else result
+
+    def assess(self, probe: Probe, raw: Any) -> Result:
+        if isinstance(raw, Mapping) and raw.get("skip") not in (None, False):
+            return Result(probe, probe.truth, skipped=str(raw["skip"])[:200] or "no reason given")
+        try:
+            answer = read_answer(probe.case.settings, probe.days, raw)
+            with np.errstate(all="ignore"):
+                finding, truth = judge(probe.truth, answer, self.tolerance)
+        except NoAnswerError as error:
+            fields = raw.items() if error.kind == "shape" else ()
+            lengths = {name: len(value) for name, value in fields if isinstance(value, list)}
+            return replace(unanswered(probe, error), lengths=lengths)
+        except UndecidedError as error:
+            return Result(probe, probe.truth, skipped=f"undecided: {error}")
+        drawn, tally = self._draws(probe, answer, finding) if answer.sampled else (None, None)
+        grouped = ((_group(probe, answer, found), found) for found in (drawn, finding) if found)
+        findings = {group: found for group, found in grouped if group not in self.waived}
+        return Result(probe, truth, answer, findings, tally=tally)
+
+    def _draws(
+        self, probe: Probe, answer: Answer, finding: Finding | None
+    ) -> tuple[Finding | None, sampling.Tally | None]:
+        truth = probe.truth
+        if finding and finding.kind == "label":
+            return None, None
+        if impossible := sampling.impossible(truth, answer):
+            # A sampler is not to blame for what it makes of weights that are already lost.
+            excused = finding and impossible.is_sampled and probe.group == RANGE
+            return (None if excused else impossible), None
+        if probe.days < _FEWEST_DRAWS and probe.group != SAMPLING:
+            return None, None
+        error = float(self.tolerance) + truth.error
+        tally = sampling.tally(truth, answer, truth.shares, error)
+        drawn = sampling.unlikely(tally)
+        if finding is None or drawn is None:
+            return drawn, None if finding else tally
+        # The weights are wrong, and the sampler is judged apart: against those that it had.
+        rows = answer.rows
+        if probe.group != SAMPLING or rows is None or not np.allclose(rows.sum(axis=1), 1):
+            return None, None
+        return sampling.unlikely(sampling.tally(truth, answer, rows.clip(0, 1), error)), None
+
+
+def unanswered(probe: Probe, error: NoAnswerError) -> Result:
+    return Result(probe, probe.truth, findings={probe.group: Finding(error.kind, str(error))})
+
+
+def _group(probe: Probe, answer: Answer, finding: Finding) -> str:
+    if finding.is_sampled:
+        return RANGE if probe.group == RANGE and answer.only_sampled else SAMPLING
+    return LOGIC if probe.group == SAMPLING else probe.group
+
+
+def pooled(repeats: Sequence[Result]) -> Result:
+    """The last of these runs of one table, failed if their draws together are too unlikely."""
+    last = repeats[-1]
+    tallies = [result.tally for result in repeats if result.tally]
+    tallies = [tally for tally in tallies if tally.events == tallies[0].events]
+    if last.findings or not tallies or not (drawn := sampling.unlikely(reduce(add, tallies))):
+        return last
+    return replace(last, findings={SAMPLING: drawn}, is_pooled=True)

@@ -1,0 +1,244 @@
+"""The ways to put a case to an implementation: a command, a Python file or a callable."""
+
+import json
+import os
+import selectors
+import shlex
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, Protocol, TypeAlias
+
+from proofs.conformance import worker
+from proofs.conformance.answers import NoAnswerError
+from proofs.conformance.probes import Probe
+from reference.errors import InputError
+
+Source: TypeAlias = Callable[[dict[str, Any]], Any] | str | Sequence[str]
+
+_TAIL_BYTES = 2000
+_ANSWER_BYTES = 2**27  # and so many more for each entry of the case:
+_ENTRY_BYTES = 128
+_TIMED_CELLS = 100_000  # a larger case gets the timeout so many times over
+_GRACE = 0.25  # seconds for a command to end of itself
+
+
+class Implementation(Protocol):
+    words: Sequence[str]  # what names it on a command line
+    stderr: str  # the tail of what it wrote there during the last case
+
+    def ask(self, probe: Probe) -> Any:
+        """The parsed answer. Raises `NoAnswerError`."""
+
+    def finish(self) -> None:
+        """No more cases for now. Raises `NoAnswerError` if more output follows."""
+
+    def stop(self) -> None: ...
+
+
+def implementation_of(source: Source, timeout: float) -> Implementation:
+    """From a callable, "FILE.py:FUNCTION", or a command's words."""
+    if not 0 < timeout < float("inf"):
+        raise InputError(f"the timeout must be a positive number of seconds, not {timeout}")
+    if callable(source):
+        return Function(source)
+    if not isinstance(source, str):
+        words = [os.fspath(word) for word in source]
+        if not words:
+            raise InputError("the command is empty")
+        return Command(words, ["--", *words], timeout)
+    path, _, name = source.rpartition(":")
+    if not path or not name.isidentifier():
+        raise InputError(f"a Python function is named as FILE.py:FUNCTION, not {source!r}")
+    if not Path(path).is_file():
+        raise InputError(f"{path}: no such file")
+    command = [sys.executable, "-P", worker.__file__, path, name]
+    return Command(command, ["--python", source], timeout)
+
+
+def _unless_raised(answer: Any, implementation: Implementation) -> Any:
+    if isinstance(answer, dict) and isinstance(trace := answer.get(worker.RAISED), str):
+        implementation.stderr = (implementation.stderr + trace)[-_TAIL_BYTES:]
+        last_line = trace.rstrip().rpartition("\n")[2]
+        raise NoAnswerError("crash", f"crashed: the function raised {last_line[:200]}")
+    return answer
+
+
+class Function:
+    """A callable in this process, where nothing can end a hang."""
+
+    def __init__(self, function: Callable[[dict[str, Any]], Any]) -> None:
+        self._function, self.stderr = function, ""
+        code, name = getattr(function, "__code__", None), getattr(function, "__qualname__", "")
+        named = f"{code.co_filename}:{name}" if code and name.isidentifier() else "FILE.py:FUNCTION"
+        self.words: Sequence[str] = ["--python", named]
+
+    def ask(self, probe: Probe) -> Any:
+        self.stderr = ""
+        try:
+            answer = self._function(json.loads(probe.line))
+            if isinstance(answer, dict):
+                answer = {name: _listed(value) for name, value in answer.items()}
+        except (Exception, SystemExit) as error:
+            answer = worker.raised(error)
+        return _unless_raised(answer, self)
+
+    def finish(self) -> None:
+        pass
+
+    def stop(self) -> None:
+        pass
+
+
+def _listed(value: Any) -> Any:
+    """A copy, since a function may well use its list again."""
+    is_single = isinstance(value, str | dict) or not hasattr(value, "__iter__")
+    return value if is_single else worker.plain(value)
+
+
+class Command:
+    """A child process that speaks JSON Lines. It starts on demand, and again after a failure."""
+
+    def __init__(self, command: Sequence[str], words: Sequence[str], timeout: float) -> None:
+        self._command, self._timeout, self.words = command, timeout, words
+        self._process: subprocess.Popen[bytes] | None = None
+        self._output = bytearray()
+        self.stderr = ""
+
+    def ask(self, probe: Probe) -> Any:
+        self.stderr, cells = "", probe.case.values.size
+        try:
+            line = self._exchange(
+                f"{probe.line}\n".encode(),
+                seconds=self._timeout * max(1, cells / _TIMED_CELLS),
+                limit=_ANSWER_BYTES + _ENTRY_BYTES * cells,
+            )
+            answer = _parse(line)
+            self._refuse_leftovers()
+        except NoAnswerError:
+            self.stop()
+            raise
+        return _unless_raised(answer, self)
+
+    def finish(self) -> None:
+        if self._process is None:
+            return
+        assert self._process.stdin
+        self._process.stdin.close()
+        try:
+            with suppress(NoAnswerError):
+                self._output = bytearray(self._exchange(b"", _GRACE, _TAIL_BYTES))
+            self._refuse_leftovers()
+        finally:
+            self.stop()
+
+    def stop(self) -> None:
+        """End the command and everything that it started."""
+        if self._process is not None:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+            with self._process:  # closes the pipes, and waits
+                self._process = None
+        self._output = bytearray()
+
+    def _refuse_leftovers(self) -> None:
+        if self._output.strip():
+            extra = _excerpt(self._output)
+            raise NoAnswerError("junk", f"junk on standard output, after the answer: {extra}")
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        pipe = subprocess.PIPE
+        try:
+            process = subprocess.Popen(
+                self._command, 0, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
+            )
+        except OSError as error:
+            name = shlex.quote(self._command[0])
+            raise NoAnswerError("start", f"could not start {name}: {error.strerror}") from None
+        assert process.stdin
+        os.set_blocking(process.stdin.fileno(), False)
+        return process
+
+    def _exchange(self, request: bytes, seconds: float, limit: int) -> bytes:
+        """Write, read and drain standard error all at once, so that no full pipe can block."""
+        process = self._process = self._process or self._start()
+        assert process.stdin and process.stdout and process.stderr
+        unsent, deadline, complete = memoryview(request), time.monotonic() + seconds, False
+        with selectors.DefaultSelector() as selector:
+            if unsent:
+                selector.register(process.stdin, selectors.EVENT_WRITE)
+            selector.register(process.stderr, selectors.EVENT_READ)
+            selector.register(process.stdout, selectors.EVENT_READ)
+            while not complete or unsent:
+                ended = process.poll() is not None
+                events = selector.select(0 if ended else 0.02)
+                for key, _ in events:
+                    if key.fileobj is process.stdin:
+                        unsent = _write(key.fd, unsent)
+                        if not unsent:
+                            selector.unregister(process.stdin)
+                    elif not (chunk := os.read(key.fd, 2**20)):
+                        selector.unregister(key.fileobj)
+                    elif key.fileobj is process.stderr:
+                        self.stderr = (self.stderr + chunk.decode(errors="replace"))[-_TAIL_BYTES:]
+                    else:
+                        chunk = chunk if self._output else chunk.lstrip()
+                        self._output += chunk
+                        complete = complete or b"\n" in chunk
+                        limit -= len(chunk)
+                if limit < 0:
+                    start = _excerpt(self._output)
+                    raise NoAnswerError("flood", f"a flood of output, which begins {start}")
+                if complete and not unsent:
+                    break
+                if ended and not events:
+                    raise NoAnswerError("crash", self._ending(process.returncode))
+                if time.monotonic() > deadline:
+                    raise NoAnswerError("hang", self._silence(seconds))
+        line, _, rest = self._output.partition(b"\n")
+        self._output = rest
+        return bytes(line)
+
+    def _ending(self, status: int) -> str:
+        if status < 0:
+            return f"crashed: killed by signal {-status} ({signal.strsignal(-status)})"
+        unended = f", after {_excerpt(self._output)} with no newline" if self._output else ""
+        advice = "" if status else "; it must answer each line until its input ends"
+        return f"crashed: exited with status {status} before it answered{unended}{advice}"
+
+    def _silence(self, seconds: float) -> str:
+        advice = "end each answer with a newline, and flush it" if self.words[0] == "--" else ""
+        advice = " or ".join(filter(None, [advice, "raise --timeout if it is only slow"]))
+        return f"hung: no answer within the timeout of {seconds:g} s ({advice})"
+
+
+def _write(descriptor: int, unsent: memoryview) -> memoryview:
+    try:
+        return unsent[os.write(descriptor, unsent) :]
+    except BlockingIOError:
+        return unsent
+    except BrokenPipeError:  # how the command ended shows on its other pipes
+        return unsent[:0]
+
+
+def _excerpt(output: bytes | bytearray) -> str:
+    text = output[:200].decode(errors="replace").strip()
+    return repr(text[:80] + "…" * (len(text) > 80))
+
+
+def _parse(line: bytes) -> Any:
+    try:
+        return json.loads(line, parse_float=Decimal, parse_int=Decimal)
+    except (ValueError, ArithmeticError, RecursionError) as error:
+        if not line.startswith(b"{"):
+            cause = f"{_excerpt(line)} is not JSON; logs belong on standard error"
+        elif isinstance(error, json.JSONDecodeError):
+            cause = f"not valid JSON at {_excerpt(line[max(0, error.pos - 20) :])} ({error.msg})"
+        else:
+            cause = f"{_excerpt(line)} cannot be read as JSON"
+        raise NoAnswerError("junk", f"junk on standard output: {cause}") from None

@@ -1,0 +1,145 @@
+"""Compares everything in an answer that is not random with the reference."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from fractions import Fraction
+from typing import Any
+
+import gmpy2
+import numpy as np
+from gmpy2 import mpq
+
+from proofs.conformance import answers, votes
+from proofs.conformance.answers import ROWS, Answer
+from proofs.conformance.findings import Finding, earliest, shown
+from proofs.conformance.plan import Array
+from proofs.conformance.proved import broken_bound
+from proofs.conformance.truth import BITS, IRRATIONAL_ERROR, ROUNDING, Truth
+
+_QUICK_CELLS = 20_000  # up to which the exact reference is quick
+
+
+def judge(truth: Truth, answer: Answer, tolerance: Fraction) -> tuple[Finding | None, Truth]:
+    """The first thing wrong, and the truth that the answer was held to."""
+    findings = [votes.wrong_label(truth, answer)]
+    if truth.case.settings.votes:
+        truth, erred = votes.followed(truth, answer, tolerance)
+    findings += [_wrong_row(truth, answer, name, tolerance) for name in ROWS]
+    if not truth.case.settings.votes:
+        findings += [_wrong_daily_cost(truth, answer, tolerance)]
+        return earliest(*findings) or _wrong_total_cost(truth, answer, tolerance), truth
+    finding = earliest(*findings, votes.wrong_vote(truth, erred, tolerance))
+    finding = finding or votes.wrong_total(truth, answer, erred, tolerance)
+    # No tolerance excuses breaking a theorem. Up to the reference's own total, none is broken.
+    mistakes = int(answer.values.get("mistakes", erred.sum())) if finding is None else 0
+    if mistakes > np.count_nonzero(truth.sides(tolerance) < 0):
+        finding = broken_bound(truth, Fraction(mistakes))
+    return finding, truth
+
+
+def _first_beyond(
+    gaps: Array,
+    error: Any,
+    tolerance: Fraction,
+    exact_gaps: Callable[[Array], Iterable[Any]],
+    truth: Truth,
+) -> int | None:
+    """The first index whose gap is over the tolerance. `gaps` are within `error`, or NaN."""
+    bound = float(tolerance)
+    error = error + bound * ROUNDING
+    beyond = np.flatnonzero(~(gaps <= bound + error))
+    first = int(beyond[0]) if beyond.size else None
+    if first is not None and truth.costs.size > _QUICK_CELLS:
+        return first  # a failure for certain, if perhaps not on its very first day
+    unsure = np.flatnonzero((gaps > bound - error)[:first])
+    pairs = zip(unsure, exact_gaps(unsure), strict=True)
+    return next((int(index) for index, gap in pairs if gap > tolerance), first)
+
+
+def _wrong_row(truth: Truth, answer: Answer, name: str, tolerance: Fraction) -> Finding | None:
+    if (rows := answer.values.get(name)) is None:
+        return None
+    raw, error = answer.raw[name], truth.error
+    gaps = abs(rows - truth.shares[: len(rows)])
+    if name == "log_weights":  # reading a large logarithm as a double moves its share
+        tops = np.array([max(map(answers.double, row)) for row in raw])
+        error = error + ROUNDING * (np.nan_to_num(abs(tops), posinf=0) + 1)
+
+    def exact_gaps(days: Array) -> Iterator[Any]:
+        slack = IRRATIONAL_ERROR if name == "log_weights" else truth.exact_error
+        for day, right in zip(days, truth.exact_shares(days), strict=True):
+            given = _exact_row(name, raw[day])
+            yield max(map(_gap, given, right)) - slack if given else math.inf
+
+    index = _first_beyond(gaps.max(axis=1), error, tolerance, exact_gaps, truth)
+    if index is None:
+        return None
+    expert = int(np.argmax(gaps[index]))
+    got, expected = shown(rows[index], expert), shown(truth.shares[index], expert)
+    subject = name if name == "probabilities" else f"normalised {name}"
+    message = f"the {subject} are wrong{_by(gaps[index, expert])}"
+    if not np.isfinite(rows[index]).all():
+        got = shown(raw[index], expert)
+        message = f"the {name} make no distribution: there is a NaN, an infinity or no weight left"
+    elif rows.shape[1] > 3:
+        message += f" for expert {expert}"
+    return Finding("value", message, name, index + 1, got, expected)
+
+
+def _by(gap: float) -> str:
+    if math.isnan(gap):
+        return ": it is NaN, or no number"
+    return f", by {gap:.2g}" if gap > 1e-13 else ", by less than 1e-13"
+
+
+def _gap(given: Any, right: Any) -> Any:
+    return math.inf if given is None else abs(given - right)
+
+
+def _exact_row(name: str, row: Any) -> list[Any] | None:
+    if name == "weights":
+        return answers.exact_shares(row)
+    values = [answers.exact(entry) for entry in row]
+    if name == "probabilities":
+        return values
+    # The floats were finite shares, so what is no rational here is −∞ or far below the top.
+    top = max((value for value in values if value is not None), default=0)
+    with gmpy2.context(precision=BITS):
+        return answers.exact_shares(
+            [0 if log is None or log < top - BITS else mpq(gmpy2.exp(log - top)) for log in values]
+        )
+
+
+def _wrong_daily_cost(truth: Truth, answer: Answer, tolerance: Fraction) -> Finding | None:
+    if (costs := answer.values.get("expected_costs")) is None:
+        return None
+    raw, gaps = answer.raw["expected_costs"], abs(costs - truth.daily_costs)
+
+    def exact_gaps(days: Array) -> Iterator[Any]:
+        for day, right in zip(days, truth.exact_daily_costs(days), strict=True):
+            yield _gap(answers.exact(raw[day]), right) - truth.exact_error
+
+    index = _first_beyond(gaps, truth.sum_error + ROUNDING, tolerance, exact_gaps, truth)
+    if index is None:
+        return None
+    message = f"the day's expected cost is wrong{_by(gaps[index])}"
+    got, expected = shown(raw[index]), shown(truth.daily_costs[index])
+    return Finding("value", message, "expected_costs", index + 1, got, expected)
+
+
+def _wrong_total_cost(truth: Truth, answer: Answer, tolerance: Fraction) -> Finding | None:
+    if (total := answer.values.get("expected_cost")) is None:
+        return None
+    raw, days, right = answer.raw["expected_cost"], truth.days, math.fsum(truth.daily_costs)
+    gap = abs(total - right)
+
+    def exact_gaps(unsure: Array) -> Iterator[Any]:
+        for _ in unsure:
+            exact_total = sum(truth.exact_daily_costs(range(days)))
+            yield _gap(answers.exact(raw), exact_total) - days * truth.exact_error
+
+    error = days * (truth.sum_error + ROUNDING)
+    if _first_beyond(np.array([gap]), error, days * tolerance, exact_gaps, truth) is None:
+        return None
+    message = f"the total expected cost is wrong{_by(float(gap))}"
+    return Finding("value", message, "expected_cost", None, shown(raw), shown(right))

@@ -1,0 +1,51 @@
+"""A case as it is put to an implementation."""
+
+import json
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from proofs.conformance.plan import Array
+from proofs.conformance.truth import Truth
+from reference import rules
+from reference.cases import Case
+from reference.settings import Settings
+
+LOGIC, RANGE, SAMPLING = GROUPS = ("logic", "range", "sampling")
+SAFE_NATS = 650  # no weight moves further outside `range`, so plain float64 products suffice
+
+
+@dataclass(frozen=True, eq=False)
+class Probe:
+    case: Case  # holds arrays
+    group: str
+    exact: bool
+    original: "Probe | None" = None  # of which this is a repeat, with a seed of its own
+
+    @classmethod
+    def of(cls, given: Case, *, exact: bool) -> "Probe":
+        """A case from outside the suite. Refuses one that the algorithm is not defined on."""
+        run = given.run()
+        case = replace(given, values=run.values, outcomes=run.outcomes)
+        return cls(case, RANGE if Truth(case).extremes().max() > SAFE_NATS else LOGIC, exact)
+
+    @property
+    def days(self) -> int:
+        return len(self.case.values)
+
+    @cached_property
+    def line(self) -> str:
+        return json.dumps(self.case.to_json(exact=self.exact))
+
+    @cached_property
+    def truth(self) -> Truth:
+        return self.original.truth if self.original else Truth(self.case)
+
+
+def case_of(settings: Settings, table: Array, outcomes: Array, name: str, seed: int) -> Case:
+    """`table` holds costs or gains, or marks the experts whose advice is wrong."""
+    if not settings.takes_advice:
+        return Case(settings, table + 0, None, name, seed)  # adding 0 leaves no −0.0
+    labels = outcomes.astype(np.int8)
+    return Case(settings, rules.wrong(table.astype(np.int8), labels[:, None]), labels, name, seed)

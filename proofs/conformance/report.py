@@ -1,0 +1,165 @@
+"""What a verification came to, as data, as JSON and as text."""
+
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from proofs.conformance.findings import Finding, counted, shown
+from proofs.conformance.probes import Probe
+from proofs.conformance.shrink import stretches
+from reference.cases import table_field
+
+PASS, FAIL, INCOMPLETE, SKIPPED, ERROR = "pass", "fail", "incomplete", "skipped", "error"
+_SHOWN_STRETCHES = 8
+_SHOWN_LINES = 12  # of standard error
+
+
+@dataclass(frozen=True)
+class Failure:
+    """One way in which an implementation fails, on the smallest case found."""
+
+    group: str
+    probe: Probe
+    finding: Finding
+    cause: str | None  # a stable name for the diagnosis
+    diagnosis: str | None
+    stderr: str
+    replay: str
+    is_shrunk: bool = False
+    is_echo: bool = False  # of a failure in another group, as far as can be told
+
+    @property
+    def day(self) -> int | None:
+        """The first wrong day. A shrunk total is wrong on its last day, and right before it."""
+        is_total = self.finding.kind == "value" and self.is_shrunk
+        return self.finding.day or (self.probe.days if is_total else None)
+
+    def to_json(self) -> dict[str, Any]:
+        case = self.probe.case.to_json(exact=self.probe.exact)
+        fields = {"group": self.group, "case": case, **self.finding._asdict(), "day": self.day}
+        names = ("diagnosis", "cause", "stderr", "replay")
+        return fields | {name: getattr(self, name) for name in names}
+
+    def __str__(self) -> str:
+        finding, name = self.finding, self.probe.case.id or "a case with no id"
+        head = f"FAILED {self.group}, {name}{' (shrunk)' * self.is_shrunk}: {finding.message}"
+        if self.is_echo:
+            return f"{head}\n  This looks like the same fault again, so mend the other first."
+        day = self.day and f"{self.day:,}" + " (after the last day)" * (self.day > self.probe.days)
+        rows = {
+            "case": "\n".join(_described(self.probe, self.day)),
+            "by day" if finding.kind == "draws" else "first wrong day": day,
+            "got": finding.got,
+            "expected": finding.expected,
+            "diagnosis": self.diagnosis or ("no known fault fits" if finding.field else None),
+            "standard error": "\n".join(self.stderr.rstrip().splitlines()[-_SHOWN_LINES:]),
+            "replay": self.replay,
+        }
+        lines = [
+            f"  {label:<16} {textwrap.indent(text, ' ' * 19).lstrip()}"
+            for label, text in rows.items()
+            if text
+        ]
+        return "\n".join([head, *lines])
+
+
+def _described(probe: Probe, last: int | None) -> Iterator[str]:
+    case, settings = probe.case, probe.case.settings
+    rate = f", β = {shown(float(settings.beta))}" if settings.beta else ""
+    rate += "" if settings.eta is None else f", η = {shown(float(settings.eta))}"
+    yield f"n = {settings.n:,}{rate}{', lazy' * settings.lazy}, {counted(probe.days, 'day')}"
+    table = case.values[:last].astype(float)
+    if not len(table):
+        return
+    rows = np.column_stack([table, case.outcomes[:last]]) if settings.takes_advice else table
+    spans = list(stretches(rows))
+    if len(spans) > _SHOWN_STRETCHES:
+        yield f"… and from day {spans[-3][0] + 1:,}:"
+        spans = spans[-3:]
+    for start, stop in spans:
+        days = f"day {stop:,}" if stop == start + 1 else f"days {start + 1:,}–{stop:,}"
+        outcome = f", outcome {int(rows[start, -1])}" if settings.takes_advice else ""
+        yield f"{days}: {table_field(settings)} {shown(table[start])}{outcome}"
+
+
+@dataclass(frozen=True)
+class CheckOutcome:
+    name: str
+    group: str
+    status: str
+    run: int = 0
+    failed: int = 0
+    skipped: int = 0  # by the implementation
+    not_run: int = 0  # after crashes or hangs
+    reason: str = ""  # for any status but a pass, and for skipped cases
+    failed_groups: tuple[str, ...] = ()  # a case can show a fault of another group
+
+
+@dataclass(frozen=True)
+class Report:
+    """True just if the verdict is a pass. `str` gives the text that the command prints."""
+
+    algorithm: str
+    verdict: str
+    groups: Mapping[str, str]
+    checks: Sequence[CheckOutcome]
+    failures: Sequence[Failure]
+    fields: Sequence[str]  # of the answers, which were checked
+    notes: Sequence[str] = field(default_factory=tuple)
+
+    def __bool__(self) -> bool:
+        return self.verdict == PASS
+
+    @property
+    def covered(self) -> list[str]:
+        return [group for group, status in self.groups.items() if status in (PASS, FAIL)]
+
+    def counts(self, group: str | None = None) -> dict[str, int]:
+        checks = [check for check in self.checks if group in (None, check.group)]
+        names = ("run", "failed", "skipped", "not_run")
+        return {name: sum(getattr(check, name) for check in checks) for name in names}
+
+    def explain(self, check: CheckOutcome) -> str:
+        """Why this check did not pass, with the failures that bear on it."""
+        causes = [f for f in self.failures if check.status == FAIL and not f.is_echo]
+        own = [failure for failure in causes if failure.group == check.group]
+        return "\n\n".join([check.reason, *map(str, own or causes)])
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "algorithm": self.algorithm,
+            "verdict": self.verdict,
+            "groups": dict(self.groups),
+            "covered": self.covered,
+            "cases": self.counts(),
+            "fields": list(self.fields),
+            "checks": [vars(check) for check in self.checks],
+            "failures": [failure.to_json() for failure in self.failures],
+            "notes": list(self.notes),
+        }
+
+    def __str__(self) -> str:
+        lines = [f"{failure}\n" for failure in self.failures]
+        for group, status in self.groups.items():
+            counts = self.counts(group)
+            parts = [
+                f"{count:,} {name.replace('_', ' ')}"
+                for name, count in counts.items()
+                if count or (name in ("run", "skipped") and status != SKIPPED)
+            ]
+            checks = [check for check in self.checks if check.group == group]
+            reasons = {check.reason: None for check in checks if check.status == status}
+            why = [reason for reason in reasons if status in (INCOMPLETE, SKIPPED) and reason]
+            lines += [
+                f"{group:<9} {status:<10} {'; '.join(filter(None, [', '.join(parts), *why[:1]]))}"
+            ]
+        lines += [f"note: {note}" for note in self.notes]
+        checked = f" (checked: {', '.join(self.fields)})" if self.fields else ""
+        never = ": the implementation never answered" * (self.verdict == ERROR)
+        lines += [f"{self.algorithm}: {self.verdict}{never}{checked}"]
+        return "\n".join(line.rstrip(" ") for line in lines)
+
+    __repr__ = __str__  # so that a failed `assert verify(...)` shows the reason

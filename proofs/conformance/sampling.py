@@ -1,0 +1,196 @@
+"""Tests of sampled choices, with a bounded chance of a false alarm.
+
+Each test counts the days of some set on which some event happened. Sets and events depend on the
+case alone, so for correct code a count is a sum of independent 0/1 variables with known means,
+and the Chernoff–Hoeffding bound applies. docs/verifying.md adds up the chances.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from proofs.conformance.answers import Answer
+from proofs.conformance.findings import Finding, counted, earliest, shown
+from proofs.conformance.plan import Array
+from proofs.conformance.truth import Truth
+
+ALARM = 1e-15  # the chance of a false alarm in one call of `unlikely`
+MOST_ANSWERS = 200_000  # in one verification; each is in at most four such calls
+_LAGS = (1, 2, 3)
+_SHORTEST_WINDOW = 64
+_MOST_KINDS = 12
+
+
+class _Event(NamedTuple):
+    field: str
+    text: str
+    happened: Array  # for each day
+    chance: Array
+    terms: int  # how many shares add up to the chance
+
+
+class _Days(NamedTuple):
+    text: str
+    last: int
+    size: int
+    which: slice | Array
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Counts, with a row for each set of days and a column for each event."""
+
+    observed: Array
+    least: Array  # the expected counts lie between these two
+    most: Array
+    trials: Array
+    sets: Sequence[_Days]
+    events: Sequence[tuple[str, str]]
+    runs: int = 1
+
+    def __add__(self, other: "Tally") -> "Tally":
+        """Pool two runs of one table."""
+        names = ("observed", "least", "most", "trials", "runs")
+        return replace(self, **{n: getattr(self, n) + getattr(other, n) for n in names})
+
+    def surprises(self) -> Array:
+        """For each count, s such that correct code is as far out with chance at most e⁻ˢ."""
+        seen = self.observed / self.trials
+        nearest = np.clip(seen, self.least / self.trials, self.most / self.trials)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            terms = [
+                np.where(share > 0, share * np.log(share / chance), 0)
+                for share, chance in ((seen, nearest), (1 - seen, 1 - nearest))
+            ]
+        return np.asarray(self.trials * (terms[0] + terms[1]))
+
+
+def impossible(truth: Truth, answer: Answer) -> Finding | None:
+    """What no draw could give: a choice that is no index, or fields at odds with each other."""
+    case, values = truth.case, answer.values
+    n, choices, predictions = (
+        case.settings.columns,
+        values.get("choices"),
+        values.get("predictions"),
+    )
+    if choices is not None and (bad := np.flatnonzero(~np.isin(choices, np.arange(n)))).size:
+        got, expected = shown(answer.raw["choices"][bad[0]]), f"an index from 0 to {n - 1}"
+        return Finding("index", "a choice is no expert", "choices", int(bad[0]) + 1, got, expected)
+    if not case.settings.takes_advice:
+        return None
+    least, most = truth.costs.min(axis=1), truth.costs.max(axis=1)
+    source = "any expert"
+    if choices is not None:
+        least = most = truth.costs[np.arange(truth.days), choices.astype(int)]
+        source = "the chosen expert"
+    strays = totals = None
+    if predictions is not None:
+        erred = predictions != case.outcomes
+        if (bad := np.flatnonzero((erred < least) | (erred > most))).size:
+            got, day = predictions[bad[0]], int(bad[0]) + 1
+            message = f"the prediction is not the advice of {source}"
+            strays = Finding("value", message, "predictions", day, shown(got), shown(1 - got))
+        least = most = erred
+    low, high = int(least.sum()), int(most.sum())
+    if "mistakes" in values and float(values["mistakes"]) not in range(low, high + 1):
+        expected = str(low) if low == high else f"a whole number from {low:,} to {high:,}"
+        message = "the total of mistakes is not that of the sampled choices"
+        totals = Finding(
+            "value", message, "mistakes", None, shown(answer.raw["mistakes"]), expected
+        )
+    return earliest(strays, totals)
+
+
+def tally(truth: Truth, answer: Answer, shares: Array, error: float) -> Tally:
+    """The answer's draws against `shares`, each of which may be off by `error`."""
+    shares, values = shares[: truth.days], answer.values
+    sets = list(_sets_of_days(truth))
+    if "choices" in values:
+        events = list(_choice_events(truth, values["choices"].astype(int), shares))
+    else:
+        n, chance = shares.shape[1], (shares * truth.costs).sum(axis=1)
+        if "predictions" in values:
+            said, up = values["predictions"], (shares * truth.case.values).sum(axis=1)
+            wrong = said != truth.case.outcomes
+            events = [_Event("predictions", "the prediction was wrong", wrong, chance, n)]
+            events += [_Event("predictions", "the prediction was 1", said, up, n)]
+        else:  # a total says how many days, though not which
+            wrong, sets = np.arange(truth.days) < values["mistakes"], sets[:1]
+            events = [_Event("mistakes", "the chosen expert was wrong", wrong, chance, n)]
+    both = np.array([[e.happened for e in events], [e.chance for e in events]], float)
+    observed, means = np.stack([both[:, :, days.which].sum(axis=2) for days in sets], axis=1)
+    trials = np.array([[days.size] for days in sets])
+    slack = trials * error * np.array([event.terms for event in events])
+    least, most = np.clip(means - slack, 0, trials), np.clip(means + slack, 0, trials)
+    return Tally(observed, least, most, trials, sets, [event[:2] for event in events])
+
+
+def _choice_events(truth: Truth, choices: Array, shares: Array) -> Iterator[_Event]:
+    days, n = shares.shape
+    for expert in range(n):
+        yield _Event(
+            "choices", f"expert {expert} was drawn", choices == expert, shares[:, expert], 1
+        )
+    costs = truth.costs
+    for text, among in (
+        ("an expert who cost more than the least", costs > costs.min(axis=1, keepdims=True)),
+        ("an expert of less than half the average weight", shares < 1 / (2 * n)),
+        (f"an expert from {n // 2} on", np.broadcast_to(np.arange(n) >= n // 2, shares.shape)),
+    ):
+        happened, chance = among[np.arange(days), choices], (shares * among).sum(axis=1)
+        yield _Event("choices", f"{text} was drawn", happened, chance, n)
+    for lag in _LAGS:
+        # No day is in two pairs, so that the pairs are independent.
+        later = np.flatnonzero(np.arange(days) // lag % 2)
+        happened, chance = np.zeros((2, days))
+        happened[later] = choices[later] == choices[later - lag]
+        chance[later] = (shares[later] * shares[later - lag]).sum(axis=1)
+        text = f"the draw repeated that of {counted(lag, 'day')} before (in separate pairs)"
+        yield _Event("choices", text, happened, chance, 2 * n)
+
+
+def _sets_of_days(truth: Truth) -> Iterator[_Days]:
+    def window(first: int, stop: int) -> _Days:
+        text = f"on day {stop:,}" if stop == first + 1 else f"on days {first + 1:,}–{stop:,}"
+        return _Days(text, stop, stop - first, slice(first, stop))
+
+    days, length = truth.days, _SHORTEST_WINDOW
+    yield from (window(0, days), window(0, 1), window(days - 1, days))
+    while length < days:
+        yield window(days - length, days)
+        if days // length <= 64:
+            yield from (window(stop - length, stop) for stop in range(length, days, length))
+        length *= 4
+    if days > _SHORTEST_WINDOW:
+        marks = truth.costs @ np.sqrt(np.arange(2, truth.costs.shape[1] + 2))
+        if 1 < len(kinds := np.unique(marks)) <= _MOST_KINDS:
+            for alike in (np.flatnonzero(marks == kind) for kind in kinds):
+                text = f"on the days like day {alike[0] + 1:,}"
+                yield _Days(text, int(alike[-1]) + 1, len(alike), alike)
+
+
+def unlikely(counts: Tally) -> Finding | None:
+    surprises = counts.surprises()
+    # Two tails a count. The extra nat is far more than rounding can add to a surprise.
+    threshold = math.log(2 * surprises.size / ALARM) + 1
+    # The clearest count, and of those nearly as clear, the one that is simplest to state.
+    if (worst := surprises.max()) <= threshold:
+        return None
+    row, column = np.argwhere(surprises >= max(threshold, worst / 2))[0]
+    days, (field, event) = counts.sets[row], counts.events[column]
+    mean = (counts.least[row, column] + counts.most[row, column]) / 2
+    runs = f" of {counts.runs} runs with different seeds" * (counts.runs > 1)
+    digits = min(999, int(surprises[row, column].clip(0, 1e4) / math.log(10)))
+    message = f"the draws do not follow the weights: {days.text}{runs}, {event}"
+    got = counted(int(counts.observed[row, column]), "time")
+    expected = f"about {mean:,.1f} (as far out by chance: below 1e-{digits})"
+    return Finding("draws", message, field, days.last, got, expected)
+
+
+def allowance(truth: Truth) -> float:
+    """By Azuma–Hoeffding, drawn costs pass their expected total by more with chance below ALARM."""
+    spreads = np.ptp(truth.costs, axis=1)
+    return math.sqrt(float(spreads @ spreads) * math.log(1 / ALARM) / 2)

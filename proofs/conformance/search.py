@@ -1,0 +1,83 @@
+"""A hunt with Hypothesis for a failing case that the suite lacks."""
+
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+import numpy as np
+from hypothesis import HealthCheck, Phase, Verbosity, configuration, given, settings
+from hypothesis import strategies as st
+
+from proofs.conformance import patterns
+from proofs.conformance.examine import Result
+from proofs.conformance.patterns import Draft
+from proofs.conformance.plan import GRID, Plan
+from proofs.conformance.probes import LOGIC, Probe
+from proofs.conformance.sampling import MOST_ANSWERS
+from proofs.conformance.suite import Family, fit
+
+_FAMILY = Family("search", LOGIC, lambda _: iter(()), "whatever the suite misses")
+_BATCH = 200
+
+
+def _drafts(plan: Plan) -> st.SearchStrategy[Draft]:
+    """Stretches of equal rows, since faults hide in long leads, ties and reversals."""
+    lowest = -GRID if plan.signed else 0
+    steps = st.sampled_from([0, GRID])
+    if not plan.template.takes_advice:
+        steps |= st.integers(lowest, GRID) | st.integers(lowest // 4096, 16).map(lambda k: k * 4096)
+    rates = st.sampled_from(patterns.RATES) | st.integers(1, GRID // 2).map(lambda k: k / GRID)
+    lengths = st.just(1) | st.integers(1, 40)
+
+    def of_width(n: int) -> st.SearchStrategy[Draft]:
+        stretch = st.tuples(lengths, st.lists(steps, min_size=n, max_size=n))
+        return st.builds(_draft, st.lists(stretch, min_size=1, max_size=10), rates)
+
+    widths = st.just(min(plan.n, 40)) if plan.n else st.integers(2, 6) | st.integers(2, 40)
+    return widths.flatmap(of_width)
+
+
+def _draft(stretches: Sequence[tuple[int, list[int]]], rate: float) -> Draft:
+    return Draft("", np.asarray(patterns.blocks(*stretches) / GRID), rate)
+
+
+def hunt(plan: Plan, examine: Callable[[Probe], Result], seconds: float) -> list[Result]:
+    """Every result, up to the first failure or the end of the time."""
+    deadline, results = time.monotonic() + seconds, list[Result]()
+
+    def is_over() -> bool:
+        has_failed = bool(results and results[-1].findings)
+        return has_failed or len(results) >= MOST_ANSWERS // 2 or time.monotonic() > deadline
+
+    @settings(
+        max_examples=_BATCH,
+        database=None,
+        deadline=None,
+        derandomize=False,
+        phases=[Phase.generate],
+        suppress_health_check=list(HealthCheck),
+        verbosity=Verbosity.quiet,
+    )
+    @given(_drafts(plan))
+    def attempt(draft: Draft) -> None:
+        if is_over():
+            raise _Over
+        result = examine(fit(plan, _FAMILY, draft._replace(label=str(len(results)))))
+        # A long hunt must not fill the memory, so a pass is only counted.
+        is_plain = results and not (result.findings or result.skipped or results[0].skipped)
+        results.append(results[0] if is_plain else result)
+
+    # Hypothesis keeps caches in a folder, which must not turn up in the user's directory.
+    with tempfile.TemporaryDirectory() as home, suppress(_Over):
+        configuration.set_hypothesis_home_dir(home)
+        try:
+            while True:
+                attempt()
+        finally:
+            configuration.set_hypothesis_home_dir(None)
+    return results
+
+
+class _Over(BaseException):
+    """Not an `Exception`, which Hypothesis would take for a failure to reproduce."""

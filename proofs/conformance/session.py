@@ -1,0 +1,172 @@
+"""Runs checks against a live implementation."""
+
+import shlex
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import groupby
+
+from proofs.conformance.answers import NoAnswerError
+from proofs.conformance.examine import Examiner, Result, pooled, unanswered
+from proofs.conformance.implementations import Implementation
+from proofs.conformance.plan import Plan
+from proofs.conformance.probes import LOGIC, SAMPLING, Probe
+from proofs.conformance.report import SKIPPED, CheckOutcome, Report
+from proofs.conformance.shrink import shrink
+from proofs.conformance.suite import Check
+from proofs.conformance.verdicts import failures_of, outcome_of, report_of
+
+# A restart takes time, and a hang a whole timeout. Each has a price, and patience is limited.
+_PRICES = {"crash": 1, "junk": 1, "hang": 4, "flood": 4, "start": 8}
+_CHECK_PATIENCE = 3
+_PATIENCE_WITHOUT_ANSWERS = 8
+_MOST_HANGS = 4
+_SHRINKING_SECONDS = 1.5  # for one failure, and twice that for all
+_LONGEST_INLINE_CASE = 1000
+
+
+class Session:
+    def __init__(
+        self, implementation: Implementation, plan: Plan, examiner: Examiner, flags: Sequence[str]
+    ) -> None:
+        """`flags` are those that a replay needs, apart from the plan's."""
+        self._implementation, self._plan, self._examiner = implementation, plan, examiner
+        self._flags = flags
+        self._results: list[Result] = []
+        self._outcomes: list[CheckOutcome] = []
+        self._notes: dict[str, None] = {}
+        self._trouble: list[int] = []  # the price of each crash or hang so far
+
+    def examine(self, probe: Probe) -> Result:
+        return self._examiner.examine(self._implementation, probe)
+
+    @property
+    def has_failed(self) -> bool:
+        return any(result.findings for result in self._results)
+
+    @property
+    def _has_given_up(self) -> bool:
+        if len(self._trouble) == len(self._results):
+            return sum(self._trouble) >= _PATIENCE_WITHOUT_ANSWERS
+        return self._trouble.count(_PRICES["hang"]) >= _MOST_HANGS
+
+    def _any_answer(self, quality: str) -> bool:
+        return any(getattr(result.answer, quality, False) for result in self._results)
+
+    def run(self, check: Check, *, is_named: bool = False) -> None:
+        """`is_named`: the user asked for this very check."""
+        family = check.family
+        if reason := self._needless(check, is_named):
+            self._outcomes.append(CheckOutcome(family.name, family.group, SKIPPED, reason=reason))
+            return
+        results: list[Result] = []
+        spent = sum(self._trouble)
+        for probe in check.probes:
+            if self._has_given_up or sum(self._trouble) - spent >= _CHECK_PATIENCE:
+                break
+            results.append(result := self.examine(probe))
+            self._results.append(result)
+            self._trouble += [
+                _PRICES[f.kind] for f in result.findings.values() if f.kind in _PRICES
+            ]
+        del self._results[len(self._results) - len(results) :]
+        if family.group == SAMPLING:
+            results = self._with_pools(results)
+        not_run, shortfall = len(check.probes) - len(results), self._shortfall(check, results)
+        self.record(family.name, family.group, results, not_run, shortfall, family.optional)
+
+    def record(
+        self,
+        name: str,
+        group: str,
+        results: Sequence[Result],
+        not_run: int = 0,
+        shortfall: str | None = None,
+        optional: bool = False,
+    ) -> None:
+        self._results += results
+        self._outcomes.append(
+            outcome_of(
+                name, group, results, not_run=not_run, shortfall=shortfall, optional=optional
+            )
+        )
+
+    def _needless(self, check: Check, is_named: bool) -> str | None:
+        if check.family.group in self._examiner.waived:
+            return "waived by --skip"
+        if check.family.group != SAMPLING or not self._any_answer("values"):
+            return None
+        if not self._any_answer("sampled"):
+            return "the answers have nothing sampled"
+        if check.family.last_resort and not (is_named or self._any_answer("only_sampled")):
+            return "the answers show the rule without samples"
+        return None
+
+    def _shortfall(self, check: Check, results: Sequence[Result]) -> str | None:
+        answered = [(result, result.answer) for result in results if result.answer]
+        if check.family.group == SAMPLING:
+            if any(not answer.sampled for _, answer in answered):
+                return "some answers have nothing sampled"
+            if any(LOGIC in r.findings and answer.rows is None for r, answer in answered):
+                return "the sampler cannot be judged until the logic is right"
+        is_blind = check.family.group == LOGIC and SAMPLING in self._examiner.waived
+        if is_blind and any(answer.only_sampled for _, answer in answered):
+            return "the answers have only samples, and sampling is skipped"
+        return check.shortfall
+
+    def _with_pools(self, results: Iterable[Result]) -> list[Result]:
+        judged = []
+        for original, group in groupby(results, key=lambda result: result.probe.original):
+            repeats = list(group)
+            if original and (pool := pooled(repeats)) is not repeats[-1]:
+                # A fixed seed is no fault, but pooling counts on runs that are independent.
+                if self._plan.days or len({repr(r.answer and r.answer.raw) for r in repeats}) > 1:
+                    repeats[-1] = pool
+                else:
+                    note = (
+                        "every seed gave the same draws, so the first draws of a run are untested"
+                    )
+                    self._notes[note] = None
+            judged += repeats
+        return judged
+
+    def report(self, *, is_whole_suite: bool, shrinks: bool = True) -> Report:
+        try:
+            self._implementation.finish()
+        except NoAnswerError as error:
+            last = self._results[-1].probe
+            result = replace(unanswered(last, error), stderr=self._implementation.stderr)
+            self.record("exit", last.group, [result])
+        deadline = time.monotonic() + 2 * _SHRINKING_SECONDS
+        has_answered = len(self._trouble) < len(self._results)
+        failures = failures_of(
+            self._results,
+            self._examiner,
+            partial(self._shrink, deadline) if shrinks and has_answered else lambda r, _: r,
+            self._replay,
+            is_whole_suite=is_whole_suite,
+        )
+        answers = [result.answer for result in self._results if result.answer]
+        given = {name for a in answers for name, value in a.raw.items() if value is not None}
+        checked = {name for answer in answers for name in answer.values}
+        if unchecked := sorted(map(str, given - checked - {"id", "skip"})):
+            self._notes[f"these fields mean nothing here, and were not checked: {unchecked}"] = None
+        algorithm = self._plan.template.algorithm
+        return report_of(algorithm, self._results, self._outcomes, failures, list(self._notes))
+
+    def _shrink(self, deadline: float, result: Result, group: str) -> Result:
+        # Each failure gets a little time even after the deadline, to cut off what follows it.
+        seconds = min(_SHRINKING_SECONDS, max(deadline - time.monotonic(), _SHRINKING_SECONDS / 3))
+        return shrink(result, group, self._plan, self.examine, seconds)
+
+    def _replay(self, result: Result, least: Result) -> str:
+        name, line = result.probe.case.id, least.probe.line
+        is_ours = any(outcome.name == name.partition("/")[0] for outcome in self._outcomes)
+        which = ["--case", line]
+        if result.is_pooled:
+            which = [*self._plan.flags, "--only", name.rpartition("/")[0]]
+        elif len(line) > _LONGEST_INLINE_CASE and is_ours and not name.startswith("search/"):
+            which = [*self._plan.flags, "--only", name]
+        words = [*self._flags, *which, *self._implementation.words]
+        return shlex.join(["mwu", "verify", self._plan.template.algorithm, *words])

@@ -1,0 +1,44 @@
+"""The suite as pytest cases."""
+
+from collections.abc import Callable
+from functools import cache
+from inspect import signature
+from typing import Any
+
+from proofs.conformance.implementations import Source
+from proofs.conformance.plan import Plan
+from proofs.conformance.report import PASS, SKIPPED, Report
+from proofs.conformance.suite import suite
+from proofs.conformance.verifying import verify
+
+
+def as_tests(implementation: Source, algorithm: str, **options: Any) -> Callable[[str], None]:
+    """A test with a case for each check: `test_mine = as_tests(mine, "hedge")`.
+
+    It takes what `verify` takes. The suite runs once, in the first case, since a diagnosis
+    draws on all of it. A check that is incomplete fails.
+    """
+    import pytest
+
+    if foreign := sorted(options.keys() & {"only", "case"}):
+        raise TypeError(f"as_tests takes no {foreign[0]}; choose checks with pytest's -k")
+    own = signature(verify).parameters
+    plan = Plan.of(algorithm, **{name: value for name, value in options.items() if name not in own})
+    names = [f"{check.family.group}-{check.family.name}" for check in suite(plan)]
+
+    @cache
+    def report() -> Report:
+        return verify(implementation, algorithm, **options)
+
+    @pytest.mark.parametrize("check", [*names, "verdict"])
+    def test(check: str) -> None:
+        found = [c for c in report().checks if f"{c.group}-{c.name}" == check]
+        if not found:  # so that no choice of skips, and no failure between checks, ends green
+            if not report():
+                pytest.fail(str(report()), pytrace=False)
+        elif found[0].status == SKIPPED:
+            pytest.skip(found[0].reason)
+        elif found[0].status != PASS:
+            pytest.fail(report().explain(found[0]), pytrace=False)
+
+    return test

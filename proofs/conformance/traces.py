@@ -1,0 +1,148 @@
+"""Checks recorded runs: each a case and its answer in one JSON object."""
+
+import json
+import re
+import shlex
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any
+
+from proofs.conformance.examine import DEFAULT_TOLERANCE, Examiner, Result
+from proofs.conformance.findings import counted
+from proofs.conformance.probes import GROUPS, LOGIC, RANGE, SAFE_NATS, SAMPLING, Probe
+from proofs.conformance.report import SKIPPED, CheckOutcome, Report
+from proofs.conformance.sampling import MOST_ANSWERS
+from proofs.conformance.verdicts import failures_of, outcome_of, report_of
+from reference.cases import Case, case_with_options, parse_json
+from reference.errors import InputError, located
+from reference.numbers import exact_text
+
+_UNDERFLOW_NATS = 746
+_FEWEST_DRAWS = 100  # in one run, for a trace to count as a test of sampling
+_NOT_SPACE = re.compile(r"\S")
+
+
+def given_case(fields: Any, algorithm: str, options: Mapping[str, Any]) -> Case:
+    """A case from outside the suite, which no option may contradict."""
+    of_the_suite = ("n", "days", "signed", "exact")
+    flags = {k: v for k, v in options.items() if k not in of_the_suite and v not in (None, False)}
+    case = case_with_options(fields, algorithm, flags)
+    for name, found in (("n", case.settings.n), ("days", len(case.values))):
+        if options.get(name) not in (None, found):
+            raise InputError(f"--{name} {options[name]} contradicts the case, which has {found}")
+    return case
+
+
+def verify_trace(
+    trace: str | PathLike[str] | Mapping[str, Any] | Iterable[Mapping[str, Any]],
+    algorithm: str,
+    *,
+    skip: str | Iterable[str] = (),
+    tolerance: Any = DEFAULT_TOLERANCE,
+    **options: Any,
+) -> Report:
+    """Check a file of traces ("-" is standard input), a trace as a dict, or several of those."""
+    examiner, replay = Examiner.of(tolerance, skip), ""
+    if isinstance(trace, str | PathLike):
+        records = _read(fspath(trace))
+        flags = ["--tolerance", exact_text(examiner.tolerance)] * (tolerance != DEFAULT_TOLERANCE)
+        for name, value in options.items():
+            text = ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+            flags += (
+                [] if value in (None, False) else [f"--{name}", text][: 1 + (value is not True)]
+            )
+        replay = shlex.join(["mwu", "verify", algorithm, *flags, "--trace", fspath(trace)])
+    else:
+        listed = [trace] if isinstance(trace, Mapping) else trace
+        records = ((f"trace {number}", fields) for number, fields in enumerate(listed, 1))
+    results: list[Result] = []
+    for place, fields in records:
+        if len(results) == MOST_ANSWERS:
+            raise InputError(f"{place}: past the limit of {MOST_ANSWERS:,} traces")
+        with located(place):
+            case = given_case(fields, algorithm, options)
+            probe = Probe.of(replace(case, id=case.id or place), exact=True)
+            if not probe.days:
+                raise InputError("the trace has no days")
+            results.append(_regrouped(examiner.assess(probe, fields), examiner))
+    if not results:
+        raise InputError("there is no trace to check: the input is empty")
+    failures = failures_of(
+        results, examiner, lambda r, _: r, lambda *_: replay, is_whole_suite=False
+    )
+    checks = [_coverage(group, results, examiner) for group in GROUPS]
+    report = report_of(algorithm, results, checks, failures, [])
+    note = (
+        f"a trace shows only its own runs; these covered: {', '.join(report.covered) or 'nothing'}"
+    )
+    return replace(report, notes=[*report.notes, note])
+
+
+def _regrouped(result: Result, examiner: Examiner) -> Result:
+    """What goes wrong before the weights are extreme is a matter of logic."""
+    finding = result.findings.get(RANGE)
+    if not finding or not finding.day or result.truth.extremes()[: finding.day].max() > SAFE_NATS:
+        return result
+    findings = {group: found for group, found in result.findings.items() if group != RANGE}
+    group = SAMPLING if finding.is_sampled else LOGIC
+    return replace(
+        result, findings=findings | ({} if group in examiner.waived else {group: finding})
+    )
+
+
+def _covers(group: str, result: Result) -> bool:
+    answer = result.answer
+    if group in result.findings or result.skipped:
+        return group in result.findings or group == result.probe.group
+    if answer is None or (group == RANGE and result.findings):
+        return False
+    if group == SAMPLING or answer.only_sampled:
+        has_draws = answer.sampled and result.probe.days >= _FEWEST_DRAWS
+        return group == SAMPLING and has_draws and result.tally is not None
+    return group == LOGIC or bool(result.truth.extremes()[-1] > _UNDERFLOW_NATS)
+
+
+def _coverage(group: str, results: Iterable[Result], examiner: Examiner) -> CheckOutcome:
+    covering = [
+        replace(result, findings={g: f for g, f in result.findings.items() if g == group})
+        for result in results
+        if group not in examiner.waived and _covers(group, result)
+    ]
+    if covering:
+        return outcome_of(f"trace-{group}", group, covering)
+    reason = {
+        LOGIC: "no trace has anything but samples",
+        RANGE: "no trace is right for long enough to leave the range of float64",
+        SAMPLING: f"no trace has {counted(_FEWEST_DRAWS, 'draw')} from the right weights",
+    }[group]
+    reason = "waived by --skip" if group in examiner.waived else reason
+    return CheckOutcome(f"trace-{group}", group, SKIPPED, reason=reason)
+
+
+def _read(name: str) -> Iterator[tuple[str, Any]]:
+    """JSON values one after another, on a line each or spread over many, or in one array."""
+    data = sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes()
+    name = "standard input" if name == "-" else name
+    try:
+        text = data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        raise InputError(f"{name}: not UTF-8 text, at byte {error.start:,}") from None
+    position, line, decoder = 0, 1, json.JSONDecoder(parse_float=len, parse_int=len)
+    while found := _NOT_SPACE.search(text, position):
+        start = found.start()
+        line += text.count("\n", position, start)
+        place = f"{name}, line {line:,}"
+        try:
+            _, position = decoder.raw_decode(text, start)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{name}: not valid JSON: {error}") from None
+        with located(place):
+            value = parse_json(text[start:position])
+        if isinstance(value, list):
+            yield from ((f"{place}, entry {i:,}", entry) for i, entry in enumerate(value, 1))
+        else:
+            yield place, value
+        line += text.count("\n", start, position)

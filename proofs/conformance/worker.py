@@ -1,0 +1,64 @@
+"""Serves a user's Python function over the line protocol: `python -P worker.py FILE FUNCTION`.
+
+It imports nothing from this project, so the user's file and its siblings may have any name.
+"""
+
+import json
+import os
+import sys
+import traceback
+from collections.abc import Callable, Iterable
+from importlib.machinery import SourceFileLoader
+from importlib.util import module_from_spec, spec_from_loader
+from pathlib import Path
+from typing import Any
+
+RAISED = "__raised__"
+
+
+def plain(value: Any) -> Any:
+    """Arrays as lists, and fractions and decimals as strings."""
+    if hasattr(value, "tolist") and type(listed := value.tolist()) is not type(value):
+        return listed
+    return list(value) if isinstance(value, Iterable) else str(value)
+
+
+def raised(error: BaseException) -> dict[str, str]:
+    """An exception in the user's function, without the frame that called it."""
+    frames = error.__traceback__ and error.__traceback__.tb_next
+    return {RAISED: "".join(traceback.format_exception(type(error), error, frames))}
+
+
+def _load(path: Path, name: str) -> Callable[[Any], Any]:
+    sys.path.insert(0, str(path.parent))
+    spec = spec_from_loader(path.stem, loader := SourceFileLoader(path.stem, str(path)))
+    assert spec is not None
+    module = module_from_spec(spec)
+    sys.modules.setdefault(path.stem, module)
+    loader.exec_module(module)
+    function = getattr(module, name, None)
+    if not callable(function):
+        sys.exit(f"{path.name} has no function {name}")
+    return function  # type: ignore[no-any-return]
+
+
+def _serve(path: str, name: str) -> None:
+    # The protocol moves to descriptors of its own, so that the function may print and read.
+    cases, answers = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    sys.argv = [path]
+    sys.dont_write_bytecode = True
+    sys.set_int_max_str_digits(0)
+    function = _load(Path(path).resolve(), name)
+    for line in cases:
+        try:
+            answer = json.dumps(function(json.loads(line)), default=plain)
+        except Exception as error:
+            answer = json.dumps(raised(error))
+        print(answer, file=answers, flush=True)
+
+
+if __name__ == "__main__":
+    _serve(*sys.argv[1:])
