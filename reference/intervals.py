@@ -65,7 +65,12 @@ class Interval:
         return (-self).__add__(other)
 
     def __mul__(self, other: Any) -> "Interval":
-        return self._over_corners("mul", Interval.around(other, self.bits))
+        other = Interval.around(other, self.bits)
+        if self.lower > 0 and other.lower > 0:  # as weights and their factors are
+            down, up = _contexts(self.bits)
+            lower, upper = down.mul(self.lower, other.lower), up.mul(self.upper, other.upper)
+            return Interval(lower, upper, self.bits)
+        return self._over_corners("mul", other)
 
     __rmul__ = __mul__
 

@@ -79,12 +79,16 @@ def check_weights(settings: Settings, weights: ExactVector) -> None:
             f"expert {expert}: eta = {exact_text(settings.eta)} would make its weight negative"
         )
     if not any(weights.numerators):
-        raise InputError(
+        raise InputError(no_weight_left(settings))
+
+
+def no_weight_left(settings: Settings) -> str:
+    if settings.votes:
+        return (
             "no expert would be left: every one has been wrong. Halving needs an expert who never "
             "is; weighted majority with a factor above 0 does not"
-            if settings.votes
-            else "every weight would be zero: use a rate below 1"
         )
+    return "every weight would be zero: use a rate below 1"
 
 
 def states(settings: Settings, days: Iterable[Day], bits: int | None = None) -> Iterator[AnyState]:

@@ -50,9 +50,14 @@ class ExactVector:
 
     @classmethod
     def of(cls, values: Iterable[Fraction | int]) -> "ExactVector":
-        ratios = [value.as_integer_ratio() for value in values]
-        shared = lcm(*(bottom for _, bottom in ratios))
-        return cls([mpz(top * (shared // bottom)) for top, bottom in ratios], mpz(shared))
+        vector = cls.of_ratios([value.as_integer_ratio() for value in values])
+        return cls(list(map(mpz, vector.numerators)), mpz(vector.denominator))
+
+    @classmethod
+    def of_ratios(cls, ratios: Sequence[tuple[int, int]]) -> "ExactVector":
+        """Keeps Python's integers, which are the faster while they are small."""
+        shared = lcm(*{bottom for _, bottom in ratios})
+        return cls([top * (shared // bottom) for top, bottom in ratios], shared)
 
     def __add__(self, scalar: Fraction | int) -> "ExactVector":
         scale, shift = scalar.denominator, scalar.numerator * self.denominator
@@ -74,7 +79,10 @@ class ExactVector:
         return self * -1
 
     def __rsub__(self, scalar: Fraction | int) -> "ExactVector":
-        return -self + scalar
+        scale, shift = scalar.denominator, scalar.numerator * self.denominator
+        return ExactVector(
+            [shift - top * scale for top in self.numerators], self.denominator * scale
+        )
 
     def total(self) -> Ratio:
         return Ratio(sum(self.numerators), self.denominator)

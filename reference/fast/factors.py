@@ -18,9 +18,10 @@ from reference.fast.scaled import UNIT, Floats, Scaled
 from reference.fast.table import exact
 
 SMALLEST = 1 / 16  # a linear factor below this has lost digits, so it is worked out exactly
-EXP_ERROR = 8 * UNIT  # assumed of numpy.exp, which NumPy tests to a quarter of this
+EXP2_ERROR = 8 * UNIT  # assumed of numpy.exp2: at least four units in the last place
 SPREAD = 200  # a plain product of factors stays within 2^±SPREAD, apart from a common scale
 _LARGEST_BITS = 900  # of a plain product with that scale
+_LOG2_E = 1 / gmpy2.mpq(gmpy2.context(precision=128).const_log2())
 _PIVOT_REACH = 2**21  # over pivot × columns, reading costs off the potential loses too much
 
 
@@ -68,29 +69,23 @@ class Exponential:
 
     def __init__(self, rate: Fraction) -> None:
         self._rate = rate
-        self.plain_days = int(SPREAD * math.log(2) / (1e-3 + float(rate)))
-        self.error = EXP_ERROR + UNIT * (float(rate) * 3 if self.plain_days else float(rate) * 6)
-
-    def fill(self, factors: Floats, costs: NDArray[Any]) -> None:
-        np.exp(np.multiply(costs, float(self._power(1)), out=factors), out=factors)
-
-    def scaled(self, costs: NDArray[Any]) -> Scaled:
-        factors: Scaled = rules.exponential_factors(
-            costs.astype(np.float64), float(self._rate), _scaled_exp
-        )
-        return factors
-
-    def logarithm(self, cost: Fraction) -> Any:
-        return gmpy2.mpfr(gmpy2.mpq(self._power(cost)))
+        self._doublings = float(self._power(1) * _LOG2_E)  # of the factor, at a cost of 1
+        self.plain_days = int(SPREAD / (1e-3 + abs(self._doublings)))
+        self.error = EXP2_ERROR + 3 * UNIT * float(rate)
 
     def _power(self, cost: Fraction | int) -> Any:
-        return rules.exponential_factors(cost, self._rate, lambda power: power)
+        return gmpy2.mpq(rules.exponential_factors(cost, self._rate, lambda power: power))
 
+    def fill(self, factors: Floats, costs: NDArray[Any]) -> None:
+        np.multiply(self._doublings, costs, out=factors)
+        np.exp2(factors, out=factors)
 
-def _scaled_exp(powers: Floats) -> Scaled:
-    ln2 = float(gmpy2.context(precision=53).const_log2())
-    doublings = np.rint(powers / ln2)
-    return Scaled.of(np.exp(powers - doublings * ln2), doublings.astype(np.int64))
+    def scaled(self, costs: NDArray[Any]) -> Scaled:
+        rest, whole = np.modf(costs.astype(np.float64) * self._doublings)
+        return Scaled.of(np.exp2(rest), whole.astype(np.int64))
+
+    def logarithm(self, cost: Fraction) -> Any:
+        return gmpy2.mpfr(self._power(cost))
 
 
 def majority_rule(wrong: Any, beta: Any) -> Any:

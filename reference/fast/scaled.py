@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from fractions import Fraction
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.int64]
 
 UNIT = 2.0**-53  # the relative error of one rounding
+MARGIN = 1.001  # covers terms of second order, and rounding in a bound itself
 MAX_ROWS = 512  # of mantissas in one product, which then stays far from underflow
 DEPTH = 600  # so many bits below the heaviest, a weight is left out of that day's sums
 
@@ -55,16 +56,23 @@ class Scaled(NamedTuple):
         exponents = self.exponents
         if not self.mantissas.all():
             exponents = np.where(self.mantissas == 0, _ZERO_EXPONENT, exponents)
-        gaps = exponents.max(axis=-1, keepdims=True) - exponents
+        gaps = across(np.maximum, exponents) - exponents
         relative: Floats = self.mantissas * _HALVINGS.take(gaps, mode="clip")
         return relative
 
 
-def running(operation: np.ufunc, rows: NDArray[np.generic]) -> NDArray:  # type: ignore[type-arg]
+def running(operation: np.ufunc, rows: NDArray[Any]) -> NDArray[Any]:
     """`operation.accumulate` in place. On long rows NumPy's own is slower than a loop."""
     if rows[0].size < 200:
-        return operation.accumulate(rows, out=rows)  # type: ignore[no-any-return]
+        return operation.accumulate(rows, out=rows)
     previous = rows[0]
     for row in rows[1:]:
         previous = operation(previous, row, row)
     return rows
+
+
+def across(operation: np.ufunc, rows: Integers) -> Integers:
+    """`operation.reduce` on each row, as a column. Short rows go faster side by side."""
+    laid_out = np.asfortranarray(rows) if rows.shape[-1] < 32 else rows
+    reduced: Integers = operation.reduce(laid_out, axis=-1, keepdims=True)
+    return reduced

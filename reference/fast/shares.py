@@ -6,7 +6,7 @@ import numpy as np
 from gmpy2 import mpq
 from numpy.typing import NDArray
 
-from reference.fast.scaled import UNIT, Floats
+from reference.fast.scaled import MARGIN, UNIT, Floats
 from reference.fast.table import Table
 from reference.fast.weights import Costs, Weights, weigh
 from reference.intervals import Interval
@@ -17,7 +17,6 @@ PROBABILITY_ERROR = 1e-10
 _PROBABILITY_DRIFT = 1.9 * PROBABILITY_ERROR
 _COST_DRIFT = 5e-9
 _SUMMED_AT_ONCE = 4096
-_MARGIN = 1.001  # for terms of second order, underflow, and rounding in the bound itself
 
 
 def probabilities(table: Table, costs: Costs) -> Floats:
@@ -45,7 +44,7 @@ def expected_total(table: Table, *, squared: bool = False) -> Interval:
     total, radius = mpq(0), mpq(0)
     for weights in weigh(table, table.costs, len(table), _COST_DRIFT):
         paid, error = _pay(weights, squared)
-        total, radius = total + paid, radius + mpq(_MARGIN * error)
+        total, radius = total + paid, radius + mpq(MARGIN * error)
     lower, upper = (Interval.around(end, FIRST_BITS) for end in (total - radius, total + radius))
     return Interval(lower.lower, upper.upper, FIRST_BITS)
 
@@ -54,16 +53,17 @@ def _pay(weights: Weights, squared: bool) -> tuple[Any, float]:
     """A block's total, and a bound on its error."""
     segments, length, columns = weights.costs.shape
     days, rounding = segments * length, UNIT * (2 * columns + length + segments + 5)
-    potentials = (weights.growth @ weights.starts[:, :, None])[:, :, 0]
     if (pivot := weights.factors.pivot) and not squared:
         # Each day multiplies the potential by pivot − the day's expected cost.
+        potentials = weights.growth @ weights.starts[:, :, None]
         paid = days * mpq(pivot) - _total(potentials[:, 1:] / potentials[:, :-1])
         rounding = (float(pivot) + 1) * (rounding + weights.factors.error)
     else:
-        by_step = weights.growth.swapaxes(0, 1)[:-1]
+        daily = weights.growth[:, :-1]
+        by_step = daily.swapaxes(0, 1)  # the order in memory
         by_step *= weights.starts
         costs = weights.costs**2 if squared else weights.costs
-        paid = _total(np.einsum("tsi,sti->st", by_step, costs) / potentials[:, :-1])
+        paid = _total(np.vecdot(daily, costs) / (daily @ np.ones(columns)))
     return paid, days * (weights.drift + rounding)
 
 

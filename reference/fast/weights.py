@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import cache
 from itertools import chain
+from math import isqrt
 from typing import Any, NamedTuple
 
 import gmpy2
@@ -26,7 +27,6 @@ from reference.vectors import ExactVector
 Factors = Linear | Exponential
 Costs = Callable[[slice], NDArray[Any]]
 
-_LONGEST_SEGMENT = 128
 _ANCHOR_BITS = 192
 _ANCHOR_DAYS = 2**16
 
@@ -74,7 +74,7 @@ def _weigh_period(
     settings, columns = table.settings, table.settings.columns
     daily = factors.error + UNIT
     days = max(1, min(len(period), table.block_days, int(most_drift / daily / 4)))
-    length = max(1, min(days, factors.plain_days, _LONGEST_SEGMENT))
+    length = max(1, min(days, factors.plain_days, max(64, isqrt(days * columns) // 6)))
     segments = min(days // length, MAX_ROWS)
     room = np.empty((length + 1, segments, columns))
     anchor = _Anchor(settings, costs_on, factors, period.start)

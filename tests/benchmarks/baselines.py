@@ -104,7 +104,9 @@ def wm_loop(advice, outcomes, beta, lazy=False):
     weights, leads = np.ones(advice.shape[1]), []
     for chunk, ends in zip(_chunks(_wrong(advice, outcomes)), _chunks(outcomes), strict=True):
         sides = _sides(chunk).astype(float)
-        for day, factors, up in zip(sides, np.maximum(sides, beta), ends.tolist(), strict=True):
+        all_factors = sides * ((1 - beta) / 2)
+        all_factors += (1 + beta) / 2
+        for day, factors, up in zip(sides, all_factors, ends.tolist(), strict=True):
             leads.append(lead := weights.dot(day))
             if not lazy or lead < 0 or (lead == 0 and not up):
                 weights *= factors
