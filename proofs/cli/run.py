@@ -17,6 +17,7 @@ from reference.errors import InputError, located
 from reference.rates import tuned_rate
 from reference.runs import Run
 from reference.settings import ADVISED, VOTERS, Settings
+from reference.tables.arrays import as_arrays
 from reference.tables.files import read_table, read_text
 
 _BAR_FROM_BYTES = 1 << 20
@@ -77,6 +78,8 @@ def execute(arguments: Namespace) -> Status:
 
 def _read(file: str) -> bytes:
     if file == "-":
+        if sys.stdin is None:
+            raise InputError("it is closed")
         return read_text(sys.stdin.buffer)
     with Path(file).open("rb") as stream:
         return read_text(stream)
@@ -138,4 +141,5 @@ def _from_case(data: bytes, name: str, arguments: Namespace) -> tuple[Case, Sour
             untuned = case_with_options(fields, algorithm, options | {"eta": 0})
             options["eta"] = tuned_rate(untuned.settings.n, len(untuned.values))
         case = case_with_options(fields, algorithm, options)
+        case = Case(case.settings, *as_arrays(case.settings, case.values, case.outcomes))
     return case, Source([f"expert {index}" for index in range(case.settings.columns)], tuned=tuned)

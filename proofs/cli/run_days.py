@@ -20,6 +20,7 @@ MAX_CELLS = 200_000
 _EXACT_BITS = 2000  # longer fractions are carried as enclosures
 _WIDEST = 12  # characters of an exact number in the text
 _LABELS = {rules.UP: "up", rules.DOWN: "down"}
+_LABELLED = ("prediction", "outcome")
 
 Number = Fraction | Interval
 
@@ -42,7 +43,7 @@ def check_size(days: int, columns: int) -> None:
 
 def _number(value: Any) -> Number:
     if isinstance(value, Interval):
-        return fraction(value.lower) if value.lower == value.upper == 1 else value
+        return value
     if value.denominator.bit_length() > _EXACT_BITS:
         return Interval.around(value, play.WORKING_BITS)
     return fraction(value.numerator, value.denominator)
@@ -90,27 +91,32 @@ def as_json(run: Run) -> list[dict[str, Any]]:
 
 
 def as_text(run: Run, source: Source) -> Iterator[str]:
-    gains, dated = run.settings.gains, source.day_names is not None
+    gains = run.settings.gains
     scored = ["expected gain" if gains else "expected cost", "total"]
     headings = ["prediction", "outcome", "mistakes"] if run.settings.votes else scored
-    rows = [["day", *[""] * dated, *source.experts, "Φ", *headings]]
+    rows = [["day", *source.experts, "Φ", *headings]]
     for index, (weights, potential, results) in enumerate(entries(run)):
-        day = [str(index + 1), *[source.day_name(index)] * dated] if dated and results else []
-        day = day or [str(index + 1) if results else "end", *[""] * dated]
-        outcome = [
-            _LABELS[value]
-            if name in ("prediction", "outcome")
-            else _text(-value if gains else value)
+        shown = [
+            _LABELS[value] if name in _LABELLED else _text(-value if gains else value)
             for name, value in results.items()
         ]
-        rows.append([*day, *map(_text, [*weights, potential]), *(outcome or [""] * len(headings))])
+        day = _day(index, source) if results else "end"
+        rows.append([day, *map(_text, [*weights, potential]), *(shown or [""] * len(headings))])
     yield "Weights are as each day begins."
     yield from aligned(rows)
+
+
+def _day(index: int, source: Source) -> str:
+    number = str(index + 1)
+    name = number if source.day_names is None else source.day_name(index)
+    return number if name == number else f"{number} ({name})"
 
 
 def _text(value: Number | int) -> str:
     """Exact where that is short. Not through a float, which a weight soon falls below."""
     if isinstance(value, Interval):
-        return "0" if value.lower == value.upper == 0 else f"≈{value.lower:.6g}"
+        if value.lower == value.upper and value.lower.is_integer() and value.upper < 10**_WIDEST:
+            return str(int(value.lower))
+        return f"≈{value.lower:.6g}"
     text = min(str(value), exact_text(value), key=lambda text: len(text) > _WIDEST)
     return text if len(text) <= _WIDEST else _text(Interval.around(value, play.WORKING_BITS))

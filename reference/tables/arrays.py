@@ -5,6 +5,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import cache, lru_cache
 from itertools import chain
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -25,15 +26,16 @@ _GLANCE = 256  # days of outcomes in which to look for the label −1
 def as_arrays(settings: Settings, values: Any, outcomes: Any) -> tuple[NDArray[Any], Any]:
     """A days × columns array, and for advice an array with an outcome a day (else None).
 
-    The dtype is bool, an integer type, float64, or object holding Fractions. A numeric array
-    passes through with no copy and no scan, so its entries are still to be checked for range.
+    The dtype is bool, an integer type, float64, or object holding Fractions. Such an array passes
+    through with no copy, and if numeric with no scan, so its range is still to be checked.
     Labels of ±1 are turned into 1 and 0 if a −1 shows early; a later one fails that check.
     """
     if hasattr(values, "columns") and hasattr(values, "iloc"):
         values, outcomes = _from_frame(settings, values, outcomes)
     table = _table(settings, values)
     if not settings.takes_advice:
-        return (table if _is_numeric(table) else _amounts(table)), None
+        is_ready = _is_numeric(table) or (table is values and _holds_fractions(table))
+        return (table if is_ready else _amounts(table)), None
     labels = _outcomes(outcomes, len(table))
     table, labels = (a.astype(float) if a.dtype == np.float32 else a for a in (table, labels))
     if _is_numeric(table) and _is_numeric(labels):
@@ -56,6 +58,12 @@ def exactly(table: NDArray[Any]) -> NDArray[Any]:
 
 def _is_numeric(array: NDArray[Any]) -> bool:
     return array.dtype.kind in "biu" or array.dtype == np.float64
+
+
+def _holds_fractions(array: NDArray[Any]) -> bool:
+    if array.dtype != object or set(map(type, array.flat)) != {Fraction}:
+        return False
+    return cells.reads(rational, max(array.flat, key=attrgetter("denominator")))
 
 
 def _amounts(table: NDArray[Any]) -> NDArray[Any]:

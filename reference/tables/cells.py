@@ -54,8 +54,9 @@ def amount(cell: Any) -> Fraction:
 def compact_amount(cell: Any) -> float | Fraction:
     """The amount as the double that prints as it, where there is one."""
     value = amount(cell)
-    double = float(value)
-    return double if Decimal(repr(double)).as_integer_ratio() == value.as_integer_ratio() else value
+    top, bottom = value.as_integer_ratio()
+    double = top / bottom
+    return double if Decimal(repr(double)).as_integer_ratio() == (top, bottom) else value
 
 
 def printed(floats: NDArray[Any], dtype: str) -> NDArray[Any]:

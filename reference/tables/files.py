@@ -72,8 +72,9 @@ def read_table(
     """
     layout = layout_of(data, advice=advice, header=header, outcome=outcome)
     if len(data) > MAX_CELLS:
-        rows = max(data.count(b"\n"), data.count(b"\r"))
-        if rows * len(layout.columns(Role.EXPERT)) > MAX_CELLS + len(layout.roles) * 100:
+        # Counted by lines, less an allowance for a title and empty rows.
+        rows = max(data.count(b"\n"), data.count(b"\r")) - columns.SAMPLE_ROWS
+        if rows * len(layout.columns(Role.EXPERT)) > MAX_CELLS:
             raise InputError(f"the table is past the limit of {MAX_CELLS:,} cells")
     body = _Body(layout, advice)
     values, days = body.read(data, progress)
@@ -227,8 +228,11 @@ class _Body:
         return f"line {row.line}, column {repr(name[:60]) if name else index + 1}"
 
     def _hint(self, row: Row, index: int) -> str:
-        if not self._layout.has_header and row.line == self._layout.first.line:
-            return "; if this row is a header, give --header"
+        if row.line == self._layout.first.line:
+            if not self._layout.has_header:
+                return "; if this row is a header, give --header"
+            if all(map(str.isidentifier, row.cells)) and len(set(row.cells)) == len(row.cells) > 1:
+                return "; if this row is the header, put an empty line between it and the title"
         if index == 0 and row.cells[0].isdecimal() and int(row.cells[0][:9]) > 1:
             return "; if this column numbers the days, name it day"
         return ""

@@ -36,13 +36,13 @@ class Layout(NamedTuple):
         return [index for index, role in enumerate(self.roles) if role in roles]
 
 
-def rows_of(data: bytes, separator: str, start: int = 0, line: int = 1) -> Iterator[Row]:
-    """The rows that are not empty, from the byte `start`, which is on `line`."""
-    end, lines_read = start, 0
+def rows_of(data: bytes, separator: str, line: int = 1) -> Iterator[Row]:
+    """The rows that are not empty, of text that begins on `line`."""
+    start = end = lines_read = 0
 
     def lines() -> Iterator[str]:
         nonlocal end, lines_read
-        for match in _LINE.finditer(data, end):
+        for match in _LINE.finditer(data):
             end, lines_read = match.end(), lines_read + 1
             yield match[0].decode()
 
@@ -184,12 +184,14 @@ def _header_among(
     above: list[Row], wide: list[Row], is_marked: Callable[[Row], bool], *, has_data: bool
 ) -> Row:
     """The last line above the data, unless that looks like a bad first day under a header."""
-    if marked := [row for row in wide if is_marked(row) and not _is_prose(row)]:
-        return marked[-1] if is_marked(above[-1]) or len(marked) > 1 else marked[0]
     bare = [row for row in wide if not _is_prose(row)]
+    if marked := list(filter(is_marked, bare)):
+        return marked[-1]
     if not has_data:
         return (bare or wide or above)[0]
-    return bare[0] if bare and all(bare[0].cells[1:]) and len(bare[0].cells) > 1 else above[-1]
+    lines = {row.line for row in above}
+    adjoining = (row for row in bare if row.line + 1 in lines and all(row.cells[1:] or [""]))
+    return next(adjoining, above[-1])
 
 
 def _is_prose(row: Row) -> bool:
@@ -205,10 +207,11 @@ def _names(heading: Row, body: list[Row], is_value: Callable[[str], bool]) -> li
     width = _usual_width(body)
     if names[0] == "#" and len(names) == width + 1:  # as numpy.savetxt writes it
         return names[1:]
-    # R leaves out the cell above its row names.
-    if len(names) == width - 1 and all(len(row.cells) == width for row in body[:2]):
-        is_unnamed = names[0] and not columns.is_heading(names[0], None)
-        if is_unnamed and _has_index(body, is_value):
+    # R leaves out the cell above its row names. If those could be values, a name is missing.
+    is_short = len(names) == width - 1 and all(len(row.cells) == width for row in body[:2])
+    if is_short and names[0] and not columns.is_heading(names[0], None):
+        could_be_expert = all(is_value(row.cells[0]) for row in body)
+        if _has_index(body, is_value) and not could_be_expert:
             return ["", *names]
     return names
 

@@ -155,9 +155,9 @@ def test_names_cannot_reach_the_terminal(play):
 def test_days_of_a_vote(play):
     rows = [line.split() for line in play(ADVICE, "wm", "--days").out.splitlines()[2:6]]
     assert rows == [
-        ["1", "Mon", "1", "1", "2", "up", "down", "1"],
-        ["2", "Tue", "1/2", "1", "3/2", "down", "up", "2"],
-        ["3", "Wed", "1/2", "1/2", "1", "up", "down", "3"],
+        ["1", "(Mon)", "1", "1", "2", "up", "down", "1"],
+        ["2", "(Tue)", "1/2", "1", "3/2", "down", "up", "2"],
+        ["3", "(Wed)", "1/2", "1/2", "1", "up", "down", "3"],
         ["end", "1/4", "1/2", "3/4"],
     ]
 

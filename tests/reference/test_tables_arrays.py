@@ -54,6 +54,8 @@ def test_doubles_where_they_lose_nothing(values):
 
 def test_fractions_where_a_double_would_lose_something():
     assert costs([["1/3", 0.1]]).tolist() == [[Fraction(1, 3), Fraction(1, 10)]]
+    thirds = np.full((2, 2), Fraction(1, 3))
+    assert costs(thirds) is thirds
     # Python calls these two equal, but the float stands for 1/10.
     binary = Decimal.from_float(0.1)
     assert costs([[0.1, binary]]).tolist() == [[Fraction(1, 10), Fraction(binary)]]
@@ -108,6 +110,7 @@ def test_no_days():
         (MWU, np.zeros((2, 3)), None, "not the shape (2, 3)"),
         (MWU, [[0, None]], None, "day 1: expert 1: None is not a number"),
         (MWU, [[0, [1]]], None, "day 1: expert 1"),
+        (MWU, np.full((1, 2), Fraction(1, 10**5000)), None, "more than 4,000 digits"),
         (MWU, [[0, 10**400]], None, "is outside"),
         (MWU, np.array([[0, np.nan]], np.float32), None, "not a finite number"),
         (MWU, np.ma.array([[0, 1]], mask=[[0, 1]]), None, "day 1: an entry is masked"),
