@@ -1,0 +1,105 @@
+"""One check of the library, of some of its names, or of a user's files."""
+
+import re
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import redirect_stdout
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from proofs import library
+from proofs.errata import ERRATA, Erratum, Finding, NotRefutedError
+from proofs.kernel.smt import Query
+from proofs.language import Checker, Lemma, Result, Solvers, notation
+from proofs.language.checker import describe, place_of, source_lines
+from reference.errors import InputError
+
+
+class CheckedErratum(NamedTuple):
+    name: str
+    erratum: Erratum
+    finding: Finding | None = None
+    failure: str | None = None
+
+
+@dataclass
+class Report:
+    results: list[Result] = field(default_factory=list)  # each after those that it cites
+    errata: list[CheckedErratum] = field(default_factory=list)
+    queries: int = 0
+
+    @property
+    def failures(self) -> list[str]:
+        checked: list[Result | CheckedErratum] = [*self.results, *self.errata]
+        return [each.failure for each in checked if each.failure]
+
+
+def prove(
+    targets: Sequence[str] = (), solvers: Sequence[str] = ("z3",), smtlib: Path | None = None
+) -> Report:
+    """Check the named theorems, errata and Python files, and what they need; or else everything.
+
+    With `smtlib`, each query is also written to that folder.
+    """
+    report, counts = Report(), Counter[str]()
+
+    def observe(query: Query) -> None:
+        report.queries += 1
+        if smtlib:
+            name = checker.in_progress[-1].lemma.name
+            counts[stem := re.sub(r"[^\w.]", "_", name)] += 1
+            path = smtlib / f"{stem}.{counts[stem]:02}.smt2"
+            path.write_text(_annotated(name, query), encoding="utf-8")
+
+    checker = Checker(Solvers(tuple(solvers), observer=observe))
+    try:
+        known = library.lemmas()
+    except Exception as error:  # the definitions come from running the rules, which may be broken
+        return Report([_unloadable("the library", error)])
+    files = [Path(target) for target in targets if target.endswith(".py")]
+    names = [name for name in targets if not name.endswith(".py")] if targets else [*known, *ERRATA]
+    for name in names:
+        if name not in known and name not in ERRATA:
+            raise library.unknown_name(name, [*known, *ERRATA])
+    for path in files:
+        if not path.is_file():
+            raise InputError(f"there is no file {path}")
+    if smtlib:
+        smtlib.mkdir(parents=True, exist_ok=True)
+
+    for name in dict.fromkeys(names):
+        checker.check(known[ERRATA[name].corrected if name in ERRATA else name])
+        if name in ERRATA:
+            report.errata.append(_check_erratum(name))
+    with redirect_stdout(sys.stderr):  # what a user's file prints is no part of the report
+        for path in files:
+            try:
+                own = library.own_lemmas(path)
+            except (Exception, SystemExit) as error:
+                report.results.append(_unloadable(str(path), error))
+                continue
+            for lemma in own:
+                checker.check(lemma)
+    report.results[:0] = checker.results.values()
+    return report
+
+
+def _unloadable(name: str, error: BaseException) -> Result:
+    lines = [f"{name} failed: {describe(error)}", *source_lines(place_of(error))]
+    return Result(Lemma(name, "", None), failure="\n".join(lines))
+
+
+def _check_erratum(name: str) -> CheckedErratum:
+    try:
+        return CheckedErratum(name, ERRATA[name], ERRATA[name].check())
+    except (NotRefutedError, InputError, ArithmeticError) as error:
+        return CheckedErratum(name, ERRATA[name], failure=f"{name} failed: {error}")
+
+
+def _annotated(name: str, query: Query) -> str:
+    comments = [f"A step of {name}."]
+    comments += [f"{unknown} is {notation.text(node)}" for unknown, node in query.unknowns.items()]
+    header = "".join(f"; {' '.join(comment.split())}\n" for comment in comments)
+    return f"{header}(set-info :smt-lib-version 2.6)\n(set-info :status unsat)\n{query.script}"

@@ -1,0 +1,101 @@
+"""Check the proofs: all of them, the named ones, or those in your own Python files."""
+
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from proofs.cli import options
+from proofs.cli.output import JUnitCase, Status, print_json, printable, write_junit
+
+if TYPE_CHECKING:
+    from proofs.checking import Report
+
+SOLVERS = {"z3": ("z3",), "cvc5": ("cvc5",), "both": ("z3", "cvc5")}
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("targets", nargs="*", metavar="NAME", help="a theorem, or a FILE.py")
+    parser.add_argument("--solver", choices=SOLVERS, default="z3", help="who closes each query")
+    parser.add_argument("--junit", type=Path, metavar="FILE", help="also write a JUnit report")
+    parser.add_argument("--smtlib", type=Path, metavar="DIR", help="write each query as .smt2")
+    options.add_json(parser)
+
+
+def execute(arguments: Namespace) -> Status:
+    from proofs.checking import prove
+
+    solvers = SOLVERS[arguments.solver]
+    for solver in solvers:
+        import_module(solver)  # a missing extra is no failed proof
+    report = prove(arguments.targets, solvers, arguments.smtlib)
+    if arguments.junit:
+        write_junit(arguments.junit, "mwu prove", _junit_cases(report))
+    if arguments.json:
+        print_json({"solvers": solvers, **_as_json(report)})
+    else:
+        print(printable("\n".join(_lines(report, solvers, arguments.targets))))
+    return Status.FAILS if report.failures else Status.HOLDS
+
+
+def _lines(report: "Report", solvers: tuple[str, ...], targets: list[str]) -> list[str]:
+    lines = [f"{result.status:8}{result.lemma.name}" for result in report.results]
+    if report.errata:
+        lines += ["", "Errors in the notes:"]
+    for name, erratum, finding, _ in report.errata:
+        lines.append(f"{'refuted' if finding else 'failed':8}{name}: {erratum.claim}")
+        if finding:
+            lines.append(f"{'':8}{finding.text}; {erratum.corrected} is the true form")
+    for result in report.results:
+        if result.theorem and result.lemma.name in targets:
+            lines += ["", f"{result.lemma.name}: {result.statement}"]
+    # A failure that only follows from another would bury the cause.
+    causes = [
+        each for each in report.failures if not each.partition("\n")[0].endswith("which failed")
+    ]
+    for failure in causes:
+        lines += ["", failure]
+    statuses = Counter(result.status for result in report.results)
+    axioms = [result.lemma.name for result in report.results if result.status == "axiom"]
+    summary = f"{statuses['proved']} proved, {len(report.failures)} failed"
+    summary += f"; {report.queries} queries to {' and '.join(solvers)}"
+    return [*lines, "", f"{summary}; axioms: {', '.join(axioms) or 'none'}"]
+
+
+def _as_json(report: "Report") -> dict[str, Any]:
+    theorems = [
+        {
+            "name": result.lemma.name,
+            "status": result.status,
+            "statement": result.statement,
+            "axioms": result.axioms,
+            "uses": result.uses,
+            **({"failure": result.failure} if result.failure else {}),
+        }
+        for result in report.results
+    ]
+    errata = [
+        {
+            "name": name,
+            "status": "refuted" if finding else "failed",
+            "claim": erratum.claim,
+            "corrected": erratum.corrected,
+            **(
+                {"finding": finding.text, "witness": finding.witness.to_json()}
+                if finding
+                else {"failure": failure}
+            ),
+        }
+        for name, erratum, finding, failure in report.errata
+    ]
+    return {"queries": report.queries, "theorems": theorems, "errata": errata}
+
+
+def _junit_cases(report: "Report") -> list[JUnitCase]:
+    rows = [(each.lemma.name, each.failure, each.seconds) for each in report.results]
+    rows += [(each.name, each.failure, 0.0) for each in report.errata]
+    return [
+        JUnitCase(name, "failure" if failure else None, failure or "", seconds)
+        for name, failure, seconds in rows
+    ]

@@ -1,0 +1,211 @@
+"""Theorems, and the only ways to make one.
+
+A theorem says: whatever the variables and the arbitrary functions are, if the assumptions hold,
+then so does the formula.
+
+    axiom        one of the three facts about ln and exp
+    define       the equations of a new function, explicit or by primitive recursion
+    split_total  the same for a sum
+    assume       a formula, on the assumption of itself
+    instantiate  terms in place of variables
+    step         whatever the solvers derive from earlier theorems
+    induct       from 0, and from k to k + 1, to every natural number
+    discharge    a plain assumption becomes a premise of the formula
+    cut          an assumption goes away, because a theorem proves it
+    named        the same theorem, recorded as a lemma
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple, NoReturn
+
+from sympy import Add, Eq, Gt, Implies, Le, Mul, Symbol
+
+from proofs.kernel import terms
+from proofs.kernel.smt import Query
+from proofs.kernel.solvers import Solvers
+from proofs.kernel.terms import (
+    EXP,
+    LN,
+    MINUS_ONE,
+    ONE,
+    ZERO,
+    All,
+    Apply,
+    Function,
+    KernelError,
+    Node,
+    Sort,
+    Total,
+    build,
+    require,
+    shape,
+    substitute,
+    variable_sort,
+)
+
+
+class Assumption(NamedTuple):
+    """A formula that holds for all values of `for_all`. It fixes its other variables."""
+
+    formula: Node
+    for_all: frozenset[Node] = frozenset()
+
+
+class Theorem:
+    __slots__ = ("assumptions", "axioms", "formula", "lemmas")
+    formula: Node
+    assumptions: frozenset[Assumption]
+    axioms: frozenset[str]
+    lemmas: frozenset[str]  # those that it cites directly
+
+    def __new__(cls, *arguments: object, **fields: object) -> "Theorem":
+        raise KernelError("a Theorem comes only from a rule of the kernel")
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise KernelError("a Theorem cannot be changed")
+
+    @property
+    def fixed(self) -> set[Node]:
+        return {v for a in self.assumptions for v in shape(a.formula).variables - a.for_all}
+
+
+def _derive(formula: Node, *premises: Theorem, **replaced: Iterable[object]) -> Theorem:
+    """A theorem that rests on all that its premises rest on, but for the fields `replaced`."""
+    if any(type(premise) is not Theorem for premise in premises):
+        raise KernelError("only a Theorem can be a premise")
+    theorem = object.__new__(Theorem)
+    object.__setattr__(theorem, "formula", require(formula, Sort.TRUTH))
+    for field in ("assumptions", "axioms", "lemmas"):
+        inherited = (entry for premise in premises for entry in getattr(premise, field))
+        object.__setattr__(theorem, field, frozenset(replaced.get(field, inherited)))
+    return theorem
+
+
+def _axioms() -> dict[str, Node]:
+    x, y = Symbol("x"), Symbol("y")
+    ln_x, ln_y, exp_x = build(Apply, LN, x), build(Apply, LN, y), build(Apply, EXP, x)
+    x_positive, y_positive = build(Gt, x, ZERO), build(Gt, y, ZERO)
+    product = build(Eq, build(Apply, LN, build(Mul, x, y)), build(Add, ln_x, ln_y))
+    return {
+        "ln.product": build(Implies, build(All, x_positive, y_positive), product),
+        "ln.tangent": build(Implies, x_positive, build(Le, ln_x, build(Add, x, MINUS_ONE))),
+        "exp.inverse": build(All, build(Gt, exp_x, ZERO), build(Eq, build(Apply, LN, exp_x), x)),
+    }
+
+
+def axiom(name: str) -> Theorem:
+    if name not in _axioms():
+        raise KernelError(f"axiom: there is no {name}, and none can be added")
+    return _derive(_axioms()[name], axioms=[name], lemmas=[name])
+
+
+def define(
+    name: str,
+    parameters: Sequence[Node],
+    result: Sort,
+    value: Node,
+    step: Callable[[Function], Node] | None = None,
+) -> tuple[Function, tuple[Theorem, ...]]:
+    """A new function f with f(parameters) = value.
+
+    With a `step`, f is recursive in its last parameter t: `value` is f at t = 0, and `step(f)` is
+    f at t + 1, in which f may appear at t only, but with any other arguments.
+    """
+    if len(set(parameters)) != len(parameters):
+        raise KernelError(f"define: {name} has a parameter twice")
+    symbol = terms.function(name, tuple(map(variable_sort, parameters)), result)
+    cases = [(tuple(parameters), value)]
+    if step is not None:
+        *others, counter = parameters
+        _require_natural("define", counter)
+        cases = [((*others, ZERO), value), ((*others, build(Add, counter, ONE)), step(symbol))]
+        _require_descent(symbol, cases[1][1], counter)
+    equations = []
+    for arguments, right in cases:
+        left = build(Apply, symbol, *arguments)
+        if stray := shape(require(right, result)).variables - shape(left).variables:
+            raise KernelError(f"define: {min(map(str, stray))} is not a parameter of {left}")
+        equations.append(build(Eq, left, right))
+    symbol.equations = tuple(equations)
+    return symbol, tuple(map(_derive, equations))
+
+
+def _require_descent(symbol: Function, step: Node, counter: Node) -> None:
+    calls = step.atoms(Apply)
+    if any(call.args[0] == symbol and call.args[-1] != counter for call in calls):
+        raise KernelError(f"define: {symbol.name} is circular; it may use itself at {counter} only")
+    reached, pending = set(), {call.args[0] for call in calls} - {symbol}
+    while pending:
+        reached.add(other := pending.pop())
+        pending |= {f for equation in other.equations for f in equation.atoms(Function)} - reached
+    if symbol in reached:
+        raise KernelError(f"define: {symbol.name} is circular, through another definition")
+
+
+def split_total(total: Node) -> Theorem:
+    """A sum of 0 terms is 0, and a sum of k + 1 terms is the sum of k and one more."""
+    if type(total) is Total:
+        count, body = total.args
+        if count == ZERO:
+            return _derive(build(Eq, total, ZERO))
+        if type(count) is Add and count.args[1:] == (ONE,):
+            before, last = build(Total, count.args[0], body), terms.summand(total, count.args[0])
+            return _derive(build(Eq, total, build(Add, before, last)))
+    raise KernelError(f"split_total: {total} is not a sum of 0 or of k + 1 terms")
+
+
+def assume(assumption: Assumption) -> Theorem:
+    return _derive(assumption.formula, assumptions=[assumption])
+
+
+def instantiate(theorem: Theorem, values: Mapping[Node, Node]) -> Theorem:
+    _require_free("instantiate", values, theorem)
+    return _derive(substitute(theorem.formula, values), theorem)
+
+
+def step(goal: Node, premises: Sequence[Theorem], solvers: Solvers) -> Theorem:
+    theorem = _derive(goal, *premises)
+    Solvers.close(solvers, Query([premise.formula for premise in premises], goal))
+    return theorem
+
+
+def induct(formula: Node, variable: Node, base: Theorem, onward: Theorem) -> Theorem:
+    _require_natural("induct", variable)
+    _require_free("induct", [variable], base, onward)
+    if base.formula != substitute(formula, {variable: ZERO}):
+        raise KernelError(f"induct: the base is not the formula at {variable} = 0")
+    following = substitute(formula, {variable: build(Add, variable, ONE)})
+    if onward.formula != build(Implies, formula, following):
+        raise KernelError(f"induct: the step does not lead from {variable} to {variable} + 1")
+    return _derive(formula, base, onward)
+
+
+def discharge(theorem: Theorem, assumptions: Sequence[Assumption]) -> Theorem:
+    if any(assumption.for_all for assumption in assumptions):
+        raise KernelError("discharge: an assumption about every value is no plain premise")
+    premise = build(All, *(assumption.formula for assumption in assumptions))
+    remaining = theorem.assumptions.difference(assumptions)
+    return _derive(build(Implies, premise, theorem.formula), theorem, assumptions=remaining)
+
+
+def cut(theorem: Theorem, assumption: Assumption, proof: Theorem) -> Theorem:
+    if proof.formula != assumption.formula:
+        raise KernelError("cut: the proof is of another formula")
+    _require_free("cut", assumption.for_all, proof)
+    remaining = (theorem.assumptions - {assumption}) | proof.assumptions
+    return _derive(theorem.formula, theorem, proof, assumptions=remaining)
+
+
+def named(name: str, theorem: Theorem) -> Theorem:
+    return _derive(theorem.formula, theorem, lemmas=[name])
+
+
+def _require_natural(rule: str, variable: Node) -> None:
+    if variable_sort(variable) is not Sort.NATURAL:
+        raise KernelError(f"{rule}: {variable} is not a natural number")
+
+
+def _require_free(rule: str, variables: Iterable[Node], *theorems: Theorem) -> None:
+    for theorem in theorems:
+        if fixed := theorem.fixed.intersection(variables):
+            raise KernelError(f"{rule}: an open assumption fixes {min(map(str, fixed))}")

@@ -1,0 +1,86 @@
+"""Asks z3 and cvc5. Only the answer `unsat` closes a query."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache
+from typing import Any
+
+import z3
+
+from proofs.kernel.smt import Query
+from proofs.kernel.terms import KernelError, Node
+
+WORK_LIMIT = (
+    2_000_000  # in the solvers' own units, so that an answer does not depend on the machine
+)
+TIME_LIMIT_MS = 20_000  # behind it, for work that those units miss
+
+
+class StepFailedError(KernelError):
+    """A solver did not close a query. A counterexample gives each unknown a value."""
+
+    def __init__(self, message: str, counterexample: dict[Node, Any] | None = None) -> None:
+        super().__init__(message)
+        self.counterexample = counterexample
+
+
+@cache
+def _nlsat() -> Any:
+    return z3.Tactic("qfnra-nlsat")
+
+
+def _z3(query: Query, work_limit: int) -> None:
+    # Linear reasoning first, which copes with many unknowns; then nlsat, which is complete.
+    for make, limit in ((z3.SimpleSolver, work_limit // 100), (_nlsat().solver, work_limit)):
+        solver = make()
+        solver.set("rlimit", limit, "timeout", TIME_LIMIT_MS)
+        solver.from_string(query.body)
+        answer = solver.check()
+        if answer == z3.unsat:
+            return
+        if answer == z3.sat:
+            model = solver.model()
+            found = {query.unknowns.get(name.name()): _plain(model[name]) for name in model}
+            raise StepFailedError("z3 found a counterexample", found)
+    raise StepFailedError(f"z3 answered unknown ({solver.reason_unknown()})")
+
+
+def _plain(value: Any) -> Any:
+    if z3.is_bool(value):
+        return z3.is_true(value)
+    return Fraction(value.as_fraction()) if z3.is_rational_value(value) else str(value)
+
+
+def _cvc5(query: Query, work_limit: int) -> None:
+    import cvc5
+
+    solver = cvc5.Solver(cvc5.TermManager())
+    solver.setOption("rlimit-per", str(work_limit))
+    solver.setOption("tlimit-per", str(TIME_LIMIT_MS))
+    parser = cvc5.InputParser(solver)
+    parser.setStringInput(cvc5.InputLanguage.SMT_LIB_2_6, query.script, "query")
+    answer = ""
+    while not (command := parser.nextCommand()).isNull():
+        answer += command.invoke(solver, parser.getSymbolManager())
+    if answer.strip() != "unsat":
+        raise StepFailedError(f"cvc5 answered {answer.strip()}")
+
+
+_ASK = {"z3": _z3, "cvc5": _cvc5}
+
+
+@dataclass(frozen=True)
+class Solvers:
+    """The solvers that must each close every query, and who is told of each query."""
+
+    names: tuple[str, ...] = ("z3",)
+    work_limit: int = WORK_LIMIT
+    observer: Callable[[Query], None] = lambda query: None
+
+    def close(self, query: Query) -> None:
+        if not self.names:
+            raise KernelError("a step needs a solver")
+        self.observer(query)
+        for name in self.names:
+            _ASK[name](query, self.work_limit)

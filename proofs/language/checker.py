@@ -1,0 +1,175 @@
+"""Lemmas, and checking them along with what they cite."""
+
+import inspect
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+from proofs.kernel import rules
+from proofs.kernel.rules import Assumption, Theorem
+from proofs.kernel.solvers import Solvers, StepFailedError
+from proofs.kernel.terms import KernelError, Node
+from proofs.language import notation, publishing
+from proofs.language.proof import Fact, Place, Proof, Step
+
+_OWN_FOLDERS = (Path(__file__).parent, Path(rules.__file__).parent)
+
+
+@dataclass(frozen=True, eq=False)
+class Lemma:
+    name: str
+    summary: str
+    argument: Callable[[Proof], Fact] | None  # an axiom has none
+    notes: str = ""  # where it stands in the lecture notes
+
+    def at(self, **values: Any) -> Fact:
+        """This lemma with terms in place of the named variables."""
+        return Fact(self).at(**values)
+
+    def check(self) -> "Result":
+        """Raises `KernelError`, with the report of the failure, unless the lemma is proved."""
+        result = Checker().check(self)
+        if result.failure:
+            raise KernelError(result.failure)
+        return result
+
+
+# Every lemma so far, so that none goes unchecked because a later one took its Python name.
+DECLARED: list[Lemma] = []
+
+
+def lemma(name: str, *, notes: str = "") -> Callable[[Callable[[Proof], Fact]], Lemma]:
+    """Make a lemma of a function that returns its concluding step."""
+    if not isinstance(name, str):
+        raise KernelError('a lemma needs a name: write @lemma("my.name")')
+
+    def declare(argument: Callable[[Proof], Fact]) -> Lemma:
+        DECLARED.append(Lemma(name, inspect.getdoc(argument) or "", argument, notes))
+        return DECLARED[-1]
+
+    return declare
+
+
+def axiom(name: str, summary: str = "") -> Lemma:
+    """Name one of the kernel's axioms."""
+    rules.axiom(name)
+    return Lemma(name, summary, None)
+
+
+@dataclass
+class Result:
+    lemma: Lemma
+    hypotheses: list[Assumption] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
+    conclusion: Node | None = None
+    theorem: Theorem | None = None  # only if it is proved
+    uses: list[str] = field(default_factory=list)
+    failure: str | None = None
+    seconds: float = 0.0  # without the lemmas that it cites
+
+    @property
+    def status(self) -> str:
+        return "failed" if self.theorem is None else "proved" if self.lemma.argument else "axiom"
+
+    @property
+    def axioms(self) -> list[str]:
+        return sorted(self.theorem.axioms) if self.theorem else []
+
+    @property
+    def statement(self) -> str:
+        return (
+            "" if self.conclusion is None else notation.statement(self.hypotheses, self.conclusion)
+        )
+
+
+class Checker:
+    """Checks each lemma once. Nothing is kept from one checker to the next."""
+
+    def __init__(self, solvers: Solvers | None = None) -> None:
+        self.solvers = solvers or Solvers()
+        self.results: dict[Lemma, Result] = {}  # each after those that it cites
+        self.in_progress: list[Result] = []
+
+    def theorem(self, cited: Lemma) -> Theorem:
+        if any(result.lemma is cited for result in self.in_progress):
+            raise KernelError(f"{cited.name} is cited in its own proof")
+        theorem = self.check(cited).theorem
+        if theorem is None:
+            raise KernelError(f"it rests on {cited.name}, which failed")
+        return theorem
+
+    def check(self, target: Lemma) -> Result:
+        if target not in self.results:
+            result, proof, started = Result(target), Proof(self), perf_counter()
+            result.hypotheses, result.steps = proof.hypotheses, proof.steps
+            self.in_progress.append(result)
+            try:
+                self._prove(result, proof)
+            except ModuleNotFoundError:
+                raise
+            except (Exception, SystemExit) as error:  # a lemma is its author's own Python
+                result.failure = _report(result, error)
+            finally:
+                self.in_progress.pop()
+            elapsed = perf_counter() - started
+            result.seconds += elapsed
+            if self.in_progress:
+                self.in_progress[-1].seconds -= elapsed
+            self.results[target] = result
+        return self.results[target]
+
+    def _prove(self, result: Result, proof: Proof) -> None:
+        if result.lemma.argument is None:
+            theorem = rules.axiom(result.lemma.name)
+            result.conclusion, result.theorem = theorem.formula, theorem
+            return
+        conclusion = result.lemma.argument(proof)
+        if not isinstance(conclusion, Fact):
+            raise KernelError("it proves nothing: return the step that concludes it")
+        theorem = proof.theorem(conclusion)
+        result.conclusion = theorem.formula
+        published, also_used = publishing.publish(proof, theorem)
+        result.uses = sorted(published.lemmas | also_used)
+        result.theorem = rules.named(result.lemma.name, published)
+
+
+def _report(result: Result, error: BaseException) -> str:
+    lines = [f"{result.lemma.name} failed: {describe(error)}"]
+    if result.steps and (step := result.steps[-1]).theorem is None:
+        lines += [f"  step {step.number}: {notation.text(step.goal)}", *source_lines(step.place)]
+    else:
+        lines += source_lines(place_of(error) or _start_of(result.lemma))
+    if isinstance(error, StepFailedError) and error.counterexample:
+        lines.append("  These values meet all that the step was given, but not its goal:")
+        shown = ((notation.text(node), value) for node, value in error.counterexample.items())
+        lines += sorted(f"    {name} = {value}" for name, value in shown)
+        lines.append("  Either the step is false, or it needs one more fact cited.")
+    return "\n".join(lines)
+
+
+def describe(error: BaseException) -> str:
+    return str(error) if isinstance(error, KernelError) else f"{type(error).__name__}: {error}"
+
+
+def place_of(error: BaseException) -> Place | None:
+    """The last line that the error passed in the author's own code."""
+    for frame in reversed(traceback.extract_tb(error.__traceback__)):
+        path = Path(frame.filename)
+        if path.is_file() and path.parent not in _OWN_FOLDERS and "sympy" not in path.parts:
+            return Place(frame.filename, frame.lineno or 0)
+    return None
+
+
+def _start_of(failed: Lemma) -> Place | None:
+    code = getattr(failed.argument, "__code__", None)
+    return code and Place(code.co_filename, code.co_firstlineno)
+
+
+def source_lines(place: Place | None) -> list[str]:
+    if place is None:
+        return []
+    source = traceback.FrameSummary(place.file, place.line, "").line
+    return [f"  at {place.file}:{place.line}", *([f"    {source}"] if source else [])]

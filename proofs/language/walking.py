@@ -1,0 +1,32 @@
+"""Finding and replacing parts of terms. Nothing here can make a theorem."""
+
+from collections.abc import Callable
+from functools import cache
+
+from sympy import Add
+
+from proofs.kernel import terms
+from proofs.kernel.terms import Apply, Node, Total
+
+
+@cache
+def applications(node: Node) -> tuple[Node, ...]:
+    """The applications and sums in a term, in order, but for those inside a sum's body."""
+    visible = node.args[:1] if type(node) is Total else terms.operands(node)
+    inner = (found for operand in visible for found in applications(operand))
+    return tuple(dict.fromkeys((*inner, node) if type(node) in (Apply, Total) else inner))
+
+
+def predecessor(count: Node) -> Node | None:
+    """k, if the count is written k + 1."""
+    return count.args[0] if type(count) is Add and count.args[1:] == (terms.ONE,) else None
+
+
+def replace(node: Node, replacement: Callable[[Node], Node | None]) -> Node:
+    """Replace the outermost parts for which `replacement` gives a term."""
+    if (replaced := replacement(node)) is not None:
+        return replaced
+    if not terms.operands(node):
+        return node
+    kind = terms.OWN_TYPE.get(type(node), type(node))
+    return terms.build(kind, *(replace(part, replacement) for part in node.args))

@@ -1,0 +1,225 @@
+"""The logarithm, from two axioms: it turns products into sums, and lies below its tangent at 1."""
+
+from fractions import Fraction
+
+from proofs.language import And, Eq, Fact, Proof, axiom, lemma, ln, sqrt, term
+from proofs.lemmas.setting import HALF, k, power, x, y, z
+
+CURVATURE = Fraction(9, 10)
+
+product = axiom("ln.product", "The logarithm of a product is the sum of the logarithms.")
+tangent = axiom("ln.tangent", "The logarithm lies below its tangent at 1.")
+
+
+@lemma("ln.one")
+def one(proof: Proof) -> Fact:
+    """The logarithm of 1 is 0."""
+    return proof.have(Eq(ln(1), 0), "1 = 1·1, so ln 1 is its own double.", product.at(x=1, y=1))
+
+
+@lemma("ln.quotient")
+def quotient(proof: Proof) -> Fact:
+    """The logarithm of a quotient is the difference of the logarithms."""
+    proof.assume(x > 0, y > 0)
+    proof.example(x=1, y=2)
+    return proof.have(
+        Eq(ln(x / y), ln(x) - ln(y)), "x is the product of x/y and y.", product.at(x=x / y)
+    )
+
+
+@lemma("ln.ratio_upper")
+def ratio_upper(proof: Proof) -> Fact:
+    """A logarithm grows by at most the relative change of its argument."""
+    proof.assume(x > 0, y > 0)
+    proof.example(x=1, y=2)
+    return proof.have(
+        ln(y) <= ln(x) + y / x - 1,
+        "The difference is ln(y/x), which lies below the tangent.",
+        quotient.at(x=y, y=x),
+        tangent.at(x=y / x),
+    )
+
+
+@lemma("ln.monotone")
+def monotone(proof: Proof) -> Fact:
+    """The logarithm keeps the order of positive numbers."""
+    proof.assume(x > 0, x <= y)
+    proof.example(x=1, y=2)
+    return proof.have(
+        ln(x) <= ln(y), "Going from y down to x is a change of at most 0.", ratio_upper.at(x=y, y=x)
+    )
+
+
+@lemma("ln.increasing")
+def increasing(proof: Proof) -> Fact:
+    """The logarithm keeps strict order too."""
+    proof.assume(x > 0, x < y)
+    proof.example(x=1, y=2)
+    return proof.have(
+        ln(x) < ln(y), "Going from y down to x is a negative change.", ratio_upper.at(x=y, y=x)
+    )
+
+
+@lemma("ln.lower")
+def lower(proof: Proof) -> Fact:
+    """The tangent at 1, turned round, bounds the logarithm from below."""
+    proof.assume(x > 0)
+    proof.example(x=2)
+    return proof.have(
+        ln(x) >= 1 - 1 / x, "Go from x to 1, where the logarithm is 0.", ratio_upper.at(y=1), one
+    )
+
+
+@lemma("ln.positive")
+def positive(proof: Proof) -> Fact:
+    """Above 1 the logarithm is positive."""
+    proof.assume(x > 1)
+    proof.example(x=2)
+    return proof.have(ln(x) > 0, "It is at least 1 − 1/x, and 1/x is below 1.", lower)
+
+
+@lemma("ln.nonnegative")
+def nonnegative(proof: Proof) -> Fact:
+    """From 1 on the logarithm is not negative."""
+    proof.assume(x >= 1)
+    proof.example(x=2)
+    return proof.have(ln(x) >= 0, "It is at least 1 − 1/x, and 1/x is at most 1.", lower)
+
+
+@lemma("ln.power")
+def of_power(proof: Proof) -> Fact:
+    """A power of a positive number is positive, and its exponent comes out of the logarithm."""
+    proof.assume(x > 0)
+    proof.example(x=2)
+    shown = proof.induct(
+        k,
+        And(power(x, k) > 0, Eq(ln(power(x, k)), k * ln(x))),
+        "Each further factor x adds ln x.",
+        power,
+        one,
+        product.at(x=power(x, k), y=x),
+    )
+    proof.defined(shown)
+    return shown
+
+
+@lemma("ln.one_minus_upper", notes="Maheshwari, “Analysis”")
+def one_minus_upper(proof: Proof) -> Fact:
+    """The upper estimate of ln(1 − x)."""
+    proof.assume(x < 1)
+    proof.example(x=HALF)
+    return proof.have(ln(1 - x) <= -x, "This is the tangent bound at 1 − x.", tangent.at(x=1 - x))
+
+
+@lemma("ln.eighth_root")
+def eighth_root(proof: Proof) -> Fact:
+    """The lower bound 1 − 1/y is good near 1, so apply it to a root, which is nearer."""
+    proof.assume(y > 0)
+    proof.example(y=2)
+    squarings = [product.at(x=factor, y=factor) for factor in (y, y**2, y**4)]
+    eightfold = proof.have(
+        Eq(ln(y**8), 8 * ln(y)), "Each of three squarings doubles the logarithm.", *squarings
+    )
+    return proof.have(
+        ln(y**8) >= 8 * (1 - 1 / y), "Bound ln y from below.", eightfold, lower.at(x=y)
+    )
+
+
+def eighth_root_of(proof: Proof, value: object) -> tuple[object, Fact]:
+    root = sqrt(sqrt(sqrt(value)))
+    return root, proof.have(
+        And(root > 0, Eq(root**8, value)), "Three square roots make an eighth root."
+    )
+
+
+@lemma("ln.one_minus_polynomial")
+def one_minus_polynomial(proof: Proof) -> Fact:
+    """For the eighth root y of 1 − x, that lower bound beats a parabola."""
+    proof.assume(y > 0, Eq(y**8, 1 - x), x >= -HALF, x <= HALF)
+    proof.example(x=0, y=1)
+    return proof.have(
+        -x - CURVATURE * x**2 <= 8 * (1 - 1 / y),
+        "Put 1 − y⁸ for x and multiply by y. The difference of the sides is (y − 1)² times a "
+        "polynomial in y that stays positive while y⁸ is between ½ and 3/2.",
+    )
+
+
+@lemma("ln.one_minus_sharp")
+def one_minus_sharp(proof: Proof) -> Fact:
+    """A lower estimate of ln(1 − x), with 9/10 where the notes have 1.
+
+    The tenth to spare is what lets a rational rate stand in for the irrational tuned one.
+    """
+    proof.assume(x >= -HALF, x <= HALF)
+    proof.example(x=HALF)
+    root, is_root = eighth_root_of(proof, 1 - x)
+    return proof.have(
+        -x - CURVATURE * x**2 <= ln(1 - x),
+        "The parabola lies below the bound that the eighth root gives.",
+        is_root,
+        eighth_root.at(y=root),
+        one_minus_polynomial.at(y=root),
+    )
+
+
+@lemma("ln.one_minus_lower", notes="Maheshwari, “Analysis”")
+def one_minus_lower(proof: Proof) -> Fact:
+    """The lower estimate of ln(1 − x)."""
+    proof.assume(x >= -HALF, x <= HALF)
+    proof.example(x=HALF)
+    return proof.have(-x - x**2 <= ln(1 - x), "x² is not negative.", one_minus_sharp)
+
+
+@lemma("ln.shrink_upper")
+def shrink_upper(proof: Proof) -> Fact:
+    """Losing a share x or more lowers the logarithm by x or more."""
+    proof.assume(y > 0, z > 0, z <= y * (1 - x))
+    proof.example(x=HALF, y=2, z=1)
+    change = proof.have(z / y - 1 <= -x, "Divide the last hypothesis by y.")
+    return proof.have(
+        ln(z) <= ln(y) - x,
+        "The logarithm changes by at most the relative change.",
+        change,
+        ratio_upper.at(x=y, y=z),
+    )
+
+
+@lemma("ln.shrink_lower")
+def shrink_lower(proof: Proof) -> Fact:
+    """Losing a small share x lowers the logarithm by little more than x."""
+    proof.assume(y > 0, Eq(z, y * (1 - x)), x >= -HALF, x <= HALF)
+    proof.example(x=HALF, y=2, z=1)
+    split = proof.have(Eq(ln(z), ln(y) + ln(1 - x)), "Split the product.", product.at(x=y, y=1 - x))
+    return proof.have(
+        ln(z) >= ln(y) - x - CURVATURE * x**2, "Estimate ln(1 − x).", split, one_minus_sharp
+    )
+
+
+def literal_power(proof: Proof, base: Fraction | int, exponent: int) -> Fact:
+    """ln(baseᵉ) = e·ln base for given numbers, by squaring and multiplying."""
+    products, reached, number = [], 1, term(base)
+    for digit in f"{exponent:b}"[1:]:
+        products.append(product.at(x=number**reached, y=number**reached))
+        reached *= 2
+        if digit == "1":
+            products.append(product.at(x=number**reached, y=number))
+            reached += 1
+    return proof.have(
+        Eq(ln(number**exponent), exponent * ln(number)),
+        "Build the power up by squaring and multiplying.",
+        *products,
+    )
+
+
+@lemma("ln.four_thirds", notes="Maheshwari, “Bounding number of mistakes”")
+def four_thirds(proof: Proof) -> Fact:
+    """Where the constant 2.41 comes from: 1/log₂(4/3) is just below it."""
+    ratio = Fraction(4, 3)
+    twos, ratios = literal_power(proof, 2, 100), literal_power(proof, ratio, 241)
+    return proof.have(
+        100 * ln(2) <= 241 * ln(ratio),
+        "3²⁴¹·2¹⁰⁰ ≤ 4²⁴¹, a fact about whole numbers.",
+        twos,
+        ratios,
+        monotone.at(x=term(2) ** 100, y=term(ratio) ** 241),
+    )

@@ -1,0 +1,206 @@
+"""Starting from a distribution p, and competing with a whole distribution q of experts."""
+
+from proofs.language import And, Eq, Fact, Implies, Proof, Term, lemma, ln, real, sequence, syntax
+from proofs.language.syntax import Notation
+from proofs.lemmas import logarithm
+from proofs.lemmas.linear import LinearArgument
+from proofs.lemmas.logarithm import CURVATURE
+from proofs.lemmas.randomized import RandomizedRun
+from proofs.lemmas.setting import (
+    HALF,
+    T,
+    bound,
+    conclusion,
+    cost,
+    each_expert,
+    eta,
+    i,
+    j,
+    n,
+    over_days,
+    over_experts,
+    t,
+    todays_costs,
+    x,
+    y,
+)
+from reference import bounds, rules
+
+prior = sequence("prior", shown=Notation("p_{0}", "an expert's starting probability"))
+mixture = sequence("mixture", shown=Notation("q_{0}", "an expert's share of the mixture"))
+
+
+def assume_positive_start(proof: Proof) -> None:
+    proof.assume(prior(j) > 0, for_all=(j,))
+    proof.example(prior=HALF, n=2)
+
+
+run = RandomizedRun(
+    "prior", each_expert(prior), lambda state: rules.mwu_day(state, todays_costs, eta), cost
+)
+argument = LinearArgument(run, assume_positive_start)
+weight, potential = run.weight, run.potential
+
+mixed_cost = over_experts(mixture(j) * cost(j, t))
+mixed_size = over_experts(mixture(j) * abs(cost(j, t)))
+FACTS = run.facts._replace(
+    prior=prior(i),
+    mixture_score=over_days(mixed_cost),
+    mixture_magnitudes=over_days(mixed_size),
+    divergence=over_experts(bounds.divergence_term(mixture(j), prior(j), syntax)),
+)
+
+
+def assume_distribution(proof: Proof) -> None:
+    assume_positive_start(proof)
+    proof.assume(Eq(over_experts(prior(j)), 1))
+    proof.example(eta=HALF, cost=0)
+
+
+def assume_mixture(proof: Proof) -> None:
+    proof.assume(mixture(j) >= 0, for_all=(j,))
+    proof.example(mixture=HALF)
+
+
+def mixed_log(days: Term | int) -> Term:
+    return over_experts(mixture(j) * ln(weight(j, days)))
+
+
+@lemma("prior.initial")
+def initial(proof: Proof) -> Fact:
+    """The weights start at p, so the potential starts at 1."""
+    assume_distribution(proof)
+    same = proof.add_up(j, Eq(potential(0), over_experts(prior(j))), "Each weight is pⱼ.", weight)
+    return proof.have(
+        And(Eq(weight(i, 0), prior(i)), Eq(potential(0), 1)), "p sums to 1.", same, weight
+    )
+
+
+@lemma("mwu.prior")
+def from_prior(proof: Proof) -> Fact:
+    """From a starting distribution p, the price of finding expert i is ln(1/pᵢ), not ln n."""
+    assume_distribution(proof)
+    goal = bound(proof, "mwu.prior", FACTS)
+    nonnegative = proof.induct(T, FACTS.squares >= 0, "No square is negative.")
+    start = proof.have(
+        Eq(ln(potential(0)) - ln(weight(i, 0)), ln(1 / prior(i))),
+        "The potential starts at 1, and the expert's weight at pᵢ.",
+        initial,
+        logarithm.quotient.at(x=1, y=prior(i)),
+    )
+    scaled = proof.have(
+        eta * FACTS.score <= eta * FACTS.expert_score + eta**2 * FACTS.squares + ln(1 / prior(i)),
+        "Put this into the bound on the regret, and round 9/10 up to 1.",
+        argument.regret,
+        start,
+        nonnegative,
+    )
+    return proof.have(goal, "Divide by η.", scaled)
+
+
+p, q = real("p"), real("q")
+
+
+@lemma("ln.gibbs")
+def gibbs(proof: Proof) -> Fact:
+    """One expert's term of Gibbs' inequality, for a weight x within a potential y."""
+    proof.assume(q >= 0, p > 0, x > 0, y > 0)
+    proof.example(q=HALF, p=HALF, x=1, y=2)
+    tangent = proof.have(
+        Implies(q > 0, ln(x) - ln(q) - ln(y) <= x / (q * y) - 1),
+        "Go from q·y to x.",
+        logarithm.ratio_upper.at(x=q * y, y=x),
+        logarithm.product.at(x=q),
+    )
+    split = proof.have(
+        Implies(q > 0, Eq(ln(q / p), ln(q) - ln(p))),
+        "Split the quotient.",
+        logarithm.quotient.at(x=q, y=p),
+    )
+    return proof.have(
+        q * ln(x) - q * ln(p) - bounds.divergence_term(q, p, syntax) <= q * ln(y) + x / y - q,
+        "Multiply by q. If q is 0, only x/y is left.",
+        tangent,
+        split,
+    )
+
+
+@lemma("prior.mixture_floor")
+def mixture_floor(proof: Proof) -> Fact:
+    """The logarithms of the weights, averaged by q, fall by little more than η times q's cost."""
+    argument.assume_small_steps(proof)
+    assume_mixture(proof)
+    anywhere = syntax.natural("index")
+    proof.defined(argument.positive.at(j=anywhere), argument.positive.at(j=anywhere, T=0))
+    today = cost(j, t)
+    shrunk = proof.have(
+        CURVATURE * (eta * today) ** 2 <= eta**2 * abs(today),
+        "Within [−1, 1], squaring shrinks a size.",
+    )
+    each = proof.have(
+        mixture(j) * ln(weight(j, t + 1))
+        >= mixture(j) * (ln(weight(j, t)) - eta * today - eta**2 * abs(today)),
+        "Multiply one expert's day by qⱼ.",
+        argument.weight_day,
+        shrunk,
+    )
+    one_day = proof.add_up(
+        j,
+        mixed_log(t + 1) >= mixed_log(t) - eta * mixed_cost - eta**2 * mixed_size,
+        "Add up the experts.",
+        each,
+    )
+    return proof.induct(
+        T,
+        mixed_log(T)
+        >= mixed_log(0) - eta * FACTS.mixture_score - eta**2 * FACTS.mixture_magnitudes,
+        "Add up the days.",
+        one_day.at(t=T),
+    )
+
+
+@lemma("mwu.relative_entropy")
+def relative_entropy(proof: Proof) -> Fact:
+    """Against any distribution q of experts, the price of the start p is KL(q‖p)."""
+    assume_distribution(proof)
+    assume_mixture(proof)
+    shares = over_experts(mixture(j))
+    proof.assume(n >= 1, Eq(shares, 1))
+    goal = conclusion(proof, "mwu.relative_entropy", FACTS)
+    proof.have(1 - eta * cost(j, t) > 0, "A day takes at most half of a weight.")
+    whole = potential(T)
+    positive = proof.have(whole > 0, "It holds a positive weight.", argument.floor.at(i=0))
+    first = proof.have(Eq(ln(weight(j, 0)), ln(prior(j))), "The weights start at p.", weight)
+    summed = proof.add_up(
+        j,
+        Implies(
+            y > 0,
+            mixed_log(T) - mixed_log(0) - FACTS.divergence <= shares * ln(y) + whole / y - shares,
+        ),
+        "Add up the experts' terms of Gibbs' inequality, for any positive y.",
+        gibbs.at(q=mixture(j), p=prior(j), x=weight(j, T)),
+        argument.positive,
+        first,
+    )
+    within = proof.have(
+        mixed_log(T) - mixed_log(0) - FACTS.divergence <= ln(whole),
+        "Take the potential for y. The shares sum to 1.",
+        summed.at(y=whole),
+        positive,
+    )
+    ceiling = proof.have(
+        ln(whole) <= -eta * FACTS.score,
+        "The potential starts at 1, and falls with the algorithm's cost.",
+        argument.ceiling,
+        initial,
+        logarithm.one,
+    )
+    scaled = proof.have(
+        eta * FACTS.score
+        <= eta * FACTS.mixture_score + eta**2 * FACTS.mixture_magnitudes + FACTS.divergence,
+        "So the floor under the mixture lies below the ceiling over the potential.",
+        mixture_floor,
+        within,
+        ceiling,
+    )
+    return proof.have(goal, "Divide by η.", scaled)
