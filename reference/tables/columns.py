@@ -122,8 +122,10 @@ def _role(name: str | None, sample: list[str], is_value: Callable[[str], bool], 
     if sample and suggested and (edge or not all(map(is_value, sample))):
         if is_index(sample, is_value):
             return Role.DAY
-    elif sample and edge and _look_like_days(sample, is_value):
-        return Role.DAY
+    elif sample and edge:
+        is_bare_count = name is None and sample == ["0", "1", "2"]
+        if is_bare_count or _look_like_days(sample, is_value):
+            return Role.DAY
     return Role.EXPERT
 
 

@@ -172,8 +172,10 @@ def _has_index(rows: Sequence[Row], is_value: Callable[[str], bool]) -> bool:
 
 
 def _could_head(row: Row, body: list[Row], width: int, is_value: Callable[[str], bool]) -> bool:
-    """A cell that stands alone is a title, unless the table has just one column of values."""
-    if row.cells[0].casefold().startswith("sep="):
+    """Not prose far narrower than the table, nor a lone cell above several columns of values."""
+    if row.cells[0].casefold().startswith("sep=") or row.cells[0].endswith(":"):
+        return False
+    if 1 < len(row.cells) < width - 1 and _is_prose(row):
         return False
     if sum(map(bool, row.cells)) > 1 or len(row.cells) == width <= 2:
         return True
@@ -195,10 +197,9 @@ def _header_among(
 
 
 def _is_prose(row: Row) -> bool:
-    """Whether the row reads as a title or as `Exported: 2024-03-01`, rather than as names."""
+    """Whether the row reads as a title or as `Exported,2024-03-01`, rather than as names."""
     return any(
-        " " in cell or cell.endswith(":") or cell.startswith("#") or columns.is_numeric_date(cell)
-        for cell in row.cells
+        " " in cell or cell[:1] == "#" or columns.is_numeric_date(cell) for cell in row.cells
     )
 
 
