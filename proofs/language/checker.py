@@ -138,14 +138,16 @@ class Checker:
 
 def _report(result: Result, error: BaseException) -> str:
     lines = [f"{result.lemma.name} failed: {describe(error)}"]
+    values = (error.counterexample if isinstance(error, StepFailedError) else None) or {}
+    goal = result.steps[-1].goal if result.steps else None
+    printer = notation.Printer([*values] if goal is None else [goal, *values])  # one meaning of t
     if result.steps and (step := result.steps[-1]).theorem is None:
-        lines += [f"  step {step.number}: {notation.text(step.goal)}", *source_lines(step.place)]
+        lines += [f"  step {step.number}: {printer.formula(step.goal)}", *source_lines(step.place)]
     else:
         lines += source_lines(place_of(error) or _start_of(result.lemma))
-    if isinstance(error, StepFailedError) and error.counterexample:
+    if values:
         lines.append("  These values meet all that the step was given, but not its goal:")
-        shown = ((notation.text(node), value) for node, value in error.counterexample.items())
-        lines += sorted(f"    {name} = {value}" for name, value in shown)
+        lines += sorted(f"    {printer.equation(node, value)}" for node, value in values.items())
         lines.append("  Either the step is false, or it needs one more fact cited.")
     return "\n".join(lines)
 

@@ -1,80 +1,348 @@
-"""Terms as one line of text, in the order in which they were written.
+"""Terms in the notes' notation, in the order in which they were written.
 
-The logic counts days gone by from 0, and the notes number days from 1. So the variable t and the
-index of a sum over days are shown as day numbers, one higher, and every other count as it is.
+The logic counts days gone by from 0, and the notes number days from 1. So where the variable t or
+the index of a sum fills a `{…:day}` place of a `Notation`, it is shown as a day number, one higher.
+Every other count is shown as it is.
 """
 
-from collections.abc import Sequence
-from enum import IntEnum
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from typing import Any, NamedTuple, TypeAlias
 
 import sympy
+from sympy import Add, Eq, Ge, Gt, Le, Lt, Mul, Ne, Pow
 
 from proofs.kernel import terms
 from proofs.kernel.rules import Assumption
-from proofs.kernel.terms import All, AnyOf, Apply, Index, Node, Total, Where
+from proofs.kernel.terms import All, AnyOf, Apply, Index, Node, Total, Where, build, shape
+from proofs.language.definitions import DEFINITIONS
+from proofs.language.styles import BREAKS, TEXT, Binds, Piece, Text
+from proofs.language.syntax import NOTATIONS, Notation
 
-_LETTERS = {"beta": "β", "eta": "η", "epsilon": "ε", "mu": "μ"}
-_SIGNS = {sympy.Eq: "=", sympy.Ne: "≠", sympy.Lt: "<", sympy.Le: "≤", sympy.Gt: ">", sympy.Ge: "≥"}
+DAY, DAYS, EXPERT, EXPERTS = map(terms.Natural, "tTin")
+_SIGNS = {Eq: "=", Ne: "≠", Lt: "<", Le: "≤", Gt: ">", Ge: "≥"}
+_OWN_INDEX = build(Index, terms.ZERO)
+_LN_TWO = build(Apply, terms.LN, sympy.Integer(2))
+_PLACE = r"\{\d(?::day)?\}"
+_TEMPLATE = re.compile(rf"(\w+?|{_PLACE})(?:\((.+)\))?(?:_({_PLACE}))?(?:\^({_PLACE}))?")
 
 
-class _Binds(IntEnum):
-    IMPLICATION, CONNECTIVE, RELATION, SUM, PRODUCT, ATOM = range(6)
+class _Bound(NamedTuple):
+    name: str
+    is_day: bool
+
+
+_Scope: TypeAlias = tuple[_Bound, ...]  # the enclosing sums' indices, innermost first
 
 
 def text(node: Node) -> str:
-    return _show(node, _Binds.IMPLICATION, ())
+    return str(Printer([node]).formula(node))
 
 
 def hypothesis(assumption: Assumption) -> str:
-    bound = ", ".join(sorted(text(variable) for variable in assumption.for_all))
-    return text(assumption.formula) + (f" for all {bound}" if bound else "")
+    return str(Printer([assumption.formula]).hypotheses([assumption])[0])
 
 
 def statement(hypotheses: Sequence[Assumption], conclusion: Node) -> str:
-    if not hypotheses:
-        return text(conclusion)
-    return f"if {'; '.join(map(hypothesis, hypotheses))}, then {text(conclusion)}"
+    printer = Printer([*(each.formula for each in hypotheses), conclusion])
+    given, shown = "; ".join(map(str, printer.hypotheses(hypotheses))), printer.formula(conclusion)
+    return f"if {given}, then {shown}" if given else str(shown)
 
 
-def _show(node: Node, least: _Binds, indices: tuple[str, ...]) -> str:
-    shown, binds = _render(node, indices)
-    return shown if binds >= least else f"({shown})"
+class Printer:
+    """Lays out formulas that are read together, so that a letter means one thing in all of them."""
+
+    def __init__(self, context: Iterable[Node], style: Text = TEXT) -> None:
+        context = list(context)
+        self.style = style
+        self.numbers_days = any(DAY in _days(node) for node in context)
+        self.shorthands: dict[Notation, Node] = {}  # those shown so far, with their functions
+        self._taken = {each.name for node in context for each in shape(node).variables}
+        functions = {function for node in context for function in _functions(node)}
+        templates = [NOTATIONS[each].template for each in functions if each in NOTATIONS]
+        self._shared = {template for template in templates if templates.count(template) > 1}
+        self._free: set[str] = set()
+
+    def formula(self, node: Node) -> Piece:
+        self._free = {variable.name for variable in shape(node).variables}
+        return self._show(node, ())
+
+    def day(self, count: Node) -> Piece:
+        """The number of the day that follows so many days."""
+        return self._sum(count, (), 1)
+
+    def equation(self, node: Node, value: Any) -> str:
+        if node == DAY and self.numbers_days:
+            return f"{DAY.name} = {value + 1}"
+        return f"{self.style.at_least(self.formula(node), Binds.SUM)} = {value}"
+
+    def hypotheses(self, assumptions: Sequence[Assumption]) -> list[Piece]:
+        """One piece each, but for two bounds on one quantity, which make a chain."""
+        shown, pending = [], list(assumptions)
+        while pending:
+            node, bound = pending.pop(0)
+            if pending and pending[0].for_all == bound and _chain(node, pending[0].formula):
+                node = build(All, node, pending.pop(0).formula)
+            piece = self.formula(node)
+            if bound:
+                names = ", ".join(sorted(self.style.name(variable.name) for variable in bound))
+                ending = f"{BREAKS[Binds.IMPLICATION]}{self.style.words('for all')} {names}"
+                piece = Piece(piece.marked + ending, Binds.IMPLICATION)
+            shown.append(piece)
+        return shown
+
+    def _show(self, node: Node, scope: _Scope) -> Piece:
+        style, parts = self.style, terms.operands(node)
+        kind = terms.OWN_TYPE.get(type(node), type(node))
+        if kind is Add or self._is_day(node, scope) or _negated(node) is not None:
+            return self._sum(node, scope, None)
+        if node.is_Rational:
+            if node.q > 4 and 1000 % node.q == 0:
+                whole, rest = divmod(node.p * 1000 // node.q, 1000)
+                return Piece(f"{whole}.{rest:03}".rstrip("0"))
+            return Piece(str(node.p)) if node.q == 1 else style.ratio(node.p, node.q)
+        if node.is_Symbol or kind is Index:
+            return self._letter(node, scope)
+        if kind is Mul or (kind is Pow and node.exp < 0):
+            return self._product(node, scope)
+        if kind is Apply:
+            return self._application(node, scope)
+        if kind is Total:
+            return self._total(node, scope)
+        if kind in (All, AnyOf):
+            return self._connective(kind, parts, scope)
+        if kind is Ge and type(parts[1]) is Apply and self._final(parts[1]):
+            kind, parts = Le, parts[::-1]  # the quantity that is being bounded comes first
+        shown = [self._show(part, scope) for part in parts]
+        if kind is Pow:
+            return style.scripts(shown[0], None, shown[1])
+        if kind is sympy.Abs:
+            nested = "|" in shown[0].marked
+            return Piece(style.enclose(style.enclose(shown[0]) if nested else shown[0], "||"))
+        if kind is Where:
+            if parts[1:] == (terms.ONE, terms.ZERO):
+                return Piece(style.enclose(shown[0], "[]"))
+            return style.cases(*shown)
+        if kind is sympy.Not:
+            negated = style.at_least(shown[0], Binds.ATOM)
+            return Piece(f"{style.words('not')} {negated}", Binds.RELATION)
+        if kind is sympy.Implies:
+            return self._join(shown, [style.sign("⇒")], Binds.IMPLICATION)
+        return self._join(shown, [style.sign(_SIGNS[kind])], Binds.RELATION)
+
+    def _join(self, pieces: Sequence[Piece], signs: Sequence[str], binds: Binds) -> Piece:
+        first, *others = (self.style.at_least(each, Binds(binds + 1)).marked for each in pieces)
+        rest = (f"{BREAKS[binds]}{sign} {each}" for sign, each in zip(signs, others, strict=True))
+        return Piece(first + "".join(rest), binds)
+
+    def _letter(self, node: Node, scope: _Scope) -> Piece:
+        return Piece(self.style.name(node.name if node.is_Symbol else scope[node.args[0].p].name))
+
+    def _is_day(self, node: Node, scope: _Scope) -> bool:
+        if type(node) is Index:
+            return scope[int(node.args[0])].is_day
+        return self.numbers_days and node == DAY
+
+    def _sum(self, node: Node, scope: _Scope, more: int | None) -> Piece:
+        """`node` + `more`. Whole numbers are gathered if `more` is given or a day is among them."""
+        parts = list(_flattened(Add, node))
+        days = sum(self._is_day(part, scope) for part in parts)
+        if days or more is not None:
+            constant = (more or 0) - days + sum(part.p for part in parts if part.is_Integer)
+            parts = [part for part in parts if not part.is_Integer]
+            parts += [sympy.Integer(constant)] if constant or not parts else []
+        marked = ""
+        for part in parts:
+            size = _negated(part)
+            if size is not None:
+                piece = self._show(size, scope)
+            else:
+                piece = (self._letter if self._is_day(part, scope) else self._show)(part, scope)
+                if len(parts) == 1:
+                    return piece
+            sign = "" if size is None else self.style.sign("−")
+            marked += f"{BREAKS[Binds.SUM]}{sign or '+'} " if marked else sign
+            marked += str(self.style.at_least(piece, Binds.OPEN))
+        return Piece(marked, Binds.SUM)
+
+    def _product(self, node: Node, scope: _Scope) -> Piece:
+        style = self.style
+        *factors, last = node.args if node.is_Mul else (node,)
+        if type(last) is Pow and last.exp < 0:
+            top = _multiplied(factors)
+            if last.args == (_LN_TWO, -1) and type(top) is Apply and top.args[0] == terms.LN:
+                return style.logarithm("log₂", self._show(top.args[1], scope))
+            bottom = last.base if last.exp == -1 else Pow(last.base, -last.exp, evaluate=False)
+            return style.fraction(self._show(top, scope), self._show(bottom, scope))
+        *others, final = (self._show(factor, scope) for factor in _flattened(Mul, node))
+        is_open = final.binds == Binds.OPEN
+        pieces = [style.at_least(each, Binds.PRODUCT) for each in others]
+        shown = str(final if is_open else style.at_least(final, Binds.PRODUCT))
+        for piece in reversed(pieces):
+            shown = style.times(str(piece), shown)
+        return Piece(shown, Binds.OPEN if is_open else Binds.PRODUCT)
+
+    def _connective(self, kind: type, parts: Sequence[Node], scope: _Scope) -> Piece:
+        style, pieces, pending = self.style, [], list(parts)
+        if kind is AnyOf and len(parts) > 1 and _is_membership(parts):
+            members = ", ".join(str(self._show(part.rhs, scope)) for part in parts)
+            sides = [self._show(parts[0].lhs, scope), Piece(style.enclose(members, "{}"))]
+            return self._join(sides, [style.sign("∈")], Binds.RELATION)
+        while pending:
+            part = pending.pop(0)
+            if kind is All and pending and (chain := _chain(part, pending[0])):
+                pending.pop(0)
+                sides = [self._show(side, scope) for side in chain[::2]]
+                signs = [style.sign(sign) for sign in chain[1::2]]
+                pieces.append(self._join(sides, signs, Binds.RELATION))
+            else:
+                pieces.append(self._show(part, scope))
+        words = [style.words("and" if kind is All else "or")] * (len(pieces) - 1)
+        return self._join(pieces, words, Binds.CONNECTIVE) if words else pieces[0]
+
+    def _notation(self, function: Node) -> Notation | None:
+        found = NOTATIONS.get(function)
+        usable = found and found.template not in self._shared and _parsed(found.template)
+        return found if usable else None
+
+    def _final(self, node: Node) -> Notation | None:
+        found = self._notation(node.args[0])
+        final = found.final if found and _visible(node) == (DAYS,) else None
+        return final if final and final.template not in self._taken else None
+
+    def _application(self, node: Node, scope: _Scope) -> Piece:
+        function, style = node.args[0], self.style
+        if found := self._final(node) or self._notation(function):
+            return self._fill(found, node, scope)
+        shown = [self._show(part, scope) for part in _visible(node)]
+        if function == terms.LN:
+            return style.logarithm("ln", shown[0])
+        if function == terms.SQRT:
+            return style.root(shown[0])
+        if function == terms.FLOOR:
+            return Piece(style.enclose(shown[0], "⌊⌋"))
+        name = style.sign("exp") if function == terms.EXP else style.name(function.name)
+        return self._with_given(style.call(name, shown), node, scope)
+
+    def _fill(self, notation: Notation, node: Node, scope: _Scope) -> Piece:
+        def place(spec: str) -> Piece:
+            argument = _visible(node)[int(spec[1])]
+            return self._sum(argument, scope, 1) if "day" in spec else self._show(argument, scope)
+
+        self.shorthands.setdefault(notation, node.args[0])
+        base, arguments, below, above = _parsed(notation.template)
+        shown = place(base) if base[0] == "{" else Piece(self.style.name(base))
+        if arguments:
+            shown = self.style.call(str(shown), [*map(place, re.findall(_PLACE, arguments))])
+        if below or above:
+            shown = self.style.scripts(shown, below and place(below), above and place(above))
+            shown = shown if base[0] == "{" else shown._replace(binds=Binds.NAMED)
+        return self._with_given(shown, node, scope)
+
+    def _with_given(self, shown: Piece, node: Node, scope: _Scope) -> Piece:
+        """A hidden argument is shown only where it is not the variable that it was defined with."""
+        changed = [
+            f"{self._letter(variable, ())} := {self._show(value, scope)}"
+            for variable, value in zip(_given(node.args[0]), node.args[1:], strict=False)
+            if value != variable
+        ]
+        ending = self.style.enclose(", ".join(changed), "[]")
+        return Piece(f"{shown}{ending}", Binds.NAMED) if changed else shown
+
+    def _total(self, node: Node, scope: _Scope) -> Piece:
+        count, body = node.args
+        is_day = _OWN_INDEX in _days(body)
+        taken = self._free | {bound.name for bound in scope}
+        names = (*("tsuv" if is_day else "jklr"), *(f"j{k}" for k in range(len(taken) + 1)))
+        inner = (_Bound(next(name for name in names if name not in taken), is_day), *scope)
+        if (short := self._short_total(count, body)) and short.template not in self._taken:
+            return self._fill(short, body, inner)
+        summand = self.style.at_least(self._show(body, inner), Binds.OPEN)
+        index, limit = self.style.name(inner[0].name), self._sum(count, scope, 0)
+        return Piece(self.style.total(index, limit, summand, is_day), Binds.OPEN)
+
+    def _short_total(self, count: Node, body: Node) -> Notation | None:
+        """Φ for all the experts' weights, or m for all of expert i's days."""
+        found = type(body) is Apply and self._notation(body.args[0])
+        if not found or sum(part.has(_OWN_INDEX) for part in body.args) != 1:
+            return None
+        if count == EXPERTS and _visible(body)[:1] == (_OWN_INDEX,):
+            return found.total
+        if not found.over_days or (count, *_visible(body)[1:]) != (DAYS, _OWN_INDEX):
+            return None
+        subscript = "" if _visible(body)[0] == EXPERT else "_{0}"
+        return found.over_days._replace(template=found.over_days.template + subscript)
 
 
-def _render(node: Node, indices: tuple[str, ...]) -> tuple[str, _Binds]:
-    kind, parts = terms.OWN_TYPE.get(type(node), type(node)), terms.operands(node)
+@cache
+def _parsed(template: str) -> Any:
+    match = _TEMPLATE.fullmatch(template)
+    return match and match.groups()
 
-    def show(part: Node, least: _Binds = _Binds.IMPLICATION) -> str:
-        return _show(part, least, indices)
 
+def _given(function: Node) -> list[Node]:
+    return [each.node for each in DEFINITIONS[function].given] if function in DEFINITIONS else []
+
+
+def _visible(application: Node) -> tuple[Node, ...]:
+    return terms.operands(application)[len(_given(application.args[0])) :]
+
+
+@cache
+def _functions(node: Node) -> frozenset[Node]:
+    own = node.args[:1] if type(node) is Apply else ()
+    return frozenset(own).union(*map(_functions, terms.operands(node)))
+
+
+@cache
+def _days(node: Node) -> frozenset[Node]:
+    """The variables and open indices that count days somewhere in a term."""
+    if type(node) is Total:
+        inner = _days(node.args[1]) - {_OWN_INDEX}
+        outer = (build(Index, each.args[0] - 1) if type(each) is Index else each for each in inner)
+        return _days(node.args[0]).union(outer)
+    found = frozenset().union(*map(_days, terms.operands(node)))
+    if type(node) is Apply and node.args[0] in NOTATIONS:
+        for position in re.findall(r"\{(\d):day\}", NOTATIONS[node.args[0]].template):
+            parts = _flattened(Add, _visible(node)[int(position)])
+            found |= {part for part in parts if part.is_Symbol or type(part) is Index}
+    return found
+
+
+def _flattened(kind: Any, node: Node) -> Iterator[Node]:
+    """The terms of a sum or the factors of a product. A quotient or a negative stays whole."""
+    for part in node.args if type(node) is kind else (node,):
+        whole = kind is Mul and type(part) is Mul and (_is_quotient(part) or part.args[0] == -1)
+        yield from _flattened(kind, part) if type(part) is kind and not whole else (part,)
+
+
+def _is_quotient(product: Node) -> bool:
+    return type(product.args[-1]) is Pow and bool(product.args[-1].exp < 0)
+
+
+def _multiplied(factors: Sequence[Node]) -> Node:
+    return build(Mul, *factors) if len(factors) > 1 else factors[0] if factors else terms.ONE
+
+
+def _negated(node: Node) -> Node | None:
+    """x, if the term is written −x."""
     if node.is_Rational:
-        return str(node).replace("-", "−"), _Binds.SUM if node.p < 0 or node.q > 1 else _Binds.ATOM
-    if node.is_Symbol:
-        return _LETTERS.get(node.name, node.name), _Binds.ATOM
-    if kind is Index:
-        return indices[node.args[0].p], _Binds.ATOM
-    if kind is Apply:
-        arguments = [show(part) for part in parts]
-        return f"{node.args[0].name}({', '.join(arguments)})", _Binds.ATOM
-    if kind is Total:
-        index = "jsuv"[len(indices) % 4]
-        body = _show(parts[1], _Binds.PRODUCT, (index, *indices))
-        return f"Σ[{index} < {show(parts[0])}] {body}", _Binds.SUM
-    if kind is Where:
-        return f"{show(parts[1])} if {show(parts[0])} else {show(parts[2])}", _Binds.IMPLICATION
-    if kind is sympy.Add:
-        return " + ".join(show(part, _Binds.SUM) for part in parts), _Binds.SUM
-    if kind is sympy.Mul:
-        return "·".join(show(part, _Binds.PRODUCT) for part in parts), _Binds.PRODUCT
-    if kind is sympy.Pow:
-        return f"{show(parts[0], _Binds.ATOM)}^{node.exp}", _Binds.ATOM
-    if kind is sympy.Abs:
-        return f"|{show(parts[0])}|", _Binds.ATOM
-    if kind is sympy.Not:
-        return f"not {show(parts[0], _Binds.ATOM)}", _Binds.RELATION
-    if kind in (All, AnyOf):
-        word = " and " if kind is All else " or "
-        return word.join(show(part, _Binds.RELATION) for part in parts), _Binds.CONNECTIVE
-    if kind is sympy.Implies:
-        return " ⇒ ".join(show(part, _Binds.CONNECTIVE) for part in parts), _Binds.IMPLICATION
-    return f" {_SIGNS[kind]} ".join(show(part, _Binds.SUM) for part in parts), _Binds.RELATION
+        return -node if node.p < 0 else None
+    if type(node) is not Mul or (first := _negated(node.args[0])) is None:
+        return None
+    return _multiplied(node.args[1:] if first == 1 else (first, *node.args[1:]))
+
+
+def _is_membership(parts: Sequence[Node]) -> bool:
+    return all(type(p) is Eq and p.lhs == parts[0].lhs and p.rhs.is_Rational for p in parts)
+
+
+def _chain(first: Node, second: Node) -> tuple[Any, ...] | None:
+    """(a, "<", x, "≤", b), if the two comparisons say that."""
+    rising = {Lt: "<", Gt: "<", Le: "≤", Ge: "≤"}
+    if type(first) not in rising or type(second) not in rising:
+        return None
+    if first.gts != second.lts or first.gts.is_Rational:
+        return None
+    return first.lts, rising[type(first)], first.gts, rising[type(second)], second.gts

@@ -22,15 +22,28 @@ t, k = natural("t"), natural("k")  # any day, and any count
 eta, beta, epsilon = real("eta"), real("beta"), real("epsilon")
 x, y, z = real("x"), real("y"), real("z")
 
+WEIGHT = Notation(
+    "w_{0}^{1:day}",
+    "an expert's weight as the day begins",
+    total=Notation("Φ^{1:day}", "the potential: the total weight as the day begins"),
+)
+
 advice = sequence("advice", 2, shown=Notation("a_{0}^{1:day}", "an expert's advice on a day"))
 outcome = sequence("outcome", shown=Notation("o^{0:day}", "a day's outcome"))
-cost = sequence("cost", 2, shown=Notation("c_{0}^{1:day}", "an expert's cost on a day"))
+_TOTAL_COST = Notation("c", "the expert's total cost")
+cost = sequence(
+    "cost", 2, shown=Notation("c_{0}^{1:day}", "an expert's cost on a day", over_days=_TOTAL_COST)
+)
 
 errs = define(
     "errs",
     (j, t),
     where(Ne(advice(j, t), outcome(t)), 1, 0),
-    shown=Notation("e_{0}^{1:day}", "1 if the expert is wrong on that day, else 0"),
+    shown=Notation(
+        "e_{0}^{1:day}",
+        "1 if the expert is wrong on that day, else 0",
+        over_days=Notation("m", "the expert's mistakes in all"),
+    ),
 )
 power = recursive(
     "power", (x, k), 1, lambda power: power(x, k) * x, shown=Notation("{0}^{1}", "a power")

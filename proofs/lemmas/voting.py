@@ -11,6 +11,7 @@ from proofs.language.vectors import where
 from proofs.lemmas import sums
 from proofs.lemmas.setting import (
     HALF,
+    WEIGHT,
     T,
     advice,
     assume_an_expert,
@@ -51,7 +52,7 @@ weight = recursive(
     rules.start(ones).weights(j),
     lambda weight: _day(weight, 0).weights(j),
     given=_GIVEN,
-    shown=Notation("w_{0}^{1:day}", "an expert's weight as the day begins", total="Φ^{1:day}"),
+    shown=WEIGHT,
 )
 mistakes = recursive(
     "wm.mistakes",
@@ -60,7 +61,11 @@ mistakes = recursive(
     lambda mistakes: _day(weight, mistakes(t)).score,
     given=_GIVEN,
     whole=True,
-    shown=Notation("M_{0}", "the algorithm's mistakes in so many days"),
+    shown=Notation(
+        "M_{0}",
+        "the algorithm's mistakes in so many days",
+        final=Notation("M", "the algorithm's mistakes in all"),
+    ),
 )
 prediction = define(
     "wm.prediction",
