@@ -24,6 +24,7 @@ TOPICS = (
     "tuning",
     "gains",
     "prior",
+    "periods",
     "doubling",
     "pade",
     "exponential",

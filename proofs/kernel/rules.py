@@ -144,7 +144,7 @@ def _require_descent(symbol: Function, step: Node, counter: Node) -> None:
 
 def split_total(total: Node) -> Theorem:
     """A sum of 0 terms is 0, and a sum of k + 1 terms is the sum of k and one more."""
-    if type(total) is Total:
+    if isinstance(require(total, Sort.REAL), Total):
         count, body = total.args
         if count == ZERO:
             return _derive(build(Eq, total, ZERO))

@@ -31,10 +31,11 @@ def _nlsat() -> Any:
 
 
 def _z3(query: Query, work_limit: int) -> None:
-    # Linear reasoning first, which copes with many unknowns; then nlsat, which is complete.
-    for make, limit in ((z3.SimpleSolver, work_limit // 100), (_nlsat().solver, work_limit)):
+    # nlsat is complete, and quickest on small queries. The general solver copes with many unknowns.
+    attempts = ((_nlsat().solver, 20), (z3.SimpleSolver, 20), (_nlsat().solver, 1))
+    for make, divisor in attempts:
         solver = make()
-        solver.set("rlimit", limit, "timeout", TIME_LIMIT_MS)
+        solver.set("rlimit", max(work_limit // divisor, 1), "timeout", TIME_LIMIT_MS)
         solver.from_string(query.body)
         answer = solver.check()
         if answer == z3.unsat:

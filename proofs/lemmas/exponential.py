@@ -60,11 +60,18 @@ def chord(proof: Proof) -> Fact:
         "And so it does at 1.",
         positive,
         inverse.at(x=-eta),
-        logarithm.ratio_upper.at(x=middle, y=end),
+        logarithm.scaled_ratio.at(x=middle, y=end),
     )
-    return proof.have(
-        middle <= 1 - x + x * end, "Mix the two in the shares 1 − x and x.", at_start, at_end
+    shares = proof.have(
+        And(
+            (1 - x) * (1 - middle * (1 + eta * x)) >= 0,
+            x * (end - middle * (1 + eta * x - eta)) >= 0,
+        ),
+        "Weigh the two gaps by 1 − x and x.",
+        at_start,
+        at_end,
     )
+    return proof.have(middle <= 1 - x + x * end, "Add them; the tangent's slope cancels.", shares)
 
 
 mu = real("mu")

@@ -8,12 +8,20 @@ from proofs.lemmas.randomized import RandomizedRun
 from proofs.lemmas.setting import HALF, T, bound, each_expert, eta, i, n, ones, over_days, t
 from reference import rules
 
-gain = sequence("gain", 2, shown=Notation("g_{0}^{1:day}", "an expert's gain on a day"))
+gain = sequence(
+    "gain",
+    2,
+    shown=Notation(
+        "g_{0}^{1:day}",
+        "an expert's gain on a day",
+        over_days=Notation("g", "the expert's total gain"),
+    ),
+)
 _todays_costs = rules.as_costs(each_expert(lambda expert: gain(expert, t)))
 
 run = RandomizedRun(
     "gains",
-    ones,
+    rules.start(ones),
     lambda state: rules.mwu_day(state, _todays_costs, eta),
     lambda expert, day: -gain(expert, day),
 )

@@ -23,7 +23,10 @@ from proofs.lemmas.setting import (
 from reference import rules
 
 run = RandomizedRun(
-    "hedge", ones, lambda state: rules.hedge_day(state, todays_costs, eta, SymbolicVector.exp), cost
+    "hedge",
+    rules.start(ones),
+    lambda state: rules.hedge_day(state, todays_costs, eta, SymbolicVector.exp),
+    cost,
 )
 initial = run.uniform_start()
 weight, potential, expected = run.weight, run.potential, run.expected

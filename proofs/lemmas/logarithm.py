@@ -40,6 +40,14 @@ def ratio_upper(proof: Proof) -> Fact:
     )
 
 
+@lemma("ln.scaled_ratio")
+def scaled_ratio(proof: Proof) -> Fact:
+    """The tangent at x, with its denominator cleared."""
+    proof.assume(x > 0, y > 0)
+    proof.example(x=1, y=2)
+    return proof.have(x * (ln(y) - ln(x)) <= y - x, "Multiply by x.", ratio_upper)
+
+
 @lemma("ln.monotone")
 def monotone(proof: Proof) -> Fact:
     """The logarithm keeps the order of positive numbers."""

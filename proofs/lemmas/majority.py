@@ -94,8 +94,14 @@ def mistakes(proof: Proof) -> Fact:
         logarithm.quotient.at(x=2, y=1 + beta),
         logarithm.quotient.at(x=1 + beta, y=2),
     )
+    moved = proof.have(
+        M * drop_rate <= ln(n) + m * penalty,
+        "Put these in, and move M to the left.",
+        expanded,
+        flipped,
+    )
     rate = proof.have(drop_rate > 0, "β is below 1, so 2/(1 + β) is above 1.", drop_rate_positive)
-    return proof.have(goal, "Solve for M.", expanded, flipped, rate)
+    return proof.have(goal, "Divide by this logarithm.", moved, rate)
 
 
 @lemma("wm.lazy")

@@ -26,7 +26,9 @@ from proofs.lemmas.setting import (
 )
 from reference import bounds, rules
 
-run = RandomizedRun("mwu", ones, lambda state: rules.mwu_day(state, todays_costs, eta), cost)
+run = RandomizedRun(
+    "mwu", rules.start(ones), lambda state: rules.mwu_day(state, todays_costs, eta), cost
+)
 argument = LinearArgument(run)
 initial = run.uniform_start()
 
@@ -51,7 +53,7 @@ def sharp(proof: Proof) -> Fact:
         initial,
         logarithm.one,
     )
-    return proof.have(c + CURVATURE * eta * squares + ln(n) / eta >= C, "Divide by η.", scaled)
+    return proof.have(C <= c + CURVATURE * eta * squares + ln(n) / eta, "Divide by η.", scaled)
 
 
 @lemma("mwu.second_order")
@@ -97,7 +99,10 @@ def signed_costs(proof: Proof) -> Fact:
 
 
 following = RandomizedRun(
-    "rwm", ones, lambda state: rules.rwm_day(state, todays_advice, outcome(t), eta), errs
+    "rwm",
+    rules.start(ones),
+    lambda state: rules.rwm_day(state, todays_advice, outcome(t), eta),
+    errs,
 )
 following_argument = LinearArgument(
     following, assume_labels, coded_cost=rules.wrong(advice(j, t), outcome(t)), spelled=(errs,)

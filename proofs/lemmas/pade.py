@@ -144,7 +144,8 @@ def entropy_lower(proof: Proof) -> Fact:
     square = proof.have(
         x * rational(x) >= line, "The difference is (3(x − 1) − s(x + 2))²/(6(x + 2))."
     )
-    return proof.have(x * ln(x) >= line, "The logarithm lies above the fraction.", square, pade)
+    above = proof.have(x * ln(x) >= x * rational(x), "Multiply the bound on ln x by x.", pade)
+    return proof.have(x * ln(x) >= line, "Chain the two.", square, above)
 
 
 @lemma("ln.pinsker")

@@ -36,7 +36,10 @@ def assume_positive_start(proof: Proof) -> None:
 
 
 run = RandomizedRun(
-    "prior", each_expert(prior), lambda state: rules.mwu_day(state, todays_costs, eta), cost
+    "prior",
+    rules.start(each_expert(prior)),
+    lambda state: rules.mwu_day(state, todays_costs, eta),
+    cost,
 )
 argument = LinearArgument(run, assume_positive_start)
 weight, potential = run.weight, run.potential
@@ -106,21 +109,21 @@ def gibbs(proof: Proof) -> Fact:
     """One expert's term of Gibbs' inequality, for a weight x within a potential y."""
     proof.assume(q >= 0, p > 0, x > 0, y > 0)
     proof.example(q=HALF, p=HALF, x=1, y=2)
-    tangent = proof.have(
-        Implies(q > 0, ln(x) - ln(q) - ln(y) <= x / (q * y) - 1),
-        "Go from q·y to x.",
-        logarithm.ratio_upper.at(x=q * y, y=x),
-        logarithm.product.at(x=q),
+    scaled = proof.have(
+        Implies(q > 0, q * (ln(x / y) - ln(q)) <= x / y - q),
+        "Go from q to x/y.",
+        logarithm.scaled_ratio.at(x=q, y=x / y),
     )
     split = proof.have(
-        Implies(q > 0, Eq(ln(q / p), ln(q) - ln(p))),
-        "Split the quotient.",
+        Implies(q > 0, And(Eq(ln(q / p), ln(q) - ln(p)), Eq(ln(x / y), ln(x) - ln(y)))),
+        "Split the quotients.",
+        logarithm.quotient,
         logarithm.quotient.at(x=q, y=p),
     )
     return proof.have(
         q * ln(x) - q * ln(p) - bounds.divergence_term(q, p, syntax) <= q * ln(y) + x / y - q,
-        "Multiply by q. If q is 0, only x/y is left.",
-        tangent,
+        "Put the two together. If q is 0, only x/y is left.",
+        scaled,
         split,
     )
 

@@ -10,14 +10,28 @@ from typing import Any
 from proofs.language import And, Eq, Fact, Lemma, Proof, Sum, Term, lemma
 from proofs.language.definitions import define, recursive
 from proofs.language.syntax import Notation, Sequence
-from proofs.language.vectors import SymbolicVector
 from proofs.lemmas import sums
-from proofs.lemmas.setting import T, each_expert, eta, i, j, k, n, over_days, over_experts, t
+from proofs.lemmas.setting import (
+    WEIGHT,
+    T,
+    each_expert,
+    eta,
+    i,
+    j,
+    k,
+    n,
+    over_days,
+    over_experts,
+    t,
+)
 from reference import rules
 from reference.bounds import Facts
 
-WEIGHT = Notation("w_{0}^{1:day}", "an expert's weight as the day begins", total="Φ^{1:day}")
-PAID = Notation("C_{0}", "the algorithm's expected cost in so many days")
+PAID = Notation(
+    "C_{0}",
+    "the algorithm's expected cost in so many days",
+    final=Notation("C", "the algorithm's expected cost in all"),
+)
 EXPECTED = Notation("E^{0:day}", "that day's expected cost")
 
 
@@ -30,15 +44,14 @@ class RandomizedRun:
     def __init__(
         self,
         name: str,
-        first: SymbolicVector,
-        day: Callable[[rules.State], rules.State],
+        start: rules.State | rules.DoublingState,
+        day: Callable[[rules.State], rules.State | rules.DoublingState],
         cost: Callable[[Term, Term], Term],
         given: tuple[Term, ...] = (eta,),
     ) -> None:
-        def after(weight: Sequence, paid: Any) -> rules.State:
+        def after(weight: Sequence, paid: Any) -> rules.State | rules.DoublingState:
             return day(rules.State(each_expert(lambda expert: weight(expert, t)), paid))
 
-        start = rules.start(first)
         self.name, self.cost = name, cost
         self.weight = weight = recursive(
             f"{name}.weight",

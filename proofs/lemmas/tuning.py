@@ -28,8 +28,11 @@ def root(proof: Proof) -> Fact:
     proof.assume(x > 0, y > 0)
     proof.example(x=1, y=4)
     rate = sqrt(x / y)
+    squared = proof.have(And(rate > 0, Eq(x, y * rate**2)), "That is what a root is.")
     return proof.have(
-        And(rate > 0, Eq(x, y * rate**2), Eq(sqrt(y * x), y * rate)), "Square both sides."
+        And(rate > 0, Eq(x, y * rate**2), Eq(sqrt(y * x), y * rate)),
+        "Both sides of the last equation are positive, with the same square.",
+        squared,
     )
 
 
@@ -97,7 +100,7 @@ def average(proof: Proof) -> Fact:
     """The regret per day is at most 2√(ln n / T)."""
     goal = tuned_bound(proof, "mwu.average")
     rewritten = proof.have(
-        And(T > 0, 2 * T * ideal + c >= C),
+        And(T > 0, C <= 2 * T * ideal + c),
         "√(T ln n) is T times √(ln n / T).",
         tuned_rational,
         ln_n_positive,

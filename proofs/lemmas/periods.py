@@ -1,0 +1,308 @@
+"""MWU that restarts on periods of 1, 2, 4, … days: its calendar, and one day of it.
+
+The rate of a period of L days is any from 0.8r to r, where r = min(½, √(ln n / L)).
+"""
+
+from typing import Any
+
+from proofs.language import And, Eq, Fact, Implies, Not, Proof, Term, lemma, ln, sqrt, syntax
+from proofs.language.definitions import define, recursive
+from proofs.language.syntax import Notation, natural, sequence
+from proofs.language.vectors import where
+from proofs.lemmas import logarithm, sums, tuning
+from proofs.lemmas.logarithm import CURVATURE
+from proofs.lemmas.randomized import RandomizedRun
+from proofs.lemmas.setting import (
+    HALF,
+    T,
+    assume_all,
+    assume_an_expert,
+    cost,
+    i,
+    j,
+    k,
+    n,
+    ones,
+    over_days,
+    over_experts,
+    t,
+    todays_costs,
+)
+from reference import bounds, rules
+
+L = natural("L")
+rate = sequence("rate", shown=Notation("η({0})", "the rate for a period of that length"))
+
+
+def _day(weights: Any = ones, paid: Any = 0, length: Any = 1, days: Any = 0) -> rules.DoublingState:
+    state = rules.DoublingState(weights, paid, length, days)
+    return rules.doubling_day(state, todays_costs, rate, ones, where)
+
+
+_start = rules.doubling_start(ones)
+days = recursive(
+    "doubling.days",
+    (t,),
+    _start.days,
+    lambda days: _day(days=days(t)).days,
+    whole=True,
+    shown=Notation("d^{0:day}", "the days that the code has counted before that day"),
+)
+length = recursive(
+    "doubling.length",
+    (t,),
+    _start.length,
+    lambda length: _day(length=length(t), days=days(t)).length,
+    whole=True,
+    shown=Notation("L^{0:day}", "the length of that day's period"),
+)
+run = RandomizedRun("doubling", _start, lambda state: _day(*state, length(t), days(t)), cost, ())
+weight, paid, potential, expected = run.weight, run.paid, run.potential, run.expected
+weighted_cost = run.weighted_cost
+regret = define(
+    "doubling.regret",
+    (T,),
+    paid(T) - over_days(cost(i, t)),
+    given=(n, i),
+    shown=Notation("R_{0}", "the regret against expert i in so many days"),
+)
+lead = define(
+    "doubling.lead",
+    (t,),
+    ln(potential(t)) - ln(weight(i, t)),
+    given=(n, i),
+    shown=Notation("D^{0:day}", "how far the potential is above expert i's weight, in logarithms"),
+)
+FACTS = run.facts
+
+today = rate(length(t))
+ends = t + 2 >= 2 * length(t)
+
+
+def assume_rates(proof: Proof) -> None:
+    assume_an_expert(proof)
+    assume_all(proof, bounds.signed_costs, FACTS)
+    assume_all(proof, bounds.several_experts, FACTS)
+    capped = bounds.capped_rate(n, L, syntax)
+    fits = And(rate(L) >= bounds.SLOWEST_SHARE * capped, rate(L) <= capped)
+    proof.assume(Implies(L >= 1, fits), for_all=(L,))
+    proof.defined(tuning.ln_n_positive)
+    proof.example(
+        cost=0,
+        rate=lambda period: bounds.capped_rate(2, period, syntax),
+        by=[logarithm.positive.at(x=2)],
+    )
+
+
+@lemma("doubling.calendar")
+def calendar(proof: Proof) -> Fact:
+    """The period of length L begins after L − 1 days, and is over after 2L − 1."""
+    return proof.induct(
+        T,
+        And(Eq(days(T), T), length(T) >= 1, length(T) <= T + 1, 2 * length(T) >= T + 2),
+        "The length doubles on just the day when the period is used up.",
+        days,
+        length,
+    )
+
+
+@lemma("doubling.update")
+def update(proof: Proof) -> Fact:
+    """A day is a day of MWU, and at the end of a period the weights go back to 1."""
+    return proof.have(
+        And(
+            Eq(length(t + 1), where(ends, 2 * length(t), length(t))),
+            Eq(weight(j, t + 1), where(ends, 1, weight(j, t) * (1 - today * cost(j, t)))),
+        ),
+        "Read it off the code of a day.",
+        length,
+        weight,
+        calendar.at(T=t),
+    )
+
+
+@lemma("doubling.rate")
+def allowed_rate(proof: Proof) -> Fact:
+    """Each period's rate is allowed, and a period of 4 ln n days or more is tuned."""
+    assume_rates(proof)
+    proof.assume(k >= 1)
+    proof.example(k=1)
+    own = rate(k)
+    proof.defined(tuning.root.at(x=ln(n), y=k))
+    return proof.have(
+        And(
+            own > 0,
+            own <= HALF,
+            Implies(k >= 4 * ln(n), ln(n) + CURVATURE * own**2 * k <= 2 * own * sqrt(k * ln(n))),
+        ),
+        "From 4 ln n days on, the cap of ½ is not in the way.",
+        tuning.ln_n_positive,
+        tuning.root.at(x=ln(n), y=k),
+        tuning.small.at(x=ln(n), y=k),
+        tuning.balance.at(x=ln(n), y=k, eta=own),
+    )
+
+
+def small_steps(proof: Proof) -> Fact:
+    return proof.have(
+        And(today > 0, today <= HALF, abs(today * cost(j, t)) <= HALF),
+        "A day takes at most half of a weight.",
+        allowed_rate.at(k=length(t)),
+        calendar.at(T=t),
+    )
+
+
+@lemma("doubling.positive")
+def positive(proof: Proof) -> Fact:
+    """Every weight stays positive."""
+    assume_rates(proof)
+    small = small_steps(proof)
+    first = proof.have(weight(j, 0) > 0, "It starts at 1.", weight)
+    return proof.induct(
+        T,
+        weight(j, T) > 0,
+        "It takes a positive factor, or goes back to 1.",
+        first,
+        small.at(t=T),
+        update.at(t=T),
+    )
+
+
+@lemma("doubling.potential_floor")
+def floor(proof: Proof) -> Fact:
+    """The potential is at least expert i's weight, so its lead is not negative."""
+    assume_rates(proof)
+    below = sums.one_below_total(proof, lambda expert: weight(expert, T), positive.at())
+    return proof.have(
+        And(weight(i, T) > 0, potential(T) > 0, lead(T) >= 0),
+        "Expert i is among the n.",
+        positive.at(j=i),
+        below,
+        logarithm.monotone.at(x=weight(i, T), y=potential(T)),
+        lead,
+    )
+
+
+@lemma("doubling.payment")
+def payment(proof: Proof) -> Fact:
+    """Each day adds to the regret what the expected cost exceeds the expert's by."""
+    return proof.have(
+        And(Eq(regret(0), 0), Eq(regret(t + 1), regret(t) + expected(t) - cost(i, t))),
+        "Read it off the code of a day.",
+        regret,
+        paid,
+        expected,
+    )
+
+
+@lemma("doubling.crude")
+def crude(proof: Proof) -> Fact:
+    """No day adds more than 2 to the regret. That is enough for the short periods."""
+    assume_rates(proof)
+    capped = proof.add_up(j, weighted_cost <= potential(t), "No cost is above 1.", positive.at(T=t))
+    average = proof.have(expected(t) <= 1, "Nor is their average.", capped, floor.at(T=t), expected)
+    return proof.induct(
+        T,
+        regret(T) <= 2 * T,
+        "The expert's cost is at least −1.",
+        average.at(t=T),
+        payment.at(t=0),
+        payment.at(t=T),
+    )
+
+
+@lemma("doubling.day")
+def day(proof: Proof) -> Fact:
+    """A day's regret is paid for out of the potential's lead, but for a small remainder."""
+    assume_rates(proof)
+    small = small_steps(proof)
+
+    def updated(expert: Term) -> Term:
+        return weight(expert, t) * (1 - today * cost(expert, t))
+
+    own, whole, before = updated(i), over_experts(updated(j)), floor.at(T=t)
+    still = proof.have(updated(j) > 0, "The updated weights are positive.", small, positive.at(T=t))
+    below = sums.one_below_total(proof, updated, still)
+    ordered = proof.have(
+        And(whole > 0, ln(own) <= ln(whole)),
+        "So one of them is at most their sum.",
+        below,
+        still.at(j=i),
+        logarithm.monotone.at(x=own, y=whole),
+    )
+    summed = proof.add_up(j, Eq(whole, potential(t) - today * weighted_cost), "Add up the updates.")
+    factored = proof.have(
+        Eq(whole, potential(t) * (1 - today * expected(t))),
+        "The weighted costs over the potential are the expected cost.",
+        summed,
+        before,
+        expected,
+    )
+    ceiling = proof.have(
+        ln(whole) <= ln(potential(t)) - today * expected(t),
+        "ln(1 − x) ≤ −x.",
+        factored,
+        ordered,
+        before,
+        logarithm.shrink_upper.at(x=today * expected(t), y=potential(t), z=whole),
+    )
+    lost = today * cost(i, t)
+    weight_floor = proof.have(
+        ln(own) >= ln(weight(i, t)) - lost - CURVATURE * today**2,
+        "Estimate ln(1 − x) from below; a cost's square is at most 1.",
+        small.at(j=i),
+        before,
+        logarithm.shrink_lower.at(x=lost, y=weight(i, t), z=own),
+    )
+    kept = proof.add_up(
+        j,
+        Implies(Not(ends), Eq(potential(t + 1), whole)),
+        "Within a period the updates stand.",
+        update,
+    )
+    carried = proof.have(
+        Implies(Not(ends), Eq(lead(t + 1), ln(whole) - ln(own))),
+        "So that is the next day's lead.",
+        kept,
+        update.at(j=i),
+        lead,
+    )
+    spent = proof.have(
+        today * (expected(t) - cost(i, t)) + ln(whole) - ln(own) <= lead(t) + CURVATURE * today**2,
+        "Subtract the floor from the ceiling.",
+        ceiling,
+        weight_floor,
+        lead,
+    )
+    return proof.have(
+        today * (regret(t + 1) - regret(t)) + where(ends, 0, lead(t + 1))
+        <= lead(t) + CURVATURE * today**2,
+        "At the end of a period, drop what is left of the lead.",
+        spent,
+        carried,
+        ordered,
+        payment,
+    )
+
+
+@lemma("doubling.restart")
+def restart(proof: Proof) -> Fact:
+    """Each period begins with a lead of ln n."""
+    assume_an_expert(proof)
+    first, next_ = (syntax.Sum(weight(j, after), j, k) for after in (0, t + 1))
+    fresh = proof.induct(
+        k,
+        And(Eq(first, k), Implies(ends, Eq(next_, k))),
+        "k weights of 1 make k.",
+        weight,
+        calendar.at(T=t),
+    )
+    return proof.have(
+        And(Eq(lead(0), ln(n)), Implies(ends, Eq(lead(t + 1), ln(n)))),
+        "The potential is n, and the weight is 1.",
+        fresh.at(k=n),
+        update.at(j=i),
+        proof.have(Eq(weight(i, 0), 1), "The weight starts at 1.", weight),
+        lead,
+        logarithm.one,
+    )
