@@ -1,9 +1,12 @@
 """Checks the bounds on a run, by rigorous enclosures."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from operator import le
 from typing import TYPE_CHECKING, Any
+
+from gmpy2 import mpq
 
 from reference import bounds, reals
 from reference.bounds import BOUNDS, Bound, Facts
@@ -17,6 +20,7 @@ if TYPE_CHECKING:
 
 # Under these, the expert with the least cost need not give the tightest bound.
 _DIFFER_BY_EXPERT = {"mwu.second_order", "mwu.absolute", "mwu.gains", "mwu.prior"}
+_RIVALS = 32  # to compare each expert with, so that the time stays linear
 
 
 @dataclass(frozen=True)
@@ -52,11 +56,23 @@ def theorems_for(settings: Settings) -> list[str]:
 
 
 def certify(run: "Run", comparator: Any = None) -> list[Verdict]:
-    verdicts = []
+    verdicts, experts = [], _contenders(run)
     for name in theorems_for(run.settings):
-        each = [check(BOUNDS[name], facts) for facts in facts_of(run, name, comparator)]
+        each = [check(BOUNDS[name], facts) for facts in facts_of(run, name, comparator, experts)]
         verdicts.append(min(each, key=_severity))
     return verdicts
+
+
+def _contenders(run: "Run") -> list[int]:
+    """Leaves out experts who do no better than another on anything that a bound grows with."""
+    priors = [-mpq(share) for share in run.settings.starting_weights]
+    totals = (run.expert_costs, run.expert_squares, run.expert_magnitudes)
+    records = list(zip(*(map(mpq, each) for each in totals), priors, strict=True))
+    kept: list[int] = []
+    for expert in sorted(range(len(records)), key=records.__getitem__):
+        if not any(all(map(le, records[rival], records[expert])) for rival in kept[:_RIVALS]):
+            kept.append(expert)
+    return sorted(kept)
 
 
 def _severity(verdict: Verdict) -> tuple[int, Any]:
@@ -77,8 +93,10 @@ def check(bound: Bound, facts: Facts) -> Verdict:
     return Verdict(bound.theorem, holds, measured=measured, limit=limit, slack=slack, facts=facts)
 
 
-def facts_of(run: "Run", theorem: str, comparator: Any = None) -> Iterator[Facts]:
-    """The run's facts, once for each expert that the theorem has to be checked against."""
+def facts_of(
+    run: "Run", theorem: str, comparator: Any = None, experts: Iterable[int] | None = None
+) -> Iterator[Facts]:
+    """The run's facts, once for each expert (of `experts`) that the theorem is checked against."""
     settings = run.settings
     lowest, highest = run.cost_range
     facts = Facts(
@@ -93,7 +111,8 @@ def facts_of(run: "Run", theorem: str, comparator: Any = None) -> Iterator[Facts
         highest_cost=highest,
     )
     if theorem in _DIFFER_BY_EXPERT:
-        for expert, cost in enumerate(run.expert_costs):
+        for expert in range(settings.columns) if experts is None else experts:
+            cost = run.expert_costs[expert]
             yield facts._replace(
                 expert_score=cost,
                 squares=run.expert_squares[expert],

@@ -14,8 +14,9 @@ from reference.days import Day
 from reference.errors import InputError
 from reference.fast import shares, totals, votes
 from reference.fast.shares import PROBABILITY_ERROR
-from reference.fast.table import Table, exact
+from reference.fast.table import Table
 from reference.intervals import Interval
+from reference.numbers import rational
 from reference.reals import FIRST_BITS, Real
 from reference.settings import Settings
 from reference.tables.arrays import as_arrays
@@ -112,7 +113,7 @@ class Run:
         if self.settings.takes_advice:
             return Fraction(min(self.expert_costs) == self.days), Fraction(any(self.expert_costs))
         ends = np.array([self.values.min(), self.values.max()]).tolist()
-        lowest, highest = map(exact, ends)
+        lowest, highest = map(rational, ends)
         return (-highest, -lowest) if self.settings.gains else (lowest, highest)
 
     @cached_property

@@ -5,8 +5,10 @@ that is 0, `scaled` gives them with exponents apart. `error` bounds the relative
 """
 
 import math
+from collections import Counter
 from collections.abc import Callable
 from fractions import Fraction
+from functools import cache
 from typing import Any
 
 import gmpy2
@@ -15,7 +17,8 @@ from numpy.typing import NDArray
 
 from reference import rules
 from reference.fast.scaled import UNIT, Floats, Scaled
-from reference.fast.table import exact
+from reference.fast.totals import column_totals
+from reference.numbers import rational
 
 SMALLEST = 1 / 16  # a linear factor below this has lost digits, so it is worked out exactly
 EXP2_ERROR = 8 * UNIT  # assumed of numpy.exp2: at least four units in the last place
@@ -52,14 +55,25 @@ class Linear:
         plain = self._rule(costs.astype(np.float64), float(self._rate))
         factors, small = Scaled.of(plain), plain < SMALLEST
         distinct, places = np.unique(costs[small], return_inverse=True)
-        redone = Scaled.nearest(self._rule(exact(cost), self._rate) for cost in distinct.tolist())
+        redone = Scaled.nearest(
+            self._rule(rational(cost), self._rate) for cost in distinct.tolist()
+        )
         factors.mantissas[small] = redone.mantissas[places]
         factors.exponents[small] = redone.exponents[places]
         return factors
 
-    def logarithm(self, cost: Fraction) -> Any:
-        """In the current MPFR context. A negative factor only ever meets a weight of 0."""
-        return gmpy2.log(gmpy2.mpq(max(self._rule(cost, self._rate), 0)))
+    def logarithms(self, costs: NDArray[Any]) -> list[Any]:
+        """Of each column's product of factors, in the current MPFR context."""
+
+        @cache
+        def logarithm(cost: Fraction | float) -> Any:
+            # A negative factor only ever meets a weight of 0.
+            return gmpy2.log(gmpy2.mpq(max(self._rule(rational(cost), self._rate), 0)))
+
+        return [
+            sum(count * logarithm(cost) for cost, count in Counter(column.tolist()).items())
+            for column in costs.T
+        ]
 
 
 class Exponential:
@@ -84,8 +98,8 @@ class Exponential:
         rest, whole = np.modf(costs.astype(np.float64) * self._doublings)
         return Scaled.of(np.exp2(rest), whole.astype(np.int64))
 
-    def logarithm(self, cost: Fraction) -> Any:
-        return gmpy2.mpfr(self._power(cost))
+    def logarithms(self, costs: NDArray[Any]) -> list[Any]:
+        return [gmpy2.mpfr(self._power(total)) for total in column_totals(costs).costs]
 
 
 def majority_rule(wrong: Any, beta: Any) -> Any:

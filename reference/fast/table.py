@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,6 @@ from numpy.typing import NDArray
 from reference import rules
 from reference.days import Day, read_day
 from reference.errors import located
-from reference.numbers import rational
 from reference.settings import Settings
 
 # Large blocks pay for NumPy's calls, and small ones spare the cache and fresh memory.
@@ -78,10 +76,6 @@ class Table:
         """The day-by-day reader has the words for it."""
         self.day(span.start + int(valid.all(axis=1).argmin()))
         raise AssertionError("the day-by-day reader accepted a bad day")
-
-
-def exact(entry: Any) -> Fraction:
-    return entry if isinstance(entry, Fraction) else rational(entry)
 
 
 def _are_amounts(entries: NDArray[Any]) -> bool:

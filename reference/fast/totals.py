@@ -2,13 +2,14 @@
 
 from decimal import Decimal
 from fractions import Fraction
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, product
 from typing import Any, NamedTuple
 
 import numpy as np
 from gmpy2 import mpq
 from numpy.typing import NDArray
 
+from reference import rules
 from reference.fast.decimals import MOST_PLACES, decimals
 from reference.fast.scaled import Integers
 from reference.fast.table import Table
@@ -33,14 +34,21 @@ def expert_totals(table: Table) -> Totals:
         for span in table.spans(max(1, _TILE_CELLS // columns)):
             wrong += table.wrong(span).sum(axis=0, dtype=np.uint16)
         return Totals(*([Fraction(count) for count in wrong.tolist()] for _ in Totals._fields))
+    totals = column_totals(table.values)
+    if table.settings.gains:
+        return totals._replace(costs=list(map(rules.as_costs, totals.costs)))
+    return totals
+
+
+def column_totals(values: NDArray[Any]) -> Totals:
+    days, columns = values.shape
     sums = np.zeros((3, columns), object)  # in units of 1/_SCALE, or of its square
-    width = min(columns, _TILE_COLUMNS)
-    for span in table.spans(_TILE_CELLS // width):
-        for first in range(0, columns, width):
-            experts = slice(first, first + width)
-            _add(table.values[span, experts].T, sums[:, experts])
-    units = (-_SCALE if table.settings.gains else _SCALE, _SCALE, _SCALE**2)
-    pairs = zip(sums, units, strict=True)
+    width = min(columns, max(_TILE_COLUMNS, _TILE_CELLS // max(days, 1)))
+    height = _TILE_CELLS // width
+    for day, expert in product(range(0, days, height), range(0, columns, width)):
+        experts = slice(expert, expert + width)
+        _add(values[day : day + height, experts].T, sums[:, experts])
+    pairs = zip(sums, (_SCALE, _SCALE, _SCALE**2), strict=True)
     return Totals(*([fraction(total, unit) for total in row] for row, unit in pairs))
 
 

@@ -5,10 +5,9 @@ times the product of the segment's factors so far. Those products grow in all se
 """
 
 from collections.abc import Callable, Iterator
-from fractions import Fraction
-from functools import cache
 from itertools import chain
 from math import isqrt
+from operator import add
 from typing import Any, NamedTuple
 
 import gmpy2
@@ -19,7 +18,7 @@ from reference import play, rules
 from reference.errors import located
 from reference.fast.factors import Exponential, Linear, majority_rule
 from reference.fast.scaled import MAX_ROWS, UNIT, Floats, Scaled, running
-from reference.fast.table import Table, exact
+from reference.fast.table import Table
 from reference.rates import tuned_rate
 from reference.settings import Settings
 from reference.vectors import ExactVector
@@ -131,19 +130,10 @@ class _Anchor:
             fresh = self._settings.starting_weights
             self._logs = self._logs or [gmpy2.log(gmpy2.mpq(weight)) for weight in fresh]
             for first in range(self._day, day, _ANCHOR_DAYS):
-                self._take_in(self._costs(slice(first, min(first + _ANCHOR_DAYS, day))))
+                costs = self._costs(slice(first, min(first + _ANCHOR_DAYS, day)))
+                self._logs = list(map(add, self._logs, self._factors.logarithms(costs)))
             self._day = day
             powers = [log / gmpy2.const_log2() for log in self._logs]
             wholes = [int(power) if gmpy2.is_finite(power) else 0 for power in powers]
             parts = [float(gmpy2.exp2(p - whole)) for p, whole in zip(powers, wholes, strict=True)]
         return Scaled.of(np.array(parts), np.array(wholes))
-
-    def _take_in(self, costs: NDArray[Any]) -> None:
-        @cache
-        def logarithm(cost: Fraction | float) -> Any:
-            return self._factors.logarithm(exact(cost))
-
-        for expert, column in enumerate(costs.T):
-            distinct, counts = (part.tolist() for part in np.unique(column, return_counts=True))
-            pairs = zip(distinct, counts, strict=True)
-            self._logs[expert] += sum(count * logarithm(cost) for cost, count in pairs)

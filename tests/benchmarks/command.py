@@ -1,0 +1,51 @@
+"""The `mwu` command, as a whole process, against NumPy's start-up and `numpy.loadtxt`."""
+
+import subprocess
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from tests.benchmarks import inputs
+from tests.benchmarks.timing import at_most, best_times, heading, milliseconds, row
+
+MWU = [sys.executable, "-m", "proofs"]
+IMPORT = [sys.executable, "-c", "import numpy"]
+LOAD = "import sys, numpy; numpy.loadtxt(sys.argv[1], delimiter=',', skiprows=1)"
+
+LARGE = [
+    ("mwu", "hundredths", inputs.hundredths, "%.2f", (100, 100_000)),
+    ("mwu", "hundredths", inputs.hundredths, "%.2f", (10_000, 1_000)),
+    ("hedge", "hundredths", inputs.hundredths, "%.2f", (10, 1_000_000)),
+    ("mwu", "doubles in full", inputs.costs, "%s", (100, 100_000)),
+    ("wm", "0 and 1", inputs.advice, "%d", (100, 100_000)),
+]
+
+
+def write(path, table, style):
+    names = [f"expert{index}" for index in range(table[0].shape[1])] + ["outcome"] * len(table[1:])
+    np.savetxt(path, np.column_stack(table), style, ",", header=",".join(names), comments="")
+
+
+def compare(name, command, baseline, rounds):
+    jobs = [
+        partial(subprocess.run, c, check=True, capture_output=True) for c in (command, baseline)
+    ]
+    ours, theirs = best_times(jobs, rounds)
+    row(name, milliseconds(theirs), milliseconds(ours), at_most(ours / theirs, 3))
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "table.csv")
+        heading("Start-up, in ms", "Command", "import numpy", "mwu", "Time")
+        write(path, inputs.hundredths(5, 100), "%.2f")
+        compare("`mwu --help`", [*MWU, "--help"], IMPORT, 7)
+        compare("`mwu run mwu`, 5 × 100", [*MWU, "run", "mwu", path], IMPORT, 7)
+        heading("10⁷ cells, in ms", "Command", "numpy.loadtxt", "mwu", "Time")
+        for algorithm, kind, table, style, (n, days) in LARGE:
+            write(path, table(n, days), style)
+            name = f"`mwu run {algorithm}`, {kind}, {n:,} × {days:,}"
+            compare(name, [*MWU, "run", algorithm, path], [sys.executable, "-c", LOAD, path], 3)
