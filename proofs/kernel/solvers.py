@@ -57,8 +57,10 @@ def _cvc5(query: Query, work_limit: int) -> None:
     import cvc5
 
     solver = cvc5.Solver(cvc5.TermManager())
-    solver.setOption("rlimit-per", str(work_limit))
-    solver.setOption("tlimit-per", str(TIME_LIMIT_MS))
+    # Straight to its complete procedure, and on the relevant assertions only: twice as quick here.
+    options = {"nl-ext": "none", "nl-rlv": "always"}
+    for option, value in {**options, "rlimit-per": work_limit, "tlimit-per": TIME_LIMIT_MS}.items():
+        solver.setOption(option, str(value))
     parser = cvc5.InputParser(solver)
     parser.setStringInput(cvc5.InputLanguage.SMT_LIB_2_6, query.script, "query")
     answer = ""

@@ -235,4 +235,7 @@ def divide_mistakes(proof: Proof) -> Fact:
         penalised,
         estimated.at(x=least_drop, y=eta),
     )
-    return proof.have(goal, "Multiply by 2(1 + η)/η.", scaled)
+    cleared = proof.have(
+        M * eta <= 2 * (1 + eta) * (ln(n) + m * eta), "Multiply by 2(1 + η).", scaled
+    )
+    return proof.have(goal, "Divide by η.", cleared)
