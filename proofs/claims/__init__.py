@@ -1,0 +1,1 @@
+"""Users' own bounds: `settle.claim` proves one, refutes it, or says that it could do neither."""

@@ -1,0 +1,188 @@
+"""Derives a goal in the kernel, finding the facts that it needs from the solver's counterexamples.
+
+To the solver a logarithm is any number, and a count any real. Where a counterexample gives one a
+value that it cannot have, a theorem that rules the value out joins the premises. Nothing here is
+trusted: a wrong guess can only lose a proof.
+"""
+
+from collections.abc import Container, Hashable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from itertools import combinations, permutations
+from math import floor, prod
+from time import process_time
+from typing import Any, NamedTuple, TypeAlias
+
+from sympy import Add, Mul, Pow
+
+from proofs.claims import logarithms
+from proofs.kernel.solvers import StepFailedError
+from proofs.kernel.terms import LN, SQRT, Apply, Node, Sort, shape
+from proofs.language import Fact, Or, Proof, Term, sqrt
+from proofs.lemmas import logarithm
+from reference import reals
+from reference.numbers import rounded
+
+ROUNDS = 16
+FIRST_BITS, FINEST_BITS = 40, 120  # of the logarithm of a constant
+
+Lesson: TypeAlias = tuple[Hashable, list[Fact]]
+
+
+class _Logarithm(NamedTuple):
+    """A logarithm in a counterexample."""
+
+    argument: Node
+    at: Fraction
+    value: Fraction
+    right_bits: int  # how many bits after the point it has right
+
+
+class Deducer:
+    """Begins no query once the processor time has passed the deadline."""
+
+    def __init__(self, proof: Proof, deadline: float) -> None:
+        self.proof, self._deadline = proof, deadline
+        self._enclosures: dict[Fraction, tuple[int, list[Fact]]] = {}
+
+    def derive(self, goal: Term, ways: Sequence[Sequence[Fact]]) -> tuple[int, Fact] | None:
+        """The goal from one of the lists of premises, and which. They take a round each in turn."""
+        attempts = {index: self._attempt(goal, cited) for index, cited in enumerate(ways)}
+        while attempts:
+            for index, attempt in list(attempts.items()):
+                if process_time() > self._deadline:
+                    return None
+                try:
+                    if (fact := next(attempt)) is not None:
+                        return index, fact
+                except StopIteration:
+                    del attempts[index]
+        return None
+
+    def _attempt(self, goal: Term, cited: Sequence[Fact]) -> Iterator[Fact | None]:
+        learned: dict[Hashable, list[Fact]] = {}
+        for _ in range(ROUNDS):
+            facts = [fact for lesson in learned.values() for fact in lesson]
+            try:
+                yield self.proof.have(goal, "By algebra.", *cited, *facts)
+            except StepFailedError as error:
+                model = _numbers(error.counterexample or {})
+            yield None
+            lessons = self._lessons(model, learned)
+            if not (new := {key: facts for key, facts in lessons if key not in learned}):
+                return
+            learned |= new
+
+    def _lessons(
+        self, model: Mapping[Node, Fraction], learned: Container[Hashable]
+    ) -> Iterator[Lesson]:
+        logs = [  # the points of earlier tangents are as precise as they need to be
+            log
+            for log in _logarithms(model)
+            if not (_is_rational(log.argument) and ("point", log.at) in learned)
+        ]
+        wrong = [log for log in logs if log.right_bits < FINEST_BITS]
+        varying = [log for log in wrong if not _is_rational(log.argument)]
+        for log in wrong:
+            if log in varying:
+                yield from self._about_varying(log, model, learned)
+            else:
+                bits = FIRST_BITS if varying or (log.at, FIRST_BITS) not in learned else FINEST_BITS
+                yield (log.at, bits), self._enclosure(log.at, bits)
+        for low, high in permutations(logs, 2):
+            swapped = low.at <= high.at and low.value >= high.value and low[1:3] != high[1:3]
+            if swapped and (low in varying or high in varying):
+                pair = {"x": Term(low.argument), "y": Term(high.argument)}
+                yield (low.argument, high.argument), [logarithm.increasing.at(**pair)]
+        yield from _proportions(varying, model)
+        for node, value in model.items():
+            if shape(node).sort is Sort.NATURAL and value != (below := floor(value)):
+                gap = Or(Term(node) <= below, Term(node) >= below + 1)
+                yield (node, "gap", below), [self.proof.have(gap, "It is a whole number.")]
+
+    def _about_varying(
+        self, log: _Logarithm, model: Mapping[Node, Fraction], learned: Container[Hashable]
+    ) -> Iterator[Lesson]:
+        """First what holds everywhere; then a tie to the logarithm of a plain number nearby."""
+        if log.argument not in learned:
+            yield log.argument, _general_facts(log.argument, model)
+            return
+        argument, point, right_bits = Term(log.argument), log.at, max(log.right_bits, 0)
+        if point.denominator > 100:
+            point = Fraction(rounded(point, right_bits // 6 + 2, up=False))
+        yield ("point", point), []
+        yield (point, right_bits // 16), self._enclosure(point, (right_bits // 16 + 1) * 16 + 4)
+        if log.value > reals.ln(log.at):
+            yield (log.argument, "below", point), [logarithm.ratio_upper.at(x=point, y=argument)]
+        elif shape(log.argument).sort is Sort.NATURAL:
+            yield (log.argument, "above", point), [logarithm.monotone.at(x=point, y=argument)]
+        else:
+            yield (log.argument, "above", point), [logarithm.ratio_upper.at(x=argument, y=point)]
+
+    def _enclosure(self, number: Fraction, bits: int) -> list[Fact]:
+        if number == 1:
+            return [logarithm.one.at()]
+        if self._enclosures.get(number, (0, []))[0] < bits:
+            enclosure = logarithms.enclosure(self.proof, number, bits)
+            self._enclosures[number] = (
+                bits,
+                [enclosure, *logarithms.factorisation(self.proof, number)],
+            )
+        return self._enclosures[number][1]
+
+
+def _numbers(found: Mapping[Node, Any]) -> dict[Node, Fraction]:
+    """An irrational value comes as a decimal that ends in a question mark."""
+    return {
+        node: Fraction(value.rstrip("?")) if isinstance(value, str) else value
+        for node, value in found.items()
+        if node is not None and not isinstance(value, bool)
+    }
+
+
+def _is_rational(node: Node) -> bool:
+    return not shape(node).variables and not node.atoms(Apply)
+
+
+def _value(node: Node, model: Mapping[Node, Fraction]) -> Fraction:
+    if node.is_Rational:
+        return Fraction(node.p, node.q)
+    if type(node) in (Add, Mul):
+        combine: Any = sum if type(node) is Add else prod
+        return Fraction(combine(_value(part, model) for part in node.args))
+    if type(node) is Pow and (base := _value(node.base, model)):
+        return base ** int(node.exp)
+    return model.get(node, Fraction(0))
+
+
+def _logarithms(model: Mapping[Node, Fraction]) -> Iterator[_Logarithm]:
+    for node, value in model.items():
+        if type(node) is Apply and node.args[0] == LN and (at := _value(node.args[1], model)) > 0:
+            error = abs((reals.ln(at) - value).enclose(2 * FINEST_BITS).lower)
+            right = -error.as_mantissa_exp()[1] - 2 * FINEST_BITS if error else FINEST_BITS
+            yield _Logarithm(node.args[1], at, value, int(right))
+
+
+def _proportions(logs: list[_Logarithm], model: Mapping[Node, Fraction]) -> Iterator[Lesson]:
+    """Ties arguments whose quotient or product seems constant, as that of 1 − η/2 and 2/(2 − η)."""
+    moved = {node: value + Fraction(1, 97 + k) for k, (node, value) in enumerate(model.items())}
+    for first, second in combinations(logs, 2):
+        x, y = _value(first.argument, moved), _value(second.argument, moved)
+        key, other = (first.argument, "tied to", second.argument), Term(second.argument)
+        if x * second.at == y * first.at:
+            yield key, [logarithm.product.at(x=first.at / second.at, y=other)]
+        elif x * y == first.at * second.at:
+            constant = logarithm.product.at(x=x * y, y=1)  # so that its logarithm counts as known
+            yield key, [constant, logarithm.product.at(x=Term(first.argument), y=other)]
+
+
+def _general_facts(argument: Node, model: Mapping[Node, Fraction]) -> list[Fact]:
+    """What holds of this logarithm wherever its argument lies."""
+    x = Term(argument)
+    facts = [logarithm.tangent.at(x=x), *logarithms.expansion(argument)]
+    if shape(argument).sort is Sort.NATURAL:
+        facts.append(logarithm.nonnegative.at(x=x))
+    else:
+        facts += [logarithm.lower.at(x=x), logarithm.one_minus_sharp.at(x=1 - x)]
+    if any(type(node) is Apply and node.args == (SQRT, argument) for node in model):
+        facts += logarithms.expansion(sqrt(x).node)
+    return facts

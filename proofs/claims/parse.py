@@ -1,0 +1,206 @@
+"""Reads a formula as people type it. Nothing is evaluated, and what is ambiguous is refused."""
+
+import re
+import unicodedata
+from fractions import Fraction
+from functools import reduce
+from itertools import islice
+from typing import NamedTuple, NoReturn
+
+from proofs.claims.formulas import (
+    ARITHMETIC,
+    FUNCTIONS,
+    RELATIONS,
+    ZERO,
+    Comparison,
+    Operation,
+    Term,
+    parts,
+)
+from reference.errors import InputError
+from reference.numbers import rational
+
+MAX_LENGTH = 500
+MAX_DEPTH = 20
+MAX_PARTS = 300  # with each power written out as a product
+MAX_CONSTANT_BITS = 1000  # so that a double can stand for it in the search
+
+VARIABLES = ("M", "m", "C", "c", "G", "g", "n", "T", "eta", "beta", "p")
+_BRACKETS = {"(": ")", "[": "]", "{": "}"}
+_OTHER_SPELLINGS = {
+    "<=": "≤ ⩽ ≦ =< \\le \\leq",
+    ">=": "≥ ⩾ ≧ \\ge \\geq",
+    "=": "==",
+    "!=": "≠ \\ne \\neq",
+    "-": "− –",
+    "*": "× · ⋅ ∗ \\cdot \\times",
+    "/": "÷",
+    "^": "**",
+    "and": ", ; & && ∧",
+    "eta": "η \\eta",
+    "beta": "β \\beta",
+    "n": "N",
+    "ln": "\\ln",
+    "log2": "log₂ log_2 log_{2} \\log_2 \\log_{2}",
+    "sqrt": "√ \\sqrt",
+    "\\frac": "",
+}
+_WORDS = {
+    word: word for word in (*VARIABLES, *ARITHMETIC, *RELATIONS, *_OTHER_SPELLINGS, *"()[]{}")
+}
+_WORDS |= {other: word for word, others in _OTHER_SPELLINGS.items() for other in others.split()}
+_TOKEN = re.compile(
+    r"(?P<blank>[\s$]+|\\left|\\right|\\[,;! ])"
+    r"|(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?|[½⅓⅔¼¾⅛])"
+    r"|(?P<power>[²³])"
+    r"|(?P<log>\\?(?:log(?!(?:2|₂|_2|_\{2\})(?![0-9.]))|lg))"
+    f"|(?P<word>{'|'.join(map(re.escape, sorted(_WORDS, key=len, reverse=True)))})"
+)
+
+
+class _Token(NamedTuple):
+    meaning: str | Fraction
+    place: int
+
+
+def parse(text: str) -> tuple[Comparison, ...]:
+    """Comparisons that all have to hold: a chain such as 0 < eta < 1, or several joined by "and"."""
+    if len(text) > MAX_LENGTH:
+        raise InputError(f"a formula is limited to {MAX_LENGTH} characters")
+    return tuple(_Parser(text).comparisons())
+
+
+class _Parser:
+    def __init__(self, text: str) -> None:
+        self.text, self.depth = text, 0
+        self.tokens = [*self._read_tokens(), _Token("end", len(text))][::-1]
+
+    def _fail(self, message: str, place: int | None = None) -> NoReturn:
+        place = self.tokens[-1].place if place is None else place
+        where = f"at character {place + 1}" if place < len(self.text) else "at the end"
+        raise InputError(f"{where} of {self.text!r}: {message}")
+
+    def _read_tokens(self) -> list[_Token]:
+        tokens, place = [], 0
+        while place < len(self.text):
+            match = _TOKEN.match(self.text, place)
+            if match is None:
+                self._fail_on_unknown(place)
+            if match["log"]:
+                self._fail("this logarithm's base is ambiguous: write ln or log2", place)
+            if match["word"]:
+                tokens.append(_Token(_WORDS[match["word"]], place))
+            elif not match["blank"]:
+                digits = unicodedata.normalize("NFKC", match[0]).replace("⁄", "/")
+                tokens += [_Token("^", place)] if match["power"] else []
+                tokens.append(_Token(self._bounded(rational(digits), place), place))
+            place = match.end()
+        return tokens
+
+    def _fail_on_unknown(self, place: int) -> NoReturn:
+        words = re.finditer(r"\\?[^\W\d]\w*|.", self.text, re.DOTALL)
+        word = next(match for match in words if match.end() > place)
+        known = ", ".join(VARIABLES + FUNCTIONS)
+        self._fail(f"{word[0]!r} is unknown; the names are {known}", word.start())
+
+    def _bounded(self, number: Fraction, place: int | None = None) -> Fraction:
+        if max(abs(number.numerator), number.denominator) > 2**MAX_CONSTANT_BITS:
+            self._fail(f"a number is limited to {MAX_CONSTANT_BITS:,} bits", place)
+        return number
+
+    @property
+    def _next(self) -> str | Fraction:
+        return self.tokens[-1].meaning
+
+    def _take(self, *words: str) -> str | None:
+        return str(self.tokens.pop().meaning) if self._next in words else None
+
+    def comparisons(self) -> list[Comparison]:
+        found: list[Comparison] = []
+        while not found or self._take("and"):
+            left = self._sum()
+            if self._next not in RELATIONS:
+                self._fail("expected a comparison: <=, <, >=, > or =")
+            while relation := self._take(*RELATIONS):
+                found.append(Comparison(left, relation, left := self._sum()))
+        if self._next != "end":
+            self._fail("expected an operator")
+        return found
+
+    def _apply(self, name: str, *operands: Term) -> Term:
+        last = operands[-1]
+        if isinstance(last, Fraction):
+            if name == "/" and last == 0:
+                self._fail("this divides by zero")
+            if name in FUNCTIONS and (last < 0 or (last == 0 and name != "sqrt")):
+                self._fail(f"{name}({last}) is not defined")
+            if name in ARITHMETIC and isinstance(operands[0], Fraction):
+                return self._bounded(ARITHMETIC[name](*operands))
+        term = Operation(name, operands)
+        if any(True for _ in islice(parts(term), MAX_PARTS, None)):
+            self._fail(f"a formula is limited to {MAX_PARTS} parts, with powers multiplied out")
+        return term
+
+    def _sum(self) -> Term:
+        term = self._product()
+        while sign := self._take("+", "-"):
+            term = self._apply(sign, term, self._product())
+        return term
+
+    def _factor_follows(self) -> bool:
+        return self._next in (*VARIABLES, *FUNCTIONS, *_BRACKETS, "\\frac")
+
+    def _product(self) -> Term:
+        term = self._signed()
+        while (name := self._take("*", "/")) or self._factor_follows():
+            term = self._apply(name or "*", term, self._signed())
+            if name == "/" and self._factor_follows():
+                self._fail("a/b c is ambiguous: write (a/b) c or a/(b c)")
+        return term
+
+    def _signed(self) -> Term:
+        self.depth += 1
+        if self.depth > MAX_DEPTH:
+            self._fail(f"a formula is limited to {MAX_DEPTH} levels of nesting")
+        if sign := self._take("+", "-"):
+            term = self._apply(sign, ZERO, self._signed())
+        else:
+            term = self._atom()
+            if self._take("^"):
+                term = self._power(term, self._signed())
+        self.depth -= 1
+        return term
+
+    def _power(self, base: Term, exponent: Term) -> Term:
+        if not isinstance(exponent, Fraction) or exponent.denominator > 2 or not exponent:
+            self._fail("an exponent must be a constant multiple of 1/2, other than 0")
+        if exponent.denominator == 2:
+            base = self._apply("sqrt", base)
+        times = abs(exponent.numerator)
+        if times > MAX_CONSTANT_BITS:
+            self._fail(f"an exponent is limited to {MAX_CONSTANT_BITS:,}")
+        power = reduce(lambda product, _: self._apply("*", product, base), range(times - 1), base)
+        return power if exponent > 0 else self._apply("/", Fraction(1), power)
+
+    def _atom(self) -> Term:
+        if isinstance(self._next, Fraction) or self._next in VARIABLES:
+            return self.tokens.pop().meaning
+        if self._take("\\frac"):
+            return self._apply("/", self._bracketed(), self._bracketed())
+        if name := self._take(*FUNCTIONS):
+            if self._next in _BRACKETS:
+                return self._apply(name, self._bracketed())
+            term = self._apply(name, self._signed())
+            if self._factor_follows():
+                self._fail(f"{name} a b is ambiguous: write {name}(a) b or {name}(a b)")
+            return term
+        return self._bracketed()
+
+    def _bracketed(self) -> Term:
+        opening = self._take(*_BRACKETS)
+        if opening is None:
+            self._fail("expected a number, a name or a bracket")
+        term = self._sum()
+        if not self._take(_BRACKETS[opening]):
+            self._fail(f"expected {_BRACKETS[opening]!r}")
+        return term

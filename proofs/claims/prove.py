@@ -1,0 +1,93 @@
+"""Derives a claim in the kernel from the library's theorems, for all n and T."""
+
+from collections.abc import Iterator
+from time import process_time
+from typing import NamedTuple
+
+from proofs.claims.deduce import Deducer
+from proofs.claims.formulas import RELATIONS, Comparison
+from proofs.claims.question import Question
+from proofs.claims.subjects import Opening, Subject, approaches
+from proofs.kernel.solvers import StepFailedError
+from proofs.kernel.terms import KernelError
+from proofs.language import Checker, Eq, Fact, Ne, Not, Proof, Term, syntax, term
+
+SECONDS = 6  # of processor time, after which no further query is begun
+
+
+class Derivation(NamedTuple):
+    """The claim holds on every run that meets its conditions and `unshown`."""
+
+    theorems: list[str]  # the library's bounds that it follows from
+    lemmas: list[str]  # all else that it cites
+    axioms: list[str]
+    unshown: list[Comparison]  # what keeps the claim defined, where that was not derived
+
+
+class _Terms:
+    """The `math` that turns a formula into a term of the kernel."""
+
+    ln, log2, sqrt, number = map(staticmethod, (syntax.ln, syntax.log2, syntax.sqrt, term))
+
+
+def derive(question: Question) -> Derivation | None:
+    """This does not show that the conditions can be met; `instances` does."""
+    checker, deadline = Checker(), process_time() + SECONDS
+    for cases in approaches(question):
+        shown: list[Derivation] = []
+        for opening in cases:
+            if (case := _derive_case(question, opening, Deducer(Proof(checker), deadline))) is None:
+                break
+            shown.append(case)
+        else:
+            merged = (
+                [*dict.fromkeys(x for part in field for x in part)]
+                for field in zip(*shown, strict=True)
+            )
+            return Derivation(*merged)
+    return None
+
+
+def _stated(comparison: Comparison, subject: Subject) -> Term:
+    relations = RELATIONS | {"=": Eq, "!=": Ne}
+    return term(relations[comparison.relation](*comparison.sides(subject.values, _Terms)))
+
+
+def _derive_case(question: Question, opening: Opening, deducer: Deducer) -> Derivation | None:
+    proof = deducer.proof
+    subject = opening(question, proof)
+    for given in question.givens:
+        # A run meets a condition only where the condition is defined.
+        proof.assume(*(_stated(part, subject) for part in (*given.requirements(), given)))
+    ways = dict(_ways(subject, proof))
+    derived: list[Fact] = []
+    theorems, unshown = [], []
+    for claim in question.claims:
+        for need in claim.requirements():
+            if found := deducer.derive(_stated(need, subject), [subject.totals]):
+                derived.append(found[1])
+            else:
+                unshown.append(need)
+                proof.assume(_stated(need, subject))
+        found = deducer.derive(_stated(claim, subject), [*ways.values()])
+        if found is None:
+            return None
+        theorems += filter(None, [[*ways][found[0]]])
+        derived.append(found[1])
+    checked = [proof.theorem(fact) for fact in derived]
+    if not all(theorem.assumptions.issubset(proof.hypotheses) for theorem in checked):
+        raise KernelError("the claim's proof rests on an assumption that the claim does not make")
+    lemmas = {name for theorem in checked for name in theorem.lemmas}.difference(theorems)
+    axioms = {name for theorem in checked for name in theorem.axioms}
+    return Derivation(theorems, sorted(lemmas), sorted(axioms), unshown)
+
+
+def _ways(subject: Subject, proof: Proof) -> Iterator[tuple[str | None, list[Fact]]]:
+    """The totals alone, and with each theorem whose conditions the settings do not rule out."""
+    yield None, subject.totals
+    for name, cited in subject.theorems.items():
+        conditions = proof.theorem(cited[0]).formula.args[0]
+        try:
+            proof.derive(Not(conditions).node, [])
+        except StepFailedError:
+            yield name, [*subject.totals, *cited]

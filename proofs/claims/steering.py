@@ -1,0 +1,125 @@
+"""A claim in doubles, over many runs at once. This only points at runs; it decides nothing."""
+
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from types import SimpleNamespace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from proofs.claims.formulas import Comparison
+from proofs.claims.question import Question
+from proofs.search.standings import Array
+from reference.cases import Case
+from reference.settings import BETA_RULES
+
+DOUBLES = SimpleNamespace(ln=np.log, log2=np.log2, sqrt=np.sqrt, number=np.float64)
+NOISE = 1e-13  # a share of the sides' size that rounding may account for
+
+
+class Candidate(NamedTuple):
+    case: Case
+    rate: Fraction | None  # the value of the free parameter
+
+
+class Pool(NamedTuple):
+    """Runs in doubles. The arrays share one shape, and `build` takes an index into it."""
+
+    values: Mapping[str, Any]
+    build: Callable[[tuple[int, ...]], Candidate]
+
+
+class Scores(NamedTuple):
+    """For each run of a pool. A run that the claim does not speak of has infinite slack."""
+
+    slack: Array  # as a share of the larger side
+    gap: Array  # the same, not scaled
+    broken: Array
+    size: Array
+
+
+def parameters(question: Question, rate: Array) -> dict[str, Any]:
+    """`eta` and `beta` where the settings have them, for these values of the free parameter."""
+    model = question.model
+    if question.free == "eta":
+        rule = BETA_RULES[question.options.get("rule", "subtract")]
+        return {"eta": rate, "beta": rule(rate)}
+    if question.free == "beta":
+        return {"beta": rate}
+    pinned = {"eta": question.eta, "beta": model.beta}
+    return {name: np.float64(value) for name, value in pinned.items() if value is not None}
+
+
+def _margin(comparison: Comparison, values: Mapping[str, Any]) -> tuple[Array, Array]:
+    """By how much it holds, as a share and as it is. NaN where it is undefined."""
+    left, right = comparison.sides(values, DOUBLES)
+    gap = right - left
+    if comparison.relation in ("=", "!="):
+        gap = abs(gap) if comparison.relation == "!=" else -abs(gap)
+    elif comparison.relation in (">", ">="):
+        gap = -gap
+    return gap / np.maximum(np.maximum(abs(left), abs(right)), 1e-3), gap
+
+
+def _floor(comparison: Comparison) -> float:
+    """The least share at which it seems to hold."""
+    return NOISE if comparison.relation in ("<", ">", "!=") else -NOISE
+
+
+def seems_met(comparisons: Any, values: Mapping[str, Any]) -> Any:
+    met = np.True_
+    for comparison in comparisons:
+        met = met & (_margin(comparison, values)[0] >= _floor(comparison))
+    return met
+
+
+def score(question: Question, values: Mapping[str, Any]) -> Scores:
+    shape = np.broadcast_shapes(*map(np.shape, values.values()))
+    slack, gap, broken = np.full(shape, np.inf), np.full(shape, np.inf), np.zeros(shape, bool)
+    meant = seems_met(question.givens, values) & ~np.isnan(values["M"])
+    for claim in question.claims:
+        share, amount = _margin(claim, values)
+        defined = meant & ~np.isnan(share)
+        slack = np.minimum(slack, np.where(defined, share, np.inf))
+        gap = np.minimum(gap, np.where(defined, amount, np.inf))
+        broken |= defined & (share < _floor(claim))
+    size = (values["T"] + 1) * (np.log2(values["n"]) + 1)
+    if question.free:
+        size = size - np.log2(values[question.free]) / 100  # of two alike, the plainer rate
+    return Scores(slack, gap, broken, np.broadcast_to(size, shape))
+
+
+def near_edges(
+    question: Question, name: str, known: Mapping[str, Any], drawn: Array, rng: np.random.Generator
+) -> Array:
+    """Move draws of one name to where a condition on it just holds, or near there.
+
+    Blind draws would never meet n = 1000, or a rate within a fifth of √(ln n / T).
+    """
+    edges = []
+    for given in question.givens:
+        if name in given.names and given.names <= {name, *known}:
+
+            def above(power: Array, given: Comparison = given) -> Array:
+                left, right = given.sides({**known, name: 2.0**power}, DOUBLES)
+                return np.asarray(left > right)
+
+            edges.append(2.0 ** _crossing(above, len(drawn)))
+    if not edges:
+        return drawn
+    edge = np.array(edges)[rng.integers(len(edges), size=len(drawn)), np.arange(len(drawn))]
+    kind = rng.random(len(drawn))
+    near = np.where(kind < 0.4, edge, edge * 2 ** rng.uniform(-1, 1, len(drawn)) ** 3)
+    return np.where((kind < 0.8) & ~np.isnan(edge), near, drawn)
+
+
+def _crossing(above: Callable[[Array], Array], count: int) -> Array:
+    """The power of 2 at which `above` changes, by bisection; NaN where it does not."""
+    low, high = np.full(count, -40.0), np.full(count, 1001.0)
+    first = above(low)
+    changes = first != above(high)
+    for _ in range(70):
+        middle = (low + high) / 2
+        before = above(middle) == first
+        low, high = np.where(before, middle, low), np.where(before, high, middle)
+    return np.where(changes, low, np.nan)

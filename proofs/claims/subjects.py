@@ -1,0 +1,212 @@
+"""The algorithm of a claim as the library states it: its terms, its hypotheses and its theorems.
+
+Each function here opens a proof about one of the library's runs, with any expert i for the best
+one. It assumes only what the user's settings make true.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NamedTuple, TypeAlias
+
+from proofs import library
+from proofs.claims.question import Question
+from proofs.claims.totals import (
+    expert_squares,
+    hedge_squares,
+    largest_square,
+    plain_totals,
+    unrounded_bound,
+)
+from proofs.kernel.terms import substitute
+from proofs.language import And, Eq, Fact, Not, Or, Proof, Term, syntax, term
+from proofs.lemmas import gains, hedge, mwu, periods, prior, setting, voting
+from proofs.lemmas.linear import LinearArgument
+from proofs.lemmas.randomized import RandomizedRun
+from proofs.lemmas.setting import HALF, T, beta, errs, eta, i, j, n, t
+from reference import bounds
+from reference.bounds import Facts
+from reference.rates import tuned_rate
+from reference.settings import BETA_RULES
+
+Theorems: TypeAlias = dict[str, list[Fact]]  # each, then the steps that tie it to the totals
+
+_MOST_SHARES = 16  # of a prior that are listed one by one
+
+
+class Subject(NamedTuple):
+    values: dict[str, Any]  # a term for each name of a claim
+    totals: list[Fact]
+    theorems: Theorems
+
+
+Opening: TypeAlias = Callable[[Question, Proof], Subject]
+
+
+def approaches(question: Question) -> list[list[Opening]]:
+    """Ways to prove the claim. Each is a list of cases that together cover it."""
+    model = question.model
+    if model.votes:
+        return [[_vote]]
+    if model.doubling:
+        return [[_doubling, _doubling_alone]]
+    if model.prior:
+        return [[_prior]]
+    # With gains the reference plays the rule on their negatives, so a proof about costs covers it.
+    plain = {"rwm": _rwm, "mwu": _mwu, "hedge": _hedge}[model.algorithm]
+    return [[_gains], [plain]] if model.gains and model.algorithm == "mwu" else [[plain]]
+
+
+def _cite(names: Sequence[str], *steps: Fact) -> Theorems:
+    return {name: [library.lemmas()[name].at(), *steps] for name in names}
+
+
+def _assume_rate(question: Question, proof: Proof) -> Term | None:
+    if question.free == "eta":
+        proof.assume(eta > 0, eta <= HALF)
+        return eta
+    if question.eta is not None:
+        proof.assume(Eq(eta, question.eta))
+        return term(question.eta)
+    return None
+
+
+def _vote(question: Question, proof: Proof) -> Subject:
+    model, rule = question.model, question.options.get("rule", "subtract")
+    voting.assume_votes(proof)
+    setting.assume_an_expert(proof)
+    proof.assume(voting.lazy if model.lazy else Not(voting.lazy))
+    rate, factor = _assume_rate(question, proof), term(model.beta)
+    if question.free == "beta":
+        proof.assume(beta > 0, beta < 1)
+    if question.free:
+        factor = beta if rate is None else BETA_RULES[rule](rate)
+    mistakes, best = Term(substitute(voting.M.node, {beta.node: factor.node})), voting.m
+    count = partial(voting.count.at, beta=factor)
+    totals = [
+        proof.induct(T, mistakes <= T, "A day adds at most one.", count(t=0), count(t=T)),
+        proof.induct(T, best <= T, "A day adds at most one.", errs),
+    ]
+    if model.beta == 0:
+        proof.assume(Eq(best, 0))
+    rates = {"subtract": 1 - factor, "divide": 1 / factor - 1} | (
+        {rule: eta} if rate is eta else {}
+    )
+    uses: dict[str, dict[str, Term]] = {
+        "halving.mistakes": {},
+        "wm.half.mistakes": {},
+        "wm.eta.mistakes": {"eta": rates["subtract"]},
+        "wm.divide.mistakes": {"eta": rates["divide"]},
+        "wm.lazy" if model.lazy else "wm.mistakes": {},
+    }
+    if question.free:
+        del uses["wm.half.mistakes"]
+    if rule == "divide":
+        uses = {"wm.divide.mistakes": uses["wm.divide.mistakes"]} | uses
+    theorems = {
+        name: [library.lemmas()[name].at(beta=factor, **values)]
+        for name, values in uses.items()
+        if (name == "halving.mistakes") == (model.beta == 0)
+    }
+    values = question.values(n, T, mistakes, best, eta=rate, beta=factor)
+    return Subject(values, totals, theorems)
+
+
+def _assume_costs(question: Question, proof: Proof, facts: Facts) -> None:
+    """The claim's own range, and from it each range that the library's theorems assume."""
+    low, high = question.cost_range
+    setting.assume_an_expert(proof)
+    proof.assume(facts.lowest_cost >= low, facts.highest_cost <= high, for_all=(j, t))
+    for _, condition in bounds.signed_costs(facts, syntax):
+        proof.have(condition, "These costs are among the signed ones.")
+
+
+def _subject(
+    question: Question, run: RandomizedRun, totals: list[Fact], theorems: Theorems, **more: Any
+) -> Subject:
+    values = question.values(n, T, run.facts.score, run.facts.expert_score, eta=eta, **more)
+    return Subject(values, totals, theorems)
+
+
+def _linear(question: Question, proof: Proof, argument: LinearArgument) -> list[Fact]:
+    """Opens the proof, and gives the totals."""
+    run, advised = argument.run, question.model.takes_advice
+    _assume_rate(question, proof)
+    if advised:
+        setting.assume_labels(proof)
+        setting.assume_an_expert(proof)
+    else:
+        _assume_costs(question, proof, run.facts)
+        proof.have(1 - eta * run.cost(j, t) > 0, "The rate is below 1.")
+    positive, spelled = argument.positive.at(T=t), [errs] if advised else []
+    return plain_totals(proof, run, question.cost_range, positive, argument.payment, spelled)
+
+
+def _mwu(question: Question, proof: Proof) -> Subject:
+    totals, costs = _linear(question, proof, mwu.argument), question.cost_range
+    is_tuned = any({"eta", "T"} <= given.names for given in question.givens)
+    theorems = _cite(["mwu.tuned", "mwu.tuned_rational"] if is_tuned else [])
+    theorems |= _cite(["mwu.unit_costs" if costs == (0, 1) else "mwu.signed_costs"])
+    theorems |= _cite(["mwu.second_order", "mwu.sharp"], expert_squares(proof, mwu.run, costs))
+    if costs == (0, 1):
+        theorems[mwu.argument.ceiling.name] = [unrounded_bound(proof, mwu.argument, mwu.initial)]
+    return _subject(question, mwu.run, totals, theorems)
+
+
+def _rwm(question: Question, proof: Proof) -> Subject:
+    argument, initial = mwu.following_argument, mwu.following_initial
+    totals = _linear(question, proof, argument)
+    unrounded = unrounded_bound(proof, argument, initial, errs)
+    theorems = _cite(["rwm.mistakes"]) | {argument.ceiling.name: [unrounded]}
+    return _subject(question, argument.run, totals, theorems)
+
+
+def _gains(question: Question, proof: Proof) -> Subject:
+    totals, facts = _linear(question, proof, gains.argument), gains.FACTS
+    most = largest_square(question.cost_range, facts.expert_score, T)
+    tied = And(Eq(facts.expert_gain, -facts.expert_score), facts.magnitudes <= most)
+    theorems = _cite(["mwu.gains"], proof.induct(T, tied, "A cost is minus the gain."))
+    return _subject(question, gains.run, totals, theorems)
+
+
+def _prior(question: Question, proof: Proof) -> Subject:
+    shares, own = sorted(set(question.model.prior or ())), prior.prior(i)
+    prior.assume_distribution(proof)
+    totals = _linear(question, proof, prior.argument)
+    theorems = _cite(["mwu.prior"], expert_squares(proof, prior.run, question.cost_range))
+    proof.assume(Eq(n, question.model.n), own >= shares[0], own <= shares[-1])
+    if len(shares) <= _MOST_SHARES:
+        proof.assume(Or(*(Eq(own, share) for share in shares)))
+    return _subject(question, prior.run, totals, theorems, p=own)
+
+
+def _hedge(question: Question, proof: Proof) -> Subject:
+    costs = question.cost_range
+    _assume_rate(question, proof)
+    _assume_costs(question, proof, hedge.FACTS)
+    positive = proof.have(hedge.weight(j, t) > 0, "By its logarithm.", hedge.log_weight.at(T=t))
+    totals = plain_totals(proof, hedge.run, costs, positive, hedge.payment)
+    theorems = _cite(["hedge.hoeffding"] if costs == (0, 1) else [])
+    theorems |= _cite(["hedge.regret"], hedge_squares(proof, costs, positive))
+    return _subject(question, hedge.run, totals, theorems)
+
+
+def _doubling(question: Question, proof: Proof) -> Subject:
+    """The case n ≥ 2."""
+    _assume_costs(question, proof, periods.FACTS)
+    periods.assume_rates(proof)
+    positive, payment = periods.positive.at(T=t), periods.run.pays(proof)
+    totals = plain_totals(proof, periods.run, question.cost_range, positive, payment)
+    return _subject(question, periods.run, totals, _cite(["mwu.doubling"]))
+
+
+def _doubling_alone(question: Question, proof: Proof) -> Subject:
+    """The case n = 1, in which every period has the same rate."""
+    _assume_costs(question, proof, periods.FACTS)
+    proof.assume(Eq(n, 1))
+    proof.assume(Eq(periods.rate(periods.L), tuned_rate(1, 1)), for_all=(periods.L,))
+    weight, update = periods.run.weight, periods.update.at(t=T)
+    first = proof.have(weight(j, 0) > 0, "It starts at 1.", weight)
+    positive = proof.induct(T, weight(j, T) > 0, "Its factors are positive.", first, update)
+    payment = periods.run.pays(proof)
+    totals = plain_totals(proof, periods.run, question.cost_range, positive.at(T=t), payment)
+    return _subject(question, periods.run, totals, {})

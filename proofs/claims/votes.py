@@ -1,0 +1,90 @@
+"""Sizes at which even splits should break a claim about a vote, and the runs themselves."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+
+from proofs.claims.question import Question
+from proofs.claims.sizes import Sizes, draw_experts, draw_sizes, exact_rate
+from proofs.claims.steering import DOUBLES, Candidate, Pool, near_edges, parameters, score
+from proofs.search.costs import losing_outcome
+from proofs.search.splits import even_splits
+from reference.bounds import BOUNDS, Facts
+
+MOST_DAYS = 20_000
+_DAYS_PLAYED_ANYWAY = 512  # longer runs are played only where they promise a refutation
+_DRAWS = 20_000
+
+
+def small_splits(question: Question) -> Iterator[Pool]:
+    if question.free == "eta":
+        rates = [1 / 2, 1 / 4, 1 / 10]
+    else:
+        rates = [1 / 2, 1 / 10, 9 / 10] if question.free else [np.nan]
+    rations = range(4 if question.model.beta else 1)
+    for n, ration, rate in product(range(1, 13), rations, rates):
+        yield _played(question, n, ration, rate, days=40, planned=40)
+
+
+def promising_splits(question: Question, rng: np.random.Generator) -> Iterator[Pool]:
+    """By rising length, the few sizes whose forecast comes out worst for the claim."""
+    n = draw_experts(question, rng.random(_DRAWS), rng)
+    rations = np.floor(MOST_DAYS ** rng.uniform(-0.2, 1, _DRAWS))
+    for name in ("m", "c"):
+        rations = np.round(near_edges(question, name, {"n": n}, rations, rng))
+    rations *= question.model.beta != 0
+    sizes = draw_sizes(
+        question, n, np.round(MOST_DAYS ** rng.random(_DRAWS)), rng.random(_DRAWS), rng
+    )
+    mistakes = _forecast(question, sizes, rations)
+    days = np.where(rng.random(_DRAWS) < 0.5, mistakes, np.maximum(sizes.days, mistakes))
+    fixed = parameters(question, sizes.rate)
+    scores = score(question, question.values(n, days, mistakes, rations, **fixed))
+    shortest, longest = 0, 8
+    while shortest < MOST_DAYS:
+        fits = (shortest < days) & (days <= min(longest, MOST_DAYS))
+        fits &= scores.broken if longest > _DAYS_PLAYED_ANYWAY else scores.slack < np.inf
+        places = np.flatnonzero(fits)
+        smallest = np.where(scores.broken, scores.size, np.inf)
+        orders = (smallest, scores.slack, scores.gap)
+        for place in dict.fromkeys(
+            places[order[places].argmin()] for order in orders if len(places)
+        ):
+            length = int(min(1.1 * mistakes[place] + 8, MOST_DAYS))
+            ration, planned = int(rations[place]), int(days[place])
+            yield _played(question, int(n[place]), ration, sizes.rate[place], length, planned)
+        shortest, longest = longest, longest * 2
+
+
+def _forecast(question: Question, sizes: Sizes, rations: np.ndarray) -> np.ndarray:
+    """Perfect splits follow `wm.mistakes` until one expert holds half of the weight.
+
+    Few experts split less evenly, and the allowance for that is fitted to trials.
+    """
+    beta = parameters(question, sizes.rate)["beta"]
+    facts = Facts(sizes.n / 2, None, None, rations, beta=np.maximum(beta, 1e-300))
+    perfect = BOUNDS["wm.mistakes"].limit(facts, DOUBLES)
+    forecast: np.ndarray = np.floor(perfect * (1 - 0.25 / sizes.n) * (1 - 2e-5)) + 1
+    return np.maximum(forecast, rations)
+
+
+def _played(question: Question, n: int, ration: int, drawn: float, days: int, planned: int) -> Pool:
+    """Every prefix of the run: as it is, and then with days on which nobody is wrong."""
+    rate = exact_rate(question, drawn)
+    case = even_splits(question.settings(n, rate, counts=[n]), ration, days)
+    outcome, length = losing_outcome(case.settings), len(case.values)
+    costs = np.array(case.values, int).reshape(length, case.settings.columns) != outcome
+    best = np.concatenate([[0], costs.cumsum(axis=0).min(axis=1)])[:, None]
+    mistakes = np.arange(length + 1.0)[:, None]
+    totals = np.maximum(mistakes, [0, planned, 2 * length])
+    fixed = parameters(question, np.float64(drawn))
+
+    def build(index: tuple[int, ...]) -> Candidate:
+        total = int(totals[index])
+        quiet = [[outcome] * case.settings.columns] * (total - index[0])
+        rows = case.values[: index[0]] + quiet
+        return Candidate(replace(case, values=rows, outcomes=[outcome] * total, id="claim"), rate)
+
+    return Pool(question.values(float(n), totals, mistakes, best, **fixed), build)

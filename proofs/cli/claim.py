@@ -1,0 +1,114 @@
+"""Prove or refute a bound, such as "M <= 3(m + log2(n))", for all n and T.
+
+A claim compares expressions in M and m (mistakes: the algorithm's and the best expert's), C and c
+(costs), n, T and eta, with ln, log2 and sqrt. Without --eta, a claim that mentions eta, or is about
+rwm, mwu or hedge, is about every rate in (0, 1/2].
+"""
+
+import json
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import Any
+
+from proofs.claims.refute import Example
+from proofs.claims.settle import Answer, claim
+from proofs.cli import options
+from proofs.cli.output import Status, number_json, number_text, print_json
+
+_STATUS = {"proved": Status.HOLDS, "refuted": Status.FAILS, "undecided": Status.UNDECIDED}
+_LONGEST_WITNESS = 2000  # characters that are printed without --json
+
+
+def configure(parser: ArgumentParser) -> None:
+    options.add_algorithm(parser)
+    parser.add_argument("formula")
+    parser.add_argument(
+        "--given",
+        action="append",
+        default=[],
+        metavar="CONDITION",
+        help='claim it only of the runs that meet this, such as "T >= 4 ln(n)"; may be repeated',
+    )
+    parser.add_argument("--signed", action="store_true", help="mwu, hedge: costs lie in [−1, 1]")
+    parser.add_argument("--witness", type=Path, metavar="FILE", help="save the run that refutes it")
+    options.add_json(parser)
+
+
+def execute(arguments: Namespace) -> Status:
+    answer = claim(
+        arguments.algorithm,
+        arguments.formula,
+        given=arguments.given,
+        signed=arguments.signed,
+        **options.given_options(arguments),
+    )
+    if arguments.witness and answer.witness:
+        arguments.witness.write_text(json.dumps(answer.witness.to_json()) + "\n", encoding="utf-8")
+    if arguments.json:
+        print_json(_fields(answer))
+    else:
+        _print(answer)
+    return _STATUS[answer.verdict]
+
+
+def _claimed(answer: Answer) -> str:
+    return " and ".join(map(str, answer.question.claims))
+
+
+def _shown(answer: Answer, example: Example) -> dict[str, Any]:
+    """The values of n and T, of what the claim mentions, and of the free parameter."""
+    question = answer.question
+    names = {"n", "T", question.free}.union(*(c.names for c in question.claims + question.givens))
+    counts = {"n", "T", *(("M", "m") if question.model.votes else ())}
+    return {
+        name: int(value) if name in counts else value
+        for name, value in example.values.items()
+        if name in names
+    }
+
+
+def _fields(answer: Answer) -> dict[str, Any]:
+    derivation, example = answer.derivation, answer.example
+    fields = {
+        "verdict": answer.verdict,
+        "claim": _claimed(answer),
+        "scope": answer.question.scope,
+        "reason": answer.reason,
+        "witness": answer.witness and answer.witness.to_json(),
+    }
+    if derivation:
+        fields |= {name: getattr(derivation, name) for name in ("theorems", "lemmas", "axioms")}
+    if example:
+        values = {name: number_json(value) for name, value in _shown(answer, example).items()}
+        run = {
+            "values": values,
+            "left": number_json(example.left),
+            "right": number_json(example.right),
+        }
+        fields |= run if answer.witness else {"nearest": run | {"case": example.case.to_json()}}
+    return fields
+
+
+def _print(answer: Answer) -> None:
+    print(f"{answer.verdict.capitalize()}: {_claimed(answer)}")
+    print(f"For: {answer.question.scope}")
+    if answer.reason:
+        print(f"Why: {answer.reason}")
+    if derivation := answer.derivation:
+        print(f"From: {', '.join(derivation.theorems) or 'the definitions alone'}")
+        print(f"Lemmas: {', '.join(derivation.lemmas) or 'none'}")
+        print(f"Axioms: {', '.join(derivation.axioms) or 'none'}")
+    if example := answer.example:
+        values = (f"{name} = {_text(value)}" for name, value in _shown(answer, example).items())
+        print(f"{'At' if answer.witness else 'Nearest miss'}: {', '.join(values)}")
+        print(f"Sides: {number_text(example.left)} against {number_text(example.right)}")
+    if answer.witness:
+        text = json.dumps(answer.witness.to_json())
+        long = "too long to print; --witness FILE saves it for mwu run"
+        print(f"Witness: {text if len(text) <= _LONGEST_WITNESS else long}")
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, int) and value > 2**20 and value.bit_count() == 1:
+        return f"2^{value.bit_length() - 1}"
+    return number_text(value)
