@@ -6,7 +6,7 @@ Every other count is shown as it is.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any, NamedTuple, TypeAlias
 
@@ -16,13 +16,12 @@ from sympy import Add, Eq, Ge, Gt, Le, Lt, Mul, Ne, Pow
 from proofs.kernel import terms
 from proofs.kernel.rules import Assumption
 from proofs.kernel.terms import All, AnyOf, Apply, Index, Node, Total, Where, build, shape
-from proofs.language.definitions import DEFINITIONS
+from proofs.language import forms
 from proofs.language.styles import BREAKS, TEXT, Binds, Piece, Text
 from proofs.language.syntax import NOTATIONS, Notation
 
 DAY, DAYS, EXPERT, EXPERTS = map(terms.Natural, "tTin")
 _SIGNS = {Eq: "=", Ne: "≠", Lt: "<", Le: "≤", Gt: ">", Ge: "≥"}
-_OWN_INDEX = build(Index, terms.ZERO)
 _LN_TWO = build(Apply, terms.LN, sympy.Integer(2))
 _PLACE = r"\{\d(?::day)?\}"
 _TEMPLATE = re.compile(rf"(\w+?|{_PLACE})(?:\((.+)\))?(?:_({_PLACE}))?(?:\^({_PLACE}))?")
@@ -56,20 +55,31 @@ class Printer:
     def __init__(self, context: Iterable[Node], style: Text = TEXT) -> None:
         context = list(context)
         self.style = style
-        self.numbers_days = any(DAY in _days(node) for node in context)
+        self.numbers_days = any(DAY in forms.day_counts(node) for node in context)
         self.shorthands: dict[Notation, Node] = {}  # those shown so far, with their functions
         self._taken = {each.name for node in context for each in shape(node).variables}
-        functions = {function for node in context for function in _functions(node)}
+        functions = {function for node in context for function in forms.functions(node)}
         templates = [NOTATIONS[each].template for each in functions if each in NOTATIONS]
         self._shared = {template for template in templates if templates.count(template) > 1}
         self._free: set[str] = set()
 
     def formula(self, node: Node) -> Piece:
-        self._free = {variable.name for variable in shape(node).variables}
+        self._enter(node)
         return self._show(node, ())
+
+    def conjuncts(self, node: Node) -> list[Piece]:
+        """The claims that a formula joins with "and"."""
+        self._enter(node)
+        return self._members(All, node.args if type(node) is All else [node], ())
+
+    def spelled_out(self, total: Node) -> Piece:
+        """A sum with its Σ, even if it has a letter of its own."""
+        self._enter(total)
+        return self._total(total, (), short=False)
 
     def day(self, count: Node) -> Piece:
         """The number of the day that follows so many days."""
+        self._enter(count)
         return self._sum(count, (), 1)
 
     def equation(self, node: Node, value: Any) -> str:
@@ -82,7 +92,7 @@ class Printer:
         shown, pending = [], list(assumptions)
         while pending:
             node, bound = pending.pop(0)
-            if pending and pending[0].for_all == bound and _chain(node, pending[0].formula):
+            if pending and pending[0].for_all == bound and forms.chain(node, pending[0].formula):
                 node = build(All, node, pending.pop(0).formula)
             piece = self.formula(node)
             if bound:
@@ -92,10 +102,13 @@ class Printer:
             shown.append(piece)
         return shown
 
+    def _enter(self, node: Node) -> None:
+        self._free = {variable.name for variable in shape(node).variables}
+
     def _show(self, node: Node, scope: _Scope) -> Piece:
         style, parts = self.style, terms.operands(node)
         kind = terms.OWN_TYPE.get(type(node), type(node))
-        if kind is Add or self._is_day(node, scope) or _negated(node) is not None:
+        if kind is Add or self._is_day(node, scope) or forms.negated(node) is not None:
             return self._sum(node, scope, None)
         if node.is_Rational:
             if node.q > 4 and 1000 % node.q == 0:
@@ -146,7 +159,7 @@ class Printer:
 
     def _sum(self, node: Node, scope: _Scope, more: int | None) -> Piece:
         """`node` + `more`. Whole numbers are gathered if `more` is given or a day is among them."""
-        parts = list(_flattened(Add, node))
+        parts = list(forms.flattened(Add, node))
         days = sum(self._is_day(part, scope) for part in parts)
         if days or more is not None:
             constant = (more or 0) - days + sum(part.p for part in parts if part.is_Integer)
@@ -154,7 +167,7 @@ class Printer:
             parts += [sympy.Integer(constant)] if constant or not parts else []
         marked = ""
         for part in parts:
-            size = _negated(part)
+            size = forms.negated(part)
             if size is not None:
                 piece = self._show(size, scope)
             else:
@@ -170,12 +183,12 @@ class Printer:
         style = self.style
         *factors, last = node.args if node.is_Mul else (node,)
         if type(last) is Pow and last.exp < 0:
-            top = _multiplied(factors)
+            top = forms.multiplied(factors)
             if last.args == (_LN_TWO, -1) and type(top) is Apply and top.args[0] == terms.LN:
                 return style.logarithm("log₂", self._show(top.args[1], scope))
             bottom = last.base if last.exp == -1 else Pow(last.base, -last.exp, evaluate=False)
             return style.fraction(self._show(top, scope), self._show(bottom, scope))
-        *others, final = (self._show(factor, scope) for factor in _flattened(Mul, node))
+        *others, final = (self._show(factor, scope) for factor in forms.flattened(Mul, node))
         is_open = final.binds == Binds.OPEN
         pieces = [style.at_least(each, Binds.PRODUCT) for each in others]
         shown = str(final if is_open else style.at_least(final, Binds.PRODUCT))
@@ -184,22 +197,27 @@ class Printer:
         return Piece(shown, Binds.OPEN if is_open else Binds.PRODUCT)
 
     def _connective(self, kind: type, parts: Sequence[Node], scope: _Scope) -> Piece:
-        style, pieces, pending = self.style, [], list(parts)
-        if kind is AnyOf and len(parts) > 1 and _is_membership(parts):
+        style = self.style
+        if kind is AnyOf and len(parts) > 1 and forms.is_membership(parts):
             members = ", ".join(str(self._show(part.rhs, scope)) for part in parts)
             sides = [self._show(parts[0].lhs, scope), Piece(style.enclose(members, "{}"))]
             return self._join(sides, [style.sign("∈")], Binds.RELATION)
+        pieces = self._members(kind, parts, scope)
+        words = [style.words("and" if kind is All else "or")] * (len(pieces) - 1)
+        return self._join(pieces, words, Binds.CONNECTIVE) if words else pieces[0]
+
+    def _members(self, kind: type, parts: Sequence[Node], scope: _Scope) -> list[Piece]:
+        style, pieces, pending = self.style, [], list(parts)
         while pending:
             part = pending.pop(0)
-            if kind is All and pending and (chain := _chain(part, pending[0])):
+            if kind is All and pending and (chain := forms.chain(part, pending[0])):
                 pending.pop(0)
                 sides = [self._show(side, scope) for side in chain[::2]]
                 signs = [style.sign(sign) for sign in chain[1::2]]
                 pieces.append(self._join(sides, signs, Binds.RELATION))
             else:
                 pieces.append(self._show(part, scope))
-        words = [style.words("and" if kind is All else "or")] * (len(pieces) - 1)
-        return self._join(pieces, words, Binds.CONNECTIVE) if words else pieces[0]
+        return pieces
 
     def _notation(self, function: Node) -> Notation | None:
         found = NOTATIONS.get(function)
@@ -208,14 +226,14 @@ class Printer:
 
     def _final(self, node: Node) -> Notation | None:
         found = self._notation(node.args[0])
-        final = found.final if found and _visible(node) == (DAYS,) else None
+        final = found.final if found and forms.visible(node) == (DAYS,) else None
         return final if final and final.template not in self._taken else None
 
     def _application(self, node: Node, scope: _Scope) -> Piece:
         function, style = node.args[0], self.style
         if found := self._final(node) or self._notation(function):
             return self._fill(found, node, scope)
-        shown = [self._show(part, scope) for part in _visible(node)]
+        shown = [self._show(part, scope) for part in forms.visible(node)]
         if function == terms.LN:
             return style.logarithm("ln", shown[0])
         if function == terms.SQRT:
@@ -227,7 +245,7 @@ class Printer:
 
     def _fill(self, notation: Notation, node: Node, scope: _Scope) -> Piece:
         def place(spec: str) -> Piece:
-            argument = _visible(node)[int(spec[1])]
+            argument = forms.visible(node)[int(spec[1])]
             return self._sum(argument, scope, 1) if "day" in spec else self._show(argument, scope)
 
         self.shorthands.setdefault(notation, node.args[0])
@@ -244,20 +262,21 @@ class Printer:
         """A hidden argument is shown only where it is not the variable that it was defined with."""
         changed = [
             f"{self._letter(variable, ())} := {self._show(value, scope)}"
-            for variable, value in zip(_given(node.args[0]), node.args[1:], strict=False)
+            for variable, value in zip(forms.given(node.args[0]), node.args[1:], strict=False)
             if value != variable
         ]
         ending = self.style.enclose(", ".join(changed), "[]")
         return Piece(f"{shown}{ending}", Binds.NAMED) if changed else shown
 
-    def _total(self, node: Node, scope: _Scope) -> Piece:
+    def _total(self, node: Node, scope: _Scope, *, short: bool = True) -> Piece:
         count, body = node.args
-        is_day = _OWN_INDEX in _days(body)
+        is_day = forms.OWN_INDEX in forms.day_counts(body)
         taken = self._free | {bound.name for bound in scope}
         names = (*("tsuv" if is_day else "jklr"), *(f"j{k}" for k in range(len(taken) + 1)))
         inner = (_Bound(next(name for name in names if name not in taken), is_day), *scope)
-        if (short := self._short_total(count, body)) and short.template not in self._taken:
-            return self._fill(short, body, inner)
+        letter = self._short_total(count, body) if short else None
+        if letter and letter.template not in self._taken:
+            return self._fill(letter, body, inner)
         summand = self.style.at_least(self._show(body, inner), Binds.OPEN)
         index, limit = self.style.name(inner[0].name), self._sum(count, scope, 0)
         return Piece(self.style.total(index, limit, summand, is_day), Binds.OPEN)
@@ -265,13 +284,13 @@ class Printer:
     def _short_total(self, count: Node, body: Node) -> Notation | None:
         """Φ for all the experts' weights, or m for all of expert i's days."""
         found = type(body) is Apply and self._notation(body.args[0])
-        if not found or sum(part.has(_OWN_INDEX) for part in body.args) != 1:
+        if not found or sum(part.has(forms.OWN_INDEX) for part in body.args) != 1:
             return None
-        if count == EXPERTS and _visible(body)[:1] == (_OWN_INDEX,):
+        if count == EXPERTS and forms.visible(body)[:1] == (forms.OWN_INDEX,):
             return found.total
-        if not found.over_days or (count, *_visible(body)[1:]) != (DAYS, _OWN_INDEX):
+        if not found.over_days or (count, *forms.visible(body)[1:]) != (DAYS, forms.OWN_INDEX):
             return None
-        subscript = "" if _visible(body)[0] == EXPERT else "_{0}"
+        subscript = "" if forms.visible(body)[0] == EXPERT else "_{0}"
         return found.over_days._replace(template=found.over_days.template + subscript)
 
 
@@ -279,70 +298,3 @@ class Printer:
 def _parsed(template: str) -> Any:
     match = _TEMPLATE.fullmatch(template)
     return match and match.groups()
-
-
-def _given(function: Node) -> list[Node]:
-    return [each.node for each in DEFINITIONS[function].given] if function in DEFINITIONS else []
-
-
-def _visible(application: Node) -> tuple[Node, ...]:
-    return terms.operands(application)[len(_given(application.args[0])) :]
-
-
-@cache
-def _functions(node: Node) -> frozenset[Node]:
-    own = node.args[:1] if type(node) is Apply else ()
-    return frozenset(own).union(*map(_functions, terms.operands(node)))
-
-
-@cache
-def _days(node: Node) -> frozenset[Node]:
-    """The variables and open indices that count days somewhere in a term."""
-    if type(node) is Total:
-        inner = _days(node.args[1]) - {_OWN_INDEX}
-        outer = (build(Index, each.args[0] - 1) if type(each) is Index else each for each in inner)
-        return _days(node.args[0]).union(outer)
-    found = frozenset().union(*map(_days, terms.operands(node)))
-    if type(node) is Apply and node.args[0] in NOTATIONS:
-        for position in re.findall(r"\{(\d):day\}", NOTATIONS[node.args[0]].template):
-            parts = _flattened(Add, _visible(node)[int(position)])
-            found |= {part for part in parts if part.is_Symbol or type(part) is Index}
-    return found
-
-
-def _flattened(kind: Any, node: Node) -> Iterator[Node]:
-    """The terms of a sum or the factors of a product. A quotient or a negative stays whole."""
-    for part in node.args if type(node) is kind else (node,):
-        whole = kind is Mul and type(part) is Mul and (_is_quotient(part) or part.args[0] == -1)
-        yield from _flattened(kind, part) if type(part) is kind and not whole else (part,)
-
-
-def _is_quotient(product: Node) -> bool:
-    return type(product.args[-1]) is Pow and bool(product.args[-1].exp < 0)
-
-
-def _multiplied(factors: Sequence[Node]) -> Node:
-    return build(Mul, *factors) if len(factors) > 1 else factors[0] if factors else terms.ONE
-
-
-def _negated(node: Node) -> Node | None:
-    """x, if the term is written −x."""
-    if node.is_Rational:
-        return -node if node.p < 0 else None
-    if type(node) is not Mul or (first := _negated(node.args[0])) is None:
-        return None
-    return _multiplied(node.args[1:] if first == 1 else (first, *node.args[1:]))
-
-
-def _is_membership(parts: Sequence[Node]) -> bool:
-    return all(type(p) is Eq and p.lhs == parts[0].lhs and p.rhs.is_Rational for p in parts)
-
-
-def _chain(first: Node, second: Node) -> tuple[Any, ...] | None:
-    """(a, "<", x, "≤", b), if the two comparisons say that."""
-    rising = {Lt: "<", Gt: "<", Le: "≤", Ge: "≤"}
-    if type(first) not in rising or type(second) not in rising:
-        return None
-    if first.gts != second.lts or first.gts.is_Rational:
-        return None
-    return first.lts, rising[type(first)], first.gts, rising[type(second)], second.gts

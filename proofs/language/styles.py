@@ -1,6 +1,7 @@
 """The two spellings of a formula: Unicode text and LaTeX. `notation` decides what goes where."""
 
 import re
+from collections.abc import Callable
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -31,6 +32,21 @@ class Piece(NamedTuple):
 
     def __str__(self) -> str:
         return self.marked.translate(_UNMARKED)
+
+
+def lines(marked: str, width: int, measure: Callable[[str], int] = len) -> list[str]:
+    """Break a formula where it holds together least, so that each line fits if it can."""
+    mark = next((mark for mark in BREAKS.values() if mark in marked), None)
+    if mark is None or measure(marked) <= width:
+        return [marked.translate(_UNMARKED)]
+    filled: list[str] = []
+    for part in marked.split(mark):
+        first, *rest = lines(part, width, measure)
+        if filled and not rest and measure(f"{filled[-1]} {first}") <= width:
+            filled[-1] += f" {first}"
+        else:
+            filled += [first, *rest]
+    return filled
 
 
 _GREEK = {"beta": "β", "eta": "η", "epsilon": "ε", "mu": "μ"}
