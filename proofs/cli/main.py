@@ -23,7 +23,8 @@ COMMANDS = {
     "explain": "show a derivation",
     "book": "write every derivation as an offline HTML book",
 }
-EXTRAS = {"cvc5": "cvc5", "jinja2": "book", "matplotlib": "book"}
+_BOOK = ("graphviz-pure", "jinja2", "math_core", "matplotlib", "pygments", "ziamath")
+EXTRAS = {"cvc5": "cvc5", **dict.fromkeys(_BOOK, "book")}
 
 
 class _Parser(argparse.ArgumentParser):
