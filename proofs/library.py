@@ -29,6 +29,7 @@ TOPICS = (
     "pade",
     "exponential",
     "hedge",
+    "rounding",
 )
 
 
