@@ -62,7 +62,7 @@ def _add(tile: NDArray[Any], sums: NDArray[Any]) -> None:
     numerators, places, missed = decimals(values)
     _add_decimals(numerators, places, sums)
     if missed is not None:
-        for expert in np.flatnonzero(missed.any(axis=1)):
+        for expert in np.flatnonzero(missed.any(axis=1)).tolist():
             printed = map(repr, values[expert, missed[expert]].tolist())
             _add_rationals(
                 [mpq(*Decimal(text).as_integer_ratio()) for text in printed], sums[:, expert]

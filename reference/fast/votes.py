@@ -82,7 +82,7 @@ def _leads(weights: Floats, records: NDArray[np.uint8], parts: Floats) -> Floats
 
 def _unpack(
     levels: Integers, records: NDArray[np.uint8], days: Integers, length: int
-) -> tuple[Integers, NDArray[np.uint8]]:
+) -> tuple[Integers, NDArray[Any]]:
     """The levels as these days begin, and who is wrong on them."""
     segments, steps = days // length, (days % length).astype(np.uint8)[:, None]
     chosen = records.take(segments, axis=0)

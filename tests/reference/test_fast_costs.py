@@ -1,0 +1,170 @@
+from fractions import Fraction
+
+import gmpy2
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from reference import rules
+from reference.fast import factors, shares, weights
+from reference.numbers import rational
+from reference.runs import PROBABILITY_ERROR, Run
+from reference.settings import Settings
+from tests.reference.agreement import assert_agrees, use_small_blocks
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+ALMOST_ONE = 1 - Fraction(1, 10**30)
+RATES = [0, "1e-400", "1e-17", "1e-5", "0.1", "1/3", "1/2", "0.93", "0.99", ALMOST_ONE, 1, 2, 1000]
+COSTS = [
+    st.integers(0, 1),
+    st.integers(-100, 100).map(lambda hundredths: hundredths / 100),
+    st.floats(-1, 1),
+    st.sampled_from([0.0, 0.5, 0.49999999999999994, 0.9999999999999999, 0.001, -1.0, 5e-324]),
+    st.sampled_from([0, Fraction(1, 3), Fraction(-2, 7), ALMOST_ONE, Fraction(1, 10**400)]),
+]
+
+
+@st.composite
+def games(draw):
+    columns, kind = (
+        draw(st.integers(1, 4)),
+        draw(st.sampled_from(["mwu", "rwm", "hedge", "doubling"])),
+    )
+    options = {"doubling": True} if kind == "doubling" else {"eta": draw(st.sampled_from(RATES))}
+    options["gains"] = kind != "rwm" and draw(st.booleans())
+
+    def row(entries):
+        return st.lists(entries, min_size=columns, max_size=columns)
+
+    if kind == "mwu" and draw(st.booleans()):
+        options["prior"] = draw(row(st.sampled_from([1, "1/3", "1e-500"])))
+    else:
+        options["counts"] = draw(st.none() | row(st.sampled_from([1, 3, 2**172, 2**3000])))
+    n = sum(options.get("counts") or [columns])
+    day = row(COSTS[0] if kind == "rwm" else draw(st.sampled_from(COSTS)))
+    stretches = draw(st.lists(st.tuples(day, st.sampled_from([1, 1, 4])), max_size=8))
+    rows = [day for day, repeats in stretches for _ in range(repeats)]
+    outcomes = [index % 2 for index in range(len(rows))] if kind == "rwm" else None
+    return Settings.of(kind.replace("doubling", "mwu"), n, **options), rows, outcomes
+
+
+@settings(max_examples=800)
+@given(games(), st.sampled_from([1, 12, 2**17]), st.sampled_from([None, 2e-15]))
+def test_costs_are_the_learners(game, cells, drift):
+    with pytest.MonkeyPatch.context() as patch:
+        use_small_blocks(patch, cells)
+        if drift:  # so that the weights are anchored afresh every few days
+            patch.setattr(shares, "_COST_DRIFT", drift)
+            patch.setattr(shares, "_PROBABILITY_DRIFT", drift)
+        assert_agrees(*game)
+
+
+@pytest.mark.parametrize(
+    "options", [{"eta": "0.1"}, {"eta": "1e-9"}, {"eta": 1}, {"doubling": True}]
+)
+@pytest.mark.parametrize("shape", [(333, 3), (9, 250)])
+def test_random_costs_over_several_segments(options, shape):
+    costs = np.random.default_rng(6).integers(-99, 100, shape) / 100
+    assert_agrees(Settings.of("mwu", shape[1], **options), np.asfortranarray(costs))
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "options", "log_odds"),
+    [
+        ("wm", {"beta": "0.3"}, -np.log(0.3)),
+        ("rwm", {"eta": "0.99"}, np.log(100)),
+        ("mwu", {"eta": "1/2"}, np.log(2)),
+        ("hedge", {"eta": "0.7"}, 0.7),
+        ("hedge", {"eta": 1000}, 1000),
+    ],
+)
+def test_a_long_reversal_ends_even(algorithm, options, log_odds):
+    half = 5000 if log_odds == 1000 else 100_000
+    rules = Settings.of(algorithm, 2, **options)
+    table = np.repeat([[0, 1], [1, 0]], half, axis=0)
+    run = Run(rules, table, np.zeros(2 * half, int) if rules.takes_advice else None)
+    behind = half - abs(np.arange(2 * half + 1) - half)
+    first = 1 / (1 + np.exp(-log_odds * behind))
+    assert abs(run.probabilities()[:, 0] - first).max() <= PROBABILITY_ERROR
+    if not rules.votes:
+        assert run.expected_cost.upper - run.expected_cost.lower <= 1e-8 * run.days
+        assert float(run.expected_cost) == pytest.approx(half + 0.5, abs=1e-6)
+
+
+def test_drift_does_not_grow_with_the_days(monkeypatch):
+    # 0.07 · 1.03 = 0.0721, but not in doubles.
+    game = Settings.of("mwu", 2, eta=1), np.tile([[0.93, 0.9279], [-0.03, 0]], (30_000, 1))
+    assert abs(Run(*game).probabilities()[::2] - 0.5).max() > 1e-12
+    monkeypatch.setattr(shares, "_PROBABILITY_DRIFT", 2e-12)
+    assert abs(Run(*game).probabilities()[::2] - 0.5).max() <= 1e-12
+
+
+class Unlucky(factors.Linear):
+    """Factors that are off by all that they admit to, up for one expert and down for the other."""
+
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self.error = 2.0**-43
+
+    def fill(self, factors, costs):
+        super().fill(factors, costs)
+        factors *= [1 + self.error, 1 - self.error]
+
+
+def test_a_tenth_less_error_bound_is_noticed(monkeypatch):
+    game = Settings.of("mwu", 2, eta=0), [[1, -1]] * 200
+    use_small_blocks(monkeypatch, 8)
+    monkeypatch.setattr(weights, "Linear", Unlucky)
+    assert_agrees(*game)
+    monkeypatch.setattr(shares, "MARGIN", 0.9)
+    with pytest.raises(AssertionError):
+        assert_agrees(*game)
+
+
+@pytest.mark.parametrize("rate", ["1e-7", "0.003", "0.1", "0.47", "0.93", "0.9999", "1.1"])
+def test_linear_factors_are_as_accurate_as_they_claim(rate):
+    rate, costs = Fraction(rate), np.random.default_rng(9).uniform(-1, 1, 1500)
+    linear = factors.Linear(rules.linear_factors, rate, 2)
+    if linear.plain_days:
+        linear.fill(plain := np.empty(len(costs)), costs)
+        computed = [Fraction(factor) / (linear.pivot or 1) for factor in plain.tolist()]
+    else:
+        computed = list(map(Fraction, np.ldexp(*linear.scaled(costs)).tolist()))
+    pairs = zip(computed, map(rational, costs.tolist()), strict=True)
+    worst = max(abs(factor / (1 - rate * cost) - 1) for factor, cost in pairs)
+    assert linear.error / 8 < worst <= linear.error
+
+
+@pytest.mark.parametrize("rate", ["0.1", "7.7", "999.9"])
+def test_exponential_factors_are_as_accurate_as_they_claim(rate):
+    rate, costs = Fraction(rate), np.random.default_rng(9).uniform(-1, 1, 1500)
+    exponential = factors.Exponential(rate)
+    parts = zip(costs.tolist(), *(part.tolist() for part in exponential.scaled(costs)), strict=True)
+    with gmpy2.context(precision=100):
+        worst = max(
+            abs(mantissa * gmpy2.exp2(exponent) * gmpy2.exp(gmpy2.mpq(rate * rational(cost))) - 1)
+            for cost, mantissa, exponent in parts
+        )
+    assert exponential.error / 16 < worst <= exponential.error
+
+
+def test_exp2_is_as_accurate_as_assumed():
+    rng = np.random.default_rng(7)
+    powers = rng.uniform(-factors.SPREAD, factors.SPREAD, 20_000) / 2.0 ** rng.integers(
+        0, 40, 20_000
+    )
+    with gmpy2.context(precision=100):
+        pairs = zip(powers.tolist(), np.exp2(powers).tolist(), strict=True)
+        worst = max(abs(value / gmpy2.exp2(power) - 1) for power, value in pairs)
+    assert 0 < worst <= factors.EXP2_ERROR / 2
+
+
+@pytest.mark.parametrize("rate", ["1e-9", "0.1", 1])
+def test_the_factors_come_from_the_rules(monkeypatch, rate):
+    game = Settings.of("mwu", 2, eta=rate), [[0, 0.5], [0.25, 0], [0, 0.5]]
+    before = Run(*game).probabilities()
+    monkeypatch.setattr(rules, "linear_factors", lambda costs, eta: 1 - eta / 2 * costs)
+    assert (Run(*game).probabilities()[1:] != before[1:]).all()
+    assert_agrees(*game)
