@@ -21,7 +21,7 @@ from proofs.language.styles import BREAKS, TEXT, Binds, Piece, Text
 from proofs.language.syntax import NOTATIONS, Notation
 
 DAY, DAYS, EXPERT, EXPERTS = map(terms.Natural, "tTin")
-_SIGNS = {Eq: "=", Ne: "≠", Lt: "<", Le: "≤", Gt: ">", Ge: "≥"}
+SIGNS = {Eq: "=", Ne: "≠", Lt: "<", Le: "≤", Gt: ">", Ge: "≥"}
 _LN_TWO = build(Apply, terms.LN, sympy.Integer(2))
 _PLACE = r"\{\d(?::day)?\}"
 _TEMPLATE = re.compile(rf"(\w+?|{_PLACE})(?:\((.+)\))?(?:_({_PLACE}))?(?:\^({_PLACE}))?")
@@ -142,7 +142,7 @@ class Printer:
             return Piece(f"{style.words('not')} {negated}", Binds.RELATION)
         if kind is sympy.Implies:
             return self._join(shown, [style.sign("⇒")], Binds.IMPLICATION)
-        return self._join(shown, [style.sign(_SIGNS[kind])], Binds.RELATION)
+        return self._join(shown, [style.sign(SIGNS[kind])], Binds.RELATION)
 
     def _join(self, pieces: Sequence[Piece], signs: Sequence[str], binds: Binds) -> Piece:
         first, *others = (self.style.at_least(each, Binds(binds + 1)).marked for each in pieces)

@@ -1,0 +1,89 @@
+"""What the letters of a derivation stand for."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from sympy import Add
+
+from proofs.kernel import terms
+from proofs.kernel.terms import Apply, Node, Where, build, shape
+from proofs.language import forms
+from proofs.language.notation import DAY, DAYS, EXPERT, EXPERTS, Printer
+from proofs.language.styles import Piece
+from proofs.language.syntax import NOTATIONS, Notation
+from proofs.study.contents import VARIABLES
+
+ANY_EXPERT, _ANY_COUNT = terms.Natural("j"), terms.Natural("k")
+
+
+class Entry(NamedTuple):
+    symbol: Piece
+    meaning: str
+
+
+def typical(function: Node) -> Node:
+    """A function, applied to the variables that it is usually seen with."""
+    if function.equations:
+        first, last = function.equations[0].lhs, function.equations[-1].lhs
+        counter = last.args[-1] if first == last else last.args[-1].args[0]
+        return build(Apply, *last.args[:-1], counter)
+    template = NOTATIONS[function].template
+    arguments = (
+        DAY if f"{{{k}:day}}" in template else ANY_EXPERT if f"_{{{k}}}" in template else _ANY_COUNT
+        for k in range(len(function.domain))
+    )
+    return build(Apply, function, *arguments)
+
+
+def through_today(count: Node) -> Node:
+    """A running count, taken up to and including day t."""
+    return build(Apply, *count.args[:-1], build(Add, DAY, terms.ONE))
+
+
+def entries(printer: Printer, formulas: Sequence[Node]) -> list[Entry]:
+    """For all that the printer has shown so far."""
+    shown = sorted(printer.shorthands.items(), key=lambda pair: pair[1].dummy_index)
+    generic = Printer([], printer.style)
+    generic.numbers_days = True
+    found = dict.fromkeys(entry for pair in shown for entry in _entries(generic, *pair))
+    if any(_has_indicator(node) for node in formulas):
+        found[Entry(Piece("[P]"), "1 if P holds, else 0")] = None
+    if not any(DAY in shape(typical(function)).variables for _, function in shown):
+        return list(found)  # about numbers, not about a run
+    names = {variable.name for node in formulas for variable in shape(node).variables}
+    variables = [(name, meaning) for name, meaning in VARIABLES.items() if name in names]
+    return [*(Entry(Piece(printer.style.name(name)), text) for name, text in variables), *found]
+
+
+def _entries(printer: Printer, notation: Notation, function: Node) -> Iterator[Entry]:
+    own, node = NOTATIONS[function], typical(function)
+    if notation == own.final:
+        yield Entry(printer.formula(build(Apply, *node.args[:-1], DAYS)), notation.meaning)
+    elif notation == own:
+        node = through_today(node) if own.final else node
+        if not own.template.startswith("{"):  # a power needs no explaining
+            yield Entry(printer.formula(node), own.meaning)
+    else:
+        yield from _entries(printer, own, function)
+        if notation == own.total:
+            total = terms.total(ANY_EXPERT, EXPERTS, node)
+        else:
+            expert = ANY_EXPERT if "{" in notation.template else EXPERT
+            total = terms.total(DAY, DAYS, terms.substitute(node, {ANY_EXPERT: expert}))
+        symbol = Piece(f"{printer.formula(total)} = {printer.spelled_out(total)}")
+        yield Entry(symbol, notation.meaning)
+
+
+def _has_indicator(node: Node) -> bool:
+    return any(each.args[1:] == (terms.ONE, terms.ZERO) for each in node.atoms(Where))
+
+
+def functions_behind(formulas: Sequence[Node]) -> list[Node]:
+    """Those in the formulas and in their definitions, each after what defines it."""
+    reached: set[Node] = set()
+    pending = list(formulas)
+    while pending:
+        new = forms.functions(pending.pop()) - reached
+        reached |= new
+        pending += [equation for function in new for equation in function.equations]
+    return sorted(reached & NOTATIONS.keys(), key=lambda f: (bool(f.equations), f.dummy_index))
