@@ -4,6 +4,7 @@ Name it in one way: a command after --, which reads a case a line and writes an 
 JSON; a Python function, with --python; or a recorded run, with --trace.
 """
 
+import os
 import signal
 import sys
 from argparse import ArgumentParser, Namespace
@@ -46,6 +47,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> Status:
+    if arguments.junit and not os.access(arguments.junit.parent, os.W_OK):
+        raise InputError(f"{arguments.junit}: its directory is missing or cannot be written to")
     report = _verify(arguments)
     if arguments.junit:
         write_junit(arguments.junit, f"verify.{report.algorithm}", _junit_cases(report))

@@ -2,7 +2,6 @@
 
 import math
 import numbers
-import reprlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
@@ -11,6 +10,7 @@ from typing import Any
 import numpy as np
 from gmpy2 import mpq
 
+from proofs.conformance.findings import shown
 from proofs.conformance.plan import Array
 from reference.settings import Settings
 
@@ -51,14 +51,20 @@ class Answer:
     def rows(self) -> Array | None:
         return next((self.values[name] for name in ROWS if name in self.values), None)
 
+    @property
+    def distributions(self) -> Array | None:
+        """The rows, if a sampler could draw from each of them."""
+        rows = self.rows
+        return rows.clip(0, 1) if rows is not None and np.allclose(rows.sum(axis=1), 1) else None
+
 
 def read_answer(settings: Settings, days: int, raw: Any) -> Answer:
     if not isinstance(raw, Mapping):
-        raise NoAnswerError("junk", f"an answer is a JSON object, not {reprlib.repr(raw)}")
+        raise NoAnswerError("junk", f"an answer is a JSON object, not {shown(raw)}")
     known = fields_for(settings)
     given = [name for name in known if raw.get(name) is not None]
     if not given:
-        found = f"only {reprlib.repr(dict(raw))}" if raw else "nothing"
+        found = f"only {shown(list(raw))}" if raw else "nothing"
         message = f"the answer is empty: it has {found}, and needs one of {', '.join(known)}"
         raise NoAnswerError("empty", message)
     values = {name: _read(name, raw[name], days, settings.columns) for name in given}
@@ -113,7 +119,7 @@ def _read(name: str, raw: Any, days: int, n: int) -> Array:
 def _check_length(name: str, raw: Any, days: int) -> None:
     if _is_list(raw) == (name in TOTALS):
         wanted = "one number" if name in TOTALS else "a list with an entry a day"
-        raise NoAnswerError("shape", f"wrong shape: {name} is {reprlib.repr(raw)}, not {wanted}")
+        raise NoAnswerError("shape", f"wrong shape: {name} is {shown(raw)}, not {wanted}")
     if name not in TOTALS and len(raw) not in (days, days + (name in ROWS)):
         wanted = f"{days:,} or {days + 1:,}" if name in ROWS else f"{days:,}"
         raise NoAnswerError("shape", f"wrong shape: {name} has length {len(raw):,}, not {wanted}")
@@ -124,7 +130,7 @@ def _entries(name: str, raw: Any, n: int) -> list[Any]:
         return [raw] if name in TOTALS else list(raw)
     for day, row in enumerate(raw, 1):
         if not _is_list(row) or len(row) != n:
-            found = f"day {day:,} of {name} is {reprlib.repr(row)}"
+            found = f"day {day:,} of {name} is {shown(row)}"
             raise NoAnswerError("shape", f"wrong shape: {found}, not a row of length {n:,}")
     return [entry for row in raw for entry in row]
 

@@ -9,13 +9,14 @@ import numpy as np
 from proofs.conformance import variants
 from proofs.conformance.answers import ROWS, double
 from proofs.conformance.examine import Examiner, Result
-from proofs.conformance.findings import Finding
-from proofs.conformance.fitting import fits_all, fitting, scenes_of
+from proofs.conformance.findings import Finding, counted
+from proofs.conformance.fitting import fitting, misfit, scenes_of
 from proofs.conformance.limits import out_of_range
 from proofs.conformance.probes import LOGIC, RANGE, SAMPLING
 from proofs.conformance.variants import Scene
 from reference.errors import InputError
 
+_FEW_EXPERTS = 10
 SAMPLER_CAUSES = (
     *("heaviest", "fresh-random", "uniform-draw", "never-last"),
     *("truncated", "restarts", "non-index", "late-choice"),
@@ -41,6 +42,7 @@ class Evidence(NamedTuple):
     def of(self, group: str) -> list[Result]:
         """The results of a group's cases, with the failure first and the others next."""
         results = [r for r in self.results if r.probe.group == group and not r.skipped]
+        results = [result for result in results if result is not self.failure]
         return [self.failure, *sorted(results, key=lambda result: not result.findings)]
 
 
@@ -52,34 +54,35 @@ Found = Iterator[tuple[str, str]]
 
 
 def _size(evidence: Evidence) -> Found:
-    """Failures that hang on nothing but the size of the case."""
-    if evidence.finding.is_sampled or not evidence.is_whole_suite:
+    """Failures that hang on nothing but the number of experts."""
+    if evidence.group != LOGIC or not evidence.is_whole_suite:
         return
     results = evidence.of(LOGIC)
-    failed = [r.probe for r in results if evidence.group in r.findings]
-    passed = [r.probe for r in results if not r.findings]
-    if evidence.group == RANGE and len(failed) == 1:
-        # A quiet long run fails too, so the weights' range is not the cause.
-        failed += [r.probe for r in evidence.results if r.findings and _is_quiet(r)]
-        passed += [r.probe for r in evidence.of(RANGE) if not r.findings]
-    if len(failed) < 2 or not passed:
-        return
-    sizes = {probe.case.settings.n for probe in passed}
-    wrong_sizes = {probe.case.settings.n for probe in failed}
-    if wrong_sizes == {1} and 1 not in sizes:
+    wrong = {r.probe.case.settings.n for r in results if LOGIC in r.findings}
+    right = {r.probe.case.settings.n for r in results if not r.findings}
+    if wrong == {1} and right:
         yield "one-expert", "it fails with one expert, and only then (answer with skip to refuse)"
-    has_values = evidence.failure.answer is not None
-    if min(wrong_sizes) > max(sizes):
-        yield "size", f"it fails on every case with more than {max(sizes)} experts (--n pins that)"
-    longest, shortest = max(p.days for p in passed), min(p.days for p in failed)
-    if shortest > longest and not (has_values and evidence.group == LOGIC):
-        text = f"every run of {shortest:,} days or more fails, and every shorter one passes"
-        yield "horizon", f"the horizon looks hard-coded: {text} (--days pins it)"
-    if not has_values and len(lengths := {probe.days for probe in passed}) == 1:
-        yield (
-            "horizon",
-            f"the horizon looks hard-coded: only T = {min(lengths)} works (--days pins it)",
-        )
+    if min(wrong) > _FEW_EXPERTS and (fewer := [n for n in right if n < min(wrong)]):
+        text = f"every case with up to {max(fewer)} passes, and one with {min(wrong)} fails"
+        yield "size", f"it cannot take many experts: {text}"
+
+
+def _horizon(evidence: Evidence) -> Found:
+    """Failures that hang on nothing but the number of days."""
+    results = evidence.of(LOGIC)
+    if evidence.group != LOGIC:
+        if not any(result.findings and _is_quiet(result) for result in evidence.results):
+            return
+        results += evidence.of(RANGE)
+    right = {result.probe.days for result in results if not result.findings}
+    wrong = {result.probe.days for result in results if result.findings}
+    if evidence.failure.answer or not evidence.is_whole_suite or not right or right & wrong:
+        return
+    start = "the horizon looks hard-coded, which --days allows for"
+    if len(right) == 1:
+        yield "horizon", f"{start}: only runs of {counted(min(right), 'day')} work"
+    if min(wrong) > max(right):
+        yield "horizon", f"{start}: runs of {min(wrong):,} days fail, and shorter ones pass"
 
 
 def _is_quiet(result: Result) -> bool:
@@ -169,6 +172,9 @@ def _precision(evidence: Evidence) -> Found:
         if is_rounded and _is_within(scenes, 10.0**-digits):
             yield "rounded", f"the numbers are rounded to {digits} decimals; print all their digits"
     if _is_within(scenes, 2e-5) and not _is_within(scenes, 1e-8):
+        if not numbers.size:
+            text = "only a narrow lead is misread, as with single precision or a margin for ties"
+            yield "narrow-lead", text
         is_single = numbers.size and np.allclose(numbers.astype(np.float32), numbers, 1e-15, 0)
         if is_single:
             yield "single-precision", "the numbers are in single precision; use doubles"
@@ -177,7 +183,7 @@ def _precision(evidence: Evidence) -> Found:
 
 
 def _is_within(scenes: Sequence[Scene], tolerance: float) -> bool:
-    return fits_all(variants.RIGHT, scenes, tolerance, draws=False)
+    return not misfit(variants.RIGHT, scenes, tolerance, draws=False)
 
 
 def _variant(evidence: Evidence) -> Found:
@@ -185,13 +191,23 @@ def _variant(evidence: Evidence) -> Found:
     if finding.kind not in ("value", "draws") or failure.answer is None:
         return
     results = evidence.of(LOGIC)
+    if evidence.group == RANGE and not any(result.findings for result in results[1:]):
+        results += evidence.of(RANGE)[1:]
     if finding.is_sampled:
-        results = evidence.of(SAMPLING)
-        results = [r for r in results if r is failure or not r.probe.original] + results[-20:]
+        results = sorted(evidence.of(SAMPLING), key=lambda result: bool(result.probe.original))
     tolerance = float(evidence.examiner.tolerance)
-    scenes, unique = scenes_of(results), not evidence.is_whole_suite
-    if variant := fitting(scenes, finding.day, tolerance, draws=finding.is_sampled, unique=unique):
-        yield _told_apart(scenes) if variant.cause == "no-update" else (variant.cause, variant.text)
+    scenes = scenes_of(results)
+    day = finding.day if evidence.is_whole_suite else None
+    fits = [
+        _told_apart(scenes) if variant.cause == "no-update" else (variant.cause, variant.text)
+        for variant in fitting(scenes, day, tolerance, draws=finding.is_sampled)
+    ]
+    if finding.is_sampled and fits and fits[0][0] not in SAMPLER_CAUSES:
+        fits[0] = fits[0][0], f"as far as samples can show, {fits[0][1]}"
+    if len(fits) == 1:
+        yield fits[0]
+    elif len(fits) == 2 or (fits and evidence.is_whole_suite and not finding.is_sampled):
+        yield fits[0][0], f"{fits[0][1]}. Or, which these answers fit as well: {fits[1][1]}"
 
 
 def _told_apart(scenes: Sequence[Scene]) -> tuple[str, str]:
@@ -200,7 +216,6 @@ def _told_apart(scenes: Sequence[Scene]) -> tuple[str, str]:
         if tables := [s.answer.raw[name] for s in scenes if name in s.answer.values]:
             if any(double(table[0][0]) != double(table[-1][0]) for table in tables):
                 return "all-penalised", "every expert is penalised alike, whatever its own cost"
-            return "no-update", "the update is never applied"
     return "no-update", "the update is never applied, or every expert is penalised alike"
 
 
@@ -240,9 +255,9 @@ def _range(evidence: Evidence) -> Found:
     if evidence.group != RANGE or finding.kind not in ("value", "draws", "label", "index", "crash"):
         return
     if evidence.is_whole_suite:
-        controls = [r for r in evidence.results if _is_quiet(r) and not finding.day]
-        controls += [r for r in evidence.results if finding.is_sampled and r.probe.group != RANGE]
-        if any(result.findings for result in controls):
+        is_quiet_wrong = any(r.findings and _is_quiet(r) for r in evidence.results)
+        is_logic_wrong = any(result.findings for result in evidence.of(LOGIC)[1:])
+        if is_quiet_wrong and not (is_logic_wrong and finding.day):
             return
     elif finding.kind == "draws" or not (finding.day or finding.kind == "crash"):
         return
@@ -250,6 +265,6 @@ def _range(evidence: Evidence) -> Found:
 
 
 _RULES: tuple[Callable[[Evidence], Found], ...] = (
-    *(_size, _range, _labels, _lengths, _unnormalised, _precision),
+    *(_size, _horizon, _range, _labels, _lengths, _unnormalised, _precision),
     *(_laziness, _variant, _one_at_a_time, _restarts),
 )

@@ -61,8 +61,8 @@ class Examiner:
         return replace(result, stderr=implementation.stderr) if result.findings else result
 
     def assess(self, probe: Probe, raw: Any) -> Result:
-        if isinstance(raw, Mapping) and raw.get("skip") not in (None, False):
-            return Result(probe, probe.truth, skipped=str(raw["skip"])[:200] or "no reason given")
+        if isinstance(raw, Mapping) and raw.get("skip"):
+            return Result(probe, probe.truth, skipped=str(raw["skip"])[:200])
         try:
             answer = read_answer(probe.case.settings, probe.days, raw)
             with np.errstate(all="ignore"):
@@ -96,10 +96,9 @@ class Examiner:
         if finding is None or drawn is None:
             return drawn, None if finding else tally
         # The weights are wrong, and the sampler is judged apart: against those that it had.
-        rows = answer.rows
-        if probe.group != SAMPLING or rows is None or not np.allclose(rows.sum(axis=1), 1):
+        if probe.group != SAMPLING or (rows := answer.distributions) is None:
             return None, None
-        return sampling.unlikely(sampling.tally(truth, answer, rows.clip(0, 1), error)), None
+        return sampling.unlikely(sampling.tally(truth, answer, rows, error)), None
 
 
 def unanswered(probe: Probe, error: NoAnswerError) -> Result:

@@ -9,9 +9,11 @@ from proofs.conformance import sampling, variants
 from proofs.conformance.answers import ROWS
 from proofs.conformance.examine import Result
 from proofs.conformance.plan import Array
+from proofs.conformance.truth import Truth
 from proofs.conformance.variants import Model, Scene, Variant
 
 _LIKELY = 18  # nats of surprise that a variant may leave in the draws
+_DECISIVE = 5  # nats by which one variant must beat another
 _FLOAT_NOISE = 1e-10
 
 
@@ -20,36 +22,53 @@ def scenes_of(results: Iterable[Result]) -> list[Scene]:
 
 
 def fitting(
-    scenes: Sequence[Scene], day: int | None, tolerance: float, *, draws: bool, unique: bool
-) -> Variant | None:
-    """The first scene failed, on `day`. `unique` refuses a fit that another cause shares."""
+    scenes: Sequence[Scene], day: int | None, tolerance: float, *, draws: bool
+) -> list[Variant]:
+    """A variant for each cause that fits, the likeliest first. The first scene failed on `day`."""
     settings, tolerance = scenes[0].settings, tolerance + _FLOAT_NOISE
+    if misfit(variants.RIGHT, scenes, tolerance, draws=draws) < math.inf:
+        return []  # the fault is in something that no model speaks of
+    named = list(variants.named_variants(settings))
     fitted = [*variants.rate_variants(settings, _rate_seen(scenes)), *_mixtures(scenes)]
-    if day and day > 3 and not unique:
-        fitted += [variants.frozen_after(day - 2), variants.frozen_after(day - 1)]
-    for tier in (variants.named_variants(settings), fitted):
-        fits = (variant for variant in tier if fits_all(variant, scenes, tolerance, draws=draws))
-        if first := next(fits, None):
-            return None if unique and any(other.cause != first.cause for other in fits) else first
-    return None
+    if day and day > 3:
+        unit = 10 ** (len(str(day)) - 1)
+        horizons = (day // unit * unit, 1 << day.bit_length() - 1, day - 2, day - 1)
+        fitted += map(variants.frozen_after, horizons)
+    # A rate taken from the answers is quick to fit, so it yields to a named variant.
+    scored: list[tuple[float, Variant]] = []
+    for handicap, tier in ((0, named), (2 * _DECISIVE, fitted)):
+        scored += [(misfit(v, scenes, tolerance, draws=draws) + handicap, v) for v in tier]
+    least, causes = min(score for score, _ in scored), dict[str, Variant]()
+    for score, variant in sorted(scored, key=lambda pair: pair[0]):
+        if score < least + _DECISIVE:
+            causes.setdefault(variant.cause, variant)
+    return list(causes.values())
 
 
-def fits_all(variant: Variant, scenes: Sequence[Scene], tolerance: float, *, draws: bool) -> bool:
-    is_vacuous = variant is not variants.RIGHT
+def misfit(variant: Variant, scenes: Sequence[Scene], tolerance: float, *, draws: bool) -> float:
+    """Infinite unless the variant gives every answer; else how surprising it leaves the draws."""
+    is_silent = variant is not variants.RIGHT
+    pools: dict[Truth, sampling.Tally] = {}  # repeats of a case share their truth
     with np.errstate(all="ignore"):
         for scene in scenes:
             try:
                 model = variant.model(scene)
             except KeyError:  # it hangs on a field that the answer lacks
-                return False
+                return math.inf
             if not _fits(model, scene, tolerance):
-                return False
-            if draws and scene.answer.sampled and not _fits_draws(model, scene, tolerance):
-                return False
-            # A variant that allows anything wherever the answers are wrong explains nothing.
-            if is_vacuous:
-                is_vacuous = _is_silent(model, scene, tolerance)
-    return not is_vacuous
+                return math.inf
+            if draws and scene.answer.sampled and scene.n > 1:
+                if (counts := _tally(variant, model, scene, tolerance)) is None:
+                    return math.inf
+                pool = pools.get(scene.truth)
+                pools[scene.truth] = (
+                    pool + counts if pool and pool.events == counts.events else counts
+                )
+                if pools[scene.truth].surprises().max() > _LIKELY:
+                    return math.inf
+            # One that departs from the right rule only by allowing anything explains nothing.
+            is_silent = is_silent and _is_silent(model, scene, tolerance)
+    return math.inf if is_silent else sum(pool.surprises().max() for pool in pools.values())
 
 
 def _is_silent(model: Model, scene: Scene, tolerance: float) -> bool:
@@ -79,22 +98,19 @@ def _fits(model: Model, scene: Scene, tolerance: float) -> bool:
     return "mistakes" not in values or bool(must_err.sum() <= values["mistakes"] <= may_err.sum())
 
 
-def _fits_draws(model: Model, scene: Scene, tolerance: float) -> bool:
+def _tally(variant: Variant, model: Model, scene: Scene, tolerance: float) -> sampling.Tally | None:
     shares = model.acting
-    if sampling.impossible(scene.truth, scene.answer):
-        return bool(np.isnan(shares).any())
-    if np.isnan(shares).any():
-        if "choices" not in scene.answer.values:
-            return False
-        shares = np.where(np.isnan(shares), scene.chosen, shares)
-    counts = sampling.tally(scene.truth, scene.answer, shares, tolerance)
-    return bool(counts.surprises().max() <= _LIKELY)
+    if variant.cause == "truncated" and "choices" in scene.answer.values:
+        shares = np.where(np.isnan(shares), scene.chosen, shares)  # no weight is left to draw by
+    if np.isnan(shares).any() or sampling.impossible(scene.truth, scene.answer):
+        return None
+    return sampling.tally(scene.truth, scene.answer, shares, tolerance)
 
 
 def _first_updates(scenes: Iterable[Scene]) -> Iterator[tuple[Scene, float, float]]:
     """Where day one spares one expert and costs another ±1: that cost, and the ratio after it."""
     for scene in scenes:
-        rows, costs = scene.answer.rows, scene.costs[0]
+        rows, costs = _first_rows(scene), scene.costs[0]
         spared, hit = np.flatnonzero(costs == 0), np.flatnonzero(abs(costs) == 1)
         is_updated = scene.truth.updated is None or scene.truth.updated[0]
         if rows is not None and len(rows) > 1 and spared.size and hit.size and is_updated:
@@ -103,6 +119,22 @@ def _first_updates(scenes: Iterable[Scene]) -> Iterator[tuple[Scene, float, floa
                 ratio = float(changes[hit[0]] / changes[spared[0]])
             if 0 <= ratio < math.inf and scene.rate:
                 yield scene, float(costs[hit[0]]), ratio
+
+
+def _first_rows(scene: Scene) -> Array | None:
+    """With two experts and two days, what was paid in all gives the second day's shares away."""
+    values, costs = scene.answer.values, scene.costs
+    paid = values.get("expected_cost", values.get("expected_costs"))
+    if (
+        scene.answer.rows is not None
+        or paid is None
+        or costs.shape != (2, 2)
+        or not np.ptp(costs[1])
+    ):
+        return scene.answer.rows
+    second = paid.sum() - scene.truth.daily_costs[0]
+    share = (second - costs[1, 0]) / (costs[1, 1] - costs[1, 0])
+    return np.array([scene.truth.shares[0], [1 - share, share]])
 
 
 def _rate_seen(scenes: Iterable[Scene]) -> tuple[float, float] | None:

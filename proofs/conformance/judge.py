@@ -49,7 +49,7 @@ def _first_beyond(
     error = error + bound * ROUNDING
     beyond = np.flatnonzero(~(gaps <= bound + error))
     first = int(beyond[0]) if beyond.size else None
-    if first is not None and truth.costs.size > _QUICK_CELLS:
+    if truth.is_trial or (first is not None and truth.costs.size > _QUICK_CELLS):
         return first  # a failure for certain, if perhaps not on its very first day
     unsure = np.flatnonzero((gaps > bound - error)[:first])
     pairs = zip(unsure, exact_gaps(unsure), strict=True)

@@ -34,7 +34,8 @@ def out_of_range(failure: Result, finding: Finding) -> Iterator[tuple[str, str]]
         if note and max(abs(top).max(), behind.max()) > zero + _EARLY:
             break
         cause = "single-precision" if note else None
-        has_parted = behind.max() > normal
+        # A lost weight shows only once it should be back, or comes back from the least float.
+        has_parted = behind.max() > normal and behind[-1] < normal / 7
         if top.max() > highest - _EARLY and (is_lost or not has_parted):
             yield cause or "overflow", f"a weight overflowed{note} {_when(top, highest)}: {_CURE}"
         if top.min() < -normal and (is_lost or not has_parted):
@@ -50,11 +51,19 @@ def out_of_range(failure: Result, finding: Finding) -> Iterator[tuple[str, str]]
         if has_parted:
             text = f"a weight underflowed{note} {_when(behind, zero)}"
             yield cause or "one-underflow", f"{text}, and did not come back as it should: {_CURE}"
-    if (rows := scene.answer.rows) is not None and finding.day and behind.max() > 20:
-        lightest = logs[np.argmax(behind)].argmin()
-        floor = rows[: finding.day, lightest].min()
-        if 0 < floor < 1e-9 and math.log(floor) > -behind.max():
-            yield "floor", f"weights have a floor near {floor:.0e}, so an expert comes back early"
+    if (rows := scene.answer.rows) is not None and _has_floor(rows[: len(logs)], factors):
+        floor = rows[: len(logs)].min()
+        yield "floor", f"weights have a floor near {floor:.0e}, so an expert comes back early"
+
+
+def _has_floor(rows: Array, factors: Array) -> bool:
+    floor, weights = rows.min(), rows[0]
+    for row, daily in zip(rows[1:], np.exp(factors), strict=False):
+        weights = weights * daily
+        weights = np.maximum(weights / weights.sum(), floor)
+        if not np.allclose(row, weights, 1e-3, 0):
+            return False
+    return bool(0 < floor < 1e-9)
 
 
 def _when(depths: Array, limit: float) -> str:

@@ -179,6 +179,7 @@ def long_run(plan: Plan) -> Drafts:
     table = np.zeros((days, n))
     active = np.unique(np.linspace(0, days - 1, 60).astype(int))
     table[active] = _leaders_take_turns(n, n)[np.arange(len(active)) % n]
+    table[days - min(days // 2, 80) :] = [0, 1, 1]  # a late lead, which shows in samples too
     yield Draft("quiet", table)
 
 
@@ -226,9 +227,11 @@ def comeback(plan: Plan) -> Drafts:
 # Sampling
 
 
-def _held(plan: Plan, losers: Sequence[float] | Array, nats: float, days: int) -> Array:
+def _held(
+    plan: Plan, losers: Sequence[float] | Array, nats: float, days: int, rate: float = 1 / 2
+) -> Array:
     """The weights part by about so many nats, and then stay as they are."""
-    parting = plan.days_to_move(nats, 1 / 2, most=2000)
+    parting = plan.days_to_move(nats, rate, most=2000)
     gaining = 1 - np.asarray(losers) if plan.template.gains else losers
     return blocks((parting, gaining), (days, np.zeros(len(losers))))
 
@@ -240,8 +243,11 @@ def equal_draws(plan: Plan) -> Drafts:
 
 def unequal_draws(plan: Plan) -> Drafts:
     yield Draft("pair", _held(plan, [1, 0], 2, 6000))
-    yield Draft("middle", _held(plan, [1, 0, 1], 0.6, 2000))
+    yield Draft("middle", _held(plan, [1, 0, 1], 1.5, 2500, 1 / 8), 1 / 8)
     yield Draft("rare", _held(plan, [0] + [1] * 7, 4.8, 2000))
+    yield Draft("lopsided", _held(plan, [1, 1, 0, 1], 25, 3000))
+    if plan.signed:
+        yield Draft("negative", blocks((4, [0, -1]), (1500, [0, 0])))
     yield Draft("many", _held(plan, np.arange(plan.n or 300) < (plan.n or 300) * 0.9, 4, 80))
 
 
@@ -263,3 +269,11 @@ def levered_draws(plan: Plan) -> Drafts:
     if not plan.template.takes_advice:
         quarters = round(min(400, 40 * plan.nats(1 / 2) / max(plan.nats(1 / 2, 1 / 4), 1e-300)))
         yield Draft("balance", blocks((40, [1, 0]), (quarters, [0, 1 / 4]), (1000, [0, 0])))
+
+
+def races(plan: Plan) -> Drafts:
+    """How long one expert takes to overtake a crowd shows the rate, even in a sampled total."""
+    for label, n, rate in (("steep", 64, 1 / 2), ("gentle", 6, 1 / 8)):
+        crowd = np.arange(plan.n or n) > 0
+        days = plan.days_to_move(np.log(len(crowd)) + 3, rate, most=2000)
+        yield Draft(label, blocks((days, ~crowd if plan.template.gains else crowd)), rate)

@@ -22,6 +22,7 @@ class Probe:
     group: str
     exact: bool
     original: "Probe | None" = None  # of which this is a repeat, with a seed of its own
+    is_trial: bool = False  # in shrinking, where only a failure counts for anything
 
     @classmethod
     def of(cls, given: Case, *, exact: bool) -> "Probe":
@@ -40,7 +41,7 @@ class Probe:
 
     @cached_property
     def truth(self) -> Truth:
-        return self.original.truth if self.original else Truth(self.case)
+        return self.original.truth if self.original else Truth(self.case, is_trial=self.is_trial)
 
 
 def case_of(settings: Settings, table: Array, outcomes: Array, name: str, seed: int) -> Case:

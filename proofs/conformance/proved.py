@@ -3,7 +3,7 @@
 from fractions import Fraction
 from functools import lru_cache
 
-from proofs.conformance.findings import Finding, shown
+from proofs.conformance.findings import Finding
 from proofs.conformance.truth import Truth
 from reference import certify
 from reference.bounds import BOUNDS
@@ -21,7 +21,7 @@ def broken_bound(truth: Truth, score: Fraction) -> Finding | None:
                 and verdict.limit is not None
             ):
                 side = "at least" if BOUNDS[theorem].is_floor else "at most"
-                got, limit = shown(float(verdict.measured)), shown(float(verdict.limit))
+                got, limit = (f"{float(real):.8g}" for real in (verdict.measured, verdict.limit))
                 message = f"the total breaks the proved bound {theorem}"
                 return Finding("bound", message, got=got, expected=f"{side} {limit}")
     return None

@@ -33,13 +33,11 @@ class Failure:
 
     @property
     def day(self) -> int | None:
-        """The first wrong day. A shrunk total is wrong on its last day, and right before it."""
-        is_total = self.finding.kind == "value" and self.is_shrunk
-        return self.finding.day or (self.probe.days if is_total else None)
+        return self.finding.day
 
     def to_json(self) -> dict[str, Any]:
         case = self.probe.case.to_json(exact=self.probe.exact)
-        fields = {"group": self.group, "case": case, **self.finding._asdict(), "day": self.day}
+        fields = {"group": self.group, "case": case, **self.finding._asdict()}
         names = ("diagnosis", "cause", "stderr", "replay")
         return fields | {name: getattr(self, name) for name in names}
 

@@ -2,7 +2,7 @@
 
 import shlex
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
@@ -11,7 +11,7 @@ from proofs.conformance.answers import NoAnswerError
 from proofs.conformance.examine import Examiner, Result, pooled, unanswered
 from proofs.conformance.implementations import Implementation
 from proofs.conformance.plan import Plan
-from proofs.conformance.probes import LOGIC, SAMPLING, Probe
+from proofs.conformance.probes import LOGIC, RANGE, SAMPLING, Probe
 from proofs.conformance.report import SKIPPED, CheckOutcome, Report
 from proofs.conformance.shrink import shrink
 from proofs.conformance.suite import Check
@@ -36,6 +36,7 @@ class Session:
         self._results: list[Result] = []
         self._outcomes: list[CheckOutcome] = []
         self._notes: dict[str, None] = {}
+        self._asked = 0
         self._trouble: list[int] = []  # the price of each crash or hang so far
 
     def examine(self, probe: Probe) -> Result:
@@ -47,34 +48,38 @@ class Session:
 
     @property
     def _has_given_up(self) -> bool:
-        if len(self._trouble) == len(self._results):
+        if len(self._trouble) == self._asked:
             return sum(self._trouble) >= _PATIENCE_WITHOUT_ANSWERS
         return self._trouble.count(_PRICES["hang"]) >= _MOST_HANGS
-
-    def _any_answer(self, quality: str) -> bool:
-        return any(getattr(result.answer, quality, False) for result in self._results)
 
     def run(self, check: Check, *, is_named: bool = False) -> None:
         """`is_named`: the user asked for this very check."""
         family = check.family
-        if reason := self._needless(check, is_named):
+        results = [] if self._needless(check, [], is_named) else list(self._ask(check.probes))
+        if reason := self._needless(check, results, is_named):
             self._outcomes.append(CheckOutcome(family.name, family.group, SKIPPED, reason=reason))
             return
-        results: list[Result] = []
+        not_run, shortfall = len(check.probes) - len(results), self._shortfall(check, results)
+        if family.group == SAMPLING:
+            results = self._with_pools(results)
+        if family.group == RANGE and any(SAMPLING in r.findings for r in self._results):
+            for index, result in enumerate(results):
+                if RANGE in result.findings and result.findings[RANGE].is_sampled:
+                    results[index] = replace(result, findings={})
+                    shortfall = "samples cannot show it until the sampling cases pass"
+        self.record(family.name, family.group, results, not_run, shortfall, family.optional)
+
+    def _ask(self, probes: Iterable[Probe]) -> Iterator[Result]:
         spent = sum(self._trouble)
-        for probe in check.probes:
+        for probe in probes:
             if self._has_given_up or sum(self._trouble) - spent >= _CHECK_PATIENCE:
-                break
-            results.append(result := self.examine(probe))
-            self._results.append(result)
+                return
+            result = self.examine(probe)
+            self._asked += 1
             self._trouble += [
                 _PRICES[f.kind] for f in result.findings.values() if f.kind in _PRICES
             ]
-        del self._results[len(self._results) - len(results) :]
-        if family.group == SAMPLING:
-            results = self._with_pools(results)
-        not_run, shortfall = len(check.probes) - len(results), self._shortfall(check, results)
-        self.record(family.name, family.group, results, not_run, shortfall, family.optional)
+            yield result
 
     def record(
         self,
@@ -92,14 +97,15 @@ class Session:
             )
         )
 
-    def _needless(self, check: Check, is_named: bool) -> str | None:
+    def _needless(self, check: Check, fresh: Sequence[Result], is_named: bool) -> str | None:
         if check.family.group in self._examiner.waived:
             return "waived by --skip"
-        if check.family.group != SAMPLING or not self._any_answer("values"):
+        answers = [result.answer for result in (*self._results, *fresh) if result.answer]
+        if check.family.group != SAMPLING or not answers or any(r.findings for r in fresh):
             return None
-        if not self._any_answer("sampled"):
+        if not any(answer.sampled for answer in answers):
             return "the answers have nothing sampled"
-        if check.family.last_resort and not (is_named or self._any_answer("only_sampled")):
+        if check.family.last_resort and not (is_named or any(a.only_sampled for a in answers)):
             return "the answers show the rule without samples"
         return None
 
@@ -108,7 +114,8 @@ class Session:
         if check.family.group == SAMPLING:
             if any(not answer.sampled for _, answer in answered):
                 return "some answers have nothing sampled"
-            if any(LOGIC in r.findings and answer.rows is None for r, answer in answered):
+            untested = [a for r, a in answered if not r.tally and SAMPLING not in r.findings]
+            if any(answer.distributions is None for answer in untested):
                 return "the sampler cannot be judged until the logic is right"
         is_blind = check.family.group == LOGIC and SAMPLING in self._examiner.waived
         if is_blind and any(answer.only_sampled for _, answer in answered):
@@ -124,9 +131,7 @@ class Session:
                 if self._plan.days or len({repr(r.answer and r.answer.raw) for r in repeats}) > 1:
                     repeats[-1] = pool
                 else:
-                    note = (
-                        "every seed gave the same draws, so the first draws of a run are untested"
-                    )
+                    note = "every seed gave the same draws, so short runs could not be pooled"
                     self._notes[note] = None
             judged += repeats
         return judged
@@ -139,7 +144,7 @@ class Session:
             result = replace(unanswered(last, error), stderr=self._implementation.stderr)
             self.record("exit", last.group, [result])
         deadline = time.monotonic() + 2 * _SHRINKING_SECONDS
-        has_answered = len(self._trouble) < len(self._results)
+        has_answered = len(self._trouble) < self._asked
         failures = failures_of(
             self._results,
             self._examiner,

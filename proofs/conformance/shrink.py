@@ -8,7 +8,7 @@ import numpy as np
 
 from proofs.conformance.examine import Result
 from proofs.conformance.plan import Array, Plan
-from proofs.conformance.probes import Probe, case_of
+from proofs.conformance.probes import RANGE, Probe, case_of
 from reference.errors import InputError
 from reference.settings import Settings
 
@@ -30,14 +30,22 @@ def shrink(
         return result
     shrinker = _Shrinker(result, group, plan, examine, time.monotonic() + seconds)
     try:
-        if kind == "draws":  # cut any closer, a replay with other draws would often pass
-            while shrinker.days > 1000 and shrinker.keep_days(np.arange(shrinker.days // 2)):
-                pass
+        if kind == "draws":
+            shrinker.run_on_draws()
         else:
             shrinker.run()
+            return _dated(shrinker.best, group, plan)
     except _SpentError:
         pass
     return shrinker.best
+
+
+def _dated(result: Result, group: str, plan: Plan) -> Result:
+    """A total that is right without its last day first goes wrong on that day."""
+    finding = result.findings[group]
+    if finding.kind != "value" or finding.day or plan.days:
+        return result
+    return replace(result, findings={group: finding._replace(day=result.probe.days)})
 
 
 class _Shrinker:
@@ -81,11 +89,18 @@ class _Shrinker:
                 self.keep_days(np.delete(np.arange(self.days), day))
             self._simplify()
 
+    def run_on_draws(self) -> None:
+        """Coarsely: cut any closer, a replay with other draws would often pass."""
+        while self.days > 1000 and self.keep_days(np.arange(self.days // 2)):
+            pass
+        while self._group == RANGE and self.keep_days(np.flatnonzero(np.arange(self.days) % 4)):
+            pass
+
     def _attempt(self, table: Array, outcomes: Array, settings: Settings | None = None) -> bool:
         old = self.best.probe
         settings = settings or replace(old.case.settings, n=table.shape[1])
         case = case_of(settings, table, outcomes, old.case.id, old.case.seed)
-        probe = replace(old, case=case, original=None)
+        probe = replace(old, case=case, original=None, is_trial=table.size > _SHORT)
         if settings.algorithm == "halving" and table.any(axis=0).all():
             return False
         self._asks, self._cells = self._asks + 1, self._cells + table.size

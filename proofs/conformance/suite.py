@@ -58,12 +58,6 @@ FAMILIES = (
            "a wrong rule, and whatever the structured cases miss"),
     Family("many", LOGIC, patterns.many_experts,
            "a fixed limit on the number of experts"),
-    Family("long", RANGE, patterns.long_run,
-           "a hard-coded horizon, and anything else that changes with time alone"),
-    Family("exhaustion", RANGE, patterns.exhaustion,
-           "weights that all underflow, stick at a subnormal value or overflow"),
-    Family("comeback", RANGE, patterns.comeback,
-           "a weight that reaches zero and never returns"),
     Family("equal-draws", SAMPLING, patterns.equal_draws,
            "a sampler that favours a position, or whose draws depend on one another"),
     Family("unequal-draws", SAMPLING, patterns.unequal_draws,
@@ -74,6 +68,14 @@ FAMILIES = (
            "a first draw that is not random", repeats=100),
     Family("levered-draws", SAMPLING, patterns.levered_draws,
            "a wrong rule or rate that shows only in samples", last_resort=True),
+    Family("races", SAMPLING, patterns.races,
+           "a wrong rate that shows only in a sampled total", repeats=150, last_resort=True),
+    Family("long", RANGE, patterns.long_run,
+           "a hard-coded horizon, and anything else that changes with time alone"),
+    Family("exhaustion", RANGE, patterns.exhaustion,
+           "weights that all underflow, stick at a subnormal value or overflow"),
+    Family("comeback", RANGE, patterns.comeback,
+           "a weight that reaches zero and never returns"),
 )
 # fmt: on
 

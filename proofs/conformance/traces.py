@@ -25,10 +25,14 @@ _FEWEST_DRAWS = 100  # in one run, for a trace to count as a test of sampling
 _NOT_SPACE = re.compile(r"\S")
 
 
+def _given(options: Mapping[str, Any]) -> list[tuple[str, Any]]:
+    return [pair for pair in options.items() if pair[1] is not None and pair[1] is not False]
+
+
 def given_case(fields: Any, algorithm: str, options: Mapping[str, Any]) -> Case:
     """A case from outside the suite, which no option may contradict."""
     of_the_suite = ("n", "days", "signed", "exact")
-    flags = {k: v for k, v in options.items() if k not in of_the_suite and v not in (None, False)}
+    flags = {name: value for name, value in _given(options) if name not in of_the_suite}
     case = case_with_options(fields, algorithm, flags)
     for name, found in (("n", case.settings.n), ("days", len(case.values))):
         if options.get(name) not in (None, found):
@@ -49,11 +53,9 @@ def verify_trace(
     if isinstance(trace, str | PathLike):
         records = _read(fspath(trace))
         flags = ["--tolerance", exact_text(examiner.tolerance)] * (tolerance != DEFAULT_TOLERANCE)
-        for name, value in options.items():
-            text = ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
-            flags += (
-                [] if value in (None, False) else [f"--{name}", text][: 1 + (value is not True)]
-            )
+        for name, value in _given(options):
+            text = ",".join(map(str, value)) if isinstance(value, list | tuple) else value
+            flags.append(f"--{name}" if value is True else f"--{name}={text}")
         replay = shlex.join(["mwu", "verify", algorithm, *flags, "--trace", fspath(trace)])
     else:
         listed = [trace] if isinstance(trace, Mapping) else trace
@@ -67,7 +69,7 @@ def verify_trace(
             probe = Probe.of(replace(case, id=case.id or place), exact=True)
             if not probe.days:
                 raise InputError("the trace has no days")
-            results.append(_regrouped(examiner.assess(probe, fields), examiner))
+            results.append(_regrouped(Examiner(examiner.tolerance).assess(probe, fields), examiner))
     if not results:
         raise InputError("there is no trace to check: the input is empty")
     failures = failures_of(
@@ -82,15 +84,16 @@ def verify_trace(
 
 
 def _regrouped(result: Result, examiner: Examiner) -> Result:
-    """What goes wrong before the weights are extreme is a matter of logic."""
-    finding = result.findings.get(RANGE)
-    if not finding or not finding.day or result.truth.extremes()[: finding.day].max() > SAFE_NATS:
-        return result
-    findings = {group: found for group, found in result.findings.items() if group != RANGE}
-    group = SAMPLING if finding.is_sampled else LOGIC
-    return replace(
-        result, findings=findings | ({} if group in examiner.waived else {group: finding})
-    )
+    """What goes wrong before the weights are extreme is no matter of range."""
+    findings = dict(result.findings)
+    finding = findings.get(RANGE)
+    if finding and finding.day and result.truth.extremes()[: finding.day].max() <= SAFE_NATS:
+        findings[SAMPLING if finding.is_sampled else LOGIC] = findings.pop(RANGE)
+    kept = {group: found for group, found in findings.items() if group not in examiner.waived}
+    # A wrong total does not say when it went wrong, so once waived it vouches for nothing.
+    is_void = any(not found.day for group, found in findings.items() if group not in kept)
+    is_void = is_void or LOGIC in findings.keys() - kept.keys()
+    return replace(result, findings=kept, answer=None if is_void else result.answer)
 
 
 def _covers(group: str, result: Result) -> bool:

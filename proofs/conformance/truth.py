@@ -22,9 +22,13 @@ ROUNDING = 2.0**-50  # covers a few roundings of a number of size at most 1
 
 
 class Truth:
-    """`updated` marks the days on which lazy weights change; by default, the reference's own."""
+    """`updated` marks the days on which lazy weights change; by default, the reference's own.
 
-    def __init__(self, case: Case, updated: Array | None = None) -> None:
+    A trial is not worth the exact reference: what is too close to call is let pass.
+    """
+
+    def __init__(self, case: Case, updated: Array | None = None, *, is_trial: bool = False) -> None:
+        self.is_trial = is_trial
         self.case, settings = case, case.settings
         self.days = len(case.values)
         if settings.lazy and updated is None:
@@ -57,7 +61,7 @@ class Truth:
         """The truth for an implementation that erred on these days."""
         if self.updated is None or np.array_equal(erred, self.updated):
             return self
-        return Truth(self.case, erred)
+        return Truth(self.case, erred, is_trial=self.is_trial)
 
     @cached_property
     def costs(self) -> Array:

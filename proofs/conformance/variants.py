@@ -181,8 +181,9 @@ def _rules(settings: Settings) -> Iterator[Variant]:
     yield Variant("sign", text, lambda s: s.logs(-s.costs))
     yield Variant("sign", text, lambda s: s.logs(sign - s.costs))
     yield Variant("sign", text, lambda s: -s.logs())
-    text = "the factor rewards 1 − cost, where it should penalise the cost"
-    yield Variant("reward", text, lambda s: s.logs(s.costs - sign))
+    if not settings.takes_advice:  # where it is the same as 1/(1 + η)
+        text = "the factor rewards 1 − cost, where it should penalise the cost"
+        yield Variant("reward", text, lambda s: s.logs(s.costs - sign))
     yield Variant("additive", "the update subtracts, where it should multiply", _additive)
     text = "only the latest day counts: the factors do not accumulate"
     yield Variant("memoryless", text, lambda s: np.diff(s.logs(), axis=0, prepend=0))
@@ -236,10 +237,10 @@ def _samplers() -> Iterator[Variant]:
 
 def named_variants(settings: Settings) -> Iterator[Variant]:
     """Where answers cannot tell two apart, the likelier comes first."""
+    yield from _votes() if settings.votes else _samplers()
     text = "the shares never move: the update is not applied, or every expert is penalised alike"
     yield Variant("no-update", text, lambda s: np.zeros(s.costs.shape))
     yield from _timing()
-    yield from _votes() if settings.votes else _samplers()
     if settings.algorithm != "halving":
         yield from _rules(settings)
         text = "a penalised weight drops to 0, as it does when weights are stored as integers"

@@ -94,8 +94,8 @@ def _examples(results: Sequence[Result], group: str) -> list[Result]:
     """The smallest case for each way of failing."""
     failed = [result for result in results if group in result.findings]
     failed.sort(key=lambda r: (r.probe.case.settings.n == 1, r.is_pooled, r.probe.case.values.size))
-    if group == SAMPLING:  # its own cases show a fault most plainly
-        failed.sort(key=lambda result: result.probe.group != SAMPLING)
+    if group == SAMPLING:  # its own cases show a fault most plainly, and the plainest come first
+        failed = [r for r in results if group in r.findings and r.probe.group == group] + failed
     examples: dict[object, Result] = {}
     for result in failed:
         finding, check = result.findings[group], result.probe.case.id.partition("/")[0]
@@ -109,7 +109,7 @@ def _is_echo(failure: Failure, least: Result, earlier: Sequence[Failure]) -> boo
         return True
     is_alike = any(other.finding.kind == failure.finding.kind for other in others)
     needs_no_range = least.truth.extremes()[: failure.finding.day].max() <= SAFE_NATS
-    return is_alike and not failure.cause and (needs_no_range or failure.finding.is_sampled)
+    return is_alike and not failure.cause and needs_no_range
 
 
 def report_of(
@@ -155,7 +155,10 @@ def _broken_bounds(results: Sequence[Result]) -> Iterator[str]:
     scored.sort(key=lambda pair: pair[0].truth.daily_costs.sum() - pair[1])
     for result, score in scored[:_BOUNDED_CASES]:
         if broken := broken_bound(result.probe.truth, Fraction(score)):
-            figures = f"{broken.got}, where it must be {broken.expected}"
+            chance = " even allowing for chance" * bool(
+                result.answer and result.answer.only_sampled
+            )
+            figures = f"{broken.got}{chance}, where it must be {broken.expected}"
             yield f"on {result.probe.case.id}, {broken.message}: {figures}"
             return
 

@@ -50,6 +50,8 @@ def verify(
     try:
         if case is not None:
             probe = Probe.of(given_case(case, algorithm, options), exact=plan.exact)
+            if probe.group in examiner.waived:
+                raise InputError(f"the case belongs to {probe.group}, which --skip waives")
             session.record("case", probe.group, [session.examine(probe)])
             return session.report(is_whole_suite=False, shrinks=False)
         for check in progress(_named(suite(plan), names) if names else suite(plan)):

@@ -56,7 +56,7 @@ def wrong_vote(truth: Truth, erred: Array, tolerance: Fraction) -> Finding | Non
     day = int(bad[0])
     got = int(truth.case.outcomes[day]) ^ int(erred[day])
     share = float(truth.shares[day] @ (truth.case.values[day] != got))
-    expected = f"{1 - got}, which has {shown(share)} of the weight"
+    expected = f"{1 - got}, which has {100 * share:.10g}% of the weight"
     return Finding("value", "the vote is wrong", "predictions", day + 1, str(got), expected)
 
 

@@ -30,7 +30,7 @@ def raised(error: BaseException) -> dict[str, str]:
 
 
 def _load(path: Path, name: str) -> Callable[[Any], Any]:
-    sys.path.insert(0, str(path.parent))
+    sys.path[:0] = [str(path.parent), str(Path.cwd())]
     spec = spec_from_loader(path.stem, loader := SourceFileLoader(path.stem, str(path)))
     assert spec is not None
     module = module_from_spec(spec)

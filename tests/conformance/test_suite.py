@@ -1,0 +1,124 @@
+"""The cases, their export, and what skipping and pinning leave untested."""
+
+import hashlib
+import json
+from decimal import Decimal
+from fractions import Fraction
+
+import pytest
+
+from proofs.conformance import vectors, verify, verify_trace
+from proofs.conformance.plan import GRID, Plan
+from proofs.conformance.suite import suite
+from tests.conformance.learners import Logs
+
+TOTAL = Logs.giving("expected_cost")
+
+
+def probes(algorithm, **options):
+    return [probe for check in suite(Plan.of(algorithm, **options)) for probe in check.probes]
+
+
+def test_every_multiple_of_the_grid_prints_exactly():
+    assert all(Decimal(json.dumps(step / GRID)) * GRID == step for step in range(GRID + 1))
+
+
+def test_cases_are_on_the_grid_with_their_own_ids_and_seeds():
+    cases = [probe.case for probe in probes("hedge", signed=True)]
+    assert len({case.id for case in cases}) == len({case.seed for case in cases}) == len(cases)
+    assert all((case.values * GRID % 1 == 0).all() for case in cases)
+    assert all((case.settings.eta * GRID).denominator == 1 for case in cases)
+    assert min(case.values.min() for case in cases) == -1
+    assert min(probe.case.values.min() for probe in probes("hedge")) == 0
+
+
+@pytest.mark.parametrize(("algorithm", "digest"), [("wm", "2f2146c0efde"), ("mwu", "72f840a5a768")])
+def test_an_id_keeps_its_case(algorithm, digest):
+    """A new case changes the digest. Check that no old one has changed before you renew it."""
+    text = "".join(probe.line for probe in probes(algorithm))
+    assert hashlib.sha256(text.encode()).hexdigest()[:12] == digest
+
+
+def test_pins_hold_in_every_case():
+    cases = [probe.case for probe in probes("wm", eta="1/3", n=6, days=9)]
+    nearest = Fraction(repr(2 / 3))
+    assert {(case.values.shape, case.settings.beta) for case in cases} == {((9, 6), nearest)}
+    assert json.loads(probes("wm", eta="1/3", n=6, days=9, exact=True)[0].line)["beta"] == "2/3"
+
+
+def test_a_slow_rate_gets_a_run_that_exhausts_doubles():
+    assert max(probe.days for probe in probes("hedge", eta="0.01")) > 2 * 74_500
+
+
+@pytest.mark.parametrize("algorithm", ["halving", "mwu"])
+def test_vectors_are_traces_that_pass(mwu, tmp_path, algorithm):
+    (path := tmp_path / "vectors.jsonl").write_text(mwu("vectors", algorithm).out)
+    assert all(json.loads(line)["catches"] for line in path.read_text().splitlines())
+    assert mwu("verify", algorithm, "--trace", path).status == 0
+
+
+def test_exact_vectors_are_exact():
+    vector = next(v for v in vectors("mwu", exact=True, n=2) if v["id"] == "reversal/1")
+    assert vector["eta"] == "0.25"
+    assert vector["probabilities"][:3] == [["0.5", "0.5"], ["4/7", "3/7"], ["0.5", "0.5"]]
+    assert verify_trace(vector, "mwu", tolerance=0)
+
+
+def skipping(condition):
+    return lambda case: {"skip": "not offered"} if condition(case) else TOTAL(case)
+
+
+def test_skipping_one_expert_is_reported_and_complete():
+    report = verify(skipping(lambda case: case["n"] == 1), "mwu")
+    assert report
+    assert report.counts()["skipped"] == 3
+    assert "not offered" in str(report)
+
+
+@pytest.mark.parametrize(
+    ("condition", "options", "group"),
+    [
+        (lambda case: True, {}, "logic"),
+        (lambda case: case["n"] == 1, {"n": 1}, "logic"),
+        (lambda case: case["n"] > 100, {}, "logic"),
+        (lambda case: len(case["costs"]) > 200, {}, "range"),
+        (lambda case: False, {"eta": "1e-6"}, "range"),
+        (lambda case: False, {"days": 50}, "range"),
+    ],
+)
+def test_what_is_untested_is_incomplete(condition, options, group):
+    report = verify(skipping(condition), "mwu", **options)
+    assert (report.verdict, report.groups[group]) == ("incomplete", "incomplete")
+
+
+def test_only_skip_waives_a_group():
+    report = verify(TOTAL, "mwu", eta="1e-6", skip="range")
+    assert (report.verdict, report.groups["range"]) == ("pass", "skipped")
+
+
+def test_waivers_that_leave_nothing_checked_are_no_pass():
+    assert verify(TOTAL, "mwu", skip=["logic", "range"]).verdict == "incomplete"
+    samples = Logs.giving("choices")
+    assert verify(samples, "mwu", skip=["sampling", "range"]).verdict == "incomplete"
+
+
+def test_a_field_that_is_not_checked_is_named():
+    report = verify(lambda case: TOTAL(case) | {"wieghts": []}, "mwu", only="day-one")
+    assert "wieghts" in report.notes[0]
+
+
+def test_a_search_finds_what_the_suite_lacks(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def implementation(case):
+        is_odd = case["n"] in range(11, 17) or case["n"] in range(18, 41)
+        return {"expected_cost": TOTAL(case)["expected_cost"] + is_odd}
+
+    assert verify(implementation, "mwu", skip="range", search=0)
+    [failure] = verify(implementation, "mwu", skip="range", search=60).failures
+    assert failure.probe.case.id.startswith("search/")
+    assert "--case" in failure.replay
+    report = verify(TOTAL, "mwu", skip="range", search=0.2)
+    assert report
+    assert report.checks[-1].run > 0
+    assert not list(tmp_path.iterdir())
