@@ -56,8 +56,9 @@ def theorems_for(settings: Settings) -> list[str]:
 
 
 def certify(run: "Run", comparator: Any = None) -> list[Verdict]:
-    verdicts, experts = [], _contenders(run)
-    for name in theorems_for(run.settings):
+    verdicts, names = [], theorems_for(run.settings)
+    experts = _contenders(run) if _DIFFER_BY_EXPERT.intersection(names) else None
+    for name in names:
         each = [check(BOUNDS[name], facts) for facts in facts_of(run, name, comparator, experts)]
         verdicts.append(min(each, key=_severity))
     return verdicts

@@ -7,46 +7,65 @@ from numpy.typing import NDArray
 
 from reference.fast.scaled import Floats, Integers
 
-MOST_PLACES = 18  # so that a number in [−1, 1] has a numerator that fits 64 bits
-_UNIQUE_PLACES = 15  # no two decimals in [−1, 1] with so few places round to the same double
+_ZEROS = (0, 2, 4, 6)  # after the point: each round takes the doubles that have so many
+_UNIQUE_DIGITS = 15  # no two decimals with so few digits round to the same double
+_MOST_DIGITS = 18  # so that a numerator fits 64 bits
+_WORTH_A_ROUND = 1 / 50  # of the doubles, still to be found
+
+MOST_PLACES = _ZEROS[-1] + _MOST_DIGITS
 
 
 class Decimals(NamedTuple):
-    """numerators / 10^places. Where a double is marked as `missed`, its numerator is 0."""
+    """numerators / 10^places"""
 
     numerators: Integers
     places: int
-    missed: NDArray[np.bool_] | None = None
 
 
-def decimals(values: Floats) -> Decimals:
-    """Takes values in [−1, 1]."""
-    for places in (6, 12, _UNIQUE_PLACES):
-        numerators = np.rint(values * 10.0**places)
-        if (numerators / 10.0**places == values).all():
-            return Decimals(numerators.astype(np.int64), places)
-    return _long_decimals(values, numerators)
+def decimals(values: Floats) -> tuple[list[Decimals], Floats | None]:
+    """Doubles in [−1, 1] as a sum of arrays of decimals, and of the few doubles left over."""
+    for places in (6, 12):
+        numerators, found = _short(values, places)
+        if found.all():
+            return [Decimals(numerators, places)], None
+    parts = []
+    for zeros in _ZEROS:
+        small = abs(values) <= 1 / 10**zeros
+        numerators, found = _long(values * small, zeros)
+        parts.append(Decimals(numerators, zeros + _MOST_DIGITS))
+        values = values * ~(small & found)
+        if np.count_nonzero(values) < values.size * _WORTH_A_ROUND:
+            break
+    return parts, values
 
 
-def _long_decimals(values: Floats, short: Floats) -> Decimals:
+def _short(values: Floats, places: int) -> tuple[Integers, NDArray[np.bool_]]:
+    """The division is of two exact doubles, so it rounds as reading the decimal would."""
+    numerators = np.rint(values * float(10**places))
+    return numerators.astype(np.int64), numerators / float(10**places) == values
+
+
+def _long(values: Floats, zeros: int) -> tuple[Integers, NDArray[np.bool_]]:
     """A double prints as the nearest decimal with the fewest places that rounds back to it."""
-    found = short / 10.0**_UNIQUE_PLACES == values
-    numerators = short.astype(np.int64) * 10 ** (MOST_PLACES - _UNIQUE_PLACES) * found
+    fewest, most = zeros + _UNIQUE_DIGITS, zeros + _MOST_DIGITS
+    numerators, found = _short(values, fewest)
+    numerators *= 10 ** (most - fewest) * found
     mantissas, exponents = np.frexp(values)
     wholes, bits = (mantissas * 2.0**53).astype(np.int64), 53 - exponents.astype(np.int64)
-    sought = ~found & (bits <= 62 + _UNIQUE_PLACES + 1)
+    # A power of two has a nearer neighbour below than above, which the test here does not know.
+    sought = ~found & (bits - fewest <= 62) & (abs(mantissas) != 0.5)
     bits[~sought] = 53
-    for places in range(_UNIQUE_PLACES + 1, MOST_PLACES + 1):
+    for places in range(fewest + 1, most + 1):
         # value·10^places = whole·5^places / 2^shift, and half a double's step is 5^places / 2.
         shift = bits - places
         half = 1 << shift - 1
-        guess = np.rint(values * 10.0**places).astype(np.int64)
+        guess = np.rint(values * float(10**places)).astype(np.int64)
         excess = wholes * 5**places - (guess << shift)  # both wrap around, but it is small
         carry = excess + half >> shift
         distance = abs(excess - (carry << shift))
         fits = sought & (distance <= 5**places // 2)
         sought &= ~fits
         fits &= distance != half  # midway between two decimals
-        numerators += (guess + carry) * 10 ** (MOST_PLACES - places) * fits
+        numerators += (guess + carry) * 10 ** (most - places) * fits
         found |= fits
-    return Decimals(numerators, MOST_PLACES, ~found)
+    return numerators, found

@@ -33,7 +33,8 @@ def expert_totals(table: Table) -> Totals:
         wrong = np.zeros(columns, np.int64)
         for span in table.spans(max(1, _TILE_CELLS // columns)):
             wrong += table.wrong(span).sum(axis=0, dtype=np.uint16)
-        return Totals(*([Fraction(count) for count in wrong.tolist()] for _ in Totals._fields))
+        mistakes = list(map(Fraction, wrong.tolist()))
+        return Totals(mistakes, mistakes.copy(), mistakes.copy())
     totals = column_totals(table.values)
     if table.settings.gains:
         return totals._replace(costs=list(map(rules.as_costs, totals.costs)))
@@ -58,15 +59,13 @@ def _add(tile: NDArray[Any], sums: NDArray[Any]) -> None:
         for expert, row in enumerate(tile):
             _add_rationals([mpq(*value.as_integer_ratio()) for value in row], sums[:, expert])
         return
-    values = np.ascontiguousarray(tile, np.float64)
-    numerators, places, missed = decimals(values)
-    _add_decimals(numerators, places, sums)
-    if missed is not None:
-        for expert in np.flatnonzero(missed.any(axis=1)).tolist():
-            printed = map(repr, values[expert, missed[expert]].tolist())
-            _add_rationals(
-                [mpq(*Decimal(text).as_integer_ratio()) for text in printed], sums[:, expert]
-            )
+    parts, rest = decimals(np.ascontiguousarray(tile, np.float64))
+    for part in parts:
+        _add_decimals(*part, sums)
+    if rest is not None:
+        for expert in np.flatnonzero(rest.any(axis=1)).tolist():
+            printed = map(Decimal, map(repr, rest[expert, rest[expert] != 0].tolist()))
+            _add_rationals([mpq(*value.as_integer_ratio()) for value in printed], sums[:, expert])
 
 
 def _add_rationals(values: list[Any], sums: NDArray[Any]) -> None:
@@ -79,7 +78,7 @@ def _add_decimals(numerators: Integers, places: int, sums: NDArray[Any]) -> None
     sizes, signs = abs(numerators), np.sign(numerators)
     limbs = [
         (10 ** (MOST_PLACES - places) << low, sizes >> low & (1 << _LIMB_BITS) - 1)
-        for low in range(0, (10**places).bit_length(), _LIMB_BITS)
+        for low in range(0, int(sizes.max()).bit_length(), _LIMB_BITS)
     ]
     for worth, limb in limbs:
         sums[0] += worth * np.vecdot(limb, signs).astype(object)

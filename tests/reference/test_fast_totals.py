@@ -39,12 +39,15 @@ def test_totals_are_those_of_the_printed_decimals(name):
 
 @settings(max_examples=200)
 @given(st.lists(st.floats(-1, 1), min_size=1, max_size=20))
-def test_each_decimal_is_found_or_marked(values):
-    numerators, places, missed = decimals(np.array(values))
+def test_each_decimal_is_found_or_left_over(values):
+    parts, rest = decimals(np.array(values))
     for index, value in enumerate(values):
-        expected = 0 if missed is not None and missed[index] else rational(value)
-        assert Fraction(int(numerators[index]), 10**places) == expected
+        terms = [Fraction(int(part.numerators[index]), 10**part.places) for part in parts]
+        terms += [] if rest is None else [rational(rest[index])]
+        assert [term for term in terms if term] == [rational(value)] * (value != 0)
 
 
-def test_few_ordinary_doubles_are_missed():
-    assert decimals(TABLES["full doubles"]).missed.mean() < 0.01
+@pytest.mark.parametrize("size", [1, 1e-3, 1e-5])
+def test_few_doubles_are_left_over(size):
+    _, rest = decimals(size * TABLES["full doubles"])
+    assert np.count_nonzero(rest) < rest.size / 50
