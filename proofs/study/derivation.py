@@ -34,6 +34,11 @@ class Shelf:
         """The definitions come from running the rules, and a broken rule may stop even that."""
         return not self.errata
 
+    @property
+    def failed(self) -> list[str]:
+        results = [name for name, result in self.results.items() if result.failure]
+        return results + [name for name, checked in self.errata.items() if checked.failure]
+
     def uses(self, name: str) -> list[str]:
         """Of a failed proof too, as far as it got."""
         result = self.results[name]
@@ -104,6 +109,12 @@ class Derivation:
         names = sorted(each.name for node in self.formulas for each in forms.functions(node))
         found = (ALGORITHMS.get(name.partition(".")[0]) for name in names if "." in name)
         return next(filter(None, found), None)
+
+    @property
+    def reads_code(self) -> bool:
+        """Whether a step unfolds a definition that a rule of the reference made."""
+        unfolded = (each.symbol.name for step in self.result.steps for each in step.unfolded)
+        return any(name.partition(".")[0] in ALGORITHMS for name in unfolded)
 
     def _claims(self, node: Node) -> list[Piece]:
         length = len(str(Printer(self.formulas).formula(node)))
