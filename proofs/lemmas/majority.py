@@ -124,7 +124,11 @@ def estimated(proof: Proof) -> Fact:
     cleared = proof.have(
         M * drop_rate <= ln(n) + m * penalty, "Multiply by the denominator.", mistakes
     )
-    return proof.have(M * x <= ln(n) + m * y, "Neither count of mistakes is negative.", cleared)
+    return proof.have(
+        M * x <= ln(n) + m * y,
+        "Neither M nor m is negative, so x can only lower the left side, and y raise the right.",
+        cleared,
+    )
 
 
 @lemma("wm.half.drop", notes="Maheshwari, “Potential Function”, 2")

@@ -120,7 +120,8 @@ def count(proof: Proof) -> Fact:
     assume_votes(proof)
     return proof.have(
         And(Eq(mistakes(0), 0), Eq(mistakes(t + 1), mistakes(t) + where(mistaken, 1, 0))),
-        "Read it off the code of a day.",
+        "Read it off the code of a day. For labels 0 and 1, v(1 − 2o) + o is 1 where v differs "
+        "from o, and otherwise 0.",
         mistakes,
         prediction,
     )
@@ -133,7 +134,8 @@ def update(proof: Proof) -> Fact:
     penalised = And(Eq(errs(j, t), 1), updates)
     return proof.have(
         Eq(weight(j, t + 1), where(penalised, beta * weight(j, t), weight(j, t))),
-        "Read it off the code of a day.",
+        "Read it off the code of a day. For labels 0 and 1, a(1 − 2o) + o is the error e, so the "
+        "factor 1 − (1 − β)e is β for a wrong expert and 1 for a right one.",
         weight,
         prediction,
         errs,
@@ -235,7 +237,8 @@ def day(proof: Proof) -> Fact:
             potential(t + 1) <= potential(t),
             Implies(mistaken, potential(t + 1) <= (1 + beta) / 2 * potential(t)),
         ),
-        "After a mistake there is an update, and the wrong weight is at least half of the whole.",
+        "What is taken is never negative. After a mistake there is an update, and the wrong weight "
+        "is at least Φ/2, so at most Φ − (1 − β)Φ/2 is left.",
         lost,
         nonnegative,
         wrong_half,
