@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from reference import rules
 from reference.fast.scaled import UNIT, Floats, Scaled
 from reference.fast.totals import column_totals
-from reference.numbers import rational
+from reference.numbers import fraction, rational
 
 SMALLEST = 1 / 16  # a linear factor below this has lost digits, so it is worked out exactly
 EXP2_ERROR = 8 * UNIT  # assumed of numpy.exp2: at least four units in the last place
@@ -83,7 +83,7 @@ class Exponential:
 
     def __init__(self, rate: Fraction) -> None:
         self._rate = rate
-        self._doublings = float(self._power(1) * _LOG2_E)  # of the factor, at a cost of 1
+        self._doublings = float(fraction(self._power(1) * _LOG2_E))  # of the factor, at a cost of 1
         self.plain_days = int(SPREAD / (1e-3 + abs(self._doublings)))
         self.error = EXP2_ERROR + 3 * UNIT * float(rate)
 

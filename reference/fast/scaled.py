@@ -14,6 +14,7 @@ UNIT = 2.0**-53  # the relative error of one rounding
 MARGIN = 1.001  # covers terms of second order, and rounding in a bound itself
 MAX_ROWS = 512  # of mantissas in one product, which then stays far from underflow
 DEPTH = 600  # so many bits below the heaviest, a weight is left out of that day's sums
+SHORT_ROW = 32  # below this, NumPy spends longer on stepping from row to row than on the work
 
 _HALVINGS = np.append(np.ldexp(1.0, -np.arange(DEPTH)), 0.0)
 _ZERO_EXPONENT = -(2**60)
@@ -73,6 +74,6 @@ def running(operation: np.ufunc, rows: NDArray[Any]) -> NDArray[Any]:
 
 def across(operation: np.ufunc, rows: Integers) -> Integers:
     """`operation.reduce` on each row, as a column. Short rows go faster side by side."""
-    laid_out = np.asfortranarray(rows) if rows.shape[-1] < 32 else rows
+    laid_out = np.asfortranarray(rows) if rows.shape[-1] < SHORT_ROW else rows
     reduced: Integers = operation.reduce(laid_out, axis=-1, keepdims=True)
     return reduced

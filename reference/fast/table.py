@@ -13,7 +13,7 @@ from reference.errors import located
 from reference.settings import Settings
 
 # Large blocks pay for NumPy's calls, and small ones spare the cache and fresh memory.
-FEWEST_CELLS, MOST_CELLS = 2**17, 2**19
+FEWEST_CELLS, MOST_CELLS = 2**18, 2**19
 _BLOCKS = 8
 
 _BITS_OF_ONE = np.float64(1).view(np.uint64)

@@ -16,7 +16,7 @@ from reference.fast.table import Table
 from reference.numbers import fraction
 
 _TILE_CELLS = 2**14
-_TILE_COLUMNS = 128
+_TILE_COLUMNS = 8
 _LIMB_BITS = 20  # a tile's products of two limbs then add up within 64 bits
 _SCALE = 10**MOST_PLACES
 

@@ -49,6 +49,14 @@ class Voters:
         signs = self._tally.signs(levels, wrong)
         return np.where(signs == 0, outcomes != TIES[self._settings.ties], signs < 0)
 
+    def errs_once(self, levels: Integers, wrong: NDArray[np.uint8], outcome: Any) -> bool:
+        """The same for one day, which is quick where both sides have the very same levels."""
+        if not self._settings.counts:
+            is_wrong = wrong.view(np.bool_)
+            if np.sort(levels[is_wrong]).tobytes() == np.sort(levels[~is_wrong]).tobytes():
+                return bool(outcome != TIES[self._settings.ties])
+        return bool(self.errs(levels[None], wrong[None], outcome)[0])
+
     def are_gone(self, levels: Integers) -> Any:
         return self.beta == 0 and levels.min(axis=-1) > 0
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from reference.fast.lazy import play_lazily
 from reference.fast.scaled import Floats, Integers, running
 from reference.fast.table import Table
 from reference.fast.voters import Voters, powers
@@ -18,7 +19,7 @@ _OPEN_CELLS = 2**15  # open votes wait until there are enough to be worth the ca
 
 def mistaken_days(table: Table) -> NDArray[np.bool_]:
     erred = np.zeros(len(table), np.bool_)
-    (_play_lazily if table.settings.lazy else _play)(table, Voters(table.settings), erred)
+    (play_lazily if table.settings.lazy else _play)(table, Voters(table.settings), erred)
     return erred
 
 
@@ -28,7 +29,7 @@ def _play(table: Table, voters: Voters, erred: NDArray[np.bool_]) -> None:
     length, columns = parts.shape[1], table.settings.columns
     last = np.zeros((1, columns), np.int32 if len(table) < 2**31 else np.int64)
     waiting: list[tuple[Any, ...]] = []
-    for span in table.spans(length * max(1, table.block_days // 8)):
+    for span in table.spans(length * max(1, table.block_days // 12)):
         advice, outcomes = table.labels(span)
         records = _pack(advice, length) ^ _pack(outcomes[:, None], length)
         levels = running(np.add, np.concatenate([last, np.bitwise_count(records)]))
@@ -39,9 +40,8 @@ def _play(table: Table, voters: Voters, erred: NDArray[np.bool_]) -> None:
         weights = voters.weigh(levels[:-1])
         leads = _leads(weights, records, parts)[: len(advice)]
         erred[span] = leads < 0
-        unsure = np.flatnonzero(
-            abs(leads) <= voters.doubt(weights, length).repeat(length)[: len(leads)]
-        )
+        doubts = voters.doubt(weights, length).repeat(length)[: len(leads)]
+        unsure = np.flatnonzero(abs(leads) <= doubts)
         if len(unsure):
             waiting.append((span.start + unsure, *_unpack(levels, records, unsure, length)))
         cells = columns * sum(len(days) for days, *_ in waiting)
@@ -88,42 +88,3 @@ def _unpack(
     chosen = records.take(segments, axis=0)
     earlier = np.bitwise_count(chosen & (1 << steps) - 1)
     return levels.take(segments, axis=0) + earlier, chosen >> steps & 1
-
-
-def _play_lazily(table: Table, voters: Voters, erred: NDArray[np.bool_]) -> None:
-    """Each day's weights hang on the votes before it, so this goes day by day."""
-    columns = table.settings.columns
-    levels, betas = np.zeros(columns, np.int64), np.full(columns, float(voters.beta))
-    uncounted: list[int] = []  # the mistakes of this block that `levels` does not yet hold
-
-    def catch_up(first: int, wrong: NDArray[np.uint8]) -> Floats:
-        if uncounted:
-            days = np.array(uncounted)
-            erred[first + days] = True
-            levels[:] += wrong.take(days, axis=0).sum(axis=0, dtype=np.int32)
-            if voters.are_gone(levels):
-                voters.refuse(first + uncounted[-1])
-            uncounted.clear()
-        return voters.weigh(levels)
-
-    weights = voters.weigh(levels)
-    for span in table.spans(max(1, table.block_days // 8)):
-        wrong = table.wrong(span)
-        sides = (1 - 2 * wrong.view(np.int8)).astype(np.float64)
-        doubt = voters.doubt(weights, len(wrong))
-        for day, side in enumerate(sides):
-            lead = weights.dot(side)
-            if lead > doubt:
-                continue
-            if lead >= -doubt:  # the doubt may just be stale, since the weights have shrunk
-                doubt = voters.doubt(weights, len(wrong))
-                if abs(lead) <= doubt:
-                    weights = catch_up(span.start, wrong)
-                    doubt = voters.doubt(weights, len(wrong))
-                    outcome = table.outcomes[span.start + day]
-                    lead = -1 if voters.errs(levels[None], wrong[day, None], outcome)[0] else 1
-                if lead > 0:
-                    continue
-            weights *= np.maximum(side, betas)
-            uncounted.append(day)
-        weights = catch_up(span.start, wrong)

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from reference import play, rules
 from reference.errors import located
 from reference.fast.factors import Exponential, Linear, majority_rule
-from reference.fast.scaled import MAX_ROWS, UNIT, Floats, Scaled, running
+from reference.fast.scaled import MAX_ROWS, SHORT_ROW, UNIT, Floats, Scaled, running
 from reference.fast.table import Table
 from reference.rates import tuned_rate
 from reference.settings import Settings
@@ -52,19 +52,17 @@ def weigh(table: Table, costs: Costs, days: int, most_drift: float) -> Iterator[
 
 def _periods(settings: Settings, days: int) -> Iterator[tuple[range, Factors]]:
     """The stretches of days that begin with fresh weights."""
+    columns = settings.columns
     if settings.beta is not None:
-        yield range(days), Linear(majority_rule, settings.beta, settings.columns)
+        yield range(days), Linear(majority_rule, settings.beta, columns)
     elif settings.eta is None:
         for length in (1 << power for power in range(days.bit_length())):
-            period, rate = range(length - 1, 2 * length - 1), tuned_rate(settings.n, length)
-            yield (
-                period[: days - period.start],
-                Linear(rules.linear_factors, rate, settings.columns),
-            )
+            period = range(length - 1, min(2 * length - 1, days))
+            yield period, Linear(rules.linear_factors, tuned_rate(settings.n, length), columns)
     elif settings.algorithm == "hedge":
         yield range(days), Exponential(settings.eta)
     else:
-        yield range(days), Linear(rules.linear_factors, settings.eta, settings.columns)
+        yield range(days), Linear(rules.linear_factors, settings.eta, columns)
 
 
 def _weigh_period(
@@ -72,9 +70,7 @@ def _weigh_period(
 ) -> Iterator[Weights]:
     settings, columns = table.settings, table.settings.columns
     daily = factors.error + UNIT
-    days = max(1, min(len(period), table.block_days, int(most_drift / daily / 4)))
-    length = max(1, min(days, factors.plain_days, max(64, isqrt(days * columns) // 6)))
-    segments = min(days // length, MAX_ROWS)
+    length, segments = _layout(min(len(period), int(most_drift / daily / 4)), table, factors)
     room = np.empty((length + 1, segments, columns))
     anchor = _Anchor(settings, costs_on, factors, period.start)
     weights, drift = _starting_weights(settings), UNIT
@@ -87,13 +83,12 @@ def _weigh_period(
         added = len(block) * daily + segments * UNIT
         if drift + added > most_drift:
             weights, drift = anchor.weights_on(span.start), 2 * UNIT
-        costs = (block.astype(float) if block.dtype == object else block).reshape(
-            segments, length, columns
-        )
+        costs = block.astype(np.float64) if block.dtype == object else block
+        costs = costs.reshape(segments, length, columns)
         growth = room[: length + 1, :segments]
         growth[0] = 1
         if factors.plain_days:
-            factors.fill(growth[1:], costs.swapaxes(0, 1))
+            factors.fill(growth[1:], _by_step(costs, growth[1:]))
             starts = weights.times_each(Scaled.of(running(np.multiply, growth[1:])[-1]))
         else:
             starts = weights.times_each(factors.scaled(block))
@@ -101,6 +96,26 @@ def _weigh_period(
         weights, drift = starts.rows(-1), drift + added
         relative = starts.rows(slice(-1)).relative()
         yield Weights(span, relative, growth.swapaxes(0, 1), costs, factors, drift)
+
+
+def _layout(days: int, table: Table, factors: Factors) -> tuple[int, int]:
+    """The length and number of the segments in a block of at most so many days.
+
+    Longer segments take more calls, and shorter ones more work on exponents.
+    """
+    days = max(1, min(days, table.block_days))
+    best = max(64, isqrt(days * table.settings.columns) // 6)
+    length = max(1, min(days, factors.plain_days, best))
+    return length, min(days // length, MAX_ROWS)
+
+
+def _by_step(costs: NDArray[Any], room: Floats) -> NDArray[Any]:
+    """The costs with segments and steps swapped. Short rows move faster as single items."""
+    if costs.shape[-1] >= SHORT_ROW or costs.dtype != room.dtype or not costs.flags.c_contiguous:
+        return costs.swapaxes(0, 1)
+    row = np.dtype((np.void, costs.shape[-1] * costs.itemsize))
+    room.view(row)[:] = costs.view(row).swapaxes(0, 1)
+    return room
 
 
 def _starting_weights(settings: Settings) -> Scaled:

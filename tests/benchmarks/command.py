@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import tempfile
+import time
 from functools import partial
 from pathlib import Path
 
@@ -33,7 +34,7 @@ def compare(name, command, baseline, rounds):
     jobs = [
         partial(subprocess.run, c, check=True, capture_output=True) for c in (command, baseline)
     ]
-    ours, theirs = best_times(jobs, rounds)
+    ours, theirs = best_times(jobs, rounds, time.perf_counter)
     row(name, milliseconds(theirs), milliseconds(ours), at_most(ours / theirs, 3))
 
 

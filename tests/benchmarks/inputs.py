@@ -29,7 +29,9 @@ def one_perfect(n, days):
 
 
 def _advising(wrong):
+    """Every tie is a mistake, so that lazy updates meet the same ties."""
     outcomes = advice(1, len(wrong))[1]
+    outcomes[::2] = 0
     return wrong.astype(np.int8) ^ outcomes[:, None], outcomes
 
 
@@ -40,10 +42,9 @@ def _tied(n, days):
 
 
 def _tied_at_many_levels(n, days):
-    """Pairs who drift apart at random, and disagree within each pair on every tie."""
+    """Pairs who drift apart at random, and every fourth day disagree within each pair."""
     wrong = advice(n // 2, days)[0].repeat(2, axis=1)
-    wrong[1::4], wrong[3::4] = np.arange(n) % 2, 1 - np.arange(n) % 2
-    wrong[2::4], wrong[3::4] = wrong[3::4].copy(), wrong[2::4].copy()
+    wrong[0::4], wrong[1::4] = np.arange(n) % 2, 1 - np.arange(n) % 2
     return wrong
 
 

@@ -5,14 +5,14 @@ import time
 SHAPES = [(10, 100_000), (100, 10_000), (1_000, 10_000)]  # experts, days
 
 
-def best_times(jobs, rounds=7):
+def best_times(jobs, rounds=7, clock=time.process_time):
     """Each job's best time in seconds. The jobs take turns, so that load hits them alike."""
     best = [float("inf")] * len(jobs)
     for _ in range(rounds):
         for index, job in enumerate(jobs):
-            began = time.perf_counter()
+            began = clock()
             job()
-            best[index] = min(best[index], time.perf_counter() - began)
+            best[index] = min(best[index], clock() - began)
     return best
 
 
@@ -31,7 +31,7 @@ def milliseconds(seconds):
 
 
 def at_least(ratio, target):
-    return f"{ratio:.1f}×" + ("" if ratio >= target else " (unmet)")
+    return f"{ratio:.2f}×" + ("" if ratio >= target else " (unmet)")
 
 
 def at_most(ratio, target):
