@@ -41,8 +41,8 @@ class Evidence(NamedTuple):
 
     def of(self, group: str) -> list[Result]:
         """The results of a group's cases, with the failure first and the others next."""
-        results = [r for r in self.results if r.probe.group == group and not r.skipped]
-        results = [result for result in results if result is not self.failure]
+        distinct = (result for result in dict.fromkeys(self.results) if result is not self.failure)
+        results = [r for r in distinct if r.probe.group == group and not r.skipped]
         return [self.failure, *sorted(results, key=lambda result: not result.findings)]
 
 
@@ -175,8 +175,7 @@ def _precision(evidence: Evidence) -> Found:
         if not numbers.size:
             text = "only a narrow lead is misread, as with single precision or a margin for ties"
             yield "narrow-lead", text
-        is_single = numbers.size and np.allclose(numbers.astype(np.float32), numbers, 1e-15, 0)
-        if is_single:
+        elif np.allclose(numbers.astype(np.float32), numbers, 1e-15, 0):
             yield "single-precision", "the numbers are in single precision; use doubles"
         text = "the answers are right to about 6 digits only"
         yield "single-precision", f"{text}, as with single precision or a short print format"
@@ -212,10 +211,10 @@ def _variant(evidence: Evidence) -> Found:
 
 def _told_apart(scenes: Sequence[Scene]) -> tuple[str, str]:
     """Shares that never move have two causes, which weights tell apart by their scale."""
-    for name in ("weights", "log_weights"):
-        if tables := [s.answer.raw[name] for s in scenes if name in s.answer.values]:
-            if any(double(table[0][0]) != double(table[-1][0]) for table in tables):
-                return "all-penalised", "every expert is penalised alike, whatever its own cost"
+    names = ("weights", "log_weights")
+    tables = (s.answer.raw[name] for s in scenes for name in names if name in s.answer.values)
+    if any(double(table[0][0]) != double(table[-1][0]) for table in tables):
+        return "all-penalised", "every expert is penalised alike, whatever its own cost"
     return "no-update", "the update is never applied, or every expert is penalised alike"
 
 

@@ -129,20 +129,23 @@ class Command:
         if self._process is None:
             return
         assert self._process.stdin
+        started = _descendants(self._process.pid)
         self._process.stdin.close()
         try:
             with suppress(NoAnswerError):
                 self._output = bytearray(self._exchange(b"", _GRACE, _TAIL_BYTES))
             self._refuse_leftovers()
         finally:
-            self.stop()
+            self.stop(*started)
 
-    def stop(self) -> None:
+    def stop(self, *orphans: int) -> None:
         """End the command and everything that it started."""
-        if self._process is not None:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(self._process.pid, signal.SIGKILL)
-            with self._process:  # closes the pipes, and waits
+        if (process := self._process) is not None:
+            living = _descendants(process.pid) if process.returncode is None else []
+            for pid in (-process.pid, *living, *orphans):  # a negative id names a group
+                with suppress(ProcessLookupError, PermissionError):
+                    os.kill(pid, signal.SIGKILL)
+            with process:  # closes the pipes, and waits
                 self._process = None
         self._output = bytearray()
 
@@ -155,7 +158,12 @@ class Command:
         pipe = subprocess.PIPE
         try:
             process = subprocess.Popen(
-                self._command, 0, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
+                self._command,
+                bufsize=0,
+                stdin=pipe,
+                stdout=pipe,
+                stderr=pipe,
+                start_new_session=True,
             )
         except OSError as error:
             name = shlex.quote(self._command[0])
@@ -215,6 +223,15 @@ class Command:
         advice = "end each answer with a newline, and flush it" if self.words[0] == "--" else ""
         advice = " or ".join(filter(None, [advice, "raise --timeout if it is only slow"]))
         return f"hung: no answer within the timeout of {seconds:g} s ({advice})"
+
+
+def _descendants(pid: int) -> list[int]:
+    """Some may have left the process group. Only Linux lists them, and only while `pid` lives."""
+    children: list[int] = []
+    with suppress(OSError):
+        for listing in Path(f"/proc/{pid}/task").glob("*/children"):
+            children += map(int, listing.read_text().split())
+    return [found for child in children for found in (child, *_descendants(child))]
 
 
 def _write(descriptor: int, unsent: memoryview) -> memoryview:

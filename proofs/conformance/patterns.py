@@ -215,9 +215,9 @@ def comeback(plan: Plan) -> Drafts:
     depth = _depth(plan, rate)
     back = depth + _tail(plan, rate)
     if not settings.lazy:
-        yield Draft("last", blocks((depth, [0, 1]), (back, [1, 0])), rate)
+        yield Draft("last", blocks((depth, [0, 1]), (back, [1, 0])), rate, 0)
         if not plan.rate_is_pinned:
-            yield Draft("first", blocks((depth, [1, 0, 0]), (back, [0, 1, 1])), rate)
+            yield Draft("first", blocks((depth, [1, 0, 0]), (back, [0, 1, 1])), rate, 1)
     elif plan.n != 2:  # two lazy weights never part by more than one factor
         n = min(plan.n or 4, 4)
         fall = (depth, _leaders_take_turns(n - 1, n))

@@ -18,7 +18,7 @@ from proofs.conformance.plan import Array
 from proofs.conformance.truth import Truth
 
 ALARM = 1e-15  # the chance of a false alarm in one call of `unlikely`
-MOST_ANSWERS = 200_000  # in one verification; each is in at most four such calls
+MOST_ANSWERS = 200_000  # in one verification; each is in at most two such calls
 _LAGS = (1, 2, 3)
 _SHORTEST_WINDOW = 64
 _MOST_KINDS = 12

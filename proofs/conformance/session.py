@@ -24,6 +24,7 @@ _PATIENCE_WITHOUT_ANSWERS = 8
 _MOST_HANGS = 4
 _SHRINKING_SECONDS = 1.5  # for one failure, and twice that for all
 _LONGEST_INLINE_CASE = 1000
+_SEED_IGNORED = "every seed gave the same draws, so short runs could not be tested together"
 
 
 class Session:
@@ -61,7 +62,11 @@ class Session:
             return
         not_run, shortfall = len(check.probes) - len(results), self._shortfall(check, results)
         if family.group == SAMPLING:
-            results = self._with_pools(results)
+            results, is_seed_ignored = _with_pools(results)
+            if is_seed_ignored:
+                self._notes[_SEED_IGNORED] = None
+                # Under a short horizon, the repeats were all that there was.
+                shortfall = _SEED_IGNORED if self._plan.days else shortfall
         if family.group == RANGE and any(SAMPLING in r.findings for r in self._results):
             for index, result in enumerate(results):
                 if RANGE in result.findings and result.findings[RANGE].is_sampled:
@@ -122,20 +127,6 @@ class Session:
             return "the answers have only samples, and sampling is skipped"
         return check.shortfall
 
-    def _with_pools(self, results: Iterable[Result]) -> list[Result]:
-        judged = []
-        for original, group in groupby(results, key=lambda result: result.probe.original):
-            repeats = list(group)
-            if original and (pool := pooled(repeats)) is not repeats[-1]:
-                # A fixed seed is no fault, but pooling counts on runs that are independent.
-                if self._plan.days or len({repr(r.answer and r.answer.raw) for r in repeats}) > 1:
-                    repeats[-1] = pool
-                else:
-                    note = "every seed gave the same draws, so short runs could not be pooled"
-                    self._notes[note] = None
-            judged += repeats
-        return judged
-
     def report(self, *, is_whole_suite: bool, shrinks: bool = True) -> Report:
         try:
             self._implementation.finish()
@@ -175,3 +166,17 @@ class Session:
             which = [*self._plan.flags, "--only", name]
         words = [*self._flags, *which, *self._implementation.words]
         return shlex.join(["mwu", "verify", self._plan.template.algorithm, *words])
+
+
+def _with_pools(results: Iterable[Result]) -> tuple[list[Result], bool]:
+    """A fixed seed is no fault, but runs that share one are not independent, and are not pooled."""
+    judged, is_seed_ignored = [], False
+    for original, group in groupby(results, key=lambda result: result.probe.original):
+        repeats = list(group)
+        if original and (pool := pooled(repeats)) is not repeats[-1]:
+            if len({result.tally.observed.tobytes() for result in repeats if result.tally}) > 1:
+                repeats[-1] = pool
+            else:
+                is_seed_ignored = True
+        judged += repeats
+    return judged, is_seed_ignored

@@ -130,7 +130,7 @@ def _read(name: str) -> Iterator[tuple[str, Any]]:
     data = sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes()
     name = "standard input" if name == "-" else name
     try:
-        text = data.decode(json.detect_encoding(data))
+        text = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise InputError(f"{name}: not UTF-8 text, at byte {error.start:,}") from None
     position, line, decoder = 0, 1, json.JSONDecoder(parse_float=len, parse_int=len)

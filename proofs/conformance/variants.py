@@ -140,6 +140,8 @@ def _timing() -> Iterator[Variant]:
     yield _everywhere("late-choice", text, _late)
     yield Variant("late-choice", text, acting=_late, scoring=_late)
     yield _everywhere("delayed", "each update takes effect a day late", _early)
+    text = "day one is not normalised: it is paid for with weights of 1, not shares of 1/n"
+    yield Variant("day-one", text, scoring=lambda shares, s: np.vstack([np.ones(s.n), shares[1:]]))
     text = "only the chosen expert is updated; every expert must be"
     yield Variant("only-chosen", text, lambda s: s.only(s.chosen))
     text = "the weights change only on the algorithm's own mistakes; they must change every day"

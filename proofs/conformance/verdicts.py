@@ -145,7 +145,7 @@ def report_of(
 def _skips(checks: Sequence[CheckOutcome]) -> Iterator[str]:
     for check in checks:
         if check.skipped and check.status in (PASS, SKIPPED):
-            yield f"{check.reason} (that leaves {check.group} complete)"
+            yield f"{check.reason} (the suite can do without {check.name})"
 
 
 def _broken_bounds(results: Sequence[Result]) -> Iterator[str]:

@@ -247,10 +247,11 @@ class ReturnsTheShare(Logs):
 # Edges
 
 
+@fault("hedge", "expected_costs", "logic", "day-one")
 @fault("hedge", "probabilities", "logic", "day-one")
 class DayOneNotNormalised(Logs):
     def probabilities(self):
-        return super().probabilities() if self.day > 1 or any(self.state) else [1.0] * self.n
+        return super().probabilities() if self.day > 1 else [1.0] * self.n
 
     def update(self, costs):
         super().update(costs)

@@ -86,8 +86,8 @@ class Logs:
         given = {name: [] for name in (*ROWS, "predictions", "choices", "expected_costs")}
         rows, mistakes = [name for name in ROWS if name in fields], 0
         acts = bool({"predictions", "choices", "mistakes"} & set(fields)) or self.votes
-        for self.costs, advice, outcome in self.days():
-            self.day += 1
+        for costs, advice, outcome in self.days():
+            self.costs, self.day = costs, self.day + 1
             for name in rows:
                 given[name].append(getattr(self, name)())
             shares, self.erred = self.probabilities(), False

@@ -236,3 +236,11 @@ def test_a_few_samples_are_too_few_for_a_pass(mwu, tmp_path):
     trace = TRACE | {"expected_cost": None, "choices": [0]}
     (path := tmp_path / "trace.json").write_text(json.dumps(trace))
     assert mwu("verify", "mwu", "--trace", path).status == 3
+
+
+@pytest.mark.skipif(not list(Path("/proc/self/task").glob("*/children")), reason="needs Linux")
+def test_a_child_in_a_session_of_its_own_is_ended_too(mwu, tmp_path):
+    adapter = shlex.join(python("print(answer)")[1:])
+    script = f"setsid sleep 60 & echo $! > {shlex.quote(str(tmp_path / 'pid'))}; exec {adapter}"
+    assert mwu(*ONE_CHECK, "--", "sh", "-c", script).status == 0
+    assert not is_running(int((tmp_path / "pid").read_text()))

@@ -10,6 +10,7 @@ from proofs.conformance import sampling, verify
 from proofs.conformance.plan import Plan
 from proofs.conformance.suite import suite
 from tests.conformance import faults
+from tests.conformance.learners import FixedSeed
 
 
 def tally(observed, mean, trials):
@@ -33,7 +34,7 @@ def test_the_exact_chance_of_an_alarm_is_within_its_share(chances):
 
 
 def test_the_shares_add_up_to_less_than_a_billionth():
-    assert 4 * sampling.MOST_ANSWERS * sampling.ALARM < 1e-9
+    assert 2 * sampling.MOST_ANSWERS * sampling.ALARM < 1e-9
     most_repeats = suite(Plan.of("rwm", days=1))
     assert sum(len(check.probes) for check in most_repeats) < sampling.MOST_ANSWERS / 2
 
@@ -51,3 +52,8 @@ def test_a_short_horizon_is_made_up_for_by_repeats():
 def test_a_right_sampler_is_not_blamed_for_a_wrong_rule():
     report = verify(faults.OtherRule.giving("weights choices"), "mwu", skip="range")
     assert report.groups == {"logic": "fail", "range": "skipped", "sampling": "pass"}
+
+
+def test_a_fixed_seed_under_a_short_horizon_is_untested_and_not_failed():
+    report = verify(FixedSeed.giving("choices"), "mwu", days=20, only="equal-draws/n3")
+    assert report.verdict == "incomplete"

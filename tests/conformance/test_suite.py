@@ -32,7 +32,7 @@ def test_cases_are_on_the_grid_with_their_own_ids_and_seeds():
     assert min(probe.case.values.min() for probe in probes("hedge")) == 0
 
 
-@pytest.mark.parametrize(("algorithm", "digest"), [("wm", "2f2146c0efde"), ("mwu", "72f840a5a768")])
+@pytest.mark.parametrize(("algorithm", "digest"), [("wm", "a0f71ad495b6"), ("mwu", "72f840a5a768")])
 def test_an_id_keeps_its_case(algorithm, digest):
     """A new case changes the digest. Check that no old one has changed before you renew it."""
     text = "".join(probe.line for probe in probes(algorithm))
