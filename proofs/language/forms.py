@@ -8,7 +8,7 @@ from typing import Any
 from sympy import Add, Eq, Ge, Gt, Le, Lt, Mul, Pow
 
 from proofs.kernel import terms
-from proofs.kernel.terms import Apply, Index, Node, Total, build
+from proofs.kernel.terms import Apply, Index, Node, Total, Where, build
 from proofs.language.definitions import DEFINITIONS
 from proofs.language.syntax import NOTATIONS
 
@@ -67,6 +67,23 @@ def negated(node: Node) -> Node | None:
     if type(node) is not Mul or (first := negated(node.args[0])) is None:
         return None
     return multiplied(node.args[1:] if first == 1 else (first, *node.args[1:]))
+
+
+def is_indicator(node: Node) -> bool:
+    return type(node) is Where and node.args[1:] == (terms.ONE, terms.ZERO)
+
+
+def is_minimum(node: Node) -> bool:
+    return type(node) is Where and type(node.args[0]) is Lt and node.args[0].args == node.args[1:]
+
+
+def branches(node: Node) -> tuple[list[tuple[Node, Node]], Node]:
+    """The conditions and values of a chain of `where`, and the value that is left."""
+    pairs = []
+    while type(node) is Where and not is_indicator(node):
+        *pair, node = node.args
+        pairs.append((pair[0], pair[1]))
+    return pairs, node
 
 
 def is_membership(parts: Sequence[Node]) -> bool:

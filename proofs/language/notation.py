@@ -125,6 +125,12 @@ class Printer:
             return self._total(node, scope)
         if kind in (All, AnyOf):
             return self._connective(kind, parts, scope)
+        if forms.is_minimum(node):
+            return style.call(style.sign("min"), [self._show(part, scope) for part in parts[1:]])
+        if kind is Where and not forms.is_indicator(node):
+            branches, otherwise = forms.branches(node)
+            pairs = [(self._show(c, scope), self._show(value, scope)) for c, value in branches]
+            return style.cases(pairs, self._show(otherwise, scope))
         if kind is Ge and type(parts[1]) is Apply and self._final(parts[1]):
             kind, parts = Le, parts[::-1]  # the quantity that is being bounded comes first
         shown = [self._show(part, scope) for part in parts]
@@ -134,9 +140,7 @@ class Printer:
             nested = "|" in shown[0].marked
             return Piece(style.enclose(style.enclose(shown[0]) if nested else shown[0], "||"))
         if kind is Where:
-            if parts[1:] == (terms.ONE, terms.ZERO):
-                return Piece(style.enclose(shown[0], "[]"))
-            return style.cases(*shown)
+            return Piece(style.enclose(shown[0], "[]"))
         if kind is sympy.Not:
             negated = style.at_least(shown[0], Binds.ATOM)
             return Piece(f"{style.words('not')} {negated}", Binds.RELATION)
@@ -246,7 +250,7 @@ class Printer:
     def _fill(self, notation: Notation, node: Node, scope: _Scope) -> Piece:
         def place(spec: str) -> Piece:
             argument = forms.visible(node)[int(spec[1])]
-            return self._sum(argument, scope, 1) if "day" in spec else self._show(argument, scope)
+            return self._sum(argument, scope, int("day" in spec))
 
         self.shorthands.setdefault(notation, node.args[0])
         base, arguments, below, above = _parsed(notation.template)

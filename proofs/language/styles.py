@@ -1,6 +1,7 @@
 """The two spellings of a formula: Unicode text and LaTeX. `notation` decides what goes where."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from enum import IntEnum
 from typing import NamedTuple
@@ -42,8 +43,9 @@ def lines(marked: str, width: int, measure: Callable[[str], int] = len) -> list[
     filled: list[str] = []
     for part in marked.split(mark):
         first, *rest = lines(part, width, measure)
-        if filled and not rest and measure(f"{filled[-1]} {first}") <= width:
-            filled[-1] += f" {first}"
+        joins = filled and (not rest or measure(filled[-1]) < width // 6)
+        if joins and measure(f"{filled[-1]} {first}") <= width:
+            filled[-1:] = [f"{filled[-1]} {first}", *rest]
         else:
             filled += [first, *rest]
     return filled
@@ -103,14 +105,15 @@ class Text:
         return Piece(f"{top}/{bottom}", Binds.QUOTIENT)
 
     def root(self, inner: Piece) -> Piece:
-        return Piece(f"√{self.at_least(inner, Binds.ATOM)}", Binds.POWER)
+        is_root = inner.binds == Binds.POWER and inner.marked.startswith("√")
+        return Piece(f"√{inner if is_root else self.at_least(inner, Binds.ATOM)}", Binds.POWER)
 
     def times(self, left: str, right: str) -> str:
         """Side by side only where that cannot be read as one name, one number or a call."""
-        if right.startswith(("ln", "log", "Σ")) and not right[2:3].isdigit():
+        if right.startswith(("ln", "log", "Σ")):
             return f"{left} {right}"
         after_number = re.fullmatch(r"[\d.]+", left) and re.match(r"[(√]|[^\W\d_]", right)
-        after_bracket = left.startswith("(") and left.endswith(")") and re.match(r"\(|\w$", right)
+        after_bracket = re.fullmatch(r"\([^^_]*\)", left) and re.match(r"\(|\w$", right)
         after_greek = left in _GREEK.values() and len(right) == 1
         if right[0].isnumeric() or not (after_number or after_bracket or after_greek):
             return f"{left}·{right}"
@@ -119,12 +122,18 @@ class Text:
     def total(self, index: str, count: Piece, body: Piece, from_one: bool) -> str:
         return f"Σ[{index}=1…{count}] {body}" if from_one else f"Σ[{index}<{count}] {body}"
 
-    def cases(self, condition: Piece, then: Piece, otherwise: Piece) -> Piece:
-        return Piece(f"({then} if {condition}, else {otherwise})")
+    def cases(self, branches: list[tuple[Piece, Piece]], otherwise: Piece) -> Piece:
+        """The value of the first branch whose condition holds."""
+        rows = "".join(f"{value} if {condition}, else " for condition, value in branches)
+        return Piece(f"({rows}{otherwise})")
 
 
 _COMMANDS = {
-    **{letter: rf"\{name} " for name, letter in _GREEK.items()},
+    **{
+        letter: rf"\{unicodedata.name(letter).split()[-1].lower()} "
+        for letter in "αβγδζηθκμνξπρστφχψω"
+    },
+    "λ": r"\lambda ",
     "ε": r"\varepsilon ",
     "Φ": r"\Phi ",
     "−": "-",
@@ -135,6 +144,7 @@ _COMMANDS = {
     "⇒": r"\implies",
     "ln": r"\ln",
     "exp": r"\exp",
+    "min": r"\min",
     "log₂": r"\log_2",
     "⌊": r"\lfloor ",
     "⌋": r"\rfloor ",
@@ -157,7 +167,7 @@ class Latex(Text):
         return _COMMANDS.get(sign, sign)
 
     def words(self, words: str) -> str:
-        return rf"\;\text{{{words}}}\;"
+        return rf"\;\;\text{{{words}}}\;\;" if words != "not" else r"\text{not}\;"
 
     def enclose(self, inner: object, pair: str = "()") -> str:
         opening, closing = map(self.sign, pair)
@@ -187,8 +197,12 @@ class Latex(Text):
         limits = f"_{{{index}=1}}^{{{count}}}" if from_one else f"_{{{index}<{count}}}"
         return rf"\sum{limits} {body}"
 
-    def cases(self, condition: Piece, then: Piece, otherwise: Piece) -> Piece:
-        rows = rf"{then} & \text{{if }} {condition} \\ {otherwise} & \text{{otherwise}}"
+    def cases(self, branches: list[tuple[Piece, Piece]], otherwise: Piece) -> Piece:
+        rows = "".join(
+            rf"{value} & \text{{{'else ' * (k > 0)}if }} {condition} \\ "
+            for k, (condition, value) in enumerate(branches)
+        )
+        rows += rf"{otherwise} & \text{{otherwise}}"
         return Piece(rf"\begin{{cases}} {rows} \end{{cases}}", Binds.QUOTIENT)
 
 

@@ -21,6 +21,8 @@ _MAIN_BESIDE_BOUNDS = (
     "mwu.potential",
 )
 MAIN = frozenset((*BOUNDS, *_MAIN_BESIDE_BOUNDS))
+# Lemmas that many theorems pass through. They untangle the graph of the main theorems.
+HUBS = frozenset(("ln.ratio_upper", "ln.one_minus_sharp", "wm.update", "wm.day", "mwu.sharp"))
 
 
 class Chapter(NamedTuple):
@@ -91,7 +93,7 @@ CHAPTERS = (
     Chapter(
         "further",
         "Further results",
-        "These go beyond the notes. Each runs the potential argument again with one thing "
+        "These go beyond the notes. Most run the potential argument again with one thing "
         "changed: gains for costs, an uneven start, an unknown number of days, or an exponential "
         "factor. They can be read in any order, except that Hedge uses the two sections before it.",
         ("mwu.prior", "mwu.doubling", "hedge.hoeffding"),
@@ -102,6 +104,7 @@ CHAPTERS = (
             "A finer bound on the logarithm": ("pade",),
             "The exponential": ("exponential",),
             "Hedge": ("hedge",),
+            "Rounding errors in floating point": ("rounding",),
         },
     ),
 )

@@ -1,6 +1,6 @@
 """A checked lemma, laid out for a reader. The terminal, LaTeX and the book all show this."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -9,7 +9,7 @@ import sympy
 
 from proofs.checking import Report
 from proofs.kernel import terms
-from proofs.kernel.terms import All, Node, build, shape, substitute
+from proofs.kernel.terms import All, Apply, Node, build, shape, substitute
 from proofs.language import Defined, Fact, Result, forms, walking
 from proofs.language.evaluation import Evaluator
 from proofs.language.notation import DAY, Printer
@@ -82,6 +82,7 @@ class Line(NamedTuple):
     method: str
     citations: list[Citation]
     definitions: list[Piece]
+    induction: dict[str, list[Piece]]  # the two things that an induction has to show
 
 
 @dataclass
@@ -124,14 +125,25 @@ class Derivation:
 
     def _line(self, step: Step) -> Line:
         method, variable = "", getattr(step.variable, "name", "")
+        induction = {}
         if step.method == "induct":
             first = int(step.variable == DAY and self.printer.numbers_days)
-            method = f"By induction on {variable}, from {first}."
+            method = f"By induction on {variable}."
+            following = build(sympy.Add, step.variable, terms.ONE)
+            cases = {
+                f"to show at {variable} = {first}": terms.ZERO,
+                f"to show at {variable} + 1, from the claim at {variable}": following,
+            }
+            for label, value in () if self.failed else cases.items():
+                induction[label] = self._claims(substitute(step.goal, {step.variable: value}))
         elif step.method == "add_up":
             method = f"Term by term, for each {variable}."
         citations = [self._citation(fact) for fact in step.cited]
-        definitions = [self.printer.formula(each) for each in _equations(step.unfolded)]
-        return Line(step, self._claims(step.goal), method, citations, definitions)
+        equations = list(_equations(step))
+        defining = Printer(equations, self.style)  # a definition's t is its own
+        defining.shorthands = self.printer.shorthands
+        definitions = [defining.formula(each) for each in equations]
+        return Line(step, self._claims(step.goal), method, citations, definitions, induction)
 
     def _citation(self, fact: Fact) -> Citation:
         if isinstance(fact.source, Step):
@@ -150,7 +162,8 @@ class Derivation:
         put = []
         for variable, value in values.items():
             show = self.printer.day if variable == DAY and numbers_days else self.printer.formula
-            put.append(Piece(f"{self.style.name(variable.name)} = {show(value)}"))
+            name, shown = self.style.name(variable.name), str(show(value))
+            put += [Piece(f"{name} := {shown}")] if shown != name else []
         if self.failed or (isinstance(source, int) and not values):
             return Citation(source, put, [], [])  # the values of a failed step may not even fit
         known = {hypothesis.formula for hypothesis in self.result.hypotheses}
@@ -158,6 +171,16 @@ class Derivation:
         open_ = [each for each in needed if each not in known and not _is_plainly_true(each)]
         conditions = self.printer.conjuncts(build(All, *open_)) if open_ else []
         return Citation(source, put, conditions, self._claims(substitute(claim, values)))
+
+
+def shared_glossary(derivations: Iterable[Derivation]) -> list[glossary.Entry]:
+    """One for several derivations in one style."""
+    first, *others = derivations
+    formulas = [node for each in (first, *others) for node in each.formulas]
+    printer = Printer([], first.style)
+    for each in (first, *others):
+        printer.shorthands = each.printer.shorthands | printer.shorthands
+    return glossary.entries(printer, formulas)
 
 
 def _formulas(result: Result) -> list[Node]:
@@ -179,9 +202,16 @@ def _is_plainly_true(node: Node) -> bool:
     return plain and bool(Evaluator({}, lambda *_: 0)(node))
 
 
-def _equations(unfolded: tuple[Defined, ...]) -> Iterator[Node]:
+def _needed(step: Step, definition: Defined) -> tuple[Node, ...]:
+    """A step that speaks only of the start has no use for the recursion."""
+    calls = [call for call in step.goal.atoms(Apply) if call.args[0] == definition.symbol]
+    at_start = calls and all(call.args[-1] == terms.ZERO for call in calls)
+    return definition.symbol.equations[: 1 if at_start else None]
+
+
+def _equations(step: Step) -> Iterator[Node]:
     """The definitions' equations. Where one spells out another, that one's name stands in."""
-    equations = [equation for each in unfolded for equation in each.symbol.equations]
+    equations = [equation for each in step.unfolded for equation in _needed(step, each)]
     names = {each.rhs: each.lhs for each in equations if terms.operands(each.rhs)}
     for equation in equations:
         others = {body: name for body, name in names.items() if name != equation.lhs}

@@ -34,6 +34,10 @@ _USUAL: dict[str, Any] = {
     "gain": [tuple(-cost for cost in day) for day in _SIGNED],
     "prior": [_HALF, _QUARTER, _QUARTER],
     "mixture": [Fraction(3, 4), _QUARTER, 0],
+    "slip": [Fraction(1, 8), -_QUARTER],
+    "charge": [1, 1, -1],
+    "true_weight": [Fraction(9, 8), _HALF, _QUARTER],
+    "rounded_weight": [1, _HALF, _QUARTER],
     "predictor": [0, 1],  # it expects yesterday's outcome again
 }
 _UNIT_COSTS = {"cost": [(0, 1, _HALF), (_HALF, 1, 1), (1, 0, 0), (0, 0, 1), (0, _HALF, 1)]}
@@ -51,7 +55,7 @@ _CHOICES: dict[str, tuple[Any, ...]] = {
     "j": (1,),
     "k": (2,),
     "lazy": (False, True),
-    "epsilon": (1,),
+    "epsilon": (1, _QUARTER),
     "mu": (_QUARTER,),
     "y": (2, Fraction(19, 20), 1),
     "x": _REALS,
@@ -120,8 +124,8 @@ class Example:
         if function.name == "rate":
             value = tuned_rate(self._data["n"], max(1, arguments[0]))
         else:
-            value = self._data[function.name]
-            for index in reversed(arguments):
+            value = self._data.get(function.name, _HALF)
+            for index in reversed(arguments if function.name in self._data else ()):
                 value = value[index % len(value)]
         self._asked[build(Apply, function, *map(sympy.Integer, arguments))] = value
         return value

@@ -46,11 +46,11 @@ def entries(printer: Printer, formulas: Sequence[Node]) -> list[Entry]:
     generic = Printer([], printer.style)
     generic.numbers_days = True
     found = dict.fromkeys(entry for pair in shown for entry in _entries(generic, *pair))
-    if any(_has_indicator(node) for node in formulas):
+    if any(forms.is_indicator(each) for node in formulas for each in node.atoms(Where)):
         found[Entry(Piece("[P]"), "1 if P holds, else 0")] = None
-    if not any(DAY in shape(typical(function)).variables for _, function in shown):
-        return list(found)  # about numbers, not about a run
     names = {variable.name for node in formulas for variable in shape(node).variables}
+    if not any(DAY in shape(typical(function)).variables for _, function in shown):
+        names &= {EXPERTS.name}  # it is about numbers, not about a run
     variables = [(name, meaning) for name, meaning in VARIABLES.items() if name in names]
     return [*(Entry(Piece(printer.style.name(name)), text) for name, text in variables), *found]
 
@@ -72,10 +72,6 @@ def _entries(printer: Printer, notation: Notation, function: Node) -> Iterator[E
             total = terms.total(DAY, DAYS, terms.substitute(node, {ANY_EXPERT: expert}))
         symbol = Piece(f"{printer.formula(total)} = {printer.spelled_out(total)}")
         yield Entry(symbol, notation.meaning)
-
-
-def _has_indicator(node: Node) -> bool:
-    return any(each.args[1:] == (terms.ONE, terms.ZERO) for each in node.atoms(Where))
 
 
 def functions_behind(formulas: Sequence[Node]) -> list[Node]:

@@ -10,7 +10,7 @@ from proofs.language.styles import LATEX, Piece
 from proofs.study.derivation import Citation, Derivation
 
 PREAMBLE = r"% Needs \usepackage{amsmath}."
-_LINE = 58  # symbols to a displayed line, roughly
+_LINE = 40  # symbols to a displayed line, roughly
 
 _IN_PROSE = {
     **{sign: f"\\{sign}" for sign in "#$%&_{}"},
@@ -53,7 +53,8 @@ def prose(text: str) -> str:
 
 
 def _width(formula: str) -> int:
-    return len(re.sub(r"\\[A-Za-z]+", "x", re.sub(r"\\(left|right|frac|,)|[{}^_ ]", "", formula)))
+    visible = re.sub(r"\\(left|right|frac|,)|[{}^_ ]", "", formula)
+    return len(re.sub(r"\\[A-Za-z]+", "x", visible))
 
 
 def _display(pieces: Sequence[Piece]) -> Iterator[str]:

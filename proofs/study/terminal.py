@@ -19,12 +19,18 @@ from proofs.study.glossary import Entry
 
 WIDTH = 80
 _GLUE = "\N{NO-BREAK SPACE}"
-_WITHIN_FORMULA = re.compile(r" [−+/×] |(?<=\b\w) ln |\b(ln|log₂) ")
+_LAST_RESORT = styles.BREAKS[styles.Binds.SUM]
+_WITHIN_FORMULA = re.compile(r" [−+/×] |(?<=\b\w) = |(?<=\b\w) (?=ln )|\b(ln|log₂) ")
+
+
+def unbreakable(sentence: str) -> str:
+    """With no-break spaces inside its formulas."""
+    return _WITHIN_FORMULA.sub(lambda match: match[0].replace(" ", _GLUE), sentence)
 
 
 def prose(text: str, indent: str = "", first: str | None = None, glued: bool = True) -> list[str]:
     start = indent if first is None else first
-    text = _WITHIN_FORMULA.sub(lambda match: match[0].replace(" ", _GLUE), text) if glued else text
+    text = unbreakable(text) if glued else text
     wrapped = textwrap.wrap(
         text, WIDTH, initial_indent=start, subsequent_indent=indent, break_on_hyphens=False
     )
@@ -39,7 +45,9 @@ def _listed(items: Iterable[object], separator: str = ", ") -> str:
 
 def _formulas(pieces: Sequence[Piece], indent: str, first: str | None = None) -> Iterator[str]:
     for piece in pieces:
-        start, *rest = styles.lines(piece.marked, WIDTH - len(indent) - 2)
+        start, *rest = styles.lines(
+            piece.marked.replace(", else", f",{_LAST_RESORT}else"), WIDTH - len(indent) - 2
+        )
         yield from prose(start, f"{indent}    ", indent if first is None else first, glued=False)
         for line in rest:
             yield from prose(line, f"{indent}    ", f"{indent}  ", glued=False)
@@ -147,6 +155,8 @@ def _step(line: Line, example: Example | None) -> Iterator[str]:
     indent = " " * 5
     yield from _formulas(line.claims, indent, f"{line.step.number:3}. ")
     yield from prose(f"{line.method} {line.step.reason}".strip(), indent)
+    for label, claims in line.induction.items():
+        yield from _item(label, claims, indent)
     steps = [each.source for each in line.citations if each == Citation(each.source, [], [], [])]
     if steps:
         names = (f"step {each}" if isinstance(each, int) else each for each in steps)
@@ -155,8 +165,7 @@ def _step(line: Line, example: Example | None) -> Iterator[str]:
         if citation.values or citation.claims:
             yield from _citation(citation, indent)
     if line.definitions:
-        yield f"{indent}- by definition:"
-        yield from _formulas(line.definitions, f"{indent}    ")
+        yield from _item("by definition", line.definitions, indent)
     if example:
         yield from _here(example.comparisons(line.step.goal), indent)
 
@@ -166,12 +175,16 @@ def _citation(citation: Citation, indent: str) -> Iterator[str]:
     label = f"step {source}" if isinstance(source, int) else source
     label += f" with {_listed(citation.values)}" if citation.values else ""
     label += f", given {_listed(citation.conditions, ' and ')}" if citation.conditions else ""
-    together = f"{indent}- {label}: {_listed(citation.claims)}"
-    if len(citation.claims) == 1 and len(together) <= WIDTH:
+    return _item(label, citation.claims, indent)
+
+
+def _item(label: str, claims: Sequence[Piece], indent: str) -> Iterator[str]:
+    together = f"{indent}- {label}: {_listed(claims)}"
+    if len(claims) == 1 and len(together) <= WIDTH:
         yield together.replace(_GLUE, " ")
     else:
-        yield from prose(label + ":" * bool(citation.claims), f"{indent}  ", f"{indent}- ")
-        yield from _formulas(citation.claims, f"{indent}    ")
+        yield from prose(label + ":" * bool(claims), f"{indent}  ", f"{indent}- ")
+        yield from _formulas(claims, f"{indent}    ")
 
 
 def _run(example: Example) -> Iterator[str]:

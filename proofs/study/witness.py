@@ -24,7 +24,7 @@ def table(case: Case) -> Table:
         if len(rows) > _FIRST_DAYS + _LAST_DAYS + 1:
             rows[_FIRST_DAYS:-_LAST_DAYS] = [["…"] * len(rows[0])]
         caption = f"Weighted majority with n = {n} and β = {settings.beta}"
-        header = ["day", "Φ before", "wrong share", "Φ after", "share left", "mistakes"]
+        header = ["day", "Φ before", "wrong share", "Φ after", "share left", "M"]
         return Table(caption, header, rows)
     factors = [(cost, rules.linear_factors(cost, settings.eta)) for cost in case.values[0]]
     return Table(

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from random import Random
 from typing import Any, NamedTuple
@@ -13,8 +13,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from proofs.kernel.terms import Node
-from proofs.language import notation
 from proofs.language.evaluation import Evaluator
+from proofs.language.notation import Printer
+from proofs.language.styles import LATEX
 from proofs.search.adversaries import alternating, reversal
 from proofs.search.attack import attack
 from proofs.study import plots
@@ -37,8 +38,12 @@ def _statement(shelf: Shelf, name: str) -> Node:
     return shelf.results[name].conclusion
 
 
+def _label(node: Node) -> str:
+    return f"${Printer([node], LATEX).formula(node)}$"
+
+
 def _curve(
-    axes: Axes, places: Sequence[Any], values: Sequence[Any], label: str, colour: str
+    axes: Axes, places: Iterable[Any], values: Iterable[Any], label: str, colour: str
 ) -> None:
     dashes = "-" if colour == _ACTUAL else "--"
     axes.plot([*map(float, places)], [*map(float, values)], dashes, color=colour, label=label)
@@ -49,7 +54,7 @@ def _estimates(axes: Axes, shelf: Shelf) -> str:
     places = [Fraction(k, 100) for k in range(51)]
     evaluate = Evaluator({}, lambda *_: 0)
     for node, colour in ((upper.rhs, _UPPER), (upper.lhs, _ACTUAL), (lower.lhs, _LOWER)):
-        _curve(axes, places, [evaluate(node, x=x) for x in places], notation.text(node), colour)
+        _curve(axes, places, [evaluate(node, x=x) for x in places], _label(node), colour)
     axes.set_xlabel("x, for which the proofs put the rate η")
     return "The logarithm between its two estimates. For a small rate the three nearly agree."
 
@@ -79,9 +84,9 @@ def _sandwich(axes: Axes, shelf: Shelf) -> str:
     floor, ceiling = _statement(shelf, "wm.sandwich").args
     days = range(len(potentials))
     above, below = ([evaluate(side, T=day) for day in days] for side in (ceiling.rhs, floor.lhs))
-    _curve(axes, days, above, f"ceiling {notation.text(ceiling.rhs)}", _UPPER)
-    _curve(axes, days, potentials, f"potential {notation.text(floor.rhs)}", _ACTUAL)
-    _curve(axes, days, below, f"floor {notation.text(floor.lhs)}", _LOWER)
+    _curve(axes, days, above, f"ceiling {_label(ceiling.rhs)}", _UPPER)
+    _curve(axes, days, potentials, f"potential {_label(floor.rhs)}", _ACTUAL)
+    _curve(axes, days, below, f"floor {_label(floor.lhs)}", _LOWER)
     axes.set_yscale("log")
     axes.minorticks_off()
     axes.yaxis.set_major_formatter("{x:g}")
@@ -114,21 +119,13 @@ def _alternating(axes: Axes, shelf: Shelf) -> str:
 
 def _regret(axes: Axes, shelf: Shelf) -> str:
     run = reversal(Settings.of("mwu", 16, eta=_RATE), 12, 48).run()
-    plots.draw_regret(axes, run)
-    for line, label in zip(
-        axes.get_legend().get_lines(), axes.get_legend().get_texts(), strict=True
-    ):  # type: ignore[union-attr]
-        axes.plot(
-            [],
-            [],
-            line.get_linestyle(),
-            color=line.get_color(),
-            label=label.get_text().replace("\n", " "),
-        )
-    axes.set_title("", loc="left")
+    history = plots.regret_over_time(run, run.bounds())
+    _curve(axes, history.bound_days, history.bound, f"bound {history.theorem}", _UPPER)
+    _curve(axes, history.days, history.regret, "regret", _ACTUAL)
+    axes.set(xlabel="days played", ylabel="regret against the best so far")
     return (
-        f"Regret against its bound, with {run.settings.n} experts at η = {_RATE}. One expert starts "
-        "badly and then is always right, so the algorithm has to win its weight back."
+        f"Regret against its bound, with {run.settings.n} experts at η = {_RATE}. One expert "
+        "starts badly and then is always right, so the algorithm has to win its weight back."
     )
 
 
@@ -187,7 +184,7 @@ def plot(page: str, shelf: Shelf) -> Plot | None:
     picture = io.StringIO()
     with matplotlib.rc_context():
         matplotlib.rcdefaults()  # not the reader's own style
-        matplotlib.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": page, "font.size": 11})
+        matplotlib.rcParams.update({"svg.hashsalt": page, "font.size": 11})
         figure = Figure(figsize=(5.4, 3.7), layout="constrained")
         axes = figure.subplots()
         caption = _BY_PAGE[page](axes, shelf)
@@ -196,6 +193,7 @@ def plot(page: str, shelf: Shelf) -> Plot | None:
             axes.legend(frameon=False)
         figure.savefig(picture, format="svg", transparent=True, metadata={"Date": None})
     svg = picture.getvalue()
-    # Black becomes the colour of the text, so that one picture serves the light and the dark page.
+    # It takes its colours from the page, so that one picture serves both light and dark.
     svg = svg[svg.index("<svg") :].replace("#000000", "currentColor")
+    svg = svg.replace(_ACTUAL, "var(--accent)")
     return Plot(re.sub(r"<metadata>.*?</metadata>|<style.*?</style>", "", svg, flags=re.S), caption)

@@ -9,8 +9,8 @@ from proofs.errata import REMARKS
 from proofs.language.styles import LATEX
 from proofs.study import terminal, witness
 from proofs.study.book import figures, graph, typeset
-from proofs.study.contents import outline
-from proofs.study.derivation import Derivation, Shelf
+from proofs.study.contents import HUBS, outline
+from proofs.study.derivation import Derivation, Shelf, shared_glossary
 
 _AFTER_CHAPTERS = {"errata": "Errata", "tightness": "How tight?", "graph": "What rests on what"}
 
@@ -46,16 +46,18 @@ def render(shelf: Shelf) -> dict[str, bytes]:
         formula=typeset.formula,
         link=link,
         number=terminal.number,
+        prose=terminal.unbreakable,
         derivation=derivations.get,
         uses=shelf.uses,
     )
-    environment.tests["lemma"] = lambda name: shelf.kind(name) == "lemma"
     environment.globals.update(
         shelf=shelf,
         chapters=chapters,
         titles=titles,
         remarks=REMARKS,
+        landmarks=[name for name in shelf.results if shelf.kind(name) != "lemma" or name in HUBS],
         derivations=derivations,
+        shared_glossary=shared_glossary,
         source=typeset.source,
         witness_table=witness.table,
         graph=lambda names, across=False: graph.draw(shelf, names, link, across=across),

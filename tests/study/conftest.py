@@ -1,0 +1,32 @@
+import pytest
+
+from proofs.checking import prove
+from proofs.cli import book, explain
+from proofs.study.derivation import Shelf
+from reference.bounds import BOUNDS
+
+
+@pytest.fixture(scope="session")
+def shelf():
+    return Shelf(prove())
+
+
+@pytest.fixture(scope="session")
+def broken_shelf():
+    """The library, checked against a bound for wm.mistakes that is too small."""
+    true = BOUNDS["wm.mistakes"]
+    with pytest.MonkeyPatch.context() as patch:
+        halved = true._replace(limit=lambda run, math: true.limit(run, math) / 2)
+        patch.setitem(BOUNDS, "wm.mistakes", halved)
+        return Shelf(prove())
+
+
+@pytest.fixture
+def use(monkeypatch):
+    """Have the commands show a check that is made already."""
+
+    def install(checked):
+        for command in (explain, book):
+            monkeypatch.setattr(command, "prove", lambda: checked.report)
+
+    return install
