@@ -151,7 +151,7 @@ _COMMANDS = {
     "{": r"\{",
     "}": r"\}",
 }
-_TALL = re.compile(r"\\(frac|sum|begin)")
+_TALL = re.compile(r"\\(frac|sum|sqrt|begin)")
 
 
 class Latex(Text):

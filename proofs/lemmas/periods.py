@@ -64,7 +64,7 @@ regret = define(
     (T,),
     paid(T) - over_days(cost(i, t)),
     given=(n, i),
-    shown=Notation("R_{0}", "the regret against expert i in so many days"),
+    shown=Notation("R_{0}", "the regret against expert i in the first T days"),
 )
 lead = define(
     "doubling.lead",

@@ -29,7 +29,7 @@ from reference.bounds import Facts
 
 PAID = Notation(
     "C_{0}",
-    "the algorithm's expected cost in so many days",
+    "the algorithm's expected cost in the first t days",
     final=Notation("C", "the algorithm's expected cost in all"),
 )
 EXPECTED = Notation("E^{0:day}", "that day's expected cost")

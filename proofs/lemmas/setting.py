@@ -25,7 +25,7 @@ x, y, z = real("x"), real("y"), real("z")
 WEIGHT = Notation(
     "w_{0}^{1:day}",
     "an expert's weight as the day begins",
-    total=Notation("Φ^{1:day}", "the potential: the total weight as the day begins"),
+    total=Notation("Φ^{1:day}", "the potential, or total weight, as the day begins"),
 )
 
 advice = sequence("advice", 2, shown=Notation("a_{0}^{1:day}", "an expert's advice on a day"))

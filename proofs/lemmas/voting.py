@@ -63,7 +63,7 @@ mistakes = recursive(
     whole=True,
     shown=Notation(
         "M_{0}",
-        "the algorithm's mistakes in so many days",
+        "the algorithm's mistakes in the first t days",
         final=Notation("M", "the algorithm's mistakes in all"),
     ),
 )

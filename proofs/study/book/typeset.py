@@ -17,6 +17,7 @@ from proofs.language.styles import BREAKS, Piece
 from reference import rules
 
 _CONVERTER = LatexToMathML()
+_SHORT = 6  # characters of LaTeX, too few to be left alone on a line
 
 
 def formula(piece: Piece) -> Markup:
@@ -30,6 +31,8 @@ def _boxes(marked: str) -> str:
     if mark is None:
         return _CONVERTER.convert_with_local_state(rf"\displaystyle {marked}", displaystyle=False)
     first, *rest = marked.split(mark)
+    if len(first) <= _SHORT and len(rest) == 1:
+        return _boxes(f"{first} {rest[0]}")
     parts = (first, *(f"{{}}{part}" for part in rest))  # so that a leading + is spaced as in a sum
     return "".join(f'<span class="part">{_boxes(part)}</span>' for part in parts)
 

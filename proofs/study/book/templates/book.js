@@ -1,4 +1,4 @@
-// The book reads without this. It only unfolds proofs.
+// The book reads without this. It only unfolds proofs, and centres graphs on a narrow screen.
 function unfoldTarget() {
   const target = document.getElementById(decodeURIComponent(location.hash.slice(1)));
   const proof = target?.closest("article")?.querySelector(".proof");
@@ -6,6 +6,10 @@ function unfoldTarget() {
 }
 addEventListener("hashchange", unfoldTarget);
 unfoldTarget();
+
+for (const graph of document.querySelectorAll(".graph:not(.wide)")) {
+  graph.scrollLeft = (graph.scrollWidth - graph.clientWidth) / 2;
+}
 
 const buttons = document.querySelectorAll(".tools button");
 let unfolded = false;
