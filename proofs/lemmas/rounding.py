@@ -102,10 +102,9 @@ def expected_cost(proof: Proof) -> Fact:
     )
     proof.assume(g >= 1, over_experts(true(j)) > 0, over_experts(rounded(j)) > 0)
     proof.example(g=1, n=1)
-    (up, down), (near_up, near_down) = (
-        [over_experts(w(j)) + side * over_experts(w(j) * charge(j)) for side in (1, -1)]
-        for w in (true, rounded)
-    )
+    sums = [(over_experts(w(j)), over_experts(w(j) * charge(j))) for w in (true, rounded)]
+    (up, down), (near_up, near_down) = ((whole + paid, whole - paid) for whole, paid in sums)
+    exact, computed = (paid / whole for whole, paid in sums)
     split = "Split each weight w into w(1 + c) and w(1 − c), neither of which is negative."
     parts = [
         proof.add_up(j, claim, split)
@@ -115,7 +114,6 @@ def expected_cost(proof: Proof) -> Fact:
             down <= g * near_down,
         )
     ]
-    computed, exact = (over_experts(w(j) * charge(j)) / over_experts(w(j)) for w in (rounded, true))
     return proof.have(
         computed <= exact + g - 1,
         "The expected cost is twice the first part's share, less 1.",
