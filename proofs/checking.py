@@ -100,6 +100,7 @@ def _check_erratum(name: str) -> CheckedErratum:
 
 def _annotated(name: str, query: Query) -> str:
     comments = [f"A step of {name}."]
-    comments += [f"{unknown} is {notation.text(node)}" for unknown, node in query.unknowns.items()]
+    printer = notation.Printer(query.unknowns.values())
+    comments += [f"{each} is {printer.formula(node)}" for each, node in query.unknowns.items()]
     header = "".join(f"; {' '.join(comment.split())}\n" for comment in comments)
     return f"{header}(set-info :smt-lib-version 2.6)\n(set-info :status unsat)\n{query.script}"

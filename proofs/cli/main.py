@@ -1,6 +1,7 @@
 """Finds the command, and turns what goes wrong into a message and an exit status."""
 
 import argparse
+import io
 import json
 import os
 import sys
@@ -65,7 +66,10 @@ def _execute(words: Sequence[str]) -> int:
 
 
 def main(words: Sequence[str] | None = None) -> int:
-    words = sys.argv[1:] if words is None else words
+    if words is None:
+        words = sys.argv[1:]
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")  # Φ and η, whatever the locale
 
     def fail(message: object, status: Status) -> int:
         print(f"mwu: {printable(str(message))}", file=sys.stderr)

@@ -7,6 +7,8 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from gmpy2 import mpfr
+
 from reference.numbers import exact_text, rounded
 from reference.reals import Real
 
@@ -52,7 +54,7 @@ def number_text(value: Real | Fraction | int, digits: int = 12) -> str:
     if lower == upper and len(text := exact_text(lower)) <= digits + 4:
         return text
     for shown in range(digits, 0, -1):
-        if (text := f"{float(lower):.{shown}g}") == f"{float(upper):.{shown}g}":
+        if (text := f"{mpfr(lower):.{shown}g}") == f"{mpfr(upper):.{shown}g}":
             return f"≈{text}"
     return f"{rounded(lower, 2, up=False)} to {rounded(upper, 2, up=True)}"
 

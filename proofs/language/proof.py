@@ -1,7 +1,7 @@
 """Writing a proof: hypotheses, then steps. Whatever this does, only the kernel makes theorems."""
 
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
@@ -170,49 +170,51 @@ class Proof:
         return rules.induct(goal, variable, base, onward)
 
     def _solve(self, goal: Node, cited: list[Theorem], unfolded: Sequence[Defined]) -> Theorem:
-        premises = [theorem for each, theorem in self._assumed.items() if not each.for_all] + cited
-        suppliers = self._suppliers(unfolded)
-        pending = [goal, *(premise.formula for premise in cited)]
-        seen: set[Node] = set()
-        while pending:
-            for part in applications(pending.pop()):
-                if part not in seen:
-                    seen.add(part)
-                    head = Total if type(part) is Total else part.args[0]
-                    supplied = [found for each in suppliers.get(head, ()) if (found := each(part))]
-                    premises += supplied
-                    pending += [theorem.formula for theorem in supplied]
-        return rules.step(goal, premises, self.checker.solvers)
-
-    def _suppliers(self, unfolded: Sequence[Defined]) -> dict[Any, list["Supplier"]]:
-        """For each function, what is known of an application of it without being cited."""
-        suppliers: dict[Any, list[Supplier]] = {Total: [_split]}
-        for definition in unfolded:
-            suppliers.setdefault(definition.symbol, []).append(definition.unfold)
-        for hypothesis, theorem in self._assumed.items():
-            for part in applications(hypothesis.formula) if hypothesis.for_all else ():
-                if type(part) is Apply and hypothesis.for_all <= set(part.args):
-                    supplier = _instance_of(theorem, part, hypothesis.for_all)
-                    suppliers.setdefault(part.args[0], []).append(supplier)
-                    break
-        return suppliers
+        in_force = [
+            theorem
+            for hypothesis, theorem in self._assumed.items()
+            if not hypothesis.for_all or hypothesis.formula == goal
+        ]
+        parts, equations = _unfold([goal, *(theorem.formula for theorem in cited)], unfolded)
+        # Instances are not searched for more parts: one about f(i) may mention f(i + 1).
+        instances = [
+            instance
+            for hypothesis, theorem in self._assumed.items()
+            for instance in _instances(hypothesis, theorem, parts)
+        ]
+        return rules.step(goal, [*in_force, *cited, *equations, *instances], self.checker.solvers)
 
 
-Supplier: TypeAlias = Callable[[Node], Theorem | None]
+def _unfold(formulas: list[Node], unfolded: Sequence[Defined]) -> tuple[list[Node], list[Theorem]]:
+    """The applications and sums within reach, and the equations that open them up."""
+    definitions = {definition.symbol: definition for definition in unfolded}
+    parts: dict[Node, Theorem | None] = {}
+    while formulas:
+        for part in applications(formulas.pop()):
+            if part not in parts:
+                parts[part] = equation = _equation(part, definitions)
+                formulas += [equation.formula] if equation else []
+    return list(parts), [equation for equation in parts.values() if equation]
 
 
-def _split(total: Node) -> Theorem | None:
-    count = total.args[0]
-    splits = count == terms.ZERO or predecessor(count) is not None
-    return rules.split_total(total) if splits else None
+def _equation(part: Node, definitions: Mapping[Node, Defined]) -> Theorem | None:
+    head = part.args[0]
+    if type(part) is Total:
+        splits = head == terms.ZERO or predecessor(head) is not None
+        return rules.split_total(part) if splits else None
+    return definitions[head].unfold(part) if head in definitions else None
 
 
-def _instance_of(theorem: Theorem, pattern: Node, for_all: frozenset[Node]) -> Supplier:
-    def instance(application: Node) -> Theorem:
-        pairs = zip(pattern.args, application.args, strict=True)
-        return rules.instantiate(theorem, {old: new for old, new in pairs if old in for_all})
-
-    return instance
+def _instances(hypothesis: Assumption, theorem: Theorem, parts: list[Node]) -> Iterator[Theorem]:
+    """A hypothesis about every f(i), at each application of f among the parts."""
+    bound = hypothesis.for_all
+    for pattern in applications(hypothesis.formula) if bound else ():
+        if type(pattern) is Apply and bound.issubset(pattern.args):
+            for part in parts:
+                if part.args[0] is pattern.args[0]:
+                    pairs = zip(pattern.args, part.args, strict=True)
+                    yield rules.instantiate(theorem, {a: b for a, b in pairs if a in bound})
+            return
 
 
 def _sorted(by: Sequence[Citation]) -> tuple[tuple[Fact, ...], tuple[Defined, ...]]:

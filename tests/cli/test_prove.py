@@ -1,0 +1,111 @@
+import sys
+from xml.etree import ElementTree
+
+import pytest
+import z3
+
+from proofs.library import lemmas
+
+HEADER = "from proofs.language import *\nfrom proofs.lemmas import logarithm\nx = real('x')\n"
+TRUE = """
+@lemma("mine.below")
+def below(proof):
+    proof.assume(x > 0)
+    return proof.have(ln(x) < x, "The tangent is.", logarithm.tangent)
+"""
+FALSE = TRUE.replace("mine.below", "mine.wrong").replace("ln(x) < x", "ln(x) < x - 1")
+
+
+def statuses(outcome):
+    return {theorem["name"]: theorem["status"] for theorem in outcome.json["theorems"]}
+
+
+@pytest.fixture
+def prove_file(mwu, tmp_path):
+    def prove(body, *flags):
+        (tmp_path / "mine.py").write_text(HEADER + body)
+        return mwu("prove", tmp_path / "mine.py", *flags)
+
+    return prove
+
+
+def test_everything_by_both_solvers(mwu, tmp_path):
+    outcome = mwu("prove", "--solver", "both", "--json", "--junit", tmp_path / "junit.xml")
+    assert outcome.status == 0
+    assert statuses(outcome).keys() == lemmas().keys()
+    axioms = [name for name, status in statuses(outcome).items() if status != "proved"]
+    assert axioms == ["ln.product", "ln.tangent", "exp.inverse"]
+    assert [erratum["status"] for erratum in outcome.json["errata"]] == ["refuted"] * 4
+    suite = ElementTree.parse(tmp_path / "junit.xml").find("testsuite")
+    assert (int(suite.get("tests")), suite.get("failures")) == (len(lemmas()) + 4, "0")
+
+
+def test_a_name_checks_only_what_it_needs(mwu):
+    outcome = mwu("prove", "ln.one_minus_upper", "--json")
+    assert statuses(outcome) == {"ln.tangent": "axiom", "ln.one_minus_upper": "proved"}
+    theorem = outcome.json["theorems"][-1]
+    assert theorem["axioms"] == theorem["uses"] == ["ln.tangent"]
+    assert "ln(1 − x) ≤ −x" in theorem["statement"]
+
+
+def test_a_mistyped_name(mwu):
+    outcome = mwu("prove", "wm.mistkaes")
+    assert outcome.status == 2
+    assert "wm.mistakes" in outcome.err
+
+
+def test_each_query_stands_alone(mwu, tmp_path):
+    outcome = mwu("prove", "wm.half.mistakes", "--smtlib", tmp_path / "out", "--json")
+    files = list((tmp_path / "out").glob("*.smt2"))
+    assert len(files) == outcome.json["queries"] > 20
+    for file in files:
+        script = file.read_text(encoding="utf-8")
+        assert "(set-logic QF_NRA)" in script
+        solver = z3.SolverFor("QF_NRA")
+        solver.from_string(script)
+        assert solver.check() == z3.unsat
+
+
+def test_a_missing_solver_is_no_failed_proof(mwu, monkeypatch):
+    monkeypatch.setitem(sys.modules, "cvc5", None)
+    outcome = mwu("prove", "--solver", "both")
+    assert outcome.status == 3
+    assert "cvc5 extra" in outcome.err
+
+
+def test_a_lemma_of_ones_own(prove_file):
+    outcome = prove_file("print('hello')\n" + TRUE, "--json")
+    assert (outcome.status, statuses(outcome)["mine.below"]) == (0, "proved")
+
+
+def test_a_failure_shows_where_and_why(prove_file, tmp_path):
+    outcome = prove_file(FALSE, "--junit", tmp_path / "junit.xml")
+    assert outcome.status == 1
+    for part in ("mine.wrong failed", "step 1: ln x < x − 1", "mine.py:8", "ln x = "):
+        assert part in outcome.out
+    assert "step 1" in ElementTree.parse(tmp_path / "junit.xml").find(".//failure").text
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ("", "proves nothing"),
+        ("axiom('ln.tangent')", "proves nothing"),
+        (TRUE + "axiom('mine.wish')", "none can be added"),
+        (TRUE + "raise SystemExit(0)", "SystemExit"),
+        (TRUE + "def broken(:", "SyntaxError"),
+        (TRUE.replace("mine.below", "wm.mistakes"), "is taken"),
+        (TRUE.replace("return ", ""), "proves nothing"),
+        (TRUE.replace("x > 0", "x > 0, x < 0"), "contradict"),
+        (TRUE.replace('("mine.below")', ""), "needs a name"),
+        (FALSE + TRUE, "mine.wrong failed"),  # the second function takes the first one's name
+    ],
+)
+def test_a_file_that_fails(prove_file, body, cause):
+    outcome = prove_file(body)
+    assert outcome.status == 1
+    assert cause in outcome.out
+
+
+def test_a_missing_file(mwu, tmp_path):
+    assert mwu("prove", tmp_path / "absent.py").status == 2

@@ -1,0 +1,111 @@
+"""Tries every mutant that cosmic-ray makes, and prints those that survive.
+
+python -m tests.mutation.survey code      rules.py and bounds.py, with the proofs as the only test
+python -m tests.mutation.survey kernel    proofs/kernel, with the kernel's tests
+"""
+
+import ast
+import difflib
+import os
+import resource
+import signal
+import sys
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from importlib import import_module
+from pathlib import Path
+
+from cosmic_ray.ast import ast_nodes, get_ast_from_path
+from cosmic_ray.mutating import mutate_code
+from cosmic_ray.plugins import get_operator, operator_names
+
+from tests.mutation.mutants import ROOT, copy_project, rewrite
+
+SECONDS = 60  # of CPU, after which a mutant counts as caught
+MEMORY = 2**31
+
+
+def proofs_pass():
+    from proofs.language import Checker
+    from proofs.library import lemmas
+
+    checker = Checker()
+    return not any(checker.check(lemma).failure for lemma in lemmas().values())
+
+
+def kernel_tests_pass():
+    import pytest
+
+    return pytest.main(["-xq", "--assert=plain", "-p", "no:cacheprovider", "tests/kernel"]) == 0
+
+
+TARGETS = {
+    "code": (["reference/rules.py", "reference/bounds.py"], proofs_pass),
+    "kernel": (
+        [f"proofs/kernel/{name}.py" for name in ("terms", "smt", "solvers", "rules")],
+        kernel_tests_pass,
+    ),
+}
+
+
+def mutations(file):
+    nodes = list(ast_nodes(get_ast_from_path(ROOT / file)))
+    for name in operator_names():
+        if not get_operator(name).arguments():
+            operator = get_operator(name)()
+            count = sum(1 for node in nodes for _ in operator.mutation_positions(node))
+            yield from ((file, name, occurrence) for occurrence in range(count))
+
+
+def passes(target, file, source):
+    """Runs in a fork, so that the libraries are imported once and the project each time."""
+    with tempfile.TemporaryDirectory() as folder:
+        copy_project(Path(folder))
+        rewrite(Path(folder, file), source)
+        if (child := os.fork()) == 0:
+            try:
+                resource.setrlimit(resource.RLIMIT_CPU, (SECONDS, SECONDS))
+                resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
+                signal.alarm(10 * SECONDS)
+                os.chdir(folder)
+                sys.path.insert(0, folder)
+                for stream in (1, 2):
+                    os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+                os._exit(0 if TARGETS[target][1]() else 1)
+            finally:
+                os._exit(1)
+        return os.waitpid(child, 0)[1] == 0
+
+
+def survivor(job):
+    """The mutant's change if it survives, "" if it is caught, None if it is no new program."""
+    target, (file, name, occurrence) = job
+    source = (ROOT / file).read_text(encoding="utf-8")
+    mutant = mutate_code(source, get_operator(name)(), occurrence)
+    try:
+        if ast.dump(ast.parse(mutant)) == ast.dump(ast.parse(source)):
+            return None
+    except SyntaxError:
+        return None
+    if not passes(target, file, mutant):
+        return ""
+    lines = difflib.unified_diff(source.splitlines(), mutant.splitlines(), n=0, lineterm="")
+    return "\n".join([file, *list(lines)[2:]])
+
+
+def main(target):
+    for library in ("sympy", "z3", "cvc5", "pytest", "hypothesis.strategies"):
+        import_module(library)
+    for file in TARGETS[target][0]:
+        if not passes(target, file, (ROOT / file).read_text(encoding="utf-8")):
+            sys.exit("the test fails without any mutation")
+        with ProcessPoolExecutor() as pool:
+            found = pool.map(survivor, [(target, mutation) for mutation in mutations(file)])
+            tried = [change for change in found if change is not None]
+        survivors = list(filter(None, tried))
+        print(*survivors, f"{file}: {len(tried)} mutants, {len(survivors)} survive", sep="\n\n")
+        sys.stdout.flush()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

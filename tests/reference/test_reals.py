@@ -1,0 +1,90 @@
+"""Enclosures hold the true value, by mpmath at a far higher precision, and decide exactly."""
+
+import operator
+from fractions import Fraction
+
+import mpmath
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from reference import InputError, Real, UndecidedError, reals
+from reference.intervals import Interval
+
+mp = mpmath.mp.clone()
+mp.prec = 1000
+fractions = st.builds(Fraction, st.integers(-(10**25), 10**25), st.integers(1, 10**22))
+FUNCTIONS = [
+    (reals.ln, mp.ln),
+    (reals.log2, lambda x: mp.log(x, 2)),
+    (reals.sqrt, mp.sqrt),
+    (lambda x: reals.exp(1 / (x + 1)), lambda x: mp.exp(1 / (x + 1))),
+]
+
+
+def precise(value):
+    return mp.mpf(value.numerator) / value.denominator
+
+
+def encloses(number, true):
+    slop = abs(true) * mp.mpf(2) ** -900
+    return precise(number.lower) - slop <= true <= precise(number.upper) + slop
+
+
+@pytest.mark.parametrize(("ours", "theirs"), FUNCTIONS)
+@given(fractions.map(abs).filter(bool))
+def test_functions(ours, theirs, value):
+    assert encloses(ours(value), theirs(precise(value)))
+
+
+@pytest.mark.parametrize("k", range(30, 70))
+def test_the_logarithm_just_above_one(k):
+    assert encloses(reals.ln(1 + Fraction(1, 2**k)), mp.ln(1 + mp.mpf(2) ** -k))
+
+
+@pytest.mark.parametrize("operation", [operator.add, operator.sub, operator.mul, operator.truediv])
+@given(fractions, fractions.filter(bool))
+def test_arithmetic(operation, left, right):
+    for number in (operation(Real.of(left), right), operation(left, Real.of(right))):
+        assert number.lower <= operation(left, right) == number.exact() <= number.upper
+
+
+def test_an_enclosure_that_misses_would_show():
+    assert not encloses(reals.ln(2), mp.ln(2) + mp.mpf(2) ** -55)
+
+
+@pytest.mark.parametrize("exponent", range(-3, 6))
+def test_powers(exponent):
+    assert (Real.of("-2/3") ** exponent).exact() == Fraction(-2, 3) ** exponent
+
+
+def test_equalities_are_decided():
+    assert reals.log2(2**172) == 172
+    assert reals.log2(Fraction(1, 8)) + Fraction(1, 3) == Fraction(-8, 3)
+    assert reals.ln(1) / reals.ln(3) == 0
+    assert reals.ln(1) + Fraction(1, 10) <= Fraction(1, 10)
+    assert reals.sqrt(Fraction(1, 9)) == Fraction(1, 3)
+    assert reals.total(["1/3"] * 3000) == 1000
+
+
+def test_a_hair_is_decided():
+    assert reals.log2(2**1000 - 1) < 1000 < reals.log2(2**1000 + 1)
+    assert Real.of("1/10") + Fraction(1, 10**20000) > Fraction(1, 10)
+
+
+def test_no_guess_where_enclosures_cannot_tell():
+    with pytest.raises(UndecidedError):
+        assert reals.ln(4) <= 2 * reals.ln(2)
+
+
+def test_outside_the_domain():
+    for number in (reals.ln(0), reals.ln(-1), reals.sqrt(-1)):
+        with pytest.raises(InputError, match="not defined"):
+            number.sign()
+    with pytest.raises(InputError, match="no known exact"):
+        reals.ln(2).exact()
+
+
+def test_dividing_by_an_interval_around_zero_gives_no_bound():
+    near_zero = Interval.around(Fraction(1, 3), 64) - Fraction(1, 3)
+    assert not (Interval.around(1, 64) / near_zero).is_finite
