@@ -116,6 +116,9 @@ def ties(plan: Plan) -> Drafts:
             yield Draft(f"pair-{outcome}", blocks((6, 1 - np.eye(2))), outcomes=outcome)
             one_against_two = blocks((1, [0, 1, 1]), (1, [1, 0, 0]), (1, [0, 1, 1]))
             yield Draft(f"three-{outcome}", one_against_two, outcomes=outcome)
+            if plan.n:  # an odd number of experts ties only once some no longer count
+                fading = (plan.days_to_move(45, 1 / 2, most=5000), [0, 0, 1])
+                yield Draft(f"faded-{outcome}", blocks(fading, (1, [0, 1, 1])), outcomes=outcome)
 
 
 def _leaders_take_turns(leaders: int, n: int) -> Array:
@@ -253,6 +256,9 @@ def unequal_draws(plan: Plan) -> Drafts:
 
 def moving_draws(plan: Plan) -> Drafts:
     yield Draft("pair", blocks((800, np.eye(2))))
+    if plan.rate_is_pinned:  # a small step takes many more draws to show
+        rounds = 1 + int(400 / max(plan.nats(1 / 2), 0.075) ** 2)
+        yield Draft("patient", blocks((rounds, np.eye(2))))
     yield Draft("four", blocks((500, np.eye(4))))
     yield Draft("leaders", blocks((300, _leaders_take_turns(3, 3))))
 
@@ -267,8 +273,9 @@ def levered_draws(plan: Plan) -> Drafts:
     lead = plan.days_to_move(np.log(max(2, crowd.sum())), 1 / 2, most=2000)
     yield Draft("crowd", blocks((lead, crowd), (700, np.array([~crowd, crowd]))))
     if not plan.template.takes_advice:
-        quarters = round(min(400, 40 * plan.nats(1 / 2) / max(plan.nats(1 / 2, 1 / 4), 1e-300)))
-        yield Draft("balance", blocks((40, [1, 0]), (quarters, [0, 1 / 4]), (1000, [0, 0])))
+        lead = plan.days_to_move(200, 1 / 2, most=4000) if plan.rate_is_pinned else 40
+        quarters = round(lead * min(10, plan.nats(1 / 2) / max(plan.nats(1 / 2, 1 / 4), 1e-300)))
+        yield Draft("balance", blocks((lead, [1, 0]), (quarters, [0, 1 / 4]), (1000, [0, 0])))
 
 
 def races(plan: Plan) -> Drafts:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
+from typing import Any
 
 from proofs.conformance.answers import NoAnswerError
 from proofs.conformance.examine import Examiner, Result, pooled, unanswered
@@ -72,7 +73,14 @@ class Session:
                 if RANGE in result.findings and result.findings[RANGE].is_sampled:
                     results[index] = replace(result, findings={})
                     shortfall = "samples cannot show it until the sampling cases pass"
-        self.record(family.name, family.group, results, not_run, shortfall, family.optional)
+        self.record(
+            family.name,
+            family.group,
+            results,
+            not_run=not_run,
+            shortfall=shortfall,
+            optional=family.optional,
+        )
 
     def _ask(self, probes: Iterable[Probe]) -> Iterator[Result]:
         spent = sum(self._trouble)
@@ -86,21 +94,9 @@ class Session:
             ]
             yield result
 
-    def record(
-        self,
-        name: str,
-        group: str,
-        results: Sequence[Result],
-        not_run: int = 0,
-        shortfall: str | None = None,
-        optional: bool = False,
-    ) -> None:
+    def record(self, name: str, group: str, results: Sequence[Result], **details: Any) -> None:
         self._results += results
-        self._outcomes.append(
-            outcome_of(
-                name, group, results, not_run=not_run, shortfall=shortfall, optional=optional
-            )
-        )
+        self._outcomes.append(outcome_of(name, group, results, **details))
 
     def _needless(self, check: Check, fresh: Sequence[Result], is_named: bool) -> str | None:
         if check.family.group in self._examiner.waived:

@@ -18,7 +18,10 @@ class Fault(NamedTuple):
     options: dict
 
     def __str__(self):
-        return f"{self.learner.__name__}-{self.algorithm}-{self.fields.replace(' ', '+')}"
+        return (
+            f"{self.learner.__name__}-{self.algorithm}-{self.fields.replace(' ', '+')}"
+            + "".join(f"-{name}" for name in self.options)
+        )
 
 
 FAULTS = []
@@ -195,6 +198,7 @@ class CountsHeads(Logs):
         return super().vote([1] * self.n, advice)
 
 
+@fault("wm", "predictions", "logic", "tie-label", n=5, eta="0.1")
 @fault("wm", "predictions", "logic", "tie-label")
 class ThirdLabel(Logs):
     def tie(self):
