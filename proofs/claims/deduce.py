@@ -7,7 +7,7 @@ trusted: a wrong guess can only lose a proof.
 
 from collections.abc import Container, Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from itertools import combinations, permutations
+from itertools import chain, combinations, permutations, repeat
 from math import floor, prod
 from time import process_time
 from typing import Any, NamedTuple, TypeAlias
@@ -22,8 +22,7 @@ from proofs.lemmas import logarithm
 from reference import reals
 from reference.numbers import rounded
 
-ROUNDS = 16
-FIRST_BITS, FINEST_BITS = 40, 120  # of the logarithm of a constant
+FIRST_BITS, FINEST_BITS = 24, 64  # of the logarithm of a constant
 
 Lesson: TypeAlias = tuple[Hashable, list[Fact]]
 
@@ -38,62 +37,68 @@ class _Logarithm(NamedTuple):
 
 
 class Deducer:
-    """Begins no query once the processor time has passed the deadline."""
+    """Tries so many rounds, and begins no query once the processor time has passed the deadline."""
 
-    def __init__(self, proof: Proof, deadline: float) -> None:
-        self.proof, self._deadline = proof, deadline
+    def __init__(self, proof: Proof, rounds: int, deadline: float) -> None:
+        self.proof, self._rounds, self._deadline = proof, rounds, deadline
         self._enclosures: dict[Fraction, tuple[int, list[Fact]]] = {}
 
     def derive(self, goal: Term, ways: Sequence[Sequence[Fact]]) -> tuple[int, Fact] | None:
         """The goal from one of the lists of premises, and which. They take a round each in turn."""
         attempts = {index: self._attempt(goal, cited) for index, cited in enumerate(ways)}
-        while attempts:
-            for index, attempt in list(attempts.items()):
-                if process_time() > self._deadline:
-                    return None
-                try:
-                    if (fact := next(attempt)) is not None:
-                        return index, fact
-                except StopIteration:
-                    del attempts[index]
+        for _ in range(self._rounds):
+            for index, attempt in attempts.items():
+                if process_time() < self._deadline and (fact := next(attempt, None)):
+                    return index, fact
         return None
 
     def _attempt(self, goal: Term, cited: Sequence[Fact]) -> Iterator[Fact | None]:
+        """A query each round, until a counterexample has nothing left to teach."""
         learned: dict[Hashable, list[Fact]] = {}
-        for _ in range(ROUNDS):
+        stated: list[Node] = []
+        for bits in chain(repeat(FIRST_BITS, 4), repeat(FINEST_BITS)):
             facts = [fact for lesson in learned.values() for fact in lesson]
             try:
                 yield self.proof.have(goal, "By algebra.", *cited, *facts)
+                return
             except StepFailedError as error:
                 model = _numbers(error.counterexample or {})
             yield None
-            lessons = self._lessons(model, learned)
+            logs = list(_logarithms(model))
+            stated = stated or [x for log in logs for x in (log.argument, sqrt(log.argument).node)]
+            # Lessons bring in logarithms of their own. Teaching about those too would never end.
+            logs = [
+                log
+                for log in logs
+                if log.argument in stated
+                or (_is_rational(log.argument) and ("point", log.at) not in learned)
+            ]
+            lessons = self._lessons(logs, model, learned, bits)
             if not (new := {key: facts for key, facts in lessons if key not in learned}):
                 return
             learned |= new
 
     def _lessons(
-        self, model: Mapping[Node, Fraction], learned: Container[Hashable]
+        self,
+        logs: list[_Logarithm],
+        model: Mapping[Node, Fraction],
+        learned: Container[Hashable],
+        bits: int,
     ) -> Iterator[Lesson]:
-        logs = [  # the points of earlier tangents are as precise as they need to be
-            log
-            for log in _logarithms(model)
-            if not (_is_rational(log.argument) and ("point", log.at) in learned)
-        ]
         wrong = [log for log in logs if log.right_bits < FINEST_BITS]
         varying = [log for log in wrong if not _is_rational(log.argument)]
         for log in wrong:
             if log in varying:
                 yield from self._about_varying(log, model, learned)
             else:
-                bits = FIRST_BITS if varying or (log.at, FIRST_BITS) not in learned else FINEST_BITS
-                yield (log.at, bits), self._enclosure(log.at, bits)
+                needed = bits if varying or (log.at, bits) not in learned else FINEST_BITS
+                yield (log.at, needed), self._enclosure(log.at, needed)
         for low, high in permutations(logs, 2):
             swapped = low.at <= high.at and low.value >= high.value and low[1:3] != high[1:3]
             if swapped and (low in varying or high in varying):
                 pair = {"x": Term(low.argument), "y": Term(high.argument)}
                 yield (low.argument, high.argument), [logarithm.increasing.at(**pair)]
-        yield from _proportions(varying, model)
+        yield from _proportions([log for log in logs if not _is_rational(log.argument)], model)
         for node, value in model.items():
             if shape(node).sort is Sort.NATURAL and value != (below := floor(value)):
                 gap = Or(Term(node) <= below, Term(node) >= below + 1)
@@ -104,7 +109,7 @@ class Deducer:
     ) -> Iterator[Lesson]:
         """First what holds everywhere; then a tie to the logarithm of a plain number nearby."""
         if log.argument not in learned:
-            yield log.argument, _general_facts(log.argument, model)
+            yield log.argument, [*_general_facts(log.argument, model), *self._limits(log.argument)]
             return
         argument, point, right_bits = Term(log.argument), log.at, max(log.right_bits, 0)
         if point.denominator > 100:
@@ -117,6 +122,14 @@ class Deducer:
             yield (log.argument, "above", point), [logarithm.monotone.at(x=point, y=argument)]
         else:
             yield (log.argument, "above", point), [logarithm.ratio_upper.at(x=argument, y=point)]
+
+    def _limits(self, argument: Node) -> Iterator[Fact]:
+        """What a hypothesis such as n ≤ 1024 says of the logarithm."""
+        for hypothesis in self.proof.hypotheses:
+            sides = hypothesis.formula.args
+            if hypothesis.formula.is_Relational and argument in sides:
+                for x, y in permutations(sides) if any(side.is_Rational for side in sides) else ():
+                    yield logarithm.monotone.at(x=Term(x), y=Term(y))
 
     def _enclosure(self, number: Fraction, bits: int) -> list[Fact]:
         if number == 1:

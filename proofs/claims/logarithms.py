@@ -1,10 +1,9 @@
-"""Facts about particular logarithms, each derived in the kernel from the axioms when it is needed."""
+"""Facts about particular logarithms, each derived from the axioms when it is needed."""
 
 from collections.abc import Iterator
 from fractions import Fraction
 from math import ceil, floor
 
-import gmpy2
 from sympy import Mul, Pow, factorint
 
 from proofs.kernel.terms import SQRT, Apply, Node
@@ -13,48 +12,41 @@ from proofs.lemmas import logarithm
 from reference import reals
 from reference.numbers import fraction
 
-_MOST_FACTORS = 40
+_MOST_FACTORS = 200
 
 
 def enclosure(proof: Proof, number: Fraction, bits: int) -> Fact:
     """Rationals on both sides of ln(number), within about 2^−bits of it.
 
     Each square root halves the logarithm, until the tangent at 1 is close enough. The roots are
-    rounded, and the tangent bound pays for that too.
+    rounded down for the lower end, and up for the upper.
     """
     known = reals.ln(number).enclose(bits + 64)
-    size = ceil(abs(float(known.upper))) + 1
-    halvings = bits + 2 * size.bit_length() + 2
-    context = gmpy2.context(precision=halvings + 8)
-    facts, current = [logarithm.one.at()], number
+    halvings = bits + 2 * ceil(abs(float(known.upper)) + 1).bit_length() + 2
+    unit, precision = Fraction(1, 2**bits), halvings + bits + 8
+    facts, low, high = [], number, number
     for _ in range(halvings):
-        root = fraction(context.sqrt(gmpy2.mpq(current)))
-        facts += [logarithm.product.at(x=root, y=root), *_between(current, root * root)]
-        current = root
-    unit = Fraction(1, 2**bits)
+        below = fraction(reals.sqrt(low).enclose(precision).lower)
+        above = fraction(reals.sqrt(high).enclose(precision).upper)
+        facts += [logarithm.product.at(x=root, y=root) for root in (below, above)]
+        facts += [logarithm.monotone.at(x=x, y=y) for x, y in ((below**2, low), (high, above**2))]
+        low, high = below, above
     lower = (floor(fraction(known.lower) / unit) - 1) * unit
     upper = (ceil(fraction(known.upper) / unit) + 1) * unit
     return proof.have(
         And(lower <= ln(number), ln(number) <= upper),
         "Take square roots until the tangent at 1 is close enough.",
         *facts,
-        *_between(current, Fraction(1)),
+        logarithm.lower.at(x=low),
+        logarithm.tangent.at(x=high),
     )
 
 
-def _between(first: Fraction | Term, second: Fraction | Term) -> list[Fact]:
-    return [
-        logarithm.ratio_upper.at(x=first, y=second),
-        logarithm.ratio_upper.at(x=second, y=first),
-    ]
-
-
 def factorisation(proof: Proof, number: Fraction) -> list[Fact]:
-    """ln(number) by the logarithms of its primes, if they are few: no enclosure shows ln 4 = 2 ln 2."""
-    if max(number.numerator, number.denominator) > 2**_MOST_FACTORS:
-        return []
-    powers = factorint(number.numerator) | {p: -e for p, e in factorint(number.denominator).items()}
-    if powers == {number: 1}:
+    """ln(number) by its small primes, since no enclosure shows that ln 4 = 2 ln 2."""
+    above, below = (factorint(part, limit=1000) for part in number.as_integer_ratio())
+    powers = above | {prime: -exponent for prime, exponent in below.items()}
+    if powers == {number: 1} or sum(map(abs, powers.values())) > _MOST_FACTORS:
         return []
     facts, reached, total = [logarithm.one.at()], Fraction(1), term(0)
     for prime, exponent in ((int(prime), int(exponent)) for prime, exponent in powers.items()):

@@ -64,7 +64,7 @@ class _Token(NamedTuple):
 
 
 def parse(text: str) -> tuple[Comparison, ...]:
-    """Comparisons that all have to hold: a chain such as 0 < eta < 1, or several joined by "and"."""
+    """Comparisons that must all hold: a chain such as 0 < eta < 1, or several joined by "and"."""
     if len(text) > MAX_LENGTH:
         raise InputError(f"a formula is limited to {MAX_LENGTH} characters")
     return tuple(_Parser(text).comparisons())

@@ -1,4 +1,4 @@
-"""Hundreds of runs at once: the rules on doubles, against adversaries that random numbers describe."""
+"""Hundreds of runs at once: the rules on doubles, against adversaries drawn at random."""
 
 from collections.abc import Callable
 from fractions import Fraction

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from time import process_time
+from types import SimpleNamespace
 from typing import NamedTuple
 
 from proofs.claims.deduce import Deducer
@@ -12,7 +13,7 @@ from proofs.kernel.solvers import StepFailedError
 from proofs.kernel.terms import KernelError
 from proofs.language import Checker, Eq, Fact, Ne, Not, Proof, Term, syntax, term
 
-SECONDS = 6  # of processor time, after which no further query is begun
+_TERMS = SimpleNamespace(ln=syntax.ln, log2=syntax.log2, sqrt=syntax.sqrt, number=term)
 
 
 class Derivation(NamedTuple):
@@ -24,19 +25,18 @@ class Derivation(NamedTuple):
     unshown: list[Comparison]  # what keeps the claim defined, where that was not derived
 
 
-class _Terms:
-    """The `math` that turns a formula into a term of the kernel."""
+def derive(question: Question, rounds: int = 16, seconds: float = 5) -> Derivation | None:
+    """No query is begun after `seconds` of processor time.
 
-    ln, log2, sqrt, number = map(staticmethod, (syntax.ln, syntax.log2, syntax.sqrt, term))
-
-
-def derive(question: Question) -> Derivation | None:
-    """This does not show that the conditions can be met; `instances` does."""
-    checker, deadline = Checker(), process_time() + SECONDS
+    This does not show that the conditions can be met; `instances` does.
+    """
+    checker, deadline = Checker(), process_time() + seconds
     for cases in approaches(question):
         shown: list[Derivation] = []
         for opening in cases:
-            if (case := _derive_case(question, opening, Deducer(Proof(checker), deadline))) is None:
+            if (
+                case := _derive_case(question, opening, Deducer(Proof(checker), rounds, deadline))
+            ) is None:
                 break
             shown.append(case)
         else:
@@ -50,7 +50,7 @@ def derive(question: Question) -> Derivation | None:
 
 def _stated(comparison: Comparison, subject: Subject) -> Term:
     relations = RELATIONS | {"=": Eq, "!=": Ne}
-    return term(relations[comparison.relation](*comparison.sides(subject.values, _Terms)))
+    return term(relations[comparison.relation](*comparison.sides(subject.values, _TERMS)))
 
 
 def _derive_case(question: Question, opening: Opening, deducer: Deducer) -> Derivation | None:
@@ -61,7 +61,8 @@ def _derive_case(question: Question, opening: Opening, deducer: Deducer) -> Deri
         proof.assume(*(_stated(part, subject) for part in (*given.requirements(), given)))
     ways = dict(_ways(subject, proof))
     derived: list[Fact] = []
-    theorems, unshown = [], []
+    theorems: list[str] = []
+    unshown = []
     for claim in question.claims:
         for need in claim.requirements():
             if found := deducer.derive(_stated(need, subject), [subject.totals]):

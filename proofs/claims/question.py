@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
-from proofs.claims.formulas import RELATIONS, Comparison
+from proofs.claims.formulas import RELATIONS, Comparison, Term, parts, value
 from proofs.claims.parse import parse
 from proofs.search.costs import cost_range
 from reference import reals
@@ -13,7 +14,17 @@ from reference.bounds import HALF
 from reference.cases import Case
 from reference.errors import InputError
 from reference.numbers import exact_text, rational
-from reference.settings import VOTERS, Settings, listed
+from reference.reals import Real
+from reference.settings import BETA_RULES, VOTERS, Settings, listed
+
+_MOST_EXACT_DAYS = 50  # an expected cost is shown as a fraction up to here
+
+
+class Pin(NamedTuple):
+    """A condition that gives the free parameter by a formula, whose value may be irrational."""
+
+    given: Comparison
+    formula: Term
 
 
 @dataclass(frozen=True)
@@ -68,6 +79,33 @@ class Question:
         """The rate, where it is pinned."""
         return rational(self.options["eta"]) if "eta" in self.options else None
 
+    @cached_property
+    def pin(self) -> Pin | None:
+        for given in self.givens:
+            for name, formula in ((given.left, given.right), (given.right, given.left)):
+                names = {part for part in parts(formula) if isinstance(part, str)}
+                if given.relation == "=" and name == self.free and names <= {"n", "T", "m", "c"}:
+                    return Pin(given, formula)
+        return None
+
+    @property
+    def other_givens(self) -> list[Comparison]:
+        return [given for given in self.givens if not (self.pin and given is self.pin.given)]
+
+    def pinned_rate(self, values: Mapping[str, Any]) -> Any:
+        """The value of the pin's formula, or None where it is undefined."""
+        assert self.pin
+        if not all(truth(need, values) for need in self.pin.given.requirements()):
+            return None
+        return value(self.pin.formula, values, reals)
+
+    def parameters(self, rate: Any) -> dict[str, Any]:
+        """`eta` and `beta` where the settings have them, for this value of the free parameter."""
+        if self.free == "eta":
+            return {"eta": rate, "beta": BETA_RULES[self.options.get("rule", "subtract")](rate)}
+        pinned = {"eta": self.eta, "beta": rate if self.free else self.model.beta}
+        return {name: number for name, number in pinned.items() if number is not None}
+
     def allows(self, rate: Any) -> Any:
         """Whether the free parameter may have this value."""
         return (rate > 0) & (rate <= 0.5 if self.free == "eta" else rate < 1)
@@ -84,15 +122,12 @@ class Question:
     def values_on(self, case: Case, rate: Fraction | None) -> dict[str, Any]:
         """The names' exact values, from the reference's own run."""
         run, settings = case.run(), case.settings
-        return self.values(
-            Fraction(settings.n),
-            Fraction(run.days),
-            Fraction(run.mistakes) if settings.votes else run.expected_cost,
-            run.best_cost,
-            eta=rate if self.free == "eta" else self.eta,
-            beta=settings.beta,
-            p=settings.prior and settings.prior[run.best_expert],
-        )
+        score: Fraction | Real = Real.of(run.score)
+        if settings.votes or (run.days <= _MOST_EXACT_DAYS and settings.algorithm != "hedge"):
+            score = Real.of(score).exact()
+        values = self.values(Fraction(settings.n), Fraction(run.days), score, run.best_cost)
+        share = settings.prior and settings.prior[run.best_expert]
+        return values | self.parameters(rate) | {"p": share}
 
     @property
     def scope(self) -> str:

@@ -1,6 +1,8 @@
 """Looks for a run that breaks a claim. Doubles propose runs, and only the reference accepts one."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +12,7 @@ from proofs.claims.populations import GENES, random_tables, two_camps
 from proofs.claims.question import Question, truth
 from proofs.claims.steering import Candidate, Pool, Scores, score
 from proofs.claims.votes import promising_splits, small_splits
+from proofs.search.irrational import cost_at_rate
 from reference import reals
 from reference.cases import Case
 from reference.errors import UndecidedError
@@ -20,20 +23,21 @@ _MOST_LISTED = 100  # experts in a random table
 
 
 class Example(NamedTuple):
-    """A run that the reference has played, which meets the conditions, and the claim's sides on it."""
+    """A run of the reference that meets the conditions, and the claim's two sides on it."""
 
     case: Case
     values: dict[str, Any]
     claim: Comparison
-    left: Real
-    right: Real
+    left: Fraction | Real
+    right: Fraction | Real
     holds: bool
+    rounded: bool = False  # the values are those at a rate which the case has only rounded
 
 
 class _Lead(NamedTuple):
     rank: float
     pool: Pool
-    index: tuple[int, ...]
+    place: tuple[int, ...]
 
 
 class Search:
@@ -55,8 +59,8 @@ class Search:
         return None
 
     def nearest_miss(self) -> Example | None:
-        """Of the runs searched so far, the one that came closest, with n ≥ 2 and T ≥ 1 if any did."""
-        examples = (self._replay(lead.pool.build(lead.index)) for lead in self._nearest)
+        """The run searched so far that came closest, with n ≥ 2 and T ≥ 1 if there was one."""
+        examples = (self._replay(lead.pool.build(lead.place)) for lead in self._nearest)
         return next(filter(None, examples), None)
 
     def _tables(self, experts: Iterable[int], days: int, runs: int) -> Iterator[Pool]:
@@ -81,7 +85,7 @@ class Search:
         yield self._evolve(days=10_000, runs=150, generations=3)
 
     def _evolve(self, days: int, runs: int, generations: int) -> Iterator[Pool]:
-        """Breed from the runs that do the claim most harm, by three measures, and add fresh ones."""
+        """Breed from the runs that harm the claim most, by three measures, and add fresh ones."""
         genes = self.rng.random((GENES, runs))
         for _ in range(generations):
             pool = two_camps(self.question, genes, days, self.rng)
@@ -106,7 +110,7 @@ class Search:
             scores = score(self.question, pool.values)
             self._note_nearest(pool, scores)
             for lead in _leads(pool, np.where(scores.broken, scores.size, np.inf), limit):
-                example = self._replay(pool.build(lead.index))
+                example = self._replay(pool.build(lead.place))
                 if example and not example.holds:
                     found, limit = example, lead.rank
                     break
@@ -123,23 +127,42 @@ class Search:
         question = self.question
         if candidate.rate is not None and not question.allows(candidate.rate):
             return None
-        values = question.values_on(*candidate)
-        try:
-            if not all(truth(given, values) for given in question.givens):
-                return None
-            truths = {claim: truth(claim, values) for claim in question.claims}
-        except UndecidedError:
-            return None
-        examples = [
-            Example(candidate.case, values, claim, *map(Real.of, claim.sides(values, reals)), holds)
-            for claim, holds in truths.items()
-            if holds is not None
-        ]
-        return min(examples, key=lambda e: (e.holds, abs(float(e.left - e.right))), default=None)
+        case, values = candidate.case, question.values_on(*candidate)
+        with suppress(UndecidedError):
+            example = _example(question, case, values, question.other_givens)
+            if not example or not question.pin or truth(question.pin.given, values):
+                return example
+            return _at_pinned_rate(question, example)
+        return None
+
+
+def _example(
+    question: Question, case: Case, values: dict[str, Any], givens: list[Comparison]
+) -> Example | None:
+    if not all(truth(given, values) for given in givens):
+        return None
+    examples = [
+        Example(case, values, claim, *claim.sides(values, reals), holds)
+        for claim in question.claims
+        if (holds := truth(claim, values)) is not None
+    ]
+    return min(examples, key=lambda example: example.holds, default=None)
+
+
+def _at_pinned_rate(question: Question, nearby: Example) -> Example | None:
+    """No case has a rate such as √(ln n / T). So its table has to do the same at that very rate."""
+    values = nearby.values
+    rate = question.pinned_rate(values)
+    if question.model.votes or rate is None or not question.allows(rate):
+        return None
+    score = cost_at_rate(nearby.case, Real.of(rate))
+    values = values | question.values(values["n"], values["T"], score, values["c"], eta=rate)
+    example = _example(question, nearby.case, values, question.other_givens)
+    return example._replace(rounded=True) if example and example.holds == nearby.holds else None
 
 
 def _leads(pool: Pool, ranks: np.ndarray, limit: float) -> list[_Lead]:
-    """The few lowest below `limit`, each from another column, since a column's prefixes are alike."""
+    """The few lowest below `limit`, one a column, since a run's prefixes are much alike."""
     rows, lowest = ranks.argmin(axis=0), ranks.min(axis=0)
     return [
         _Lead(lowest[column], pool, (int(rows[column]), int(column)))

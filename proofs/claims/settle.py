@@ -1,10 +1,10 @@
 """Settles a user's claim: proved in the kernel, refuted by a run of the reference, or neither."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal
 
-from proofs.claims.instances import can_be_met, pinned_formula
+from proofs.claims.instances import can_be_met
 from proofs.claims.question import Question
 from proofs.claims.refute import Example, Search
 from reference.cases import Case
@@ -43,16 +43,12 @@ def claim(
     search = Search(question)
     if example := search.short_runs():
         return Answer("refuted", question, example=example)
-    # Only now, since sympy and z3 take longer to load than that search takes.
-    from proofs.claims.prove import derive
-    from proofs.language import KernelError
-
-    try:
-        derivation, failure = derive(question), None
-    except KernelError as error:
-        derivation, failure = None, f"the kernel refused a step, so run mwu prove: {error}"
-    if derivation is None and (example := search.long_runs()):
-        return Answer("refuted", question, example=example)
+    # A true claim seldom needs more than a few rounds, and a false one would use them all.
+    derivation, failure = _derive(question, rounds=4, seconds=2)
+    if derivation is None or derivation.unshown:
+        if example := search.long_runs():
+            return Answer("refuted", question, example=example)
+        derivation, failure = _derive(question)
     is_met = can_be_met(question) or search.nearest_miss() is not None
     if derivation and is_met and not derivation.unshown:
         return Answer("proved", question, derivation)
@@ -60,13 +56,27 @@ def claim(
     return Answer("undecided", question, example=search.nearest_miss(), reason=reason)
 
 
+def _derive(question: Question, **effort: int) -> "tuple[Derivation | None, str | None]":
+    """The derivation if there is one, and why the library failed if it did."""
+    # Only now, since sympy and z3 take longer to load than a short refutation takes.
+    from proofs.claims.prove import derive
+    from proofs.language import KernelError
+
+    try:
+        return derive(question, **effort), None
+    except KernelError as error:
+        return None, f"the kernel refused a step, so run mwu prove: {error}"
+
+
 def _reason(question: Question, derivation: "Derivation | None", is_met: bool) -> str:
     if not is_met:
-        return "no run is known that meets the conditions, and from contradictory ones anything follows"
+        return "no run is known to meet the conditions, and contradictory ones prove nothing"
     if derivation:
         needs = " and ".join(map(str, derivation.unshown))
-        return f'it holds wherever it is defined, but that takes more: add --given "{needs}"'
+        if can_be_met(replace(question, givens=(*question.givens, *derivation.unshown))):
+            return f'it holds wherever it is defined; to have it proved, add --given "{needs}"'
+        return f"it is defined only where {needs}, and no such run is known"
     reason = "no proof was found from the library, and no run that breaks it"
-    if pinned_formula(question):
-        reason += "; a witness needs a rational rate, so a range of rates may settle it"
+    if question.pin and question.model.votes:
+        reason += "; a vote is played at rational rates only, so a range of rates may settle it"
     return reason

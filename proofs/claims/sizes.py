@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from proofs.claims.question import Question
-from proofs.claims.steering import near_edges, parameters, seems_met
+from proofs.claims.steering import near_edges
 from proofs.search.standings import Array
 
 MOST_EXPERTS = 2.0**1000
@@ -24,7 +24,9 @@ def exact_rate(question: Question, rate: float) -> Fraction | None:
     if not question.free:
         return None
     simple = Fraction(rate).limit_denominator(int(100 / rate))
-    return simple if isclose(simple, rate, rel_tol=1e-12) else Fraction(f"{rate:.2g}")
+    if isclose(simple, rate, rel_tol=1e-12):
+        return simple
+    return Fraction(f"{rate:.{15 if question.pin else 2}g}")
 
 
 def whole(numbers: Array) -> Array:
@@ -67,10 +69,3 @@ def draw_sizes(
         # A rate such as 1/√T is a fraction only then.
         days = np.where(rng.random(len(n)) < 0.5, np.round(np.sqrt(days)) ** 2, days)
     return Sizes(n, days, draw_rates(question, share, {"n": n, "T": days}, rng))
-
-
-def seem_allowed(question: Question, sizes: Sizes) -> Array:
-    """By the conditions that speak of nothing else."""
-    known = {"n": sizes.n, "T": sizes.days, **parameters(question, sizes.rate)}
-    givens = [given for given in question.givens if given.names <= known.keys()]
-    return np.broadcast_to(seems_met(givens, known), sizes.n.shape)

@@ -1,6 +1,6 @@
 """A claim in doubles, over many runs at once. This only points at runs; it decides nothing."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from types import SimpleNamespace
 from typing import Any, NamedTuple
@@ -11,7 +11,6 @@ from proofs.claims.formulas import Comparison
 from proofs.claims.question import Question
 from proofs.search.standings import Array
 from reference.cases import Case
-from reference.settings import BETA_RULES
 
 DOUBLES = SimpleNamespace(ln=np.log, log2=np.log2, sqrt=np.sqrt, number=np.float64)
 NOISE = 1e-13  # a share of the sides' size that rounding may account for
@@ -38,16 +37,8 @@ class Scores(NamedTuple):
     size: Array
 
 
-def parameters(question: Question, rate: Array) -> dict[str, Any]:
-    """`eta` and `beta` where the settings have them, for these values of the free parameter."""
-    model = question.model
-    if question.free == "eta":
-        rule = BETA_RULES[question.options.get("rule", "subtract")]
-        return {"eta": rate, "beta": rule(rate)}
-    if question.free == "beta":
-        return {"beta": rate}
-    pinned = {"eta": question.eta, "beta": model.beta}
-    return {name: np.float64(value) for name, value in pinned.items() if value is not None}
+def parameters(question: Question, rate: Any) -> dict[str, Any]:
+    return {name: np.asarray(number, float) for name, number in question.parameters(rate).items()}
 
 
 def _margin(comparison: Comparison, values: Mapping[str, Any]) -> tuple[Array, Array]:
@@ -66,8 +57,8 @@ def _floor(comparison: Comparison) -> float:
     return NOISE if comparison.relation in ("<", ">", "!=") else -NOISE
 
 
-def seems_met(comparisons: Any, values: Mapping[str, Any]) -> Any:
-    met = np.True_
+def seems_met(comparisons: Iterable[Comparison], values: Mapping[str, Any]) -> Any:
+    met: Any = np.True_
     for comparison in comparisons:
         met = met & (_margin(comparison, values)[0] >= _floor(comparison))
     return met
@@ -115,10 +106,10 @@ def near_edges(
 
 def _crossing(above: Callable[[Array], Array], count: int) -> Array:
     """The power of 2 at which `above` changes, by bisection; NaN where it does not."""
-    low, high = np.full(count, -40.0), np.full(count, 1001.0)
+    low, high = np.full(count, -700.0), np.full(count, 1001.0)
     first = above(low)
     changes = first != above(high)
-    for _ in range(70):
+    for _ in range(75):
         middle = (low + high) / 2
         before = above(middle) == first
         low, high = np.where(before, middle, low), np.where(before, high, middle)

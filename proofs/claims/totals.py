@@ -43,7 +43,10 @@ def plain_totals(
     single = proof.have(
         And(
             Eq(Sum(run.weight(j, t), j, one), run.weight(0, t)),
-            Eq(Sum(run.weight(j, t) * run.cost(j, t), j, one), run.weight(0, t) * run.cost(0, t)),
+            Eq(
+                Sum(run.weight(j, t) * run.cost(j, t), j, one),
+                run.weight(0, t) * run.cost(term(0), t),
+            ),
         ),
         "A sum of one term is that term.",
     )

@@ -11,6 +11,7 @@ from proofs.claims.sizes import Sizes, draw_experts, draw_sizes, exact_rate
 from proofs.claims.steering import DOUBLES, Candidate, Pool, near_edges, parameters, score
 from proofs.search.costs import losing_outcome
 from proofs.search.splits import even_splits
+from proofs.search.standings import Array
 from reference.bounds import BOUNDS, Facts
 
 MOST_DAYS = 20_000
@@ -58,7 +59,7 @@ def promising_splits(question: Question, rng: np.random.Generator) -> Iterator[P
         shortest, longest = longest, longest * 2
 
 
-def _forecast(question: Question, sizes: Sizes, rations: np.ndarray) -> np.ndarray:
+def _forecast(question: Question, sizes: Sizes, rations: Array) -> Array:
     """Perfect splits follow `wm.mistakes` until one expert holds half of the weight.
 
     Few experts split less evenly, and the allowance for that is fitted to trials.
@@ -66,8 +67,8 @@ def _forecast(question: Question, sizes: Sizes, rations: np.ndarray) -> np.ndarr
     beta = parameters(question, sizes.rate)["beta"]
     facts = Facts(sizes.n / 2, None, None, rations, beta=np.maximum(beta, 1e-300))
     perfect = BOUNDS["wm.mistakes"].limit(facts, DOUBLES)
-    forecast: np.ndarray = np.floor(perfect * (1 - 0.25 / sizes.n) * (1 - 2e-5)) + 1
-    return np.maximum(forecast, rations)
+    forecast = np.floor(perfect * (1 - 0.25 / sizes.n) * (1 - 2e-5)) + 1
+    return np.asarray(np.maximum(forecast, rations))
 
 
 def _played(question: Question, n: int, ration: int, drawn: float, days: int, planned: int) -> Pool:

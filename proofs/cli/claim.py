@@ -85,6 +85,7 @@ def _fields(answer: Answer) -> dict[str, Any]:
             "left": number_json(example.left),
             "right": number_json(example.right),
         }
+        run["rounded_rate"] = example.rounded
         fields |= run if answer.witness else {"nearest": run | {"case": example.case.to_json()}}
     return fields
 
@@ -102,6 +103,8 @@ def _print(answer: Answer) -> None:
         values = (f"{name} = {_text(value)}" for name, value in _shown(answer, example).items())
         print(f"{'At' if answer.witness else 'Nearest miss'}: {', '.join(values)}")
         print(f"Sides: {number_text(example.left)} against {number_text(example.right)}")
+    if answer.witness and example and example.rounded:
+        print("The witness has this rate rounded to a fraction, and breaks the claim as well.")
     if answer.witness:
         text = json.dumps(answer.witness.to_json())
         long = "too long to print; --witness FILE saves it for mwu run"

@@ -5,17 +5,17 @@ from dataclasses import replace
 
 from proofs.search.adversaries import alternating
 from proofs.search.costs import days_of
+from proofs.search.irrational import cost_at_rate
 from proofs.search.potentials import Check, potential_checks
-from reference import bounds, play, reals, rules
+from reference import bounds, play, reals
 from reference.bounds import BOUNDS, Bound, Facts
 from reference.cases import Case
 from reference.certify import check, facts_of, theorems_for
 from reference.days import Day
 from reference.errors import InputError, UndecidedError
-from reference.intervals import Interval, IntervalVector
+from reference.intervals import Interval
 from reference.play import AnyState
 from reference.reals import Real
-from reference.runs import Run
 from reference.settings import Settings
 
 
@@ -26,7 +26,7 @@ def audit(case: Case) -> list[Check]:
         states = _states(settings, days)
         checks = list(potential_checks(settings, days, states))
         score = states[-1].score if settings.votes else _total_cost(settings, days, states)
-        checks += _bound_checks(case.run(), days, score)
+        checks += _bound_checks(case, score)
     except (InputError, ZeroDivisionError):
         # Every case of the search is within the rules, so none of the theorems lets it fail.
         return [Check(theorem, False) for theorem in theorems_for(settings)]
@@ -52,9 +52,9 @@ def _total_cost(settings: Settings, days: Sequence[Day], states: Sequence[AnySta
     return play.total_cost(settings, len(days), lambda: days, known)
 
 
-def _bound_checks(run: Run, days: Sequence[Day], score: int | Real) -> Iterator[Check]:
+def _bound_checks(case: Case, score: int | Real) -> Iterator[Check]:
     """The run gives the experts' totals. The score is the rule's, not the run's fast path's."""
-    columns = run.settings.columns
+    run, columns = case.run(), case.settings.columns
     leaning = [8 * columns if column == run.best_expert else 1 for column in range(columns)]
     for theorem in theorems_for(run.settings):
         if theorem == "mwu.tuned":
@@ -68,7 +68,7 @@ def _bound_checks(run: Run, days: Sequence[Day], score: int | Real) -> Iterator[
                 elif verdict.holds is not None:
                     yield Check(theorem, verdict.holds, _share(BOUNDS[theorem], facts))
                     if theorem == "mwu.tuned_rational":
-                        yield _at_ideal_rate(run.settings, days, facts)
+                        yield _at_ideal_rate(case, facts)
 
 
 def _share(bound: Bound, facts: Facts) -> float | None:
@@ -81,19 +81,10 @@ def _share(bound: Bound, facts: Facts) -> float | None:
     return float(bound.measured(facts, reals) - base) / allowed if abs(allowed) > 1e-9 else None
 
 
-def _at_ideal_rate(settings: Settings, days: Sequence[Day], facts: Facts) -> Check:
+def _at_ideal_rate(case: Case, facts: Facts) -> Check:
     """`mwu.tuned`, whose rate no exact run has: the rule plays the same costs on enclosures."""
     bound, rate = BOUNDS["mwu.tuned"], bounds.ideal_rate(facts.n, facts.days, reals)
-
-    def enclose(bits: int) -> Interval:
-        state = rules.State(*play.opening(settings, bits))
-        rates = IntervalVector([rate.enclose(bits)] * settings.columns)
-        for day in days:
-            state = rules.mwu_day(state, day.costs(settings).enclose(bits), rates)
-        score: Interval = state.score
-        return score
-
-    facts = facts._replace(score=Real(enclose), eta=rate)
+    facts = facts._replace(score=cost_at_rate(case, rate), eta=rate)
     try:
         return Check(bound.theorem, bool(bound.conclusion(facts, reals)), _share(bound, facts))
     except UndecidedError:
