@@ -52,6 +52,12 @@ def lemmas() -> dict[str, Lemma]:
     return {lemma.name: lemma for topic in topics().values() for lemma in topic}
 
 
+def lemma_named(name: str) -> Lemma:
+    if name not in lemmas():
+        raise unknown_name(name, lemmas())
+    return lemmas()[name]
+
+
 def unknown_name(name: str, known: Iterable[str]) -> InputError:
     known = list(known)
     near = [each for each in known if name in each][:3] or get_close_matches(name, known)

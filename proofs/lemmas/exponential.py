@@ -19,7 +19,7 @@ def quadratic_polynomial(proof: Proof) -> Fact:
     )
 
 
-@lemma("exp.quadratic")
+@lemma("hedge.parabola")
 def quadratic(proof: Proof) -> Fact:
     """On [−1, 1] the exponential lies below a parabola."""
     proof.assume(x >= -1, x <= 1)
@@ -42,7 +42,7 @@ def quadratic(proof: Proof) -> Fact:
     )
 
 
-@lemma("exp.chord")
+@lemma("hedge.chord")
 def chord(proof: Proof) -> Fact:
     """The exponential is convex: between x = 0 and x = 1, exp(−ηx) lies below its chord."""
     proof.assume(x >= 0, x <= 1)
@@ -77,7 +77,7 @@ def chord(proof: Proof) -> Fact:
 mu = real("mu")
 
 
-@lemma("exp.hoeffding")
+@lemma("hedge.coin")
 def hoeffding(proof: Proof) -> Fact:
     """Hoeffding's lemma, for a cost that is 1 with probability μ and otherwise 0."""
     proof.assume(mu >= 0, mu <= 1)

@@ -145,10 +145,26 @@ def one_minus_polynomial(proof: Proof) -> Fact:
     """For the eighth root y of 1 − x, that lower bound beats a parabola."""
     proof.assume(y > 0, Eq(y**8, 1 - x), x >= -HALF, x <= HALF)
     proof.example(x=0, y=1)
+    level = sum((y**exponent for exponent in range(2, 8)), 1 + y)
+    falling = sum(((8 - exponent) * y**exponent for exponent in range(2, 7)), 8 + 7 * y) + y**7
+    large = proof.have(y >= Fraction(917, 1000), "y⁸ is at least ½, and 0.917⁸ is just below ½.")
+    mean = proof.have(
+        falling <= Fraction(496, 100) * level,
+        "The quotient of the sums is a mean of 8, 7, …, 1 that leans further to the small end as "
+        "y grows. At y = 0.917 it is 4.95.",
+        large,
+    )
+    grown = proof.have(
+        y * level >= Fraction(552, 100), "This grows with y. At y = 0.917 it is 5.524.", large
+    )
+    gap = CURVATURE * y * level**2 - falling
+    positive = proof.have(gap >= 0, "0.9·5.52 is above 4.96.", mean, grown)
+    factored = proof.have(
+        Eq(y * (8 * (1 - 1 / y) + x + CURVATURE * x**2), (y - 1) ** 2 * gap),
+        "Put 1 − y⁸ for x, and take out the factor y − 1 twice.",
+    )
     return proof.have(
-        -x - CURVATURE * x**2 <= 8 * (1 - 1 / y),
-        "Put 1 − y⁸ for x and multiply by y. The difference of the sides is (y − 1)² times a "
-        "polynomial in y that stays positive while y⁸ is between ½ and 3/2.",
+        -x - CURVATURE * x**2 <= 8 * (1 - 1 / y), "Neither factor is negative.", positive, factored
     )
 
 
