@@ -33,6 +33,11 @@ def reversal(settings: Settings, behind: int, ahead: int, low: Cost = 0, high: C
     return _two_camps(settings, [(high, low)] * behind + [(low, high)] * ahead, "reversal")
 
 
+def restless(settings: Settings, days: int, steady: Cost) -> Case:
+    """Expert 0 pays 1 and −1 in turn, which costs it only weight. The rest pay little."""
+    return _two_camps(settings, (((-1) ** day, steady) for day in range(days)), "restless")
+
+
 def _heavier_half(weights: Sequence[Any]) -> set[int]:
     taken, missing = set(), sum(weights)
     for column in sorted(range(len(weights)), key=weights.__getitem__, reverse=True):

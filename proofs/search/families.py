@@ -14,6 +14,7 @@ from proofs.search.adversaries import (
     adaptive,
     alternating,
     one_against_the_rest,
+    restless,
     reversal,
 )
 from proofs.search.costs import Cost, case_of
@@ -72,6 +73,8 @@ class Family:
                 yield alternating(settings, days, low)
                 yield reversal(settings, 0, days, low)
                 yield reversal(settings, days // 4, days - days // 4, low)
+                if low and settings.eta:
+                    yield restless(settings, days, min(1, 3 * settings.eta / 2))
 
     def cases(self) -> st.SearchStrategy[Case]:
         return _cases(self)

@@ -1,0 +1,173 @@
+import json
+import shlex
+from fractions import Fraction
+
+import pytest
+
+from proofs import library
+from proofs.claims.prove import derive
+from proofs.claims.question import Question
+from proofs.claims.refute import Search
+from proofs.claims.settle import claim
+from proofs.language import KernelError
+
+TUNED = '--given "eta = sqrt(ln(n)/T)"'
+NEARLY_TUNED = '--given "0.8 sqrt(ln(n)/T) <= eta <= sqrt(ln(n)/T)"'
+
+TRUE = {
+    'halving "M <= 1.45 ln n"': "halving.mistakes",
+    'halving "M <= 10" --given "n <= 1024"': "halving.mistakes",
+    'wm "M <= 2.41m + 3.5 ln(n)"': "wm.half.mistakes",
+    'wm "M <= 2.4095(m + log2 n)" --lazy': "wm.lazy",
+    'wm "M < 3m + 3 log2(2n)"': "wm.half.mistakes",
+    'wm "M <= 3m + 2ln(n)/η"': "wm.eta.mistakes",
+    'wm "M <= 2(1+η)(m + ln(n)/η)" --rule divide': "wm.divide.mistakes",
+    'wm "M <= (ln n - m ln(1-η))/(-ln(1-η/2))"': "wm.mistakes",
+    'rwm "M <= (ln n + m ln(1/(1-η)))/η"': "rwm.potential_ceiling",
+    'mwu "2c + 2 ln n >= C" --eta 1/2': "mwu.unit_costs",
+    'mwu "C - c <= ln(n)/eta + eta*T" --signed': "mwu.signed_costs",
+    f'mwu "C/T <= c/T + 2 sqrt(ln(n)/T)" --signed {TUNED}': "mwu.tuned",
+    f'mwu "C <= c + 2 sqrt(T ln n)" {NEARLY_TUNED}': "mwu.tuned_rational",
+    'mwu "G >= (1-η)g - ln(n)/η" --gains': "mwu.gains",
+    'mwu "C <= (1+η)c - ln(p)/η" --prior 1,2,5': "mwu.prior",
+    'mwu "C - c <= 10 sqrt(T ln n)" --doubling': "mwu.doubling",
+    'hedge "C <= c + T/4 + ln(n)/2" --eta 2': "hedge.hoeffding",
+    'hedge "C <= c + ηT + ln(n)/η" --signed': "hedge.regret",
+}
+# Each with the most days that its witness may take.
+FALSE = {
+    'halving "M <= ln(n)"': 1,
+    'halving "M < log2(n)" --given "n >= 2"': 1,
+    'wm "M <= 2.41(m + ln n)"': 5,
+    'wm "M <= 2.4*(m + log2(n))"': 652,
+    'wm "M <= 2.41(m + log2 n)" --beta 0.9': 4,
+    'wm "M >= m" --lazy': 3,
+    'wm "M <= 2 log2(n)" --given "m = 0, n >= 1000"': 20,
+    'rwm "M <= m + ln(n)/η"': 8,
+    'mwu "C <= (1+η)c + 0.99 ln(n)/η"': 200,
+    'mwu "C <= (1+η)c + ln(n)/η" --signed': 1,
+    'mwu "C <= (1+η)c + ln(n)/η" --prior 98,1,1': 3,
+    'mwu "C <= c + 2 sqrt(T ln n)"': 16,
+    f'mwu "C <= c + 1.2 sqrt(T ln n)" --signed {TUNED}': 3,
+    'mwu "C <= c + 5 sqrt(T)" --given "eta = 1/sqrt(T)"': 64,
+    'mwu "G >= (1-η/4)g - ln(n)/η" --gains': 16,
+    'mwu "C <= c + sqrt(T ln n)" --doubling': 4,
+    'hedge "C <= c + ln(n)/η + ηT/8" --signed': 2,
+    'hedge "C <= c + ln(n)/η + ηT/9"': 300,
+}
+
+
+@pytest.mark.parametrize("words", TRUE)
+def test_a_true_claim_is_proved(words, mwu):
+    outcome = mwu("claim", *shlex.split(words), "--json")
+    report = outcome.json
+    assert (outcome.status, report["verdict"], report["witness"]) == (0, "proved", None)
+    assert report["theorems"] == [TRUE[words]]
+    assert {*report["theorems"], *report["lemmas"]} <= library.lemmas().keys()
+    assert ("exp.inverse" in report["axioms"]) == words.startswith("hedge")
+
+
+def number(field):
+    return Fraction(field["lower"] if isinstance(field, dict) else field)
+
+
+@pytest.mark.parametrize("words", FALSE)
+def test_a_false_claim_is_refuted_by_a_run_that_replays(words, mwu, tmp_path):
+    path = tmp_path / "witness.json"
+    outcome = mwu("claim", *shlex.split(words), "--json", "--witness", path)
+    report = outcome.json
+    assert (outcome.status, report["verdict"]) == (1, "refuted")
+    assert json.loads(path.read_text()) == report["witness"]
+    replay, values = mwu("run", words.split()[0], path, "--json").json, report["values"]
+    assert replay["days"] == values["T"] <= FALSE[words] and replay["n"] == values["n"]
+    total = number(replay["mistakes"] if "mistakes" in replay else replay["expected_cost"])
+    shown = -number(values["G"]) if "G" in values else number(values.get("M", values.get("C")))
+    assert abs(total - shown) < 1e-9
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "formula", "options"),
+    [
+        ("wm", "M <= 2.409(m + log2 n)", {}),
+        ("wm", "M <= 2.41(m + log2 n)", {"beta": "0.6"}),
+        ("wm", "M < T", {}),
+        ("wm", "M <= 2(1+η)m + 2ln(n)/η", {"eta": "0.99"}),
+        ("mwu", "C <= (1+η)c + ln(n)/η", {"signed": True}),
+        ("mwu", "C <= (1+η)c + ln(n)/η", {"gains": True}),
+        ("mwu", "C <= (1+η)c + ln(n)/η", {"prior": [98, 1, 1]}),
+        ("mwu", "C <= (1+η)c + ln(n)/η", {"eta": "0.99"}),
+        ("mwu", "C < c + 7 sqrt(T ln n) + 3 ln n", {"doubling": True}),
+        ("hedge", "C <= c + ln(n)/η + ηT/8", {"signed": True}),
+    ],
+)
+def test_the_prover_alone_proves_nothing_beyond_the_settings(algorithm, formula, options):
+    options = {"signed": False} | options
+    assert derive(Question.of(algorithm, formula, [], **options), rounds=5) is None
+
+
+@pytest.fixture
+def short_search(monkeypatch):
+    monkeypatch.setattr(Search, "long_runs", lambda self: None)
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "formula", "given", "reason"),
+    [
+        ("wm", "M <= 0", "2 < n < 3", "contradictory"),
+        ("mwu", "C <= 0", "eta > 0.6", "contradictory"),
+        ("halving", "M <= 0", "m >= 1", "contradictory"),
+        ("mwu", "C <= 0", "eta = sqrt(ln(n)/T), T < 2", "contradictory"),
+        ("mwu", "C/T <= 1", (), 'add --given "T != 0"'),
+        ("wm", "M <= T + ln(m)^2", (), 'add --given "m > 0"'),
+        ("wm", "M <= 1/(m - m)", (), "no such run"),
+    ],
+)
+def test_a_claim_about_nothing_is_not_proved(algorithm, formula, given, reason, short_search):
+    answer = claim(algorithm, formula, given=given)
+    assert answer.verdict == "undecided" and reason in answer.reason
+
+
+def test_conditions_may_be_met_only_by_large_or_uneven_runs():
+    assert claim("wm", "M/T <= 1", given=["T >= 10^9", "n = 2^172"]).verdict == "proved"
+    assert claim("wm", "M <= T", given="M > m + 1").verdict == "proved"
+
+
+def test_undecided_gives_the_nearest_miss(mwu):
+    outcome = mwu("claim", "hedge", "C >= c", "--json")
+    assert (outcome.status, outcome.json["witness"]) == (3, None)
+    nearest = outcome.json["nearest"]
+    assert nearest["values"]["n"] >= 2
+    assert abs(number(nearest["left"]) - number(nearest["right"])) < 1e-9
+
+
+def test_a_library_that_fails_proves_no_claim(monkeypatch, short_search):
+    def fail(proof):
+        raise KernelError("broken")
+
+    broken = type(library.lemmas()["wm.mistakes"])("wm.half.mistakes", "", fail)
+    monkeypatch.setitem(library.lemmas(), "wm.half.mistakes", broken)
+    answer = claim("wm", "M <= 3(m + log2 n)")
+    assert answer.verdict == "undecided" and "run mwu prove" in answer.reason
+
+
+def test_doubles_do_not_refute(short_search):
+    # In doubles the right side is 0 wherever M is 1.
+    answer = claim("halving", "M <= (log2(n) + 10^20) - 10^20")
+    assert answer.verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ('wm "M <= eta" --beta 0.3', "eta has no meaning"),
+        ('halving "M <= eta"', "eta has no meaning"),
+        ('mwu "G >= g"', "needs --gains"),
+        ('mwu "C <= T" --eta 1', "below 1"),
+        ('rwm "M <= T" --signed', "no signed costs"),
+        ('mwu "C <= T" --lazy', "takes no lazy"),
+        ('wm "M <= T" --given "n >"', "'n >'"),
+    ],
+)
+def test_bad_input(words, message, mwu):
+    outcome = mwu("claim", *shlex.split(words))
+    assert outcome.status == 2 and message in outcome.err
