@@ -28,6 +28,7 @@ class CheckedErratum(NamedTuple):
 class Report:
     results: list[Result] = field(default_factory=list)  # each after those that it cites
     errata: list[CheckedErratum] = field(default_factory=list)
+    asked_for: list[str] = field(default_factory=list)  # by name, or in a user's file
     queries: int = 0
 
     @property
@@ -43,7 +44,7 @@ def prove(
 
     With `smtlib`, each query is also written to that folder.
     """
-    report, counts = Report(), Counter[str]()
+    report, counts = Report(asked_for=list(targets)), Counter[str]()
 
     def observe(query: Query) -> None:
         report.queries += 1
@@ -74,14 +75,16 @@ def prove(
         if name in ERRATA:
             report.errata.append(_check_erratum(name))
     with redirect_stdout(sys.stderr):  # what a user's file prints is no part of the report
-        for path in files:
+        taken = set(known)
+        for path in dict.fromkeys(files):
             try:
-                own = library.own_lemmas(path)
+                own = library.own_lemmas(path, taken)
             except (Exception, SystemExit) as error:
                 report.results.append(_unloadable(str(path), error))
                 continue
             for lemma in own:
                 checker.check(lemma)
+                report.asked_for.append(lemma.name)
     report.results[:0] = checker.results.values()
     return report
 

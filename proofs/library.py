@@ -65,9 +65,8 @@ def unknown_name(name: str, known: Iterable[str]) -> InputError:
     return InputError(f"nothing is called {name!r}: {hint}")
 
 
-def own_lemmas(path: Path) -> list[Lemma]:
-    """Run a user's Python file, and take the lemmas that it declares."""
-    taken = set(lemmas())
+def own_lemmas(path: Path, taken: set[str]) -> list[Lemma]:
+    """Run a user's Python file, and take the lemmas that it declares. Their names join `taken`."""
     before = len(DECLARED)
     sys.path.append(str(path.resolve().parent))  # last, so that it cannot hide `reference`
     try:

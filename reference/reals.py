@@ -118,6 +118,8 @@ class Real:
         return 0 - self
 
     def __pow__(self, exponent: int) -> "Real":
+        if not isinstance(exponent, int):
+            raise InputError(f"a Real takes whole exponents only, not {exponent}")
         if exponent <= 0:
             return 1 / self**-exponent if exponent else Real.of(1)
         half = self ** (exponent // 2)
@@ -142,6 +144,9 @@ class Real:
         if not isinstance(other, Real | Fraction | int | float):
             return NotImplemented
         return self is other or self._versus(other) == 0
+
+    def __bool__(self) -> bool:
+        return self.sign() != 0
 
     def __float__(self) -> float:
         enclosure = self._finite_enclosure()

@@ -35,11 +35,11 @@ def execute(arguments: Namespace) -> Status:
     if arguments.json:
         print_json({"solvers": solvers, **_as_json(report)})
     else:
-        print(printable("\n".join(_lines(report, solvers, arguments.targets))))
+        print(printable("\n".join(_lines(report, solvers))))
     return Status.FAILS if report.failures else Status.HOLDS
 
 
-def _lines(report: "Report", solvers: tuple[str, ...], targets: list[str]) -> list[str]:
+def _lines(report: "Report", solvers: tuple[str, ...]) -> list[str]:
     lines = [f"{result.status:8}{result.lemma.name}" for result in report.results]
     if report.errata:
         lines += ["", "Errors in the notes:"]
@@ -48,7 +48,7 @@ def _lines(report: "Report", solvers: tuple[str, ...], targets: list[str]) -> li
         if finding:
             lines.append(f"{'':8}{finding.text}; {erratum.corrected} is the true form")
     for result in report.results:
-        if result.theorem and result.lemma.name in targets:
+        if result.theorem and result.lemma.name in report.asked_for:
             lines += ["", f"{result.lemma.name}: {result.statement}"]
     # A failure that only follows from another would bury the cause.
     causes = [

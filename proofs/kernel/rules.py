@@ -148,7 +148,7 @@ def split_total(total: Node) -> Theorem:
         count, body = total.args
         if count == ZERO:
             return _derive(build(Eq, total, ZERO))
-        if type(count) is Add and count.args[1:] == (ONE,):
+        if count.is_Add and count.args[1:] == (ONE,):
             before, last = build(Total, count.args[0], body), terms.summand(total, count.args[0])
             return _derive(build(Eq, total, build(Add, before, last)))
     raise KernelError(f"split_total: {total} is not a sum of 0 or of k + 1 terms")

@@ -11,11 +11,11 @@ from typing import Any
 from proofs.kernel import rules
 from proofs.kernel.rules import Assumption, Theorem
 from proofs.kernel.solvers import Solvers, StepFailedError
-from proofs.kernel.terms import KernelError, Node
+from proofs.kernel.terms import KernelError, Node, Sort, shape
 from proofs.language import notation, publishing
 from proofs.language.proof import Fact, Place, Proof, Step
 
-_OWN_FOLDERS = (Path(__file__).parent, Path(rules.__file__).parent)
+_OWN_FOLDERS = (Path(__file__).parent, Path(rules.__file__).parent, Path(inspect.__file__).parent)
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,8 +108,6 @@ class Checker:
             self.in_progress.append(result)
             try:
                 self._prove(result, proof)
-            except ModuleNotFoundError:
-                raise
             except (Exception, SystemExit) as error:  # a lemma is its author's own Python
                 result.failure = _report(result, error)
             finally:
@@ -149,6 +147,8 @@ def _report(result: Result, error: BaseException) -> str:
         lines.append("  These values meet all that the step was given, but not its goal:")
         lines += sorted(f"    {printer.equation(node, value)}" for node, value in values.items())
         lines.append("  Either the step is false, or it needs one more fact cited.")
+        if any(shape(node).sort is Sort.NATURAL and "/" in str(values[node]) for node in values):
+            lines.append("  Of whole numbers, the solver knows only that unequal ones are 1 apart.")
     return "\n".join(lines)
 
 
@@ -160,7 +160,8 @@ def place_of(error: BaseException) -> Place | None:
     """The last line that the error passed in the author's own code."""
     for frame in reversed(traceback.extract_tb(error.__traceback__)):
         path = Path(frame.filename)
-        if path.is_file() and path.parent not in _OWN_FOLDERS and "sympy" not in path.parts:
+        is_library = path.parent in _OWN_FOLDERS or "sympy" in path.parts
+        if path.is_file() and not is_library:
             return Place(frame.filename, frame.lineno or 0)
     return None
 

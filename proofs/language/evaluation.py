@@ -11,6 +11,9 @@ import sympy
 from proofs.kernel import terms
 from proofs.kernel.terms import All, AnyOf, Apply, Node, Total, Where
 from reference import reals
+from reference.errors import InputError
+
+MAX_SUMMANDS = 100_000
 
 _COMPARE = {
     sympy.Eq: operator.eq,
@@ -48,6 +51,7 @@ class Evaluator:
     ) -> None:
         self.variables, self.sequences = variables, sequences
         self._calls: dict[tuple[Any, ...], Any] = {}
+        self._summands = 0
 
     def __call__(self, node: Node, **more: Any) -> Any:
         return self._value(node, {**self.variables, **more}, ())
@@ -91,6 +95,9 @@ class Evaluator:
             return indices[node.args[0].p]
         if kind is Total:
             count = int(value(parts[0]))
+            self._summands += count
+            if self._summands > MAX_SUMMANDS:
+                raise InputError(f"evaluation is limited to {MAX_SUMMANDS:,} summands")
             return sum(self._value(parts[1], variables, (k, *indices)) for k in range(count))
         if kind is Apply:
             return self.apply(node.args[0], tuple(map(value, parts)))

@@ -21,6 +21,7 @@ from proofs.language.styles import BREAKS, TEXT, Binds, Piece, Text
 from proofs.language.syntax import NOTATIONS, Notation
 
 DAY, DAYS, EXPERT, EXPERTS = map(terms.Natural, "tTin")
+_USUAL_NATURALS = set("ijkntTL")  # any other is marked as one
 SIGNS = {Eq: "=", Ne: "≠", Lt: "<", Le: "≤", Gt: ">", Ge: "≥"}
 _LN_TWO = build(Apply, terms.LN, sympy.Integer(2))
 _PLACE = r"\{\d(?::day)?\}"
@@ -44,8 +45,14 @@ def hypothesis(assumption: Assumption) -> str:
 
 
 def statement(hypotheses: Sequence[Assumption], conclusion: Node) -> str:
-    printer = Printer([*(each.formula for each in hypotheses), conclusion])
-    given, shown = "; ".join(map(str, printer.hypotheses(hypotheses))), printer.formula(conclusion)
+    stated = [*(each.formula for each in hypotheses), conclusion]
+    printer = Printer(stated)
+    naturals = {
+        v.name for node in stated for v in shape(node).variables if type(v) is terms.Natural
+    }
+    sorts = [f"{TEXT.name(name)} ∈ ℕ" for name in sorted(naturals - _USUAL_NATURALS)]
+    given = "; ".join([*sorts, *map(str, printer.hypotheses(hypotheses))])
+    shown = printer.formula(conclusion)
     return f"if {given}, then {shown}" if given else str(shown)
 
 

@@ -10,6 +10,7 @@ import sympy
 
 from proofs.kernel import rules, terms
 from proofs.kernel.rules import Assumption, Theorem
+from proofs.kernel.solvers import StepFailedError
 from proofs.kernel.terms import Apply, KernelError, Node, Total, build, shape, substitute
 from proofs.language import walking
 from proofs.language.definitions import Defined
@@ -18,8 +19,6 @@ from proofs.language.walking import applications, predecessor
 
 if TYPE_CHECKING:
     from proofs.language.checker import Checker, Lemma
-
-_POSITION = natural("position").node
 
 
 class Place(NamedTuple):
@@ -68,8 +67,9 @@ class Proof:
         self.definedness_facts: Sequence[Citation] = ()
         self._assumed: dict[Assumption, Theorem] = {}
 
-    def assume(self, *claims: Any, for_all: Sequence[Term] = ()) -> None:
+    def assume(self, *claims: Any, for_all: Term | Sequence[Term] = ()) -> None:
         """Add hypotheses, each about all values of the variables `for_all`."""
+        for_all = [for_all] if isinstance(for_all, Term) else for_all
         for claim in claims:
             node = term(claim).node
             bound = shape(node).variables.intersection(variable.node for variable in for_all)
@@ -103,22 +103,26 @@ class Proof:
         """The goal, about sums of one length, follows term by term.
 
         What is cited is taken at each value of `index`. Underneath, this is an induction on the
-        sums' length.
+        sums' length, which counts as a sum of ones where it stands alone.
         """
         with self._step("add_up", goal, reason, by, index.node) as step:
             sums = [part for part in applications(step.goal) if type(part) is Total]
             if len({total.args[0] for total in sums}) != 1:
                 raise KernelError("add_up needs a goal with sums, all of the same length")
-            partial = walking.replace(
-                step.goal,
-                lambda part: build(Total, _POSITION, part.args[1]) if part in sums else None,
-            )
-            premises = [
-                rules.instantiate(self.theorem(fact), {index.node: _POSITION})
-                for fact in step.cited
-            ]
-            general = self._induction(partial, _POSITION, premises, step.unfolded)
-            step.theorem = rules.instantiate(general, {_POSITION: sums[0].args[0]})
+            count, cited = sums[0].args[0], [self.theorem(fact) for fact in step.cited]
+            around = [step.goal, *(each.formula for each in (*cited, *self._assumed.values()))]
+            taken = {variable.name for node in around for variable in shape(node).variables}
+            position = natural(walking.unused("position", taken)).node
+
+            def shortened(part: Node) -> Node | None:
+                if part in sums:
+                    return build(Total, position, part.args[1])
+                return part if type(part) is Apply else position if part == count else None
+
+            premises = [rules.instantiate(each, {index.node: position}) for each in cited]
+            partial = walking.replace(step.goal, shortened)
+            general = self._induction(partial, position, premises, step.unfolded)
+            step.theorem = rules.instantiate(general, {position: count})
         return Fact(step)
 
     @contextmanager
@@ -133,6 +137,9 @@ class Proof:
         step = Step(len(self.steps) + 1, method, node, reason, *_sorted(by), variable, place)
         self.steps.append(step)
         yield step
+        if step.theorem and step.theorem.formula != node:
+            step.theorem = None
+            raise KernelError("what was derived is not the step's goal")
 
     def theorem(self, fact: Fact) -> Theorem:
         if isinstance(fact.source, Step):
@@ -165,8 +172,16 @@ class Proof:
     ) -> Theorem:
         following = substitute(goal, {variable: build(sympy.Add, variable, terms.ONE)})
         at_zero = [each for each in premises if variable not in shape(each.formula).variables]
-        base = self._solve(substitute(goal, {variable: terms.ZERO}), at_zero, unfolded)
-        onward = self._solve(build(sympy.Implies, goal, following), premises, unfolded)
+        for hypothesis in self.hypotheses:
+            if not hypothesis.for_all and variable in shape(hypothesis.formula).variables:
+                raise KernelError(
+                    f"a hypothesis fixes {variable}, so there is no induction on it: move "
+                    f"{Term(hypothesis.formula)!r} into the goal, with Implies"
+                )
+        with _within("at 0"):
+            base = self._solve(substitute(goal, {variable: terms.ZERO}), at_zero, unfolded)
+        with _within(f"from {variable} to {variable} + 1"):
+            onward = self._solve(build(sympy.Implies, goal, following), premises, unfolded)
         return rules.induct(goal, variable, base, onward)
 
     def _solve(self, goal: Node, cited: list[Theorem], unfolded: Sequence[Defined]) -> Theorem:
@@ -185,6 +200,14 @@ class Proof:
         return rules.step(goal, [*in_force, *cited, *equations, *instances], self.checker.solvers)
 
 
+@contextmanager
+def _within(part: str) -> Iterator[None]:
+    try:
+        yield
+    except StepFailedError as error:
+        raise StepFailedError(f"{error} in the induction, {part}", error.counterexample) from None
+
+
 def _unfold(formulas: list[Node], unfolded: Sequence[Defined]) -> tuple[list[Node], list[Theorem]]:
     """The applications and sums within reach, and the equations that open them up."""
     definitions = {definition.symbol: definition for definition in unfolded}
@@ -200,8 +223,11 @@ def _unfold(formulas: list[Node], unfolded: Sequence[Defined]) -> tuple[list[Nod
 def _equation(part: Node, definitions: Mapping[Node, Defined]) -> Theorem | None:
     head = part.args[0]
     if type(part) is Total:
-        splits = head == terms.ZERO or predecessor(head) is not None
-        return rules.split_total(part) if splits else None
+        if (before := predecessor(head)) is not None:
+            return rules.split_total(
+                build(Total, build(sympy.Add, before, terms.ONE), part.args[1])
+            )
+        return rules.split_total(part) if head == terms.ZERO else None
     return definitions[head].unfold(part) if head in definitions else None
 
 
@@ -220,7 +246,8 @@ def _instances(hypothesis: Assumption, theorem: Theorem, parts: list[Node]) -> I
 def _sorted(by: Sequence[Citation]) -> tuple[tuple[Fact, ...], tuple[Defined, ...]]:
     for citation in by:
         if not hasattr(citation, "at") and not isinstance(citation, Defined):
-            raise KernelError(f"{citation!r} is not a step, a lemma or a definition")
+            hint = "; hypotheses need no citing" if citation is None else ""
+            raise KernelError(f"{citation!r} is not a step, a lemma or a definition{hint}")
     cited = (each for each in by if not isinstance(each, Defined))
     facts = tuple(each if isinstance(each, Fact) else Fact(each) for each in cited)
     return facts, tuple(each for each in by if isinstance(each, Defined))

@@ -12,6 +12,8 @@ from sympy import Add, Mul, Pow
 from proofs.kernel import terms
 from proofs.kernel.terms import MINUS_ONE, Function, KernelError, Node, Sort, build
 
+_VARIABLE_EXPONENT = "** takes a numeral; for xᵏ, use power(x, k) from proofs.lemmas.setting"
+
 
 class Term:
     """A sympy term, `node`, behind operators that never simplify and never answer in Python."""
@@ -51,8 +53,11 @@ class Term:
 
     def __pow__(self, exponent: int) -> "Term":
         if not isinstance(exponent, int):
-            raise KernelError("** takes a whole number; for other exponents there is power(x, k)")
+            raise KernelError(_VARIABLE_EXPONENT)
         return _make(Pow, self, exponent)
+
+    def __rpow__(self, base: Any) -> NoReturn:
+        raise KernelError(_VARIABLE_EXPONENT)
 
     def __abs__(self) -> "Term":
         return _make(sympy.Abs, self)

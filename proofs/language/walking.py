@@ -1,12 +1,14 @@
 """Finding and replacing parts of terms. Nothing here can make a theorem."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from functools import cache
 
 from sympy import Add
 
 from proofs.kernel import terms
 from proofs.kernel.terms import Apply, Node, Total
+
+LARGEST_UNFOLDED = 10
 
 
 @cache
@@ -18,7 +20,9 @@ def applications(node: Node) -> tuple[Node, ...]:
 
 
 def predecessor(count: Node) -> Node | None:
-    """k, if the count is written k + 1."""
+    """k, if the count is written k + 1, or is a small numeral."""
+    if count.is_Integer:
+        return count - 1 if 0 < count.p <= LARGEST_UNFOLDED else None
     return count.args[0] if type(count) is Add and count.args[1:] == (terms.ONE,) else None
 
 
@@ -30,3 +34,9 @@ def replace(node: Node, replacement: Callable[[Node], Node | None]) -> Node:
         return node
     kind = terms.OWN_TYPE.get(type(node), type(node))
     return terms.build(kind, *(replace(part, replacement) for part in node.args))
+
+
+def unused(name: str, taken: Container[str]) -> str:
+    while name in taken:
+        name += "′"
+    return name

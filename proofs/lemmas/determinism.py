@@ -1,6 +1,6 @@
 """Why randomize: no deterministic algorithm gets below twice the best expert's mistakes."""
 
-from proofs.language import And, Eq, Fact, Ne, Or, Proof, lemma, term, where
+from proofs.language import And, Eq, Fact, Ne, Or, Proof, lemma, where
 from proofs.language.definitions import define, recursive
 from proofs.language.syntax import Notation, Sum, sequence
 from proofs.lemmas import voting
@@ -59,11 +59,10 @@ def alternating_day(proof: Proof) -> Fact:
     assume_alternating(proof)
     proof.assume(weight(0, t) > 0, Eq(weight(1, t), where(Eq(even(t), 0), 1, beta) * weight(0, t)))
     proof.example(t=0, lazy=Eq(0, 1))
-    two = term(0) + 1 + 1
     sides = proof.have(
         And(
-            Eq(voting.weight_up, Sum(weight(j, t) * advice(j, t), j, two)),
-            Eq(voting.weight_down, Sum(weight(j, t) * (1 - advice(j, t)), j, two)),
+            Eq(voting.weight_up, Sum(weight(j, t) * advice(j, t), j, 2)),
+            Eq(voting.weight_down, Sum(weight(j, t) * (1 - advice(j, t)), j, 2)),
         ),
         "There are two experts.",
     )

@@ -78,6 +78,10 @@ def test_a_lemma_of_ones_own(prove_file):
     assert (outcome.status, statuses(outcome)["mine.below"]) == (0, "proved")
 
 
+def test_what_a_file_proves_is_shown(prove_file):
+    assert "mine.below: if x > 0, then ln x < x" in prove_file(TRUE).out
+
+
 def test_a_failure_shows_where_and_why(prove_file, tmp_path):
     outcome = prove_file(FALSE, "--junit", tmp_path / "junit.xml")
     assert outcome.status == 1
@@ -94,6 +98,7 @@ def test_a_failure_shows_where_and_why(prove_file, tmp_path):
         (TRUE + "axiom('mine.wish')", "none can be added"),
         (TRUE + "raise SystemExit(0)", "SystemExit"),
         (TRUE + "def broken(:", "SyntaxError"),
+        (TRUE.replace("proof.assume(x > 0)", "import mistyped"), "ModuleNotFoundError"),
         (TRUE.replace("mine.below", "wm.mistakes"), "is taken"),
         (TRUE.replace("return ", ""), "proves nothing"),
         (TRUE.replace("x > 0", "x > 0, x < 0"), "contradict"),

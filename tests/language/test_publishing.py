@@ -213,3 +213,81 @@ def test_a_symbolic_vector_never_answers_in_python():
     for misuse in (lambda: bool(vector), lambda: vector == 1, lambda: vector != vector):
         with pytest.raises(KernelError):
             misuse()
+
+
+def test_adding_up_captures_no_variable_of_the_users():
+    def bounded_by(limit):
+        def argument(proof):
+            proof.assume(cost(i) <= 1, for_all=i)
+            return proof.add_up(i, Sum(cost(i), i, n) <= limit)
+
+        return checked(argument)
+
+    assert bounded_by(n).status == "proved"
+    assert bounded_by(natural("position")).status == "failed"
+
+
+@pytest.mark.parametrize("example", [i, lambda k: i])
+def test_an_examples_sequence_is_the_same_in_every_hypothesis(example):
+    clashing = Eq(cost(i), i), Eq(cost(i + 1), i)
+    assert (
+        "mentions the variable i" in stating(Eq(0, 0), *clashing, for_all=i, cost=example).failure
+    )
+
+
+def test_a_large_example_is_given_up_on():
+    assert "small values" in stating(n > 0, n >= 10**9, Sum(1, i, n) > 0).failure
+
+
+@pytest.mark.parametrize(
+    "stated",
+    [
+        (Sum(natural("x"), i, 1) >= 0, Eq(x, 5)),
+        (natural("η") >= 0, real("eta") < 0),
+        (Eq(0 * sequence("ln")(0), 0),),
+        (Eq(0 * sequence("min")(0), 0),),
+        (Eq(0 * Sum(cost(i) + sequence("cost")(i), i, n), 0),),
+    ],
+)
+def test_no_two_things_are_shown_alike(stated):
+    assert "both" in stating(*stated).failure
+
+
+def test_an_unusual_natural_is_marked():
+    whole = natural("w")
+    assert stating(whole * whole >= whole).statement.startswith("if w ∈ ℕ")
+
+
+def test_a_hypothesis_about_one_index_gives_no_sense_to_all():
+    assert "makes sense" in stating(Eq(0 * Sum(1 / i, i, n), 0), natural("index") >= 1).failure
+
+    def argument(proof):
+        proof.assume(i >= 1)
+        proof.assume(0 * ln(i) >= 0, for_all=i)
+        return proof.have(Eq(0, 0))
+
+    assert "makes sense" in checked(argument).failure
+
+
+def test_small_numerals_unfold():
+    double = recursive("double", (t,), 1, lambda double: 2 * double(t))
+    assert checked(lambda proof: proof.have(Eq(double(5), 32), "", double)).status == "proved"
+    assert checked(lambda proof: proof.have(Eq(double(5), 16), "", double)).status == "failed"
+    assert stating(Eq(Sum(cost(i), i, 2), cost(0) + cost(1))).status == "proved"
+
+
+def test_a_failed_induction_says_which_part():
+    assert "at 0" in checked(lambda proof: proof.induct(t, t >= 1)).failure
+    assert "from t to t + 1" in checked(lambda proof: proof.induct(t, t <= 3)).failure
+
+    def argument(proof):
+        proof.assume(t >= 1)
+        return proof.induct(t, t >= 1)
+
+    assert "a hypothesis fixes t" in checked(argument).failure
+
+
+def test_a_slip_is_placed_in_the_authors_file():
+    failure = checked(lambda proof: proof.have(x > 0, "", proof.assume(x > 0))).failure
+    assert "need no citing" in failure
+    assert __file__ in failure

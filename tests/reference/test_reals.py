@@ -58,8 +58,14 @@ def test_powers(exponent):
     assert (Real.of("-2/3") ** exponent).exact() == Fraction(-2, 3) ** exponent
 
 
+def test_no_other_exponents():
+    with pytest.raises(InputError, match="whole exponents"):
+        Real.of(4) ** 0.5
+
+
 def test_equalities_are_decided():
     assert reals.log2(2**172) == 172
+    assert reals.ln(2) and not reals.ln(1)
     assert reals.log2(Fraction(1, 8)) + Fraction(1, 3) == Fraction(-8, 3)
     assert reals.ln(1) / reals.ln(3) == 0
     assert reals.ln(1) + Fraction(1, 10) <= Fraction(1, 10)

@@ -1,0 +1,120 @@
+"""Hypotheses that contradict each other prove anything, so some values have to meet them all."""
+
+from typing import Any
+
+from proofs.kernel import terms
+from proofs.kernel.rules import Assumption
+from proofs.kernel.smt import Query
+from proofs.kernel.solvers import Solvers, StepFailedError
+from proofs.kernel.terms import Apply, KernelError, Node, shape
+from proofs.language import notation, walking
+from proofs.language.evaluation import Evaluator
+from proofs.language.proof import Proof
+from proofs.language.syntax import And, Not, Term, natural, real, term
+from reference.errors import InputError, UndecidedError
+
+
+def check_example(proof: Proof) -> frozenset[str]:
+    """Returns the lemmas that it used."""
+    values = _example_values(proof)
+    evaluator = Evaluator({}, _sequences(proof, values))
+    used: frozenset[str] = frozenset()
+    for hypothesis in proof.hypotheses:
+        instance = _instance(hypothesis, proof, values)
+        try:
+            if shape(instance).variables:
+                # A proof of its own, so that the hypotheses cannot vouch for themselves.
+                shown = Proof(proof.checker).derive(instance, proof.example_facts)
+                met, used = not shown.assumptions, used | shown.lemmas
+            else:
+                met = evaluator(instance)
+        except (StepFailedError, InputError, UndecidedError, ZeroDivisionError, RecursionError):
+            met = False
+        if not met:
+            raise KernelError(
+                f"no example is known to meet {notation.hypothesis(hypothesis)} along with the "
+                "other hypotheses; if they can be met, give small values with proof.example(…)"
+            )
+    return used
+
+
+def _constant(symbol: Node) -> Term:
+    """A sequence that the example leaves open is tried as a constant."""
+    return real(f"each {symbol.name}")
+
+
+def _instance(hypothesis: Assumption, proof: Proof, values: dict[Node, Node]) -> Node:
+    def filled(part: Node) -> Node | None:
+        if type(part) is Apply and _is_arbitrary(symbol := part.args[0]):
+            given = proof.example_values.get(symbol.name, _constant(symbol))
+            if symbol.name in proof.example_values:
+                _require_closed(symbol, given)
+            arguments = (Term(walking.replace(each, filled)) for each in part.args[1:])
+            return term(given(*arguments) if callable(given) else given).node
+        return None
+
+    free = {
+        variable: value for variable, value in values.items() if variable not in hypothesis.for_all
+    }
+    return terms.substitute(walking.replace(hypothesis.formula, filled), free)
+
+
+def _require_closed(symbol: Node, given: Any) -> None:
+    """A stray variable would let the sequence be another one in each hypothesis."""
+    indices = [natural(f"argument {number}") for number in range(len(symbol.domain))]
+    value = term(given(*indices) if callable(given) else given).node
+    if stray := shape(value).variables - {index.node for index in indices}:
+        raise KernelError(
+            f"the example for {symbol.name} mentions the variable {min(map(str, stray))}: "
+            f"write {symbol.name}=lambda i: …, with no variable but the lambda's own"
+        )
+
+
+def _is_arbitrary(symbol: Node) -> bool:
+    return not symbol.equations and symbol not in Evaluator.built_in
+
+
+def _example_values(proof: Proof) -> dict[Node, Node]:
+    """The values that the author gave, and for the other variables a solver's guess."""
+    instances = [_instance(hypothesis, proof, {}) for hypothesis in proof.hypotheses]
+    free = {
+        variable
+        for hypothesis, instance in zip(proof.hypotheses, instances, strict=True)
+        for variable in shape(instance).variables - hypothesis.for_all
+    }
+    given = proof.example_values
+    values = {
+        variable: term(given[variable.name]).node for variable in free if variable.name in given
+    }
+    if any(shape(value).variables for value in values.values()):
+        raise KernelError("an example's values must not mention variables")
+    if len(values) < len(free):
+        together = And(*(terms.substitute(instance, values) for instance in instances))
+        try:
+            Solvers().close(Query([], Not(together).node))
+        except StepFailedError as error:
+            guess = error.counterexample or {}
+        else:
+            raise KernelError("its hypotheses contradict each other, so it says nothing")
+        for variable in free - values.keys():
+            values[variable] = _as_node(guess.get(variable, 0), terms.variable_sort(variable))
+    return values
+
+
+def _as_node(value: Any, sort: terms.Sort) -> Node:
+    if sort is terms.Sort.TRUTH:
+        return (term(1 if value else 0) > 0).node
+    if isinstance(value, str):  # irrational: the example will fail, and ask for the author's own
+        return terms.ZERO
+    return term(-(-value // 1) if sort is terms.Sort.NATURAL else value).node
+
+
+def _sequences(proof: Proof, values: dict[Node, Node]) -> Any:
+    """The example's sequences, for where they appear inside definitions."""
+
+    def value(symbol: Node, arguments: tuple[Any, ...]) -> Any:
+        given = proof.example_values.get(symbol.name, values.get(_constant(symbol).node, 0))
+        node = term(given(*map(term, arguments)) if callable(given) else given).node
+        return Evaluator({}, value)(node)
+
+    return value
