@@ -1,6 +1,7 @@
 """A whole run, and what it came to."""
 
 from collections.abc import Callable, Iterator
+from copy import copy
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
@@ -12,11 +13,11 @@ from numpy.typing import NDArray
 from reference import intervals, play, rules
 from reference.days import Day
 from reference.errors import InputError
-from reference.fast import shares, totals, votes
+from reference.fast import entries, shares, totals, votes
 from reference.fast.shares import PROBABILITY_ERROR
 from reference.fast.table import Table
 from reference.intervals import Interval
-from reference.numbers import rational
+from reference.numbers import fraction
 from reference.reals import FIRST_BITS, Real
 from reference.settings import Settings
 from reference.tables.arrays import as_arrays
@@ -26,11 +27,13 @@ if TYPE_CHECKING:
 
 __all__ = ["PROBABILITY_ERROR", "Run"]
 
+_COPIED_BYTES = 2**19  # to copy more would show in the time and the memory of a run
+
 
 class Run:
     """An algorithm played from day one over a table with a row a day.
 
-    An array is not copied, so leave it unchanged while the run is in use. `progress` is told,
+    A large array is not copied, so leave it unchanged while the run is in use. `progress` is told,
     now and then, how many days have been played.
     """
 
@@ -43,16 +46,35 @@ class Run:
     ) -> None:
         self.settings = settings
         self.values, self.outcomes = as_arrays(settings, values, outcomes)
+        if not _is_large(self.values):
+            self.values, self.outcomes = copy(self.values), copy(self.outcomes)
         self.days = len(self.values)
-        self._table = Table(settings, self.values, self.outcomes)
-        watched = replace(self._table, progress=progress)
+        self._played = Table(settings, self.values, self.outcomes)
+        watched = replace(self._played, progress=progress)
         if settings.votes:
             self._erred = votes.mistaken_days(watched)
+            self._said = self._erred ^ (self.outcomes == rules.UP)
         else:
             self._paid = shares.expected_total(watched)
 
+    def _table(self) -> Table:
+        """The table, for one more reading. If it was not copied, it must still give this run."""
+        if _is_large(self.values) and not self._plays_the_same():
+            raise InputError(
+                "the array has changed since it was run: run it again, or give run() a copy"
+            )
+        return self._played
+
+    def _plays_the_same(self) -> bool:
+        if self.settings.votes:
+            erred = votes.mistaken_days(self._played)
+            said = erred ^ (self.outcomes == rules.UP)
+            return np.array_equal(erred, self._erred) and np.array_equal(said, self._said)
+        paid = shares.expected_total(self._played)  # a BLAS need not round alike twice
+        return bool(paid.lower <= self._paid.upper and self._paid.lower <= paid.upper)
+
     def each_day(self) -> Iterator[Day]:
-        return map(self._table.day, range(self.days))
+        return map(self._table().day, range(self.days))
 
     def _require(self, name: str, *, voting: bool) -> None:
         if self.settings.votes != voting:
@@ -62,7 +84,7 @@ class Run:
     @cached_property
     def predictions(self) -> list[int]:
         self._require("predictions", voting=True)
-        predictions: list[int] = (self._erred ^ (self.outcomes == rules.UP)).view(np.uint8).tolist()
+        predictions: list[int] = self._said.view(np.uint8).tolist()
         return predictions
 
     @property
@@ -82,15 +104,15 @@ class Run:
 
     def probabilities(self) -> NDArray[np.float64]:
         """Normalised weights as each day begins and after the last, within PROBABILITY_ERROR."""
-        costs = self._penalties if self.settings.lazy else self._table.costs
-        return shares.probabilities(self._table, costs)
+        table = self._table()
+        return shares.probabilities(table, self._penalties if self.settings.lazy else table.costs)
 
     def _penalties(self, span: slice) -> NDArray[Any]:
-        return self._table.wrong(span) * self._erred[span, None]
+        return self._played.wrong(span) * self._erred[span, None]
 
     @cached_property
     def _totals(self) -> totals.Totals:
-        return totals.expert_totals(self._table)
+        return totals.expert_totals(self._table())
 
     @property
     def expert_costs(self) -> list[Fraction]:
@@ -112,8 +134,7 @@ class Run:
             return Fraction(0), Fraction(0)
         if self.settings.takes_advice:
             return Fraction(min(self.expert_costs) == self.days), Fraction(any(self.expert_costs))
-        ends = np.array([self.values.min(), self.values.max()]).tolist()
-        lowest, highest = map(rational, ends)
+        lowest, highest = map(fraction, entries.extremes(self._table().values))
         return (-highest, -lowest) if self.settings.gains else (lowest, highest)
 
     @cached_property
@@ -123,7 +144,7 @@ class Run:
 
         def enclose(bits: int) -> Interval:
             if bits <= FIRST_BITS:
-                return shares.expected_total(self._table, squared=True)
+                return shares.expected_total(self._table(), squared=True)
             terms = [Interval.around(0, bits)]
             states = play.states(self.settings, self.each_day(), bits)
             for day, state in zip(self.each_day(), states, strict=False):
@@ -154,3 +175,8 @@ class Run:
         from reference.certify import certify
 
         return certify(self, comparator)
+
+
+def _is_large(array: NDArray[Any]) -> bool:
+    """Fractions take so long to play that copying them never shows."""
+    return array.nbytes > _COPIED_BYTES and array.dtype != object

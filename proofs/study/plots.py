@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from reference import bounds, reals, rules
 from reference.certify import Verdict
 from reference.errors import InputError
+from reference.fast.entries import doubles
 from reference.runs import Run
 
 FORMATS = ("png", "svg", "pdf")
@@ -49,7 +50,7 @@ def _running(daily: NDArray[Any]) -> NDArray[np.float64]:
 
 
 def _costs(run: Run) -> NDArray[np.float64]:
-    costs: NDArray[np.float64] = np.asarray(run.values, np.float64)
+    costs: NDArray[np.float64] = np.asarray(doubles(run.values), np.float64)
     if run.settings.takes_advice:
         costs = rules.wrong(costs, np.asarray(run.outcomes, np.float64)[:, None])
     elif run.settings.gains:

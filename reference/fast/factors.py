@@ -5,10 +5,8 @@ that is 0, `scaled` gives them with exponents apart. `error` bounds the relative
 """
 
 import math
-from collections import Counter
 from collections.abc import Callable
 from fractions import Fraction
-from functools import cache
 from typing import Any
 
 import gmpy2
@@ -16,9 +14,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reference import rules
+from reference.fast import entries
 from reference.fast.scaled import UNIT, Floats, Scaled
 from reference.fast.totals import column_totals
-from reference.numbers import fraction, rational
+from reference.numbers import fraction
 
 SMALLEST = 1 / 16  # a linear factor below this has lost digits, so it is worked out exactly
 EXP2_ERROR = 8 * UNIT  # assumed of numpy.exp2: at least four units in the last place
@@ -35,7 +34,7 @@ class Linear:
     """
 
     def __init__(self, rule: Callable[[Any, Any], Any], rate: Fraction, columns: int) -> None:
-        self._rule, self._rate = rule, rate
+        self._rule, self._rate = rule, gmpy2.mpq(rate)
         slope: Fraction = 1 - rule(1, rate)
         least = max(1 - float(slope), SMALLEST)
         self.error = UNIT * (2 + 3 * (1 - least) / least)
@@ -52,28 +51,26 @@ class Linear:
             factors[:] = self._rule(costs, float(self._rate))
 
     def scaled(self, costs: NDArray[Any]) -> Scaled:
-        plain = self._rule(costs.astype(np.float64), float(self._rate))
+        plain = self._rule(entries.doubles(costs).astype(np.float64), float(self._rate))
         factors, small = Scaled.of(plain), plain < SMALLEST
         distinct, places = np.unique(costs[small], return_inverse=True)
-        redone = Scaled.nearest(
-            self._rule(rational(cost), self._rate) for cost in distinct.tolist()
-        )
+        redone = Scaled.nearest(self._exact(distinct))
         factors.mantissas[small] = redone.mantissas[places]
         factors.exponents[small] = redone.exponents[places]
         return factors
 
     def logarithms(self, costs: NDArray[Any]) -> list[Any]:
         """Of each column's product of factors, in the current MPFR context."""
+        logarithms = []
+        for column in costs.T:
+            distinct, counts = np.unique(column, return_counts=True)
+            factors = map(gmpy2.mpfr, self._exact(distinct))
+            product = math.prod(map(pow, factors, counts.tolist()))
+            logarithms.append(gmpy2.log(abs(product)))  # a negative factor only meets a weight of 0
+        return logarithms
 
-        @cache
-        def logarithm(cost: Fraction | float) -> Any:
-            # A negative factor only ever meets a weight of 0.
-            return gmpy2.log(gmpy2.mpq(max(self._rule(rational(cost), self._rate), 0)))
-
-        return [
-            sum(count * logarithm(cost) for cost, count in Counter(column.tolist()).items())
-            for column in costs.T
-        ]
+    def _exact(self, costs: NDArray[Any]) -> list[Any]:
+        return [self._rule(cost, self._rate) for cost in entries.exact(costs)]
 
 
 class Exponential:
@@ -95,7 +92,7 @@ class Exponential:
         np.exp2(factors, out=factors)
 
     def scaled(self, costs: NDArray[Any]) -> Scaled:
-        rest, whole = np.modf(costs.astype(np.float64) * self._doublings)
+        rest, whole = np.modf(entries.doubles(costs) * self._doublings)
         return Scaled.of(np.exp2(rest), whole.astype(np.int64))
 
     def logarithms(self, costs: NDArray[Any]) -> list[Any]:

@@ -35,7 +35,7 @@ class Scaled(NamedTuple):
     @classmethod
     def nearest(cls, values: Iterable[Fraction | int]) -> "Scaled":
         """Rationals of any size, each with one rounding."""
-        ratios = [value.as_integer_ratio() for value in values]
+        ratios = [(int(value.numerator), int(value.denominator)) for value in values]
         shifts = [top.bit_length() - bottom.bit_length() for top, bottom in ratios]
         quotients = [
             top / (bottom << shift) if shift >= 0 else (top << -shift) / bottom

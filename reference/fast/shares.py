@@ -19,6 +19,7 @@ _COST_DRIFT = 8e-9
 _SUMMED_AT_ONCE = 4096
 
 
+@np.errstate(under="ignore")
 def probabilities(table: Table, costs: Costs) -> Floats:
     columns = table.settings.columns
     rows = np.empty((len(table) + 1, columns))
@@ -39,6 +40,7 @@ def probabilities(table: Table, costs: Costs) -> Floats:
     return rows
 
 
+@np.errstate(under="ignore")
 def expected_total(table: Table, *, squared: bool = False) -> Interval:
     """Encloses Σₜ Σᵢ pᵢ·costᵢ, or the same with the costs squared."""
     total, radius = mpq(0), mpq(0)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from reference import rules
 from reference.days import Day, read_day
 from reference.errors import located
+from reference.fast import entries
 from reference.settings import Settings
 
 # Large blocks pay for NumPy's calls, and small ones spare the cache and fresh memory.
@@ -36,8 +37,10 @@ class Table:
 
     def day(self, index: int) -> Day:
         outcome = None if self.outcomes is None else self.outcomes[index : index + 1].tolist()[0]
+        row = self.values[index]
+        values = entries.exact(row) if row.dtype == entries.WRITTEN else row.tolist()
         with located(f"day {index + 1}"):
-            return read_day(self.settings, self.values[index].tolist(), outcome)
+            return read_day(self.settings, values, outcome)
 
     def spans(self, length: int, days: range | None = None) -> Iterator[slice]:
         """The days, so many at a time. Each span counts as progress once it has been used."""
@@ -52,8 +55,8 @@ class Table:
         """The advice and the outcomes."""
         advice, outcomes = self.values[span], self.outcomes[span]
         if not (_are_labels(advice) and _are_labels(outcomes)):
-            entries = np.column_stack([advice, outcomes])
-            self._refuse(span, (entries == rules.UP) | (entries == rules.DOWN))
+            labels = np.column_stack([advice, outcomes])
+            self._refuse(span, (labels == rules.UP) | (labels == rules.DOWN))
         return _bytes(advice), _bytes(outcomes)
 
     def wrong(self, span: slice) -> NDArray[np.uint8]:
@@ -65,12 +68,11 @@ class Table:
         if self.settings.takes_advice:
             return self.wrong(span)
         values = self.values[span]
-        if not _are_amounts(values):
+        if values.dtype != entries.WRITTEN and not _are_amounts(values):  # else checked as read
             self._refuse(span, (values >= -1) & (values <= 1))
         if values.dtype.kind in "biu":
             values = values.astype(np.int8)
-        costs: NDArray[Any] = rules.as_costs(values) if self.settings.gains else values
-        return costs
+        return entries.as_costs(values) if self.settings.gains else values
 
     def _refuse(self, span: slice, valid: NDArray[np.bool_]) -> None:
         """The day-by-day reader has the words for it."""
@@ -78,17 +80,17 @@ class Table:
         raise AssertionError("the day-by-day reader accepted a bad day")
 
 
-def _are_amounts(entries: NDArray[Any]) -> bool:
+def _are_amounts(amounts: NDArray[Any]) -> bool:
     # Read as unsigned integers, doubles keep their order, with NaN and negative ones on top.
-    if entries.dtype == np.float64 and entries.view(np.uint64).max(initial=0) <= _BITS_OF_ONE:
+    if amounts.dtype == np.float64 and amounts.view(np.uint64).max(initial=0) <= _BITS_OF_ONE:
         return True
-    return bool(entries.min(initial=0) >= -1 and entries.max(initial=0) <= 1)
+    return bool(amounts.min(initial=0) >= -1 and amounts.max(initial=0) <= 1)
 
 
-def _are_labels(entries: NDArray[Any]) -> bool:
-    if entries.dtype.kind in "iu":  # read as unsigned, a negative number is large
-        return bool(entries.view(entries.dtype.str.replace("i", "u")).max(initial=0) <= 1)
-    return entries.dtype.kind == "b" or bool(((entries == 0) | (entries == 1)).all())
+def _are_labels(labels: NDArray[Any]) -> bool:
+    if labels.dtype.kind in "iu":  # read as unsigned, a negative number is large
+        return bool(labels.view(labels.dtype.str.replace("i", "u")).max(initial=0) <= 1)
+    return labels.dtype.kind == "b" or bool(((labels == 0) | (labels == 1)).all())
 
 
 def _bytes(labels: NDArray[Any]) -> NDArray[np.uint8]:

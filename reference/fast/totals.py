@@ -1,6 +1,5 @@
 """Each expert's exact totals."""
 
-from decimal import Decimal
 from fractions import Fraction
 from itertools import combinations_with_replacement, product
 from typing import Any, NamedTuple
@@ -10,14 +9,15 @@ from gmpy2 import mpq
 from numpy.typing import NDArray
 
 from reference import rules
+from reference.fast import entries
 from reference.fast.decimals import MOST_PLACES, decimals
-from reference.fast.scaled import Integers
+from reference.fast.scaled import Floats, Integers
 from reference.fast.table import Table
 from reference.numbers import fraction
 
 _TILE_CELLS = 2**14
 _TILE_COLUMNS = 8
-_LIMB_BITS = 20  # a tile's products of two limbs then add up within 64 bits
+_LIMB_BITS = 22  # a tile's products of two limbs then add up within 64 bits
 _SCALE = 10**MOST_PLACES
 
 
@@ -41,6 +41,7 @@ def expert_totals(table: Table) -> Totals:
     return totals
 
 
+@np.errstate(under="ignore")
 def column_totals(values: NDArray[Any]) -> Totals:
     days, columns = values.shape
     sums = np.zeros((3, columns), object)  # in units of 1/_SCALE, or of its square
@@ -57,27 +58,44 @@ def _add(tile: NDArray[Any], sums: NDArray[Any]) -> None:
     """The tile has a row an expert."""
     if tile.dtype == object:
         for expert, row in enumerate(tile):
-            _add_rationals([mpq(*value.as_integer_ratio()) for value in row], sums[:, expert])
-        return
-    parts, rest = decimals(np.ascontiguousarray(tile, np.float64))
-    for part in parts:
-        _add_decimals(*part, sums)
+            _add_rationals(row, sums[:, expert])
+    elif tile.dtype == entries.WRITTEN:
+        _add_written(tile, sums)
+    else:
+        _add_doubles(np.ascontiguousarray(tile, np.float64), sums)
+
+
+def _add_written(tile: NDArray[Any], sums: NDArray[Any]) -> None:
+    doubles, digits, places = (tile[name].copy() for name in ("double", "digits", "places"))
+    signs = np.sign(doubles).astype(np.int64)
+    for each in np.flatnonzero(np.bincount(places.ravel())).tolist():
+        chosen = places == each
+        days = np.flatnonzero(chosen.any(axis=0))
+        _add_decimals((digits * chosen).take(days, axis=1), signs.take(days, axis=1), each, sums)
+    if not digits.all():
+        _add_doubles(doubles * (digits == 0), sums)
+
+
+def _add_doubles(tile: Floats, sums: NDArray[Any]) -> None:
+    parts, rest = decimals(tile)
+    for numerators, places in parts:
+        _add_decimals(abs(numerators), np.sign(numerators), places, sums)
     if rest is not None:
         for expert in np.flatnonzero(rest.any(axis=1)).tolist():
-            printed = map(Decimal, map(repr, rest[expert, rest[expert] != 0].tolist()))
-            _add_rationals([mpq(*value.as_integer_ratio()) for value in printed], sums[:, expert])
+            _add_rationals(rest[expert, rest[expert] != 0], sums[:, expert])
 
 
-def _add_rationals(values: list[Any], sums: NDArray[Any]) -> None:
+def _add_rationals(row: NDArray[Any], sums: NDArray[Any]) -> None:
+    values = entries.exact(row)
     sums[0] += _SCALE * sum(values)
     sums[1] += _SCALE * sum(map(abs, values))
     sums[2] += _SCALE**2 * sum(value * value for value in values)
 
 
-def _add_decimals(numerators: Integers, places: int, sums: NDArray[Any]) -> None:
-    sizes, signs = abs(numerators), np.sign(numerators)
+def _add_decimals(sizes: NDArray[Any], signs: Integers, places: int, sums: NDArray[Any]) -> None:
+    unit = 10 ** (MOST_PLACES - places) if places <= MOST_PLACES else mpq(_SCALE, 10**places)
     limbs = [
-        (10 ** (MOST_PLACES - places) << low, sizes >> low & (1 << _LIMB_BITS) - 1)
+        (unit * 2**low, (sizes >> low & (1 << _LIMB_BITS) - 1).view(np.int64))
         for low in range(0, int(sizes.max()).bit_length(), _LIMB_BITS)
     ]
     for worth, limb in limbs:

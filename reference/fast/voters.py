@@ -68,6 +68,5 @@ def powers(beta: Fraction, count: int) -> Floats:
     """1, β, β², … up to so many, or until they are negligible and so end on 0."""
     products = np.full(count, float(beta))
     products[0] = 1
-    with np.errstate(under="ignore"):
-        kept = products[np.cumprod(products, out=products) >= NEGLIGIBLE]
+    kept = products[np.cumprod(products, out=products) >= NEGLIGIBLE]
     return kept if len(kept) == count else np.append(kept, 0.0)

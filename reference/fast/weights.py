@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from reference import play, rules
 from reference.errors import located
+from reference.fast import entries
 from reference.fast.factors import Exponential, Linear, majority_rule
 from reference.fast.scaled import MAX_ROWS, SHORT_ROW, UNIT, Floats, Scaled, running
 from reference.fast.table import Table
@@ -27,7 +28,7 @@ Factors = Linear | Exponential
 Costs = Callable[[slice], NDArray[Any]]
 
 _ANCHOR_BITS = 192
-_ANCHOR_DAYS = 2**16
+_ANCHOR_DAYS = 2**14  # so that a product of factors stays within MPFR's exponents
 
 
 class Weights(NamedTuple):
@@ -83,8 +84,7 @@ def _weigh_period(
         added = len(block) * daily + segments * UNIT
         if drift + added > most_drift:
             weights, drift = anchor.weights_on(span.start), 2 * UNIT
-        costs = block.astype(np.float64) if block.dtype == object else block
-        costs = costs.reshape(segments, length, columns)
+        costs = entries.doubles(block).reshape(segments, length, columns)
         growth = room[: length + 1, :segments]
         growth[0] = 1
         if factors.plain_days:

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import cache, lru_cache
 from itertools import chain
-from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -13,33 +12,36 @@ from numpy.typing import NDArray
 
 from reference.cases import table_field
 from reference.errors import InputError, located
+from reference.fast.entries import WRITTEN
 from reference.numbers import rational
 from reference.settings import Settings, listed
 from reference.tables import cells
 from reference.tables.columns import FEWEST_ROWS, Role, roles_of
 
 _PLAIN_TYPES = {bool, int, float, np.bool_, np.int8, np.uint8, np.int32, np.int64, np.float64}
+_NARROW = (np.float16, np.float32)
 _BLOCK_CELLS = 1 << 16
-_GLANCE = 256  # days of outcomes in which to look for the label −1
 
 
 def as_arrays(settings: Settings, values: Any, outcomes: Any) -> tuple[NDArray[Any], Any]:
     """A days × columns array, and for advice an array with an outcome a day (else None).
 
-    The dtype is bool, an integer type, float64, or object holding Fractions. Such an array passes
-    through with no copy, and if numeric with no scan, so its range is still to be checked.
-    Labels of ±1 are turned into 1 and 0 if a −1 shows early; a later one fails that check.
+    The dtype is bool, an integer type, float64, `WRITTEN`, or object holding Fractions. Such an
+    array passes through with no copy, so its range is still to be checked. Labels of ±1 are turned
+    into 1 and 0.
     """
     if hasattr(values, "columns") and hasattr(values, "iloc"):
         values, outcomes = _from_frame(settings, values, outcomes)
     table = _table(settings, values)
     if not settings.takes_advice:
-        is_ready = _is_numeric(table) or (table is values and _holds_fractions(table))
+        is_ready = _is_numeric(table) or table.dtype == WRITTEN
+        is_ready = is_ready or (table is values and _holds_fractions(table))
         return (table if is_ready else _amounts(table)), None
     labels = _outcomes(outcomes, len(table))
-    table, labels = (a.astype(float) if a.dtype == np.float32 else a for a in (table, labels))
+    table, labels = (a.astype(float) if a.dtype in _NARROW else a for a in (table, labels))
     if _is_numeric(table) and _is_numeric(labels):
-        if not (-1 in table[:1] or -1 in labels[:_GLANCE]):
+        # The outcomes show which label is down, unless they are all up.
+        if (labels if (labels != 1).any() else table).min(initial=0) != -1:
             return table, labels
         if (abs(table) == 1).all() and (abs(labels) == 1).all():
             return table > 0, labels > 0
@@ -63,7 +65,9 @@ def _is_numeric(array: NDArray[Any]) -> bool:
 def _holds_fractions(array: NDArray[Any]) -> bool:
     if array.dtype != object or set(map(type, array.flat)) != {Fraction}:
         return False
-    return cells.reads(rational, max(array.flat, key=attrgetter("denominator")))
+    # A Fraction made of NumPy's integers keeps them, and they overflow.
+    parts = list(chain.from_iterable(map(Fraction.as_integer_ratio, array.flat)))
+    return set(map(type, parts)) == {int} and cells.reads(rational, max(parts))
 
 
 def _amounts(table: NDArray[Any]) -> NDArray[Any]:
@@ -80,17 +84,19 @@ def _each(read: Callable[[Any], Any], array: NDArray[Any]) -> NDArray[Any]:
     entries = array.ravel().tolist() if array.dtype.kind in "biuU" else array.flat
     try:
         return np.fromiter(map(remembered, entries), object, array.size).reshape(array.shape)
-    except (InputError, TypeError):
+    except (InputError, TypeError):  # not every entry can be hashed
+        answers = np.empty(array.shape, object)
         for (day, *expert), entry in np.ndenumerate(array):
             with located(f"day {day + 1}: " + (f"expert {expert[0]}" if expert else "the outcome")):
-                read(entry.item() if array.dtype.kind in "biuU" else entry)
-        raise
+                answers[day, *expert] = read(entry.item() if array.dtype.kind in "biuU" else entry)
+        return answers
 
 
-def _unmasked(array: NDArray[Any]) -> NDArray[Any]:
+def _plain(array: NDArray[Any]) -> NDArray[Any]:
+    """With no mask, and with the bytes in this machine's order."""
     if hasattr(array, "mask") and np.any(array.mask):
         raise InputError(f"day {np.argwhere(array.mask)[0][0] + 1}: an entry is masked")
-    return np.asarray(array)
+    return np.asarray(array, None if array.dtype.isnative else array.dtype.newbyteorder())
 
 
 def _array_of(entries: list[Any]) -> NDArray[Any]:
@@ -103,7 +109,7 @@ def _array_of(entries: list[Any]) -> NDArray[Any]:
 def _table(settings: Settings, values: Any) -> NDArray[Any]:
     name, width = table_field(settings), settings.columns
     if isinstance(values, np.ndarray) and values.shape[1:] == (width,):
-        return _unmasked(values)
+        return _plain(values)
     if isinstance(values, np.ndarray) and values.ndim != 1:
         raise InputError(
             f"the {name} must have a row a day and {width} columns, not the shape {values.shape}"
@@ -122,7 +128,7 @@ def _outcomes(outcomes: Any, days: int) -> NDArray[Any]:
     if hasattr(outcomes, "to_numpy"):
         outcomes = outcomes.to_numpy()
     if isinstance(outcomes, np.ndarray):
-        labels = _unmasked(outcomes[:, 0] if outcomes.shape[1:] == (1,) else outcomes)
+        labels = _plain(outcomes[:, 0] if outcomes.shape[1:] == (1,) else outcomes)
     else:
         labels = _array_of(listed("outcomes", outcomes))
     if labels.ndim != 1:

@@ -1,7 +1,7 @@
 """Reads a block of regular lines at NumPy's speed, or declines.
 
 Nothing here decides what a cell means. Each distinct cell goes to the caller's function, and its
-answer is remembered. The one shortcut is a plain decimal that its own double prints as.
+answer is remembered. The one shortcut is a plain decimal of at most 19 digits.
 """
 
 import re
@@ -13,7 +13,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reference.tables import cells
+from reference.fast.entries import MOST_DIGITS, WRITTEN
+from reference.fast.scaled import Floats, running
 from reference.tables.columns import Role
 from reference.tables.layout import Layout
 
@@ -23,6 +24,8 @@ _SLOT_BITS = 18
 _FEW_VALUES = 300  # up to so many, looking a cell up is faster than parsing it
 _MIXERS = np.uint64(0x9E3779B97F4A7C15) ** np.arange(1, _WIDEST // _WORD + 1, dtype=np.uint64)
 _LONG_EXPONENT = re.compile(rb"e[-+]?\d{3}")
+_TO_POINTS = bytes.maketrans(b",", b".")
+_TENS = 10 ** np.arange(MOST_DIGITS + 1, dtype=np.uint64)
 _VALUES = (Role.EXPERT, Role.OUTCOME)
 
 
@@ -35,6 +38,10 @@ class _Memo:
         self._keys[0] = 1  # else the empty cell, whose slot this is, would count as known
         self._values: NDArray[Any] = np.zeros(1 << _SLOT_BITS, dtype)
         self.misses = 0
+
+    @property
+    def has_fractions(self) -> bool:
+        return self._values.dtype.kind == "O"
 
     def __call__(self, texts: NDArray[np.bytes_]) -> NDArray[Any]:
         keys = texts.reshape(-1, 1).view(np.uint64)
@@ -70,6 +77,8 @@ class BulkReader:
             for role, run in groupby(Role.EXPERT if r in _VALUES else r for r in layout.roles)
         ]
         self._memo = self._new_memo(_WORD)
+        first = zip(layout.first.cells, layout.roles, strict=False)
+        self._days_have_commas = any("," in cell for cell, role in first if role is Role.DAY)
 
     def _new_memo(self, width: int) -> _Memo:
         return _Memo(self._read, np.int8 if self._advice else np.float64, width)
@@ -79,7 +88,7 @@ class BulkReader:
         if not block.strip():
             raise ValueError("no rows")
         lines = list(filter(None, lines))
-        if not self._advice and self._memo.misses > _FEW_VALUES:
+        if not self._advice and (self._memo.misses > _FEW_VALUES or self._memo.has_fractions):
             with suppress(ValueError):
                 return self._decimals(block, lines)
         texts, days = self._texts(lines)
@@ -125,20 +134,17 @@ class BulkReader:
             self._memo.misses = misses
 
     def _decimals(self, block: bytes, lines: list[bytes]) -> tuple[NDArray[Any], NDArray[Any]]:
+        dotted = lines
         if self._layout.separator != "," and b"," in block:
-            block = block.replace(b",", b".")
-            lines = list(filter(None, block.splitlines()))
-        doubles, days = self._load(lines, "f8")
+            block = block.translate(_TO_POINTS)
+            dotted = list(filter(None, block.splitlines()))
+        doubles, days = self._load(dotted, "f8")
         if not -1 <= doubles.min() <= doubles.max() <= 1:
             raise ValueError("out of range")
-        if _is_short(block):
-            return doubles, days
-        texts, _ = self._texts(lines)
-        doubtful = texts != cells.printed(doubles, "S32")
-        exact = self._memo(texts[doubtful])
-        values = doubles.astype(exact.dtype, copy=False)
-        values[doubtful] = exact
-        return values, days
+        if not _is_short(block):
+            texts, days = self._texts(lines)
+            return _written(texts.ravel(), doubles.ravel()).reshape(doubles.shape), days
+        return doubles, self._texts(lines)[1] if self._days_have_commas else days
 
 
 def _trailing(line: bytes, separator: bytes) -> int:
@@ -148,9 +154,42 @@ def _trailing(line: bytes, separator: bytes) -> int:
 
 def _is_short(block: bytes) -> bool:
     """Whether each number has under 16 digits and an exponent under 100, as a double preserves."""
-    if (b"e" in block or b"E" in block) and _LONG_EXPONENT.search(block.lower()):
-        return False
     in_number = np.frombuffer(block, np.uint8) - np.uint8(ord(".")) <= ord("9") - ord(".")
     for length in (1, 2, 4, 8):  # what is left marks the runs of 16
         in_number = in_number[length:] & in_number[:-length]
-    return not in_number.any()
+    if in_number.any():
+        return False
+    return not ((b"e" in block or b"E" in block) and _LONG_EXPONENT.search(block.lower()))
+
+
+def _written(texts: NDArray[np.bytes_], doubles: Floats) -> NDArray[Any]:
+    """Every digit of the decimals that NumPy has read as these doubles."""
+    codes = texts[:, None].view(np.uint8)[:, : np.strings.str_len(texts).max()].T.copy()
+    in_exponent = running(np.logical_or, codes | 0x20 == ord("e"))
+    figures = codes - np.uint8(ord("0"))
+    is_figure = figures <= 9
+    counted = is_figure & ~in_exponent
+    figures *= counted
+    length = _count(running(np.logical_or, figures > 0) & counted)
+    if length.max() > MOST_DIGITS or _count(is_figure & in_exponent).max() > 3:
+        raise ValueError("too many digits")
+    digits = np.zeros(len(texts), np.uint64)
+    for figure, shift in zip(figures, 1 + np.uint8(9) * counted, strict=True):
+        digits *= shift
+        digits += figure
+    digits *= _TENS.take(MOST_DIGITS - length)
+    sizes, is_zero = abs(doubles), digits == 0
+    if ((sizes == 0) != is_zero).any():
+        raise ValueError("too small for a double")
+    # Even a subnormal double is within a factor 2 of its decimal, so it shows where the point is.
+    places = np.rint(np.log10(digits + is_zero) - np.log10(sizes + is_zero)).astype(np.int16)
+    if (digits[sizes == 1] > _TENS[places[sizes == 1]]).any():
+        raise ValueError("a hair out of range")
+    written = np.empty(len(texts), WRITTEN)
+    written["double"], written["digits"], written["places"] = doubles, digits, places
+    return written
+
+
+def _count(marks: NDArray[np.bool_]) -> NDArray[np.uint8]:
+    counts: NDArray[np.uint8] = marks.view(np.uint8).sum(axis=0, dtype=np.uint8)
+    return counts

@@ -4,6 +4,7 @@ import codecs
 import io
 import reprlib
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any, BinaryIO, NamedTuple
 
@@ -11,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reference.errors import InputError
+from reference.fast import entries
 from reference.tables import cells, columns
 from reference.tables.arrays import exactly
 from reference.tables.bulk import DAY_BYTES, BulkReader
@@ -86,9 +88,9 @@ def read_table(
         place = layout.columns(Role.EXPERT, Role.OUTCOME).index(column)
         outcomes, outcome_name = values[:, place].copy(), layout.names[column]
         values = np.delete(values, place, axis=1)
-    else:
-        if not days.shape[1]:
-            _refuse_totals(values)
+    elif not days.shape[1]:
+        _refuse_totals(values)
+    if values.dtype == object:
         values = exactly(values)
     experts = [layout.names[index] for index in layout.columns(Role.EXPERT)]
     day_names = days[:, 0] if days.shape[1] else None
@@ -115,11 +117,12 @@ def _left_out(layout: Layout, body: "_Body") -> list[str]:
 
 def _refuse_totals(values: NDArray[Any]) -> None:
     """With no day column to call it Total, a row of totals shows only in its numbers."""
-    days, last = values[:-1], values[-1].astype(float)
+    days, last = values[:-1], entries.doubles(values[-1])
     telling = last != last.round()
-    if len(days) < 3 or telling.sum() < 2 or abs(days[:, 0].sum() - last[0]) > 1e-9:
+    first = entries.doubles(days[:, 0]).sum()
+    if len(days) < 3 or telling.sum() < 2 or abs(first - last[0]) > 1e-9:
         return
-    days = days.astype(float)
+    days = entries.doubles(days)
     if np.allclose(days.sum(0), last, 0, 1e-9) and (np.count_nonzero(days, 0) > 1).sum() > 1:
         raise InputError(
             "the last row is the sum of the rows above it: delete it if it holds totals, or add a "
@@ -144,24 +147,26 @@ class _Body:
     def read(
         self, data: bytes, progress: Callable[[int], object]
     ) -> tuple[NDArray[Any], NDArray[np.bytes_]]:
-        """The values, as doubles and Fractions or as labels, and the days' names."""
+        """The costs or labels, and the days' names."""
         width = len(self._values)
         # A cell takes at least two bytes. The rows that stay unused take no memory.
         table = np.empty((len(data) // (2 * width) + 1, width), self._dtype)
-        with_fractions, day_names, filled = [], [], 0
+        day_names, filled = [], 0
         for start, end in _spans(data, self._layout.first.start):
             values, days = self._block(data[start:end])
-            rows = slice(filled, filled := filled + len(values))
-            if values.dtype == object:
-                with_fractions.append((rows, values))
-            else:
-                table[rows] = values
+            if values.dtype != table.dtype:  # both take the kind that holds more
+                has_fractions = object in (values.dtype, table.dtype)
+                convert = entries.as_objects if has_fractions else entries.as_written
+                values, earlier = convert(values), convert(table[:filled])
+                if values.dtype != table.dtype:
+                    most = min(len(table), data.count(b"\n") + data.count(b"\r") + 1)
+                    table = np.empty((most, width), values.dtype)
+                    table[:filled] = earlier
+            table[filled : filled + len(values)] = values
+            filled += len(values)
             day_names.append(days)
             progress(end)
-        table = table[:filled].astype(object if with_fractions else self._dtype, copy=False)
-        for rows, values in with_fractions:
-            table[rows] = values
-        return table, np.concatenate(day_names)
+        return table[:filled], np.concatenate(day_names)
 
     def _block(self, block: bytes) -> tuple[NDArray[Any], NDArray[np.bytes_]]:
         seen, lines = self._labels.seen, block.splitlines()
@@ -174,6 +179,9 @@ class _Body:
             self._labels.seen = seen
             self._read.cache_clear()
             values, days = self._row_by_row(block)
+        if values.dtype == object:
+            with suppress(ValueError):
+                values = entries.as_written(values)
         self._line += len(lines)
         return values, days.astype(f"S{np.strings.str_len(days).max(initial=1)}")
 

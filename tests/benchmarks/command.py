@@ -15,12 +15,19 @@ from tests.benchmarks.timing import at_most, best_times, heading, milliseconds, 
 MWU = [sys.executable, "-m", "proofs"]
 IMPORT = [sys.executable, "-c", "import numpy"]
 LOAD = "import sys, numpy; numpy.loadtxt(sys.argv[1], delimiter=',', skiprows=1)"
+TO_DECIMAL_COMMAS = bytes.maketrans(b",.", b";,")
 
 LARGE = [
     ("mwu", "hundredths", inputs.hundredths, "%.2f", (100, 100_000)),
     ("mwu", "hundredths", inputs.hundredths, "%.2f", (10_000, 1_000)),
     ("hedge", "hundredths", inputs.hundredths, "%.2f", (10, 1_000_000)),
     ("mwu", "doubles in full", inputs.costs, "%s", (100, 100_000)),
+    ("mwu", "`%.18e`", inputs.costs, "%.18e", (100, 100_000)),
+    ("mwu", "`%.18e`, hundredths", inputs.hundredths, "%.18e", (10, 1_000_000)),
+    ("hedge", "`%.17g`", inputs.costs, "%.17g", (1_000, 10_000)),
+    ("mwu", "decimal commas, hundredths", inputs.hundredths, "%.2f", (100, 100_000)),
+    ("mwu", "decimal commas, four places", inputs.costs, "%.4f", (10, 1_000_000)),
+    ("mwu", "decimal commas, doubles in full", inputs.costs, "%s", (100, 100_000)),
     ("wm", "0 and 1", inputs.advice, "%d", (100, 100_000)),
 ]
 
@@ -48,5 +55,9 @@ if __name__ == "__main__":
         heading("10⁷ cells, in ms", "Command", "numpy.loadtxt", "mwu", "Time")
         for algorithm, kind, table, style, (n, days) in LARGE:
             write(path, table(n, days), style)
+            ours = path
+            if kind.startswith("decimal commas"):  # NumPy cannot read them, so it keeps its points
+                ours = Path(folder, "commas.csv")
+                ours.write_bytes(path.read_bytes().translate(TO_DECIMAL_COMMAS))
             name = f"`mwu run {algorithm}`, {kind}, {n:,} × {days:,}"
-            compare(name, [*MWU, "run", algorithm, path], [sys.executable, "-c", LOAD, path], 3)
+            compare(name, [*MWU, "run", algorithm, ours], [sys.executable, "-c", LOAD, path], 3)

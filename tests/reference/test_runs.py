@@ -6,9 +6,10 @@ import pytest
 from reference import Doubling, Halving, Hedge, InputError, MultiplicativeWeights, WeightedMajority
 from reference.bounds import BOUNDS
 from reference.certify import check, facts_of
-from reference.runs import Run
+from reference.runs import PROBABILITY_ERROR, Run
 from reference.settings import Settings
-from tests.reference.agreement import play_by_day, use_small_blocks
+from reference.tables.files import read_table
+from tests.reference.agreement import assert_agrees, play_by_day, use_small_blocks
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -58,6 +59,93 @@ def test_no_days(settings):
 def test_any_numeric_array_gives_the_same_run(settings, dtype):
     run, usual = (Run(settings, *steady(settings, 20, kind)) for kind in (dtype, int))
     assert (float(run.score), run.expert_costs) == (float(usual.score), usual.expert_costs)
+
+
+FORMS = {
+    "by columns": np.asfortranarray,
+    "strided": lambda array: array.repeat(3, axis=0).repeat(2, axis=-1)[::3, ..., ::2],
+    "backwards": lambda array: np.flip(np.flip(array).copy()),
+    "single": lambda array: array.astype(np.float32),
+    "half": lambda array: array.astype(np.float16),
+    "big-endian": lambda array: array.astype(">f8"),
+}
+
+
+@pytest.mark.parametrize("settings", ALL[1:])
+@pytest.mark.parametrize("form", FORMS)
+def test_awkward_arrays_play_as_the_learners_do(monkeypatch, settings, form):
+    monkeypatch.setattr("reference.runs._COPIED_BYTES", 0)
+    use_small_blocks(monkeypatch, 16)
+    awkward = [0.0, -0.0, 1] + ([] if settings.takes_advice else [-1, 0.1, 5e-324, -1e-310, 1e-40])
+    table = FORMS[form](np.random.default_rng(2).choice(awkward, (30, 2)))
+    outcomes = table[::-1, 0] if settings.takes_advice else None
+    assert_agrees(settings, table, outcomes)
+    if outcomes is None:
+        totals = [sum(Fraction(str(cost)) for cost in column) for column in table.T]
+        assert Run(settings, table).expert_costs == totals
+
+
+@pytest.mark.parametrize("settings", ALL[1:])
+def test_numpy_may_be_set_to_raise(settings):
+    table, outcomes = steady(settings, 3000, float)
+    table[0, 0] = 0 if settings.takes_advice else 5e-324
+    with np.errstate(all="raise"):
+        run = Run(settings, table, outcomes)
+        probabilities, verdicts = run.probabilities(), run.bounds()
+    assert (probabilities == Run(settings, table, outcomes).probabilities()).all()
+    assert not any(verdict.holds is False for verdict in verdicts)
+
+
+@pytest.mark.parametrize("settings", ALL)
+def test_a_small_array_may_be_reused(settings):
+    table, outcomes = steady(settings, 20)
+    run, untouched = Run(settings, table, outcomes), Run(settings, *steady(settings, 20))
+    table[:] = 1 - table
+    if outcomes is not None:
+        outcomes[3] = 1
+    assert run.expert_costs == untouched.expert_costs
+    assert (run.probabilities() == untouched.probabilities()).all()
+
+
+@pytest.mark.parametrize("settings", ALL[1:])
+@pytest.mark.parametrize("read", [Run.bounds, Run.probabilities, Run.each_day])
+def test_a_large_array_that_has_changed_is_refused(monkeypatch, settings, read):
+    monkeypatch.setattr("reference.runs._COPIED_BYTES", 0)
+    table, outcomes = steady(settings, 20)
+    run = Run(settings, table, outcomes)
+    table[11, 0] = 1
+    with pytest.raises(InputError, match="the array has changed"):
+        read(run)
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "options"),
+    [
+        ("mwu", {"eta": "0.1"}),
+        ("mwu", {"eta": 1, "gains": True}),
+        ("hedge", {"eta": "0.1", "gains": True}),
+        ("hedge", {"eta": 500}),
+    ],
+)
+def test_long_decimals_give_the_run_of_their_fractions(monkeypatch, algorithm, options):
+    monkeypatch.setattr("reference.tables.files.BLOCK_BYTES", 256)
+    monkeypatch.setattr("reference.fast.shares._PROBABILITY_DRIFT", 2e-15)  # to anchor
+    rng = np.random.default_rng(3)
+    costs = rng.uniform(-1, 1, (40, 2)) * 10.0 ** rng.choice([0, 0, -1, -30], (40, 2))
+    rows = [[f"{cost:.18e}" for cost in day] for day in costs]
+    # These share a double, so only the digits show the lowest, and that no factor is 0.
+    rows += [["-0.99999999999999999", "-0.999999999999999999"], ["0.1", "0"]]
+    table = read_table("\n".join(map(",".join, rows)).encode(), advice=False).values
+    settings = Settings.of(algorithm, 2, **options)
+    run, usual = Run(settings, table), Run(settings, rows)
+    assert table.dtype != usual.values.dtype
+    for name in ("expert_costs", "expert_squares", "expert_magnitudes", "cost_range"):
+        assert getattr(run, name) == getattr(usual, name)
+    assert abs(run.probabilities() - play_by_day(settings, rows)[2]).max() <= PROBABILITY_ERROR
+    narrow, expected = (each.expected_cost.enclose(256) for each in (run, usual))
+    assert (narrow.lower, narrow.upper) == (expected.lower, expected.upper)
+    assert run.expected_cost.lower <= narrow.lower <= run.expected_cost.upper
+    assert [v.holds for v in run.bounds()] == [v.holds for v in usual.bounds()]
 
 
 @pytest.mark.parametrize("settings", ALL)

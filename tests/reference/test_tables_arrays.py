@@ -38,6 +38,9 @@ def test_numeric_arrays_pass_through(dtype):
         [[np.float32(0.1), 1.0]],
         np.array([[0.1, 1]], np.float32),
         np.array([[0.1, 1]], np.float16),
+        np.array([[0.1, 1]], ">f4"),
+        np.array([[0.1, 1]], ">f8"),
+        np.array([[Fraction(np.int64(1), np.int64(10)), Fraction(1)]]),
         np.array([["0.1", "1"]]),
         pd.DataFrame({"a": np.array([0.1], np.float32), "b": [1.0]}),
         pd.DataFrame({"a": [0.1], "b": [True]}),
@@ -56,6 +59,7 @@ def test_fractions_where_a_double_would_lose_something():
     assert costs([["1/3", 0.1]]).tolist() == [[Fraction(1, 3), Fraction(1, 10)]]
     thirds = np.full((2, 2), Fraction(1, 3))
     assert costs(thirds) is thirds
+    assert costs([[Fraction(1, np.int64(3))] * 2] * 2).tolist() == thirds.tolist()
     # Python calls these two equal, but the float stands for 1/10.
     binary = Decimal.from_float(0.1)
     assert costs([[0.1, binary]]).tolist() == [[Fraction(1, 10), Fraction(binary)]]
@@ -78,9 +82,17 @@ def test_labels(up, down, form):
     assert (table.tolist(), labels.tolist()) == ([[1, 1], [0, 1]], [1, 0])
 
 
-def test_a_late_minus_one_fails_clearly():
-    with pytest.raises(InputError, match=r"day 2.*not -1"):
-        WeightedMajority(2).run(np.array([[1, 1], [1, -1]]), np.array([1, 1]))
+@pytest.mark.parametrize("last_outcome", [1, -1])
+def test_a_late_minus_one_is_down(last_outcome):
+    advice, outcomes = np.ones((999, 2), int), np.ones(999, int)
+    advice[-1, 1], outcomes[-1] = -1, last_outcome
+    table, labels = as_arrays(WM, advice, outcomes)
+    assert (table == (advice > 0)).all() and (labels == (outcomes > 0)).all()
+
+
+def test_minus_one_and_zero_do_not_mix():
+    with pytest.raises(InputError, match=r"day 2: expert 1.*not -1"):
+        WeightedMajority(2).run(np.array([[1, 1], [1, -1]]), np.array([1, 0]))
 
 
 def test_a_frame_straight_from_a_file():
@@ -118,7 +130,7 @@ def test_no_days():
         (MWU, pd.DataFrame({"a": [0], "outcome": [1]}), None, "take costs"),
         (WM, [[0, 1]], [1, 0], "1 days of advice but 2 outcomes"),
         (WM, [[0, 1]], None, "outcomes must be a list"),
-        (WM, [[-1, 1]], [0], "one pair of labels"),
+        (WM, [[0, 1]], [-1], "one pair of labels"),
         (WM, [["up", "flat"]], ["up"], "day 1: expert 1: 'flat' is not a label"),
     ],
 )

@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reference import InputError
-from reference.numbers import rational
+from reference.fast import entries
+from reference.numbers import fraction, rational
 from reference.tables import bulk, files
 
 COSTS = [["1/4", "1/2"], [1, 0], ["3/4", "1/8"]]
@@ -20,6 +21,8 @@ def read(text, advice=False, **options):
 
 
 def exact(rows):
+    if getattr(rows, "dtype", None) == entries.WRITTEN:
+        return [list(map(fraction, entries.exact(row))) for row in rows]
     return [[rational(value) for value in row] for row in rows]
 
 
@@ -174,6 +177,8 @@ def test_one_expert():
         ("a,b\n\n\n0,1\n0\n", "line 5, column 'b': the cell is empty"),
         ("a,b\n0,1\n0,1.5\n", "line 3, column 'b': '1.5' is outside"),
         ("a,b\n0,1\n0,1.00000000000000000001\n", "is outside"),
+        ("a,b\n0,1\n0,-1.000000000000000001e+00\n", "is outside"),
+        ("a,b\n0,1\n0,0e-999999999\n", "exponent beyond"),
         ("a,b\n1,0\n2,0\n", "line 3, column 'a': '2' is outside [−1, 1]; if this column numbers"),
         ("a,b\n0,2\n1,3\n", "line 2, column 'b'"),
         ("a,b\n$0.5,0\n$0.25,1\n", "line 2, column 'a'"),
@@ -264,10 +269,14 @@ def test_limits(monkeypatch):
 
 @pytest.mark.parametrize(
     "cell",
-    ["0.10000000000000001", "0.1000000000000000055511151231257827", "1e-400", "4e-324", "1/3"],
+    [
+        *["0.10000000000000001", "0.1000000000000000055511151231257827", "1/3"],
+        *["1e-400", "-1e-400", "4e-324", "-2.5E-324", "1.234567890123456789e-120"],
+        *["-9.999999999999999999e-01", "0.18446744073709551617", "0.0000018446744073709551617"],
+    ],
 )
 def test_keeps_what_a_double_cannot_hold(cell, every_path):
-    assert read(f"a,b\n0.1,{cell}\n").values.tolist() == [[Fraction(1, 10), Fraction(cell)]]
+    assert exact(read(f"a,b\n0.1,{cell}\n").values) == [[Fraction(1, 10), Fraction(cell)]]
 
 
 _doubles = st.floats(-1, 1)
@@ -297,5 +306,22 @@ def test_regular_files_never_go_row_by_row(monkeypatch):
     doubles = np.random.default_rng(0).random((2000, 2))
     text = "date;a;b;\n" + "".join(f'"Mar 1";{a!r};{b!r};\n' for a, b in doubles.tolist())
     values = read(text.replace(".", ",")).values
-    assert values.dtype == np.float64
-    assert (values == doubles).all()
+    assert values.dtype == entries.WRITTEN
+    assert exact(values) == exact(doubles)
+
+
+@pytest.mark.parametrize("style", ["%.18e", "%.17g"])
+@pytest.mark.parametrize(("last", "kind"), [("0.5", entries.WRITTEN), ("1/3", object)])
+def test_blocks_of_short_and_long_numbers_join(monkeypatch, style, last, kind):
+    monkeypatch.setattr(files, "BLOCK_BYTES", 256)
+    doubles = np.random.default_rng(1).uniform(-1, 1, (400, 2))
+    rows = [[style % x for x in row] for row in doubles]
+    rows[:50] = rows[300:350] = [["0.25", "-1"]] * 50
+    rows.append([last, "0"])
+    values = read("a,b\n" + "\n".join(map(",".join, rows))).values
+    assert (values.dtype, exact(values)) == (kind, exact(rows))
+
+
+@pytest.mark.parametrize("cell", ["0,25", "0,12345678901234567"])
+def test_a_days_comma_is_no_decimal_comma(cell, every_path):
+    assert read(f"date;a\nMar 1, 2017;{cell}\n").day_names.tolist() == [b"Mar 1, 2017"]

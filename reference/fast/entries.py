@@ -1,0 +1,87 @@
+"""A table's costs, as doubles to play with and as the exact numbers that they stand for.
+
+A table holds whole numbers, doubles, Fractions, or `WRITTEN` decimals, which have more digits than
+a double keeps.
+"""
+
+from typing import Any
+
+import numpy as np
+from gmpy2 import mpq
+from numpy.typing import NDArray
+
+from reference import rules
+from reference.numbers import fraction, rounded
+
+# digits / 10^places, padded to MOST_DIGITS, with the sign of the nearest double. Where the digits
+# are 0, it is that double as it prints.
+WRITTEN = np.dtype([("double", np.float64), ("digits", np.uint64), ("places", np.int16)])
+MOST_DIGITS = 19
+
+
+def doubles(costs: NDArray[Any]) -> NDArray[Any]:
+    """The nearest doubles. A numeric array is left as it is."""
+    if costs.dtype == WRITTEN:
+        return np.ascontiguousarray(costs["double"])
+    return costs.astype(np.float64) if costs.dtype == object else costs
+
+
+def exact(costs: NDArray[Any]) -> list[Any]:
+    """One row or column, as GMP's rationals."""
+    if costs.dtype == WRITTEN:
+        return [
+            mpq(digits if double > 0 else -digits, 10**places) if digits else mpq(repr(double))
+            for double, digits, places in costs.tolist()
+        ]
+    numbers = costs.tolist()
+    return list(map(mpq, map(repr, numbers) if costs.dtype.kind == "f" else numbers))
+
+
+def as_costs(gains: NDArray[Any]) -> NDArray[Any]:
+    if gains.dtype != WRITTEN:
+        return np.asarray(rules.as_costs(gains))
+    costs = gains.copy()
+    costs["double"] = rules.as_costs(gains["double"])
+    return costs
+
+
+def extremes(costs: NDArray[Any]) -> tuple[Any, Any]:
+    """The lowest and the highest, exactly."""
+    if costs.dtype == WRITTEN:
+        # Rounding keeps the order, but several decimals may share a double.
+        rough = costs["double"]
+        tied, ends = costs[(rough == rough.min()) | (rough == rough.max())], []
+        while len(tied):
+            ends += exact(tied[:1])
+            tied = tied[tied != tied[0]]
+    else:
+        ends = exact(np.array([costs.min(), costs.max()]))
+    return min(ends), max(ends)
+
+
+def as_objects(costs: NDArray[Any]) -> NDArray[Any]:
+    """Each as a double or a Fraction."""
+    if costs.dtype != WRITTEN:
+        return costs.astype(object, copy=False)
+    return np.fromiter(map(fraction, exact(costs.ravel())), object).reshape(costs.shape)
+
+
+def as_written(costs: NDArray[Any]) -> NDArray[Any]:
+    """Raises `ValueError` at a Fraction that does not fit."""
+    if costs.dtype == WRITTEN:
+        return costs
+    if costs.dtype == object:
+        return np.fromiter(map(_written, costs.flat), WRITTEN, costs.size).reshape(costs.shape)
+    written = np.zeros(costs.shape, WRITTEN)
+    written["double"] = costs
+    return written
+
+
+def _written(cost: Any) -> tuple[float, int, int]:
+    if isinstance(cost, float):
+        return cost, 0, 0
+    places = MOST_DIGITS - 1 - rounded(cost, MOST_DIGITS, up=cost < 0).adjusted()
+    digits = abs(cost) * 10**places
+    if digits.denominator > 1 or not float(cost):
+        raise ValueError("too many digits, or too small for a double to keep the sign")
+    return float(cost), digits.numerator, places
