@@ -1,9 +1,10 @@
 """Derives a claim in the kernel from the library's theorems, for all n and T."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain, takewhile
 from time import process_time
 from types import SimpleNamespace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from proofs.claims.deduce import Deducer
 from proofs.claims.formulas import RELATIONS, Comparison
@@ -32,20 +33,18 @@ def derive(question: Question, rounds: int = 16, seconds: float = 5) -> Derivati
     """
     checker, deadline = Checker(), process_time() + seconds
     for cases in approaches(question):
-        shown: list[Derivation] = []
-        for opening in cases:
-            if (
-                case := _derive_case(question, opening, Deducer(Proof(checker), rounds, deadline))
-            ) is None:
-                break
-            shown.append(case)
-        else:
-            merged = (
-                [*dict.fromkeys(x for part in field for x in part)]
-                for field in zip(*shown, strict=True)
-            )
-            return Derivation(*merged)
+        each = (
+            _derive_case(question, opening, Deducer(Proof(checker), rounds, deadline))
+            for opening in cases
+        )
+        shown = list(takewhile(bool, each))
+        if len(shown) == len(cases):
+            return Derivation(*map(_union, zip(*shown, strict=True)))
     return None
+
+
+def _union(lists: Iterable[list[Any]]) -> list[Any]:
+    return list(dict.fromkeys(chain.from_iterable(lists)))
 
 
 def _stated(comparison: Comparison, subject: Subject) -> Term:

@@ -26,7 +26,9 @@ def exact_rate(question: Question, rate: float) -> Fraction | None:
     simple = Fraction(rate).limit_denominator(int(100 / rate))
     if isclose(simple, rate, rel_tol=1e-12):
         return simple
-    return Fraction(f"{rate:.{15 if question.pin else 2}g}")
+    # Only a rule that draws its expert can be checked at the irrational rate itself.
+    digits = 15 if question.pin and not question.model.votes else 2
+    return Fraction(f"{rate:.{digits}g}")
 
 
 def whole(numbers: Array) -> Array:

@@ -88,27 +88,24 @@ def _vote(question: Question, proof: Proof) -> Subject:
     ]
     if model.beta == 0:
         proof.assume(Eq(best, 0))
-    rates = {"subtract": 1 - factor, "divide": 1 / factor - 1} | (
-        {rule: eta} if rate is eta else {}
-    )
-    uses: dict[str, dict[str, Term]] = {
-        "halving.mistakes": {},
-        "wm.half.mistakes": {},
-        "wm.eta.mistakes": {"eta": rates["subtract"]},
-        "wm.divide.mistakes": {"eta": rates["divide"]},
-        "wm.lazy" if model.lazy else "wm.mistakes": {},
-    }
-    if question.free:
-        del uses["wm.half.mistakes"]
-    if rule == "divide":
-        uses = {"wm.divide.mistakes": uses["wm.divide.mistakes"]} | uses
-    theorems = {
-        name: [library.lemmas()[name].at(beta=factor, **values)]
-        for name, values in uses.items()
-        if (name == "halving.mistakes") == (model.beta == 0)
-    }
     values = question.values(n, T, mistakes, best, eta=rate, beta=factor)
-    return Subject(values, totals, theorems)
+    return Subject(values, totals, _vote_theorems(question, factor))
+
+
+def _vote_theorems(question: Question, factor: Term) -> Theorems:
+    """Those that the notes state for this very rule come first."""
+
+    def cite(name: str, **values: Term) -> Theorems:
+        return {name: [library.lemmas()[name].at(beta=factor, **values)]}
+
+    if question.model.beta == 0:
+        return cite("halving.mistakes")
+    divides = question.options.get("rule") == "divide"
+    half = {} if question.free else cite("wm.half.mistakes")
+    subtracting = cite("wm.eta.mistakes", eta=1 - factor)
+    dividing = cite("wm.divide.mistakes", eta=1 / factor - 1)
+    general = cite("wm.lazy" if question.model.lazy else "wm.mistakes")
+    return (dividing if divides else {}) | half | subtracting | dividing | general
 
 
 def _assume_costs(question: Question, proof: Proof, facts: Facts) -> None:

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
+from math import log2
 
 import numpy as np
 
 from proofs.claims.question import Question
 from proofs.claims.sizes import Sizes, draw_experts, draw_sizes, exact_rate
-from proofs.claims.steering import DOUBLES, Candidate, Pool, near_edges, parameters, score
+from proofs.claims.steering import DOUBLES, Candidate, Pool, Scores, near_edges, parameters, score
 from proofs.search.costs import losing_outcome
 from proofs.search.splits import even_splits
 from proofs.search.standings import Array
@@ -16,6 +17,7 @@ from reference.bounds import BOUNDS, Facts
 
 MOST_DAYS = 20_000
 _DAYS_PLAYED_ANYWAY = 512  # longer runs are played only where they promise a refutation
+_MOST_WORK = 50_000  # in days of a short run
 _DRAWS = 20_000
 
 
@@ -43,19 +45,27 @@ def promising_splits(question: Question, rng: np.random.Generator) -> Iterator[P
     days = np.where(rng.random(_DRAWS) < 0.5, mistakes, np.maximum(sizes.days, mistakes))
     fixed = parameters(question, sizes.rate)
     scores = score(question, question.values(n, days, mistakes, rations, **fixed))
+    work = 0.0
+    for place in _shortlist(days, scores):
+        length = int(min(1.1 * mistakes[place] + 8, MOST_DAYS))
+        # The exact weights grow by the factor's digits each day, and each day takes longer.
+        beta = question.parameters(exact_rate(question, sizes.rate[place]))["beta"]
+        needed = length * (1 + length * log2(beta.denominator) / 20_000)
+        if work + needed <= _MOST_WORK:
+            work += needed
+            ration, planned = int(rations[place]), int(days[place])
+            yield _played(question, int(n[place]), ration, sizes.rate[place], length, planned)
+
+
+def _shortlist(days: Array, scores: Scores) -> Iterator[int]:
+    """For each doubling of the days: the smallest run that promises to break it, and the worst."""
+    orders = (np.where(scores.broken, scores.size, np.inf), scores.slack, scores.gap)
     shortest, longest = 0, 8
     while shortest < MOST_DAYS:
         fits = (shortest < days) & (days <= min(longest, MOST_DAYS))
         fits &= scores.broken if longest > _DAYS_PLAYED_ANYWAY else scores.slack < np.inf
-        places = np.flatnonzero(fits)
-        smallest = np.where(scores.broken, scores.size, np.inf)
-        orders = (smallest, scores.slack, scores.gap)
-        for place in dict.fromkeys(
-            places[order[places].argmin()] for order in orders if len(places)
-        ):
-            length = int(min(1.1 * mistakes[place] + 8, MOST_DAYS))
-            ration, planned = int(rations[place]), int(days[place])
-            yield _played(question, int(n[place]), ration, sizes.rate[place], length, planned)
+        if len(places := np.flatnonzero(fits)):
+            yield from dict.fromkeys(int(places[order[places].argmin()]) for order in orders)
         shortest, longest = longest, longest * 2
 
 

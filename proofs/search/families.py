@@ -74,7 +74,7 @@ class Family:
                 yield reversal(settings, 0, days, low)
                 yield reversal(settings, days // 4, days - days // 4, low)
                 if low and settings.eta:
-                    yield restless(settings, days, min(1, 3 * settings.eta / 2))
+                    yield restless(settings, days, 3 * settings.eta / 2)
 
     def cases(self) -> st.SearchStrategy[Case]:
         return _cases(self)
