@@ -10,7 +10,7 @@ from proofs.claims.deduce import Deducer
 from proofs.claims.formulas import RELATIONS, Comparison
 from proofs.claims.question import Question
 from proofs.claims.subjects import Opening, Subject, approaches
-from proofs.kernel.solvers import StepFailedError
+from proofs.kernel.solvers import Solvers, StepFailedError
 from proofs.kernel.terms import KernelError
 from proofs.language import Checker, Eq, Fact, Ne, Not, Proof, Term, syntax, term
 
@@ -31,7 +31,7 @@ def derive(question: Question, rounds: int = 16, seconds: float = 5) -> Derivati
 
     This does not show that the conditions can be met; `instances` does.
     """
-    checker, deadline = Checker(), process_time() + seconds
+    checker, deadline = Checker(Solvers(milliseconds=3000)), process_time() + seconds
     for cases in approaches(question):
         each = (
             _derive_case(question, opening, Deducer(Proof(checker), rounds, deadline))

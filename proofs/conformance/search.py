@@ -1,12 +1,11 @@
 """A hunt with Hypothesis for a failing case that the suite lacks."""
 
-import tempfile
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 import numpy as np
-from hypothesis import HealthCheck, Phase, Verbosity, configuration, given, settings
+from hypothesis import Phase, given
 from hypothesis import strategies as st
 
 from proofs.conformance import patterns
@@ -16,6 +15,7 @@ from proofs.conformance.plan import GRID, Plan
 from proofs.conformance.probes import LOGIC, Probe
 from proofs.conformance.sampling import MOST_ANSWERS
 from proofs.conformance.suite import Family, fit
+from proofs.search.drawing import no_folder, quietly
 
 _FAMILY = Family("search", LOGIC, lambda _: iter(()), "whatever the suite misses")
 _BATCH = 200
@@ -50,15 +50,7 @@ def hunt(plan: Plan, examine: Callable[[Probe], Result], seconds: float) -> list
         has_failed = bool(results and results[-1].findings)
         return has_failed or len(results) >= MOST_ANSWERS // 2 or time.monotonic() > deadline
 
-    @settings(
-        max_examples=_BATCH,
-        database=None,
-        deadline=None,
-        derandomize=False,
-        phases=[Phase.generate],
-        suppress_health_check=list(HealthCheck),
-        verbosity=Verbosity.quiet,
-    )
+    @quietly(_BATCH, Phase.generate)
     @given(_drafts(plan))
     def attempt(draft: Draft) -> None:
         if is_over():
@@ -68,14 +60,9 @@ def hunt(plan: Plan, examine: Callable[[Probe], Result], seconds: float) -> list
         is_plain = results and not (result.findings or result.skipped or results[0].skipped)
         results.append(results[0] if is_plain else result)
 
-    # Hypothesis keeps caches in a folder, which must not turn up in the user's directory.
-    with tempfile.TemporaryDirectory() as home, suppress(_Over):
-        configuration.set_hypothesis_home_dir(home)
-        try:
-            while True:
-                attempt()
-        finally:
-            configuration.set_hypothesis_home_dir(None)
+    with no_folder(), suppress(_Over):
+        while True:
+            attempt()
     return results
 
 

@@ -11,11 +11,6 @@ import z3
 from proofs.kernel.smt import Query
 from proofs.kernel.terms import KernelError, Node
 
-WORK_LIMIT = (
-    2_000_000  # in the solvers' own units, so that an answer does not depend on the machine
-)
-TIME_LIMIT_MS = 20_000  # behind it, for work that those units miss
-
 
 class StepFailedError(KernelError):
     """A solver did not close a query. A counterexample gives each unknown a value."""
@@ -30,12 +25,12 @@ def _nlsat() -> Any:
     return z3.Tactic("qfnra-nlsat")
 
 
-def _z3(query: Query, work_limit: int) -> None:
+def _z3(query: Query, limits: "Solvers") -> None:
     # nlsat is complete, and quickest on small queries. The general solver copes with many unknowns.
     attempts = ((_nlsat().solver, 20), (z3.SimpleSolver, 20), (_nlsat().solver, 1))
     for make, divisor in attempts:
         solver = make()
-        solver.set("rlimit", max(work_limit // divisor, 1), "timeout", TIME_LIMIT_MS)
+        solver.set("rlimit", max(limits.work // divisor, 1), "timeout", limits.milliseconds)
         solver.from_string(query.body)
         answer = solver.check()
         if answer == z3.unsat:
@@ -53,14 +48,15 @@ def _plain(value: Any) -> Any:
     return Fraction(value.as_fraction()) if z3.is_rational_value(value) else str(value)
 
 
-def _cvc5(query: Query, work_limit: int) -> None:
+def _cvc5(query: Query, limits: "Solvers") -> None:
     import cvc5
 
     solver = cvc5.Solver(cvc5.TermManager())
     # Straight to its complete procedure, and on the relevant assertions only: twice as quick here.
     options = {"nl-ext": "none", "nl-rlv": "always"}
-    for option, value in {**options, "rlimit-per": work_limit, "tlimit-per": TIME_LIMIT_MS}.items():
-        solver.setOption(option, str(value))
+    options |= {"rlimit-per": str(limits.work), "tlimit-per": str(limits.milliseconds)}
+    for option, value in options.items():
+        solver.setOption(option, value)
     parser = cvc5.InputParser(solver)
     parser.setStringInput(cvc5.InputLanguage.SMT_LIB_2_6, query.script, "query")
     answer = ""
@@ -78,7 +74,8 @@ class Solvers:
     """The solvers that must each close every query, and who is told of each query."""
 
     names: tuple[str, ...] = ("z3",)
-    work_limit: int = WORK_LIMIT
+    work: int = 2_000_000  # in a solver's own units, so that no answer depends on the machine
+    milliseconds: int = 20_000  # for each attempt, against work that those units miss
     observer: Callable[[Query], None] = lambda query: None
 
     def close(self, query: Query) -> None:
@@ -86,4 +83,4 @@ class Solvers:
             raise KernelError("a step needs a solver")
         self.observer(query)
         for name in self.names:
-            _ASK[name](query, self.work_limit)
+            _ASK[name](query, self)

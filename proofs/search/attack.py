@@ -1,15 +1,13 @@
 """Searches for runs that break the bounds, and reports how near to each it came."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
-from tempfile import TemporaryDirectory
 
 import hypothesis
-from hypothesis import HealthCheck, Phase
-from hypothesis.configuration import set_hypothesis_home_dir
+from hypothesis import Phase
 
 from proofs.search.audit import audit
+from proofs.search.drawing import no_folder, quietly
 from proofs.search.families import FAMILIES, Family
 from proofs.search.potentials import Check
 from reference.bounds import BOUNDS
@@ -98,7 +96,7 @@ def attack(
         drawn += 1
         progress(drawn / (budget * len(families)))
 
-    with _no_folder():
+    with no_folder():
         for family in families:
             for case in family.set_pieces():
                 record(case)
@@ -109,28 +107,9 @@ def attack(
 
 def _draw(family: Family, steer: Callable[[Case], None], budget: int, seed: int) -> None:
     @hypothesis.seed(seed)
-    @hypothesis.settings(
-        max_examples=budget,
-        database=None,
-        deadline=None,
-        derandomize=False,
-        phases=[Phase.generate, Phase.target],
-        suppress_health_check=list(HealthCheck),
-        verbosity=hypothesis.Verbosity.quiet,
-    )
+    @quietly(budget, Phase.generate, Phase.target)
     @hypothesis.given(family.cases())
     def search(case: Case) -> None:
         steer(case)
 
     search()
-
-
-@contextmanager
-def _no_folder() -> Iterator[None]:
-    """Even with no database, Hypothesis keeps caches in the working directory."""
-    with TemporaryDirectory() as home:
-        set_hypothesis_home_dir(home)
-        try:
-            yield
-        finally:
-            set_hypothesis_home_dir(None)

@@ -148,13 +148,13 @@ def test_a_counterexample_is_exact():
 def test_unknown_is_a_failure(solver):
     claim = Implies(And(x > 0, y > 0), x**4 + y**4 + 2 >= 4 * x * y)
     with pytest.raises(StepFailedError, match="unknown"):
-        rules.step(claim.node, [], Solvers((solver,), work_limit=1))
+        rules.step(claim.node, [], Solvers((solver,), work=1))
     assert rules.step(claim.node, [], Solvers((solver,)))
 
 
 @pytest.mark.parametrize("refuser", ["z3", "cvc5"])
 def test_each_solver_has_a_veto(refuser, monkeypatch):
-    def refuse(query, work_limit):
+    def refuse(query, limits):
         raise StepFailedError("no")
 
     monkeypatch.setitem(solvers._ASK, refuser, refuse)
