@@ -87,8 +87,7 @@ def assume_all(proof: Proof, conditions: Conditions, facts: Facts) -> None:
 
 def conclusion(proof: Proof, theorem: str, facts: Facts) -> Term:
     """Assume the conditions that `reference.bounds` gives for a theorem; return its conclusion."""
-    for conditions in BOUNDS[theorem].conditions:
-        assume_all(proof, conditions, facts)
+    assume_all(proof, BOUNDS[theorem].hypotheses, facts)
     return syntax.term(BOUNDS[theorem].conclusion(facts, syntax))
 
 

@@ -1,19 +1,16 @@
 """Each theorem is a test."""
 
+from pathlib import Path
+
 import pytest
 
 from proofs.language.checker import DECLARED
 from proofs.library import lemmas
 from reference.bounds import BOUNDS
 
-PUBLIC = """
-    ln.one_minus_upper ln.one_minus_lower potential.initial halving.drop halving.mistakes wm.drop
-    wm.sandwich wm.mistakes wm.half.drop wm.half.mistakes wm.eta.drop wm.eta.mistakes
-    wm.divide.drop wm.divide.mistakes wm.alternating deterministic.lower_bound mwu.potential
-    mwu.unit_costs mwu.signed_costs mwu.tuned mwu.tuned_rational mwu.average mwu.no_regret
-    rwm.mistakes mwu.second_order mwu.absolute mwu.gains mwu.prior mwu.relative_entropy
-    mwu.doubling wm.lazy hedge.regret hedge.hoeffding
-"""
+# A weaker bound or a stronger condition would still be proved, so the public statements are pinned.
+PINNED = Path(__file__).with_name("statements.txt").read_text(encoding="utf-8")
+PUBLIC = dict(line.split(": ", 1) for line in PINNED.splitlines())
 
 
 @pytest.mark.parametrize("name", lemmas())
@@ -26,8 +23,9 @@ def test_theorem(name, checker):
     assert all(step.reason for step in result.steps)
 
 
-def test_every_public_name_and_every_bound_is_a_theorem():
-    assert {*PUBLIC.split(), *BOUNDS} <= lemmas().keys()
+@pytest.mark.parametrize("name", sorted({*PUBLIC, *BOUNDS}))
+def test_a_public_theorem_says_what_it_said(name, checker):
+    assert checker.check(lemmas()[name]).statement == PUBLIC[name]
 
 
 def test_no_lemma_is_left_out_of_the_library():
