@@ -53,7 +53,7 @@ TRUE = [
     Implies(Eq(n, k), Eq(Sum(f(i), i, n), Sum(f(i), i, k))),
     Eq(ln(term(2) ** 3 + 1 / term(2)), ln(Fraction(17, 2))),
     Implies(k < n + 1, k <= n),
-    Implies(n - 1 < k, n <= k),
+    Implies(n - 1 < k, n - k <= 0),
     Implies(n > x * x, n >= 1),
     f(n) * f(n) + n >= 0,
     Eq(abs(x), where(x < 0, -x, x)),

@@ -153,6 +153,12 @@ def test_a_sums_index_has_no_name():
     assert shape(Sum(pair(i, j), i, n).node).variables == {j.node, n.node}
 
 
+def test_an_index_is_known_by_its_name_and_not_its_identity():
+    body = pair(natural("fresh"), 0)
+    sympy.core.cache.clear_cache()
+    assert shape(Sum(body, natural("fresh"), 3).node).variables == frozenset()
+
+
 def test_substitution_does_not_capture():
     moved = terms.substitute(Sum(pair(i, j), i, j).node, {j.node: i.node})
     assert moved == Sum(pair(n, i), n, i).node
