@@ -13,11 +13,10 @@ from numpy.typing import NDArray
 from reference import intervals, play, rules
 from reference.days import Day
 from reference.errors import InputError
-from reference.fast import entries, shares, totals, votes
+from reference.fast import shares, totals, votes
 from reference.fast.shares import PROBABILITY_ERROR
 from reference.fast.table import Table
 from reference.intervals import Interval
-from reference.numbers import fraction
 from reference.reals import FIRST_BITS, Real
 from reference.settings import Settings
 from reference.tables.arrays import as_arrays
@@ -111,31 +110,26 @@ class Run:
         return self._played.wrong(span) * self._erred[span, None]
 
     @cached_property
-    def _totals(self) -> totals.Totals:
-        return totals.expert_totals(self._table())
+    def _summary(self) -> totals.Summary:
+        return totals.summary(self._table())
 
     @property
     def expert_costs(self) -> list[Fraction]:
         """Each expert's total cost, or its mistakes. With gains, minus its total gain."""
-        return self._totals.costs
+        return self._summary.experts.costs
 
     @property
     def expert_squares(self) -> list[Fraction]:
-        return self._totals.squares
+        return self._summary.experts.squares
 
     @property
     def expert_magnitudes(self) -> list[Fraction]:
-        return self._totals.magnitudes
+        return self._summary.experts.magnitudes
 
-    @cached_property
+    @property
     def cost_range(self) -> tuple[Fraction, Fraction]:
         """The lowest and the highest cost, or zeros if there are no days."""
-        if not self.days:
-            return Fraction(0), Fraction(0)
-        if self.settings.takes_advice:
-            return Fraction(min(self.expert_costs) == self.days), Fraction(any(self.expert_costs))
-        lowest, highest = map(fraction, entries.extremes(self._table().values))
-        return (-highest, -lowest) if self.settings.gains else (lowest, highest)
+        return self._summary.cost_range
 
     @cached_property
     def expected_squares(self) -> Real:

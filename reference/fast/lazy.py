@@ -10,7 +10,7 @@ from reference.fast.voters import NEGLIGIBLE, Voters
 
 def play_lazily(table: Table, voters: Voters, erred: NDArray[np.bool_]) -> None:
     levels = np.zeros(table.settings.columns, np.int64)
-    for span in table.spans(max(1, table.block_days // 8)):
+    for span in table.spans(max(1, table.block_days // 4)):
         _play_block(table, span, voters, levels, erred[span])
 
 
@@ -24,13 +24,15 @@ def _play_block(
         if uncounted:
             days = np.array(uncounted)
             erred[days] = True
-            levels[:] += np.add.reduce(wrong.take(days, axis=0), dtype=np.int32)
+            levels[:] += np.add.reduce(
+                wrong.take(days, axis=0), dtype=np.min_scalar_type(len(days))
+            )
             if voters.are_gone(levels):
                 voters.refuse(span.start + uncounted[-1])
             uncounted.clear()
 
     sides = (1 - 2 * wrong.view(np.int8)).astype(np.float64)  # 1 if right, and −1 if wrong
-    factors = np.maximum(sides, np.full(len(levels), float(voters.beta)))
+    factors = sides.clip(float(voters.beta), 1.0)
     weights = voters.weigh(levels)
     doubt = voters.doubt(weights, len(wrong))
     for day, today in enumerate(sides):

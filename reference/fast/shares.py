@@ -17,6 +17,7 @@ PROBABILITY_ERROR = 1e-10
 _PROBABILITY_DRIFT = 1.9 * PROBABILITY_ERROR
 _COST_DRIFT = 8e-9
 _SUMMED_AT_ONCE = 4096
+_BUFFERED = 512  # entries: NumPy copies any shorter row to a buffer before it works on it
 
 
 @np.errstate(under="ignore")
@@ -43,6 +44,7 @@ def probabilities(table: Table, costs: Costs) -> Floats:
 @np.errstate(under="ignore")
 def expected_total(table: Table, *, squared: bool = False) -> Interval:
     """Encloses Σₜ Σᵢ pᵢ·costᵢ, or the same with the costs squared."""
+    np.setbufsize(_BUFFERED)  # `errstate` puts it back
     total, radius = mpq(0), mpq(0)
     for weights in weigh(table, table.costs, len(table), _COST_DRIFT):
         paid, error = _pay(weights, squared)

@@ -27,7 +27,23 @@ class Totals(NamedTuple):
     squares: list[Fraction]
 
 
-def expert_totals(table: Table) -> Totals:
+class Summary(NamedTuple):
+    experts: Totals
+    cost_range: tuple[Fraction, Fraction]
+
+
+def summary(table: Table) -> Summary:
+    experts = _expert_totals(table)
+    if not len(table):
+        lowest = highest = Fraction(0)
+    elif table.settings.takes_advice:
+        lowest, highest = Fraction(min(experts.costs) == len(table)), Fraction(any(experts.costs))
+    else:
+        lowest, highest = map(fraction, entries.extremes(table.values))
+    return Summary(experts, (-highest, -lowest) if table.settings.gains else (lowest, highest))
+
+
+def _expert_totals(table: Table) -> Totals:
     columns = table.settings.columns
     if table.settings.takes_advice:
         wrong = np.zeros(columns, np.int64)

@@ -154,9 +154,10 @@ def _from_frame(settings: Settings, frame: Any, outcomes: Any) -> tuple[Any, Any
         found = reprlib.repr([names[index] for index in kept])
         raise InputError(f"the frame has {len(kept)} experts, {found}, but n is {settings.columns}")
     experts = frame.iloc[:, kept]
-    if len(set(experts.dtypes)) == 1:
+    kind, *others = set(experts.dtypes)
+    if not others and isinstance(kind, np.dtype):  # pandas would widen its own Float32
         return experts.to_numpy(), outcomes
     columns = [column.to_numpy() for _, column in experts.items()]
-    if not all(map(_is_numeric, columns)):
+    if len({column.dtype for column in columns}) > 1 and not all(map(_is_numeric, columns)):
         columns = [np.fromiter(column, object, len(column)) for column in columns]
     return np.column_stack(columns), outcomes

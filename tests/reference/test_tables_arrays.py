@@ -43,6 +43,7 @@ def test_numeric_arrays_pass_through(dtype):
         np.array([[Fraction(np.int64(1), np.int64(10)), Fraction(1)]]),
         np.array([["0.1", "1"]]),
         pd.DataFrame({"a": np.array([0.1], np.float32), "b": [1.0]}),
+        pd.DataFrame({"a": [0.1], "b": [1]}, dtype="Float32"),
         pd.DataFrame({"a": [0.1], "b": [True]}),
         pd.DataFrame({"a": [0.1], "b": [1]}).convert_dtypes(),
         pd.DataFrame({"when": pd.to_datetime(["2017-03-01"]), "a": [0.1], "b": [1]}),
