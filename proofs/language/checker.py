@@ -1,6 +1,7 @@
 """Lemmas, and checking them along with what they cite."""
 
 import inspect
+import linecache
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -174,5 +175,5 @@ def _start_of(failed: Lemma) -> Place | None:
 def source_lines(place: Place | None) -> list[str]:
     if place is None:
         return []
-    source = traceback.FrameSummary(place.file, place.line, "").line
+    source = linecache.getline(place.file, place.line).strip()
     return [f"  at {place.file}:{place.line}", *([f"    {source}"] if source else [])]

@@ -3,7 +3,7 @@
 They say what given errors can add up to. That NumPy commits no larger ones is tested, not proved.
 """
 
-from proofs.language import And, Fact, Proof, lemma, ln, real, recursive, sequence
+from proofs.language import And, Eq, Fact, Proof, lemma, ln, real, recursive, sequence
 from proofs.language.syntax import Notation
 from proofs.lemmas import logarithm
 from proofs.lemmas.setting import epsilon, j, k, over_experts, t, x, y
@@ -114,12 +114,18 @@ def expected_cost(proof: Proof) -> Fact:
             down <= g * near_down,
         )
     ]
-    return proof.have(
-        computed <= exact + g - 1,
-        "The expected cost is twice the first part's share, less 1.",
+    before, after = up / (up + down), near_up / (near_up + near_down)
+    shares = [
+        proof.have(Eq(cost, 2 * part - 1), "The expected cost is twice the first share, less 1.")
+        for cost, part in ((exact, before), (computed, after))
+    ]
+    risen = proof.have(
+        after <= before + (g - 1) / 2,
+        "So the first part's share rises little.",
         *parts,
         share.at(x=up, y=down, u=near_up, v=near_down),
     )
+    return proof.have(computed <= exact + g - 1, "Double that.", *shares, risen)
 
 
 @lemma("rounding.vote")
