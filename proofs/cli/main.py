@@ -4,6 +4,7 @@ import argparse
 import io
 import json
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -25,6 +26,8 @@ COMMANDS = {
     "book": "write every derivation as an offline HTML book",
 }
 _BOOK = ("graphviz-pure", "jinja2", "math_core", "matplotlib", "pygments", "ziamath")
+# z3's bindings can lose a KeyboardInterrupt, and these have nothing to clean up.
+_STOP_AT_ONCE = ("prove", "claim", "explain")
 EXTRAS = {"cvc5": "cvc5", **dict.fromkeys(_BOOK, "book")}
 
 
@@ -66,10 +69,8 @@ def _execute(words: Sequence[str]) -> int:
 
 
 def main(words: Sequence[str] | None = None) -> int:
-    if words is None:
-        words = sys.argv[1:]
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(encoding="utf-8")  # Φ and η, whatever the locale
+    owns_process = words is None
+    words = sys.argv[1:] if words is None else words
 
     def fail(message: object, status: Status) -> int:
         print(f"mwu: {printable(str(message))}", file=sys.stderr)
@@ -77,6 +78,15 @@ def main(words: Sequence[str] | None = None) -> int:
             print(json.dumps({"error": str(message)}))
         return status
 
+    def stop(*_: object) -> NoReturn:
+        status = fail("interrupted", Status.INTERRUPTED)
+        sys.stdout.flush()
+        os._exit(status)
+
+    if owns_process and isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # Φ and η, whatever the locale
+    if owns_process and words and words[0] in _STOP_AT_ONCE:
+        signal.signal(signal.SIGINT, stop)
     try:
         status = _execute(words)
         sys.stdout.flush()

@@ -31,6 +31,7 @@ def _z3(query: Query, limits: "Solvers") -> None:
     for make, divisor in attempts:
         solver = make()
         solver.set("rlimit", max(limits.work // divisor, 1), "timeout", limits.milliseconds)
+        solver.set("ctrl_c", False)  # or z3 would swallow it, and answer unknown
         solver.from_string(query.body)
         answer = solver.check()
         if answer == z3.unsat:

@@ -55,3 +55,16 @@ def test_a_closed_pipe_is_quiet():
         process.stdin.write(b"a,b\n0,1\n")
         process.stdin.close()
         assert (process.stderr.read(), process.wait()) == (b"", 141)
+
+
+def test_ctrl_c_stops_a_check_wherever_it_lands(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "import signal\n"
+        "class Binding:\n"
+        "    def __del__(self):  # Python drops an exception that is raised here\n"
+        "        signal.raise_signal(signal.SIGINT)\n"
+        "Binding()\n"
+    )
+    words = [sys.executable, "-m", "proofs", "prove", tmp_path / "mine.py"]
+    done = subprocess.run(words, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (130, "mwu: interrupted\n")
