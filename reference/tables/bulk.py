@@ -153,11 +153,13 @@ def _trailing(line: bytes, separator: bytes) -> int:
 
 
 def _is_short(block: bytes) -> bool:
-    """Whether each number has under 16 digits and an exponent under 100, as a double preserves."""
-    in_number = np.frombuffer(block, np.uint8) - np.uint8(ord(".")) <= ord("9") - ord(".")
-    for length in (1, 2, 4, 8):  # what is left marks the runs of 16
-        in_number = in_number[length:] & in_number[:-length]
-    if in_number.any():
+    """Whether each number has under 16 significant digits and is not tiny, as a double keeps."""
+    figures = np.frombuffer(block.translate(None, b"."), np.uint8) - np.uint8(ord("0"))
+    runs = figures <= 9
+    for length in (1, 2, 4, 8):  # what is left marks where 16 digits begin
+        runs = runs[length:] & runs[:-length]
+    is_long = runs & (figures[: len(runs)] > 0)
+    if is_long.any() or (runs[16:] & runs[:-16]).any():
         return False
     return not ((b"e" in block or b"E" in block) and _LONG_EXPONENT.search(block.lower()))
 

@@ -27,7 +27,7 @@ LARGE = [
     ("hedge", "`%.17g`", inputs.costs, "%.17g", (1_000, 10_000)),
     ("mwu", "decimal commas, hundredths", inputs.hundredths, "%.2f", (100, 100_000)),
     ("mwu", "decimal commas, four places", inputs.costs, "%.4f", (10, 1_000_000)),
-    ("mwu", "decimal commas, doubles in full", inputs.costs, "%s", (100, 100_000)),
+    ("mwu", "decimal commas, 15 digits", inputs.costs, "%.15g", (100, 100_000)),
     ("wm", "0 and 1", inputs.advice, "%d", (100, 100_000)),
 ]
 

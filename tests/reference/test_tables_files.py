@@ -271,6 +271,7 @@ def test_limits(monkeypatch):
     "cell",
     [
         *["0.10000000000000001", "0.1000000000000000055511151231257827", "1/3"],
+        *["0." + "0" * 400 + "1", "0.0009007199254740993", "9.007199254740993e-4"],
         *["1e-400", "-1e-400", "4e-324", "-2.5E-324", "1.234567890123456789e-120"],
         *["-9.999999999999999999e-01", "0.18446744073709551617", "0.0000018446744073709551617"],
     ],
@@ -282,7 +283,11 @@ def test_keeps_what_a_double_cannot_hold(cell, every_path):
 _doubles = st.floats(-1, 1)
 _cells = st.one_of(
     _doubles.map(repr),
-    st.builds(format, _doubles, st.sampled_from([".18e", ".17g", ".16f", ".15f", ".13f", ".2f"])),
+    st.builds(
+        format,
+        _doubles,
+        st.sampled_from([".18e", ".17g", ".16g", ".15g", ".16f", ".15f", ".13f", ".2f"]),
+    ),
 )
 
 
@@ -320,6 +325,10 @@ def test_blocks_of_short_and_long_numbers_join(monkeypatch, style, last, kind):
     rows.append([last, "0"])
     values = read("a,b\n" + "\n".join(map(",".join, rows))).values
     assert (values.dtype, exact(values)) == (kind, exact(rows))
+
+
+def test_the_fifteen_digits_of_a_spreadsheet_stay_doubles(every_path):
+    assert read("a,b\n0.00123456789012345,9.87654321098765E-05\n").values.dtype == np.float64
 
 
 @pytest.mark.parametrize("cell", ["0,25", "0,12345678901234567"])
