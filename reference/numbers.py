@@ -17,7 +17,10 @@ _TOO_LARGE = 10 ** (MAX_DIGITS + MAX_EXPONENT)
 
 def rational(value: object) -> Fraction:
     """The exact number that `value` stands for. A float means the decimal that it prints as."""
-    if isinstance(value, numbers.Rational):
+    kind = getattr(getattr(value, "dtype", None), "kind", None)  # of a NumPy scalar
+    if kind == "b":
+        return Fraction(bool(value))
+    if isinstance(value, numbers.Rational) and kind != "m":  # a duration passes for an integer
         top, bottom = int(value.numerator), int(value.denominator)
         if max(abs(top), bottom) > _TOO_LARGE:
             raise InputError(f"a number has more than {MAX_DIGITS + MAX_EXPONENT:,} digits")

@@ -90,9 +90,11 @@ class Settings:
 
 
 def listed(name: str, values: Any) -> list[Any]:
-    if isinstance(values, str | bytes | Mapping | set) or not isinstance(values, Iterable):
+    is_list = isinstance(values, Iterable) and not isinstance(values, str | bytes | Mapping | set)
+    if not (is_list and getattr(values, "ndim", 1)):
         raise InputError(f"{name} must be a list, not {reprlib.repr(values)}")
-    return list(values)
+    # A pandas Series would widen its floats, which then print as other decimals.
+    return list(values.array if hasattr(type(values), "array") else values)
 
 
 def _choice(name: str, value: object, choices: Iterable[str]) -> str:

@@ -95,5 +95,6 @@ class ExactVector:
         return [fraction(top, self.denominator) for top in self.numerators]
 
     def enclose(self, bits: int) -> IntervalVector:
-        ratios = (Ratio(top, self.denominator) for top in self.numerators)
-        return IntervalVector([Interval.around(ratio, bits) for ratio in ratios])
+        distinct = set(self.numerators)
+        around = {top: Interval.around(Ratio(top, self.denominator), bits) for top in distinct}
+        return IntervalVector([around[top] for top in self.numerators])

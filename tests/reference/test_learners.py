@@ -7,6 +7,8 @@ from collections import Counter
 from decimal import Decimal
 from fractions import Fraction as F
 
+import numpy
+import pandas
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -68,6 +70,16 @@ def test_mwu_by_hand(tenth):
     cost = learner.expected_cost
     assert cost.lower <= cost.exact() == F(-1, 6) + F(19, 61) <= cost.upper
     assert earlier.exact() == F(-1, 6)
+
+
+@pytest.mark.parametrize(
+    ("row", "first"),
+    [(pandas.Series([0.1, 0], dtype="float32"), F(19, 20)), (numpy.array([True, False]), F(1, 2))],
+)
+def test_a_row_from_pandas_or_numpy(row, first):
+    learner = MultiplicativeWeights(2, "1/2")
+    learner.update(row)
+    assert learner.weights == [first, 1]
 
 
 def test_gains_and_a_prior():
@@ -148,6 +160,7 @@ def test_rwm_follows_the_drawn_expert():
         (lambda: MultiplicativeWeights(2, "1/2"), ("01",), "list"),
         (lambda: MultiplicativeWeights(2, "3/2"), ([0, 1],), "expert 1: .*negative"),
         (lambda: MultiplicativeWeights(2, 1), ([1, 1],), "zero"),
+        (lambda: MultiplicativeWeights(2, 1), (numpy.ones(2, "m8[s]"),), "not a number"),
         (lambda: Halving(2), ([1, 1], 0), "no expert"),
         (lambda: WeightedMajority(2), ([1, 2], 0), "expert 1"),
         (lambda: WeightedMajority(2), ([1, 0], -1), "outcome"),
