@@ -91,7 +91,7 @@ class Settings:
 
 def listed(name: str, values: Any) -> list[Any]:
     is_list = isinstance(values, Iterable) and not isinstance(values, str | bytes | Mapping | set)
-    if not (is_list and getattr(values, "ndim", 1)):
+    if not is_list or getattr(values, "ndim", None) == 0:
         raise InputError(f"{name} must be a list, not {reprlib.repr(values)}")
     # A pandas Series would widen its floats, which then print as other decimals.
     return list(values.array if hasattr(type(values), "array") else values)
