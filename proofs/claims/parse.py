@@ -25,7 +25,8 @@ MAX_DEPTH = 20
 MAX_PARTS = 300  # with each power written out as a product
 MAX_CONSTANT_BITS = 1000  # so that a double can stand for it in the search
 
-VARIABLES = ("M", "m", "C", "c", "G", "g", "n", "T", "eta", "beta", "p")
+_TOTALS = ("M", "m", "C", "c", "G", "g")
+VARIABLES = (*_TOTALS, "n", "T", "eta", "beta", "p")
 _BRACKETS = {"(": ")", "[": "]", "{": "}"}
 _OTHER_SPELLINGS = {
     "<=": "≤ ⩽ ≦ =< \\le \\leq",
@@ -153,6 +154,8 @@ class _Parser:
     def _product(self) -> Term:
         term = self._signed()
         while (name := self._take("*", "/")) or self._factor_follows():
+            if name == "*" and self._next in ("+", "-"):
+                self._fail("a* + b is ambiguous: the best expert's m or c takes no star")
             term = self._apply(name or "*", term, self._signed())
             if name == "/" and self._factor_follows():
                 self._fail("a/b c is ambiguous: write (a/b) c or a/(b c)")
@@ -167,7 +170,10 @@ class _Parser:
         else:
             term = self._atom()
             if self._take("^"):
-                term = self._power(term, self._signed())
+                exponent = self._signed()
+                if exponent in (1, -1) and self._next == "/":
+                    self._fail("a^1/b is ambiguous: write a^(1/b) or (a^1)/b")
+                term = self._power(term, exponent)
         self.depth -= 1
         return term
 
@@ -183,18 +189,30 @@ class _Parser:
         return power if exponent > 0 else self._apply("/", Fraction(1), power)
 
     def _atom(self) -> Term:
+        if self._next in _TOTALS and [t.meaning for t in self.tokens[-4:-1]] == [")", "T", "("]:
+            self._fail(f"{self._next}(T) is ambiguous: write {self._next} or {self._next}*T")
         if isinstance(self._next, Fraction) or self._next in VARIABLES:
             return self.tokens.pop().meaning
         if self._take("\\frac"):
             return self._apply("/", self._bracketed(), self._bracketed())
         if name := self._take(*FUNCTIONS):
-            if self._next in _BRACKETS:
-                return self._apply(name, self._bracketed())
-            term = self._apply(name, self._signed())
-            if self._factor_follows():
-                self._fail(f"{name} a b is ambiguous: write {name}(a) b or {name}(a b)")
-            return term
+            return self._apply(name, self._argument(name))
         return self._bracketed()
+
+    def _argument(self, name: str) -> Term:
+        if self._next in _BRACKETS:
+            is_index = name == "sqrt" and self._next == "["
+            term = self._bracketed()
+            if is_index and self._next == "{":
+                self._fail("the only root is the square root")
+            return term
+        term = self._signed()
+        if self._factor_follows():
+            self._fail(f"{name} a b is ambiguous: write {name}(a) b or {name}(a b)")
+        # By custom ln n / T is (ln n)/T, but ln 1/β is ln(1/β).
+        if self._next == "/" and isinstance(term, Fraction):
+            self._fail(f"{name} a/b is ambiguous: write {name}(a)/b or {name}(a/b)")
+        return term
 
     def _bracketed(self) -> Term:
         opening = self._take(*_BRACKETS)

@@ -150,7 +150,10 @@ class Question:
         elif not model.takes_advice:
             words.append(f"costs in [{low}, {high}]")
         words.append(f"this prior on {model.n} experts" if model.prior else "all n ≥ 1")
-        return ", ".join([*words, "all T ≥ 0", *(f"given {given}" for given in self.givens)])
+        scope = ", ".join([*words, "all T ≥ 0", *(f"given {given}" for given in self.givens)])
+        if self.free == "eta" and any(given.names & {"eta", "beta"} for given in self.givens):
+            scope += "; never η > ½, whatever the conditions allow"
+        return scope
 
 
 def _free_parameter(algorithm: str, names: set[str], options: Mapping[str, Any]) -> str | None:

@@ -67,6 +67,11 @@ def test_a_true_claim_is_proved(words, mwu):
     assert ("exp.inverse" in report["axioms"]) == words.startswith("hedge")
 
 
+def test_the_scope_says_that_a_condition_cannot_widen_the_rates():
+    assert "never η > ½" in Question.of("mwu", "C <= T", ["eta < 1"], False).scope
+    assert "never" not in Question.of("mwu", "C <= T", ["eta < 1"], False, eta="0.9").scope
+
+
 def number(field):
     return Fraction(field["lower"] if isinstance(field, dict) else field)
 
