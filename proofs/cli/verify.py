@@ -17,6 +17,7 @@ from proofs.cli.options import add_json
 from proofs.cli.output import JUnitCase, Status, print_json, printable, write_junit
 from proofs.conformance import Report, verify, verify_trace
 from proofs.conformance.examine import DEFAULT_TOLERANCE
+from proofs.conformance.orphans import ending_orphans
 from proofs.conformance.probes import GROUPS
 from proofs.conformance.report import ERROR, FAIL, INCOMPLETE, PASS, SKIPPED
 from proofs.conformance.suite import Check
@@ -73,7 +74,7 @@ def _verify(arguments: Namespace) -> Report:
     with located("--case"):
         options["case"] = None if arguments.case is None else parse_json(arguments.case)
     options |= {name: getattr(arguments, name) for name in ("timeout", "search", "only")}
-    with _unwinding_on_signals():
+    with _unwinding_on_signals(), ending_orphans():
         implementation = arguments.python or arguments.command
         return verify(implementation, arguments.algorithm, progress=_progress, **options)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from proofs.conformance import variants
-from proofs.conformance.answers import ROWS, double
+from proofs.conformance.answers import FIELDS, ROWS, double
 from proofs.conformance.examine import Examiner, Result
 from proofs.conformance.findings import Finding, counted
 from proofs.conformance.fitting import fitting, misfit, scenes_of
@@ -47,6 +47,8 @@ class Evidence(NamedTuple):
 
 
 def diagnose(evidence: Evidence) -> Diagnosis | None:
+    if any(r.probe is evidence.failure.probe and not r.findings for r in evidence.results):
+        return None  # its answer was right, and the failure came after it
     return next((Diagnosis(*found) for rule in _RULES for found in rule(evidence)), None)
 
 
@@ -79,9 +81,9 @@ def _horizon(evidence: Evidence) -> Found:
     if evidence.failure.answer or not evidence.is_whole_suite or not right or right & wrong:
         return
     start = "the horizon looks hard-coded, which --days allows for"
-    if len(right) == 1:
+    if len(right) == 1 and right != {1}:  # with one day, one row is a row a day
         yield "horizon", f"{start}: only runs of {counted(min(right), 'day')} work"
-    if min(wrong) > max(right):
+    if min(wrong) > max(right) > 1:
         yield "horizon", f"{start}: runs of {min(wrong):,} days fail, and shorter ones pass"
 
 
@@ -93,12 +95,17 @@ def _lengths(evidence: Evidence) -> Found:
     results = [result for result in evidence.of(LOGIC) if result.lengths]
     if evidence.finding.kind != "shape" or len({r.probe.days for r in results}) < 3:
         return
-    name = min(results[0].lengths)
-    lengths = np.array([result.lengths.get(name, -1) for result in results])
-    if (lengths == [result.probe.days - 1 for result in results]).all():
-        yield "last-day", "a day is missing from every answer, as when the last day is skipped"
-    if (lengths == lengths[0]).all():
-        yield "horizon", f"the horizon is hard-coded: {name} always has length {lengths[0]:,}"
+    for name in (name for name in FIELDS if name in results[0].lengths):
+        lengths = np.array([result.lengths.get(name, -1) for result in results])
+        if (lengths == [result.probe.days - 1 for result in results]).all():
+            yield "last-day", "a day is missing from every answer, as when the last day is skipped"
+        if (lengths == 1).all():
+            yield "layout", f"{name} has one entry for the whole run, and needs one for each day"
+        if (lengths == [result.probe.case.settings.n for result in results]).all():
+            text = "as when only the last day's are given, or the table is transposed"
+            yield "layout", f"{name} has an entry for each expert, not for each day, {text}"
+        if (lengths == lengths[0]).all():
+            yield "horizon", f"the horizon is hard-coded: {name} always has length {lengths[0]:,}"
 
 
 def _labels(evidence: Evidence) -> Found:
@@ -263,7 +270,13 @@ def _range(evidence: Evidence) -> Found:
     yield from out_of_range(evidence.failure, finding)
 
 
+def _history(evidence: Evidence) -> Found:
+    if evidence.failure.is_right_alone:
+        causes = "state is kept from case to case, the answers are out of step, or they are random"
+        yield "history", f"asked again on its own, this case is answered rightly: {causes}"
+
+
 _RULES: tuple[Callable[[Evidence], Found], ...] = (
-    *(_size, _horizon, _range, _labels, _lengths, _unnormalised, _precision),
-    *(_laziness, _variant, _one_at_a_time, _restarts),
+    *(_size, _horizon, _range, _labels, _lengths, _unnormalised),
+    *(_laziness, _variant, _precision, _one_at_a_time, _restarts, _history),
 )

@@ -34,6 +34,7 @@ class Result:
     tally: sampling.Tally | None = None
     stderr: str = ""
     is_pooled: bool = False
+    is_right_alone: bool = False  # when the case is the first that the implementation is asked
     lengths: Mapping[str, int] = field(default_factory=dict)  # of the lists in a misshapen answer
 
 

@@ -16,6 +16,7 @@ from typing import Any, Protocol, TypeAlias
 
 from proofs.conformance import worker
 from proofs.conformance.answers import NoAnswerError
+from proofs.conformance.orphans import descendants
 from proofs.conformance.probes import Probe
 from reference.errors import InputError
 
@@ -129,7 +130,7 @@ class Command:
         if self._process is None:
             return
         assert self._process.stdin
-        started = _descendants(self._process.pid)
+        started = descendants(self._process.pid)
         self._process.stdin.close()
         try:
             with suppress(NoAnswerError):
@@ -141,7 +142,7 @@ class Command:
     def stop(self, *orphans: int) -> None:
         """End the command and everything that it started."""
         if (process := self._process) is not None:
-            living = _descendants(process.pid) if process.returncode is None else []
+            living = descendants(process.pid) if process.returncode is None else []
             for pid in (-process.pid, *living, *orphans):  # a negative id names a group
                 with suppress(ProcessLookupError, PermissionError):
                     os.kill(pid, signal.SIGKILL)
@@ -177,6 +178,7 @@ class Command:
         process = self._process = self._process or self._start()
         assert process.stdin and process.stdout and process.stderr
         unsent, deadline, complete = memoryview(request), time.monotonic() + seconds, False
+        written = 0
         with selectors.DefaultSelector() as selector:
             if unsent:
                 selector.register(process.stdin, selectors.EVENT_WRITE)
@@ -195,11 +197,11 @@ class Command:
                     elif key.fileobj is process.stderr:
                         self.stderr = (self.stderr + chunk.decode(errors="replace"))[-_TAIL_BYTES:]
                     else:
+                        written += len(chunk)
                         chunk = chunk if self._output else chunk.lstrip()
                         self._output += chunk
                         complete = complete or b"\n" in chunk
-                        limit -= len(chunk)
-                if limit < 0:
+                if written > limit:
                     start = _excerpt(self._output)
                     raise NoAnswerError("flood", f"a flood of output, which begins {start}")
                 if complete and not unsent:
@@ -207,7 +209,7 @@ class Command:
                 if ended and not events:
                     raise NoAnswerError("crash", self._ending(process.returncode))
                 if time.monotonic() > deadline:
-                    raise NoAnswerError("hang", self._silence(seconds))
+                    raise NoAnswerError("hang", self._silence(seconds, written))
         line, _, rest = self._output.partition(b"\n")
         self._output = rest
         return bytes(line)
@@ -219,19 +221,13 @@ class Command:
         advice = "" if status else "; it must answer each line until its input ends"
         return f"crashed: exited with status {status} before it answered{unended}{advice}"
 
-    def _silence(self, seconds: float) -> str:
-        advice = "end each answer with a newline, and flush it" if self.words[0] == "--" else ""
-        advice = " or ".join(filter(None, [advice, "raise --timeout if it is only slow"]))
+    def _silence(self, seconds: float, written: int) -> str:
+        advice = "raise --timeout if it is only slow"
+        if written and not self._output:
+            advice = "it wrote only blank lines, and an empty line is no answer"
+        elif self.words[0] == "--":
+            advice = f"end each answer with a newline and flush it, or {advice}"
         return f"hung: no answer within the timeout of {seconds:g} s ({advice})"
-
-
-def _descendants(pid: int) -> list[int]:
-    """Some may have left the process group. Only Linux lists them, and only while `pid` lives."""
-    children: list[int] = []
-    with suppress(OSError):
-        for listing in Path(f"/proc/{pid}/task").glob("*/children"):
-            children += map(int, listing.read_text().split())
-    return [found for child in children for found in (child, *_descendants(child))]
 
 
 def _write(descriptor: int, unsent: memoryview) -> memoryview:

@@ -18,7 +18,7 @@ _EARLY = 12  # nats: a sum of weights, or a product on the way, overflows before
 def out_of_range(failure: Result, finding: Finding) -> Iterator[tuple[str, str]]:
     """The causes that fit, likeliest first. The answers were right until the day of `finding`."""
     scene = Scene(failure.truth, failure.answer or Answer({}, {}, False, False))
-    if scene.settings.algorithm == "halving" or scene.settings.doubling:
+    if scene.settings.algorithm == "halving" or scene.settings.doubling or finding.day == 1:
         return
     factors = scene.logs()
     logs = scene.truth.log_weights(factors)[: (finding.day or scene.days) + 1]

@@ -278,9 +278,22 @@ def levered_draws(plan: Plan) -> Drafts:
         yield Draft("balance", blocks((lead, [1, 0]), (quarters, [0, 1 / 4]), (1000, [0, 0])))
 
 
+def _race(plan: Plan, n: int, rate: float) -> Array:
+    """One expert overtakes a crowd, and goes on until it is well ahead."""
+    crowd = np.arange(plan.n or n) > 0
+    days = plan.days_to_move(np.log(len(crowd)) + 3, rate, most=2000)
+    return blocks((days, ~crowd if plan.template.gains else crowd))
+
+
 def races(plan: Plan) -> Drafts:
     """How long one expert takes to overtake a crowd shows the rate, even in a sampled total."""
     for label, n, rate in (("steep", 64, 1 / 2), ("gentle", 6, 1 / 8)):
-        crowd = np.arange(plan.n or n) > 0
-        days = plan.days_to_move(np.log(len(crowd)) + 3, rate, most=2000)
-        yield Draft(label, blocks((days, ~crowd if plan.template.gains else crowd)), rate)
+        yield Draft(label, _race(plan, n, rate), rate)
+
+
+def close_races(plan: Plan) -> Drafts:
+    """The rules part by about η/2 of the rate. Above this range other cases show that, and below it
+    no affordable number of races would.
+    """
+    if plan.rate_is_pinned and 0.04 < plan.nats(1 / 2) < 0.4:
+        yield Draft("crowd", _race(plan, 14, 1 / 2))

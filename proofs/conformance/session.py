@@ -26,6 +26,10 @@ _MOST_HANGS = 4
 _SHRINKING_SECONDS = 1.5  # for one failure, and twice that for all
 _LONGEST_INLINE_CASE = 1000
 _SEED_IGNORED = "every seed gave the same draws, so short runs could not be tested together"
+_ONLY_SAMPLED = (
+    "at a pinned rate or size, samples alone may not tell the rule from one close to it: "
+    "give the weights or the expected cost too"
+)
 
 
 class Session:
@@ -144,10 +148,17 @@ class Session:
         checked = {name for answer in answers for name in answer.values}
         if unchecked := sorted(map(str, given - checked - {"id", "skip"})):
             self._notes[f"these fields mean nothing here, and were not checked: {unchecked}"] = None
+        is_pinned = self._plan.rate_is_pinned or self._plan.n or self._plan.days
+        if is_pinned and any(answer.only_sampled for answer in answers):
+            self._notes[_ONLY_SAMPLED] = None
         algorithm = self._plan.template.algorithm
         return report_of(algorithm, self._results, self._outcomes, failures, list(self._notes))
 
     def _shrink(self, deadline: float, result: Result, group: str) -> Result:
+        if group == LOGIC and result.findings[group].kind in ("value", "shape"):
+            self._implementation.stop()
+            if (alone := self.examine(result.probe)).answer and not alone.findings:
+                return replace(result, is_right_alone=True)
         # Each failure gets a little time even after the deadline, to cut off what follows it.
         seconds = min(_SHRINKING_SECONDS, max(deadline - time.monotonic(), _SHRINKING_SECONDS / 3))
         return shrink(result, group, self._plan, self.examine, seconds)
@@ -156,7 +167,9 @@ class Session:
         name, line = result.probe.case.id, least.probe.line
         is_ours = any(outcome.name == name.partition("/")[0] for outcome in self._outcomes)
         which = ["--case", line]
-        if result.is_pooled:
+        if least.is_right_alone:
+            which = self._plan.flags
+        elif result.is_pooled:
             which = [*self._plan.flags, "--only", name.rpartition("/")[0]]
         elif len(line) > _LONGEST_INLINE_CASE and is_ours and not name.startswith("search/"):
             which = [*self._plan.flags, "--only", name]

@@ -25,6 +25,7 @@ class Family(NamedTuple):
     catches: str
     optional: bool = False  # skipping it is reported, and leaves the group complete
     repeats: int = 1  # runs of each table, with different seeds, whose draws are pooled
+    cells: int = _SAMPLING_CELLS  # at most, over the repeats of a table
     last_resort: bool = False  # run only where an answer has nothing but samples
 
 
@@ -70,6 +71,9 @@ FAMILIES = (
            "a wrong rule or rate that shows only in samples", last_resort=True),
     Family("races", SAMPLING, patterns.races,
            "a wrong rate that shows only in a sampled total", repeats=150, last_resort=True),
+    Family("close-races", SAMPLING, patterns.close_races,
+           "1 − η, exp(−η) and 1/(1 + η) mixed up at a small rate, in samples alone",
+           repeats=1300, cells=1_000_000, last_resort=True),
     Family("long", RANGE, patterns.long_run,
            "a hard-coded horizon, and anything else that changes with time alone"),
     Family("exhaustion", RANGE, patterns.exhaustion,
@@ -132,8 +136,8 @@ def _repeated(plan: Plan, family: Family, draft: Draft, first: Probe) -> Iterato
     """Where a short horizon is pinned, repeats make up for the draws that it cuts off."""
     repeats = family.repeats
     if family.group == SAMPLING:
-        repeats = max(repeats, round(len(draft.table) / first.days))
-        repeats = min(repeats, _MOST_REPEATS, _SAMPLING_CELLS // first.case.values.size)
+        repeats = max(repeats, min(round(len(draft.table) / first.days), _MOST_REPEATS))
+        repeats = min(repeats, family.cells // first.case.values.size)
     if repeats <= 1:
         yield first
         return

@@ -106,6 +106,11 @@ def _without_last(shares: Array, scene: Scene) -> Array:
     return shares_of_logs(np.log(shares * (scene.expert < scene.n - 1)))
 
 
+def _without_prior(_: Array, scene: Scene) -> Array:
+    logs = scene.truth.log_weights()
+    return shares_of_logs(logs - logs[0])
+
+
 def _stopping(stops: Array) -> Array:
     """Each expert in turn is taken with its own chance, and the last if none was."""
     stops = np.column_stack([stops[:, :-1], np.ones(len(stops))]).clip(0, 1)
@@ -194,7 +199,9 @@ def _rules(settings: Settings) -> Iterator[Variant]:
     yield Variant("twice", "each update is applied twice", lambda s: 2 * s.logs())
 
 
-def _inputs() -> Iterator[Variant]:
+def _inputs(settings: Settings) -> Iterator[Variant]:
+    if settings.prior:
+        yield _everywhere("prior", "the prior is ignored: the experts start alike", _without_prior)
     for name, index in (("last", -1), ("first", 0)):
         yield Variant(
             f"{name}-expert",
@@ -217,6 +224,14 @@ def _inputs() -> Iterator[Variant]:
             f"the update uses costs that are {text}",
             lambda s, change=change: s.logs(change(s.costs)),  # type: ignore[misc]
         )
+
+
+def _scores(settings: Settings) -> Iterator[Variant]:
+    text = "the expected cost is the mean over the days; it must be their sum"
+    yield Variant("mean", text, scoring=lambda shares, s: shares / s.days)
+    if settings.gains:
+        text = "the expected gain is given; the expected cost is minus that"
+        yield Variant("gain-for-cost", text, scoring=lambda shares, _: -shares)
 
 
 def _votes() -> Iterator[Variant]:
@@ -247,7 +262,8 @@ def named_variants(settings: Settings) -> Iterator[Variant]:
         yield from _rules(settings)
         text = "a penalised weight drops to 0, as it does when weights are stored as integers"
         yield Variant("integers", text, _integer_storage)
-    yield from _inputs()
+    yield from _inputs(settings)
+    yield from _scores(settings)
 
 
 def rate_variants(settings: Settings, seen: tuple[float, float] | None) -> Iterator[Variant]:
@@ -266,6 +282,9 @@ def rate_variants(settings: Settings, seen: tuple[float, float] | None) -> Itera
     def times(factor: float) -> Variant:
         return at(f"the rate is {factor:.6g} times what it should be", lambda s: factor * s.rate)
 
+    def clamped(cap: float) -> Variant:
+        return at(f"the rate is clamped to {cap:.6g}", lambda s: min(s.rate, cap))
+
     def tuned(text: str, factor: int, cap: float) -> Variant:
         return at(
             f"the rate is overwritten with √({text}ln n / T)",
@@ -281,8 +300,8 @@ def rate_variants(settings: Settings, seen: tuple[float, float] | None) -> Itera
     yield at("the rate decays as η/√t", lambda s: s.rate / np.sqrt(s.day))
     yield at("the rate decays as η/t", lambda s: s.rate / s.day)
     yield at("the rate is divided by n", lambda s: s.rate / s.n)
-    yield at("the rate is clamped to ½", lambda s: min(s.rate, 1 / 2))
-    yield at("the rate is clamped to 1", lambda s: min(s.rate, 1))
+    yield from map(clamped, [seen[1]] if seen and seen[1] < seen[0] else [])
+    yield from map(clamped, [1 / 2, 1])
 
 
 def frozen_after(horizon: int) -> Variant:

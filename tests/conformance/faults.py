@@ -289,7 +289,7 @@ class FlooredWeights(NormalisedDaily):
 @fault("mwu", "probabilities", "logic", "mixed")
 class Explores(Logs):
     def probabilities(self):
-        return [0.999 * share + 0.001 / self.n for share in super().probabilities()]
+        return [0.999999 * share + 0.000001 / self.n for share in super().probabilities()]
 
 
 @fault("mwu", "expected_cost", "logic", "power")
@@ -385,6 +385,42 @@ class DrawsTwice(Logs):
 class AlwaysHalves(Logs):
     def __init__(self, case):
         super().__init__(case | {"eta": 0.5})
+
+
+@fault("mwu", "probabilities", "logic", "rate")
+class ClampsTheRate(Logs):
+    def __init__(self, case):
+        super().__init__(case | {"eta": min(case["eta"], 0.3)})
+
+
+@fault("mwu", "probabilities", "logic", "prior", prior=[2, 1, 1], skip="range")
+class IgnoresThePrior(Logs):
+    def start(self, weights):
+        return [0.0] * self.n
+
+
+@fault("mwu", "expected_cost", "logic", "mean", skip="range")
+class Averages(Logs):
+    def pay(self, shares, costs):
+        return super().pay(shares, costs) / len(self.case["costs"])
+
+
+@fault("mwu", "expected_cost", "logic", "gain-for-cost", gains=True, skip="range")
+class ReportsTheGain(Logs):
+    def pay(self, shares, costs):
+        return -super().pay(shares, costs)
+
+
+@fault("mwu", "weights", "logic", "layout", n=3, skip="range")
+class GivesFinalWeights(Logs):
+    def play(self, fields):
+        return {"weights": super().play(fields)["weights"][-1]}
+
+
+@fault("mwu", "weights", "logic", "layout", skip="range")
+class GivesOneRow(Logs):
+    def play(self, fields):
+        return {"weights": super().play(fields)["weights"][:1]}
 
 
 @fault("hedge", "expected_costs", "range", "horizon")

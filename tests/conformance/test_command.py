@@ -101,6 +101,28 @@ def test_a_command_that_never_answers_is_an_error(mwu, script):
     assert "never answered" in outcome.out
 
 
+def test_blank_lines_are_named_as_the_cause_of_a_hang(mwu):
+    script = "while read -r case; do echo; done"
+    outcome = mwu(*ONE_CHECK, "--timeout", 0.2, "--", "sh", "-c", script)
+    assert (outcome.status, "only blank lines" in outcome.out) == (3, True)
+
+
+def test_state_kept_between_cases_is_named_and_replays(mwu):
+    body = "play['paid'] = play.get('paid', 0) + json.loads(answer)['expected_cost']"
+    command = python(f"{body}; print(json.dumps({{'expected_cost': play['paid']}}))")
+    failure = mwu(*ONE_CHECK, "--skip", "range", "--json", *command).json["failures"][0]
+    assert failure["cause"] == "history"
+    assert mwu(*shlex.split(failure["replay"])[1:]).status == 1
+
+
+def test_junk_at_the_exit_is_not_blamed_on_the_last_case(mwu):
+    command = python(
+        "print(json.dumps({'weights': json.loads(answer)['probabilities']}))\nprint(1)"
+    )
+    outcome = mwu("verify", "hedge", "--skip", "range", "--json", *command)
+    assert [failure["diagnosis"] for failure in outcome.json["failures"]] == [None]
+
+
 def test_a_missing_command_is_an_error(mwu):
     outcome = mwu("verify", "wm", "--", "./no-such-program", "--json")
     assert outcome.status == 3
@@ -239,8 +261,11 @@ def test_a_few_samples_are_too_few_for_a_pass(mwu, tmp_path):
 
 
 @pytest.mark.skipif(not list(Path("/proc/self/task").glob("*/children")), reason="needs Linux")
-def test_a_child_in_a_session_of_its_own_is_ended_too(mwu, tmp_path):
+@pytest.mark.parametrize("launch", ["{}", "({})"], ids=["child", "orphan"])
+def test_a_process_in_a_session_of_its_own_is_ended_too(mwu, tmp_path, launch):
     adapter = shlex.join(python("print(answer)")[1:])
-    script = f"setsid sleep 60 & echo $! > {shlex.quote(str(tmp_path / 'pid'))}; exec {adapter}"
-    assert mwu(*ONE_CHECK, "--", "sh", "-c", script).status == 0
+    start = launch.format(f"setsid sleep 60 & echo $! > {shlex.quote(str(tmp_path / 'pid'))}")
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as bystander:
+        assert mwu(*ONE_CHECK, "--", "sh", "-c", f"{start}; exec {adapter}").status == 0
+        assert bystander.poll() is None
     assert not is_running(int((tmp_path / "pid").read_text()))

@@ -35,7 +35,7 @@ def test_the_exact_chance_of_an_alarm_is_within_its_share(chances):
 
 def test_the_shares_add_up_to_less_than_a_billionth():
     assert 2 * sampling.MOST_ANSWERS * sampling.ALARM < 1e-9
-    most_repeats = suite(Plan.of("rwm", days=1))
+    most_repeats = suite(Plan.of("rwm", days=1, eta="0.1"))
     assert sum(len(check.probes) for check in most_repeats) < sampling.MOST_ANSWERS / 2
 
 
@@ -47,6 +47,13 @@ def test_a_short_horizon_is_made_up_for_by_repeats():
     implementation = faults.FreshRandomNumbers.giving("choices")
     report = verify(implementation, "mwu", days=20, only="equal-draws/n3")
     assert "runs with different seeds" in report.failures[0].finding.message
+
+
+def test_a_sampled_total_tells_the_rules_apart_at_a_small_pinned_rate():
+    options = {"eta": "0.1", "only": "close-races"}
+    report = verify(faults.OtherRule.giving("mistakes"), "rwm", **options)
+    assert report.verdict == "fail"
+    assert "samples alone may not tell" in str(report)
 
 
 def test_a_right_sampler_is_not_blamed_for_a_wrong_rule():
