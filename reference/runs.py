@@ -14,7 +14,7 @@ from reference import intervals, play, rules
 from reference.days import Day
 from reference.errors import InputError
 from reference.fast import shares, totals, votes
-from reference.fast.shares import PROBABILITY_ERROR
+from reference.fast.shares import PROBABILITY_DRIFT, PROBABILITY_ERROR
 from reference.fast.table import Table
 from reference.intervals import Interval
 from reference.reals import FIRST_BITS, Real
@@ -24,7 +24,7 @@ from reference.tables.arrays import as_arrays
 if TYPE_CHECKING:
     from reference.certify import Verdict
 
-__all__ = ["PROBABILITY_ERROR", "Run"]
+__all__ = ["PROBABILITY_DRIFT", "PROBABILITY_ERROR", "Run"]
 
 _COPIED_BYTES = 2**19  # to copy more would show in the time and the memory of a run
 

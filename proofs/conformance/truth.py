@@ -36,9 +36,8 @@ class Truth:
         self.updated = updated
         # How far a share can be off, and a sum of shares times numbers of size at most 1.
         self.error = runs.PROBABILITY_ERROR + settings.columns * ROUNDING
-        # The fast path bounds each weight's relative drift, by under twice PROBABILITY_ERROR. So
-        # each share is off by under four times that, of itself, however many there are.
-        self.sum_error = 4 * runs.PROBABILITY_ERROR + settings.columns * ROUNDING
+        # A sum of probabilities drifts with its own weights and with the total: 2.1 covers both.
+        self.sum_error = 2.1 * runs.PROBABILITY_DRIFT + settings.columns * ROUNDING
         self.exact_error = IRRATIONAL_ERROR if settings.algorithm == "hedge" else 0
         self._sides: dict[Fraction, Array] = {}
 

@@ -13,8 +13,8 @@ from reference.intervals import Interval
 from reference.reals import FIRST_BITS
 
 PROBABILITY_ERROR = 1e-10
+PROBABILITY_DRIFT = 1.9 * PROBABILITY_ERROR  # bounds |ln(computed / true)| of their weights
 
-_PROBABILITY_DRIFT = 1.9 * PROBABILITY_ERROR
 _COST_DRIFT = 8e-9
 _SUMMED_AT_ONCE = 4096
 _BUFFERED = 512  # entries: NumPy copies any shorter row to a buffer before it works on it
@@ -32,7 +32,7 @@ def probabilities(table: Table, costs: Costs) -> Floats:
             return block
         return np.concatenate([block, np.zeros((1, columns), block.dtype)])
 
-    for weights in weigh(table, with_a_free_day, len(rows), _PROBABILITY_DRIFT):
+    for weights in weigh(table, with_a_free_day, len(rows), PROBABILITY_DRIFT):
         block = rows[weights.span]
         by_segment = block.reshape(weights.costs.shape)
         np.multiply(weights.growth[:, :-1], weights.starts[:, None], out=by_segment)

@@ -325,6 +325,11 @@ class TestAssumptions:
         assert (after.formula, after.assumptions) == (theorem.formula, {strong, other})
         assert after.axioms == {"ln.tangent"}
 
+    def test_cut_keeps_an_assumption_that_both_sides_make(self):
+        weak, shared = every(x > 0), every(x > 1)
+        theorem = step(x > 1, rules.assume(weak), rules.assume(shared))
+        assert rules.cut(theorem, weak, step(x > 0, rules.assume(shared))).assumptions == {shared}
+
     def test_cut_by_a_proof_for_one_index(self):
         everywhere = every(cost(i) > 0, i)
         theorem = at(rules.assume(everywhere), i=i + 1)

@@ -57,7 +57,7 @@ def test_costs_are_the_learners(game, cells, drift):
         use_small_blocks(patch, cells)
         if drift:  # so that the weights are anchored afresh every few days
             patch.setattr(shares, "_COST_DRIFT", drift)
-            patch.setattr(shares, "_PROBABILITY_DRIFT", drift)
+            patch.setattr(shares, "PROBABILITY_DRIFT", drift)
         assert_agrees(*game)
 
 
@@ -97,7 +97,7 @@ def test_drift_does_not_grow_with_the_days(monkeypatch):
     # 0.07 · 1.03 = 0.0721, but not in doubles.
     game = Settings.of("mwu", 2, eta=1), np.tile([[0.93, 0.9279], [-0.03, 0]], (30_000, 1))
     assert abs(Run(*game).probabilities()[::2] - 0.5).max() > 1e-12
-    monkeypatch.setattr(shares, "_PROBABILITY_DRIFT", 2e-12)
+    monkeypatch.setattr(shares, "PROBABILITY_DRIFT", 2e-12)
     assert abs(Run(*game).probabilities()[::2] - 0.5).max() <= 1e-12
 
 
