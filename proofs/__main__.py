@@ -7,6 +7,6 @@ from pathlib import Path
 if Path(sys.path[0]) == Path.cwd() and Path.cwd() != Path(__file__).parents[1]:
     del sys.path[0]
 
-from proofs.cli.main import main
+from proofs.cli.main import console
 
-sys.exit(main())
+sys.exit(console())

@@ -1,12 +1,14 @@
 """Finds the command, and turns what goes wrong into a message and an exit status."""
 
 import argparse
+import gc
 import io
 import json
 import os
 import signal
 import sys
 from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
 from typing import NoReturn
 
@@ -68,25 +70,15 @@ def _execute(words: Sequence[str]) -> int:
     return Status.BAD_INPUT
 
 
-def main(words: Sequence[str] | None = None) -> int:
-    owns_process = words is None
-    words = sys.argv[1:] if words is None else words
+def _fail(words: Sequence[str], message: object, status: Status) -> int:
+    print(f"mwu: {printable(str(message))}", file=sys.stderr)
+    if "--json" in _own(words):
+        print(json.dumps({"error": str(message)}), flush=True)
+    return status
 
-    def fail(message: object, status: Status) -> int:
-        print(f"mwu: {printable(str(message))}", file=sys.stderr)
-        if "--json" in _own(words):
-            print(json.dumps({"error": str(message)}))
-        return status
 
-    def stop(*_: object) -> NoReturn:
-        status = fail("interrupted", Status.INTERRUPTED)
-        sys.stdout.flush()
-        os._exit(status)
-
-    if owns_process and isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # Φ and η, whatever the locale
-    if owns_process and words and words[0] in _STOP_AT_ONCE:
-        signal.signal(signal.SIGINT, stop)
+def main(words: Sequence[str]) -> int:
+    fail = partial(_fail, words)
     try:
         status = _execute(words)
         sys.stdout.flush()
@@ -109,4 +101,19 @@ def main(words: Sequence[str] | None = None) -> int:
         return fail(f"this needs the {extra} extra: {advice}", Status.UNDECIDED)
     except KeyboardInterrupt:
         return fail("interrupted", Status.INTERRUPTED)
+    return status
+
+
+def console() -> int:
+    """`main`, in a process of its own."""
+    words = sys.argv[1:]
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # Φ and η, whatever the locale
+    if words and words[0] in _STOP_AT_ONCE:
+        interrupted = partial(_fail, words, "interrupted", Status.INTERRUPTED)
+        signal.signal(signal.SIGINT, lambda *_: os._exit(interrupted()))
+    # Looking for cycles among sympy's objects, as it loads and at exit, costs a fifth of a check.
+    gc.set_threshold(100_000)
+    status = main(words)
+    gc.freeze()
     return status

@@ -60,7 +60,7 @@ plain = sympy.Symbol("x")
         build(Index, terms.MINUS_ONE),
         build(Index, plain),
     ],
-    ids=sympy.srepr,
+    ids=str,
 )
 def test_refused(expression):
     with pytest.raises(KernelError):
