@@ -22,10 +22,8 @@ if TYPE_CHECKING:
 class Learner:
     """What all the algorithms share. A call that raises leaves the learner as it was."""
 
-    _bits: int | None = None  # the weights are exact, unless this gives their precision
-
     def __init__(self, settings: Settings) -> None:
-        self.settings = settings
+        self.settings, self._bits = settings, play.working_bits(settings)
         self._state = play.opening(settings, self._bits)
         self._history: list[Day] = []
 
@@ -180,8 +178,6 @@ class Hedge(_Charged, _Randomized):
 
     The weights are irrational, so they come as enclosures.
     """
-
-    _bits = play.WORKING_BITS
 
     def __init__(self, n: int, eta: Any, *, gains: bool = False, counts: Any = None) -> None:
         super().__init__(Settings.of("hedge", n, eta=eta, gains=gains, counts=counts))

@@ -24,6 +24,11 @@ WORKING_BITS = 128
 AnyState: TypeAlias = State | DoublingState
 
 
+def working_bits(settings: Settings) -> int | None:
+    """None where the weights are rational, and so kept exact."""
+    return WORKING_BITS if settings.algorithm == "hedge" else None
+
+
 def _lift(vector: ExactVector, bits: int | None) -> Vector:
     return vector if bits is None else vector.enclose(bits)
 

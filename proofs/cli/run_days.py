@@ -59,7 +59,7 @@ def _entry(weights: Any, results: dict[str, Any]) -> Entry:
 
 def entries(run: Run) -> Iterator[Entry]:
     settings = run.settings
-    bits = play.WORKING_BITS if settings.algorithm == "hedge" else None
+    bits = play.working_bits(settings)
     states = play.states(settings, run.each_day(), bits)
     total: Any = Fraction(0)
     after = play.opening(settings, bits)

@@ -9,9 +9,9 @@ from proofs.conformance.implementations import Source, implementation_of
 from proofs.conformance.plan import Plan
 from proofs.conformance.probes import LOGIC, Probe
 from proofs.conformance.report import Report
-from proofs.conformance.session import Session
 from proofs.conformance.suite import Check, suite
 from proofs.conformance.traces import given_case
+from proofs.conformance.verification import Verification
 from reference.errors import InputError
 from reference.numbers import exact_text
 
@@ -46,21 +46,23 @@ def verify(
     flags += ["--timeout", f"{timeout:g}"] * (timeout != DEFAULT_TIMEOUT)
     flags += ["--tolerance", exact_text(examiner.tolerance)] * (tolerance != DEFAULT_TOLERANCE)
     subject = implementation_of(implementation, timeout)
-    session = Session(subject, plan, examiner, flags)
+    verification = Verification(subject, plan, examiner, flags)
     try:
         if case is not None:
             probe = Probe.of(given_case(case, algorithm, options), exact=plan.exact)
             if probe.group in examiner.waived:
                 raise InputError(f"the case belongs to {probe.group}, which --skip waives")
-            session.record("case", probe.group, [session.examine(probe)])
-            return session.report(is_whole_suite=False, shrinks=False)
+            verification.record("case", probe.group, [verification.examine(probe)])
+            return verification.report(is_whole_suite=False, shrinks=False)
         for check in progress(_named(suite(plan), names) if names else suite(plan)):
-            session.run(check, is_named=bool(names))
-        if search and not session.has_failed and LOGIC not in examiner.waived:
+            verification.run(check, is_named=bool(names))
+        if search and not verification.has_failed and LOGIC not in examiner.waived:
             from proofs.conformance.search import hunt
 
-            session.record("search", LOGIC, hunt(plan, session.examine, search), optional=True)
-        return session.report(is_whole_suite=not names and LOGIC not in examiner.waived)
+            verification.record(
+                "search", LOGIC, hunt(plan, verification.examine, search), optional=True
+            )
+        return verification.report(is_whole_suite=not names and LOGIC not in examiner.waived)
     finally:
         subject.stop()
 

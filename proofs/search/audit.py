@@ -37,7 +37,7 @@ def audit(case: Case) -> list[Check]:
 
 def _states(settings: Settings, days: Sequence[Day]) -> list[AnyState]:
     """As each day begins, and after the last. A cost is that of the day before alone."""
-    bits = play.WORKING_BITS if settings.algorithm == "hedge" else None
+    bits = play.working_bits(settings)
     states = [play.opening(settings, bits)]
     for day in days:
         before = states[-1]

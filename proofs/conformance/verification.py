@@ -32,7 +32,7 @@ _ONLY_SAMPLED = (
 )
 
 
-class Session:
+class Verification:
     def __init__(
         self, implementation: Implementation, plan: Plan, examiner: Examiner, flags: Sequence[str]
     ) -> None:
