@@ -5,15 +5,13 @@ at least 2 experts and 10 days reached.
 """
 
 import json
-import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from math import floor
 from typing import Any
 
 from proofs.cli import options
 from proofs.cli.output import Status, print_json
+from proofs.cli.progress import progress_bar
 from proofs.search.attack import DEFAULT_BUDGET, NOTES, Tally, attack
 from reference.settings import ALGORITHMS
 
@@ -32,7 +30,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> Status:
-    with _progress_bar() as progress:
+    with progress_bar() as stage:
+        progress = stage("Attacking", 1)
         tallies = attack(
             arguments.algorithm, budget=arguments.budget, seed=arguments.seed, progress=progress
         ).values()
@@ -44,19 +43,6 @@ def execute(arguments: Namespace) -> Status:
         return Status.FAILS
     incomplete = any(tally.undecided or not tally.cases for tally in tallies)
     return Status.UNDECIDED if incomplete else Status.HOLDS
-
-
-@contextmanager
-def _progress_bar() -> Iterator[Callable[[float], None]]:
-    if not sys.stderr.isatty():
-        yield lambda done: None
-        return
-    from rich.console import Console
-    from rich.progress import Progress
-
-    with Progress(console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("Attacking", total=1)
-        yield lambda done: bar.update(task, completed=done)
 
 
 def _fields(tally: Tally) -> dict[str, Any]:

@@ -3,14 +3,14 @@
 import re
 import sys
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from proofs.cli import run_days, run_report
 from proofs.cli.options import add_algorithm, add_json, given_options
 from proofs.cli.output import Status, print_json
+from proofs.cli.progress import progress_bar
 from proofs.cli.run_report import Source
 from reference.cases import Case, case_with_options, parse_json
 from reference.errors import InputError, located
@@ -22,9 +22,6 @@ from reference.tables.files import read_table, read_text
 
 _BAR_FROM_BYTES = 1 << 20
 _JSON = re.compile(rb'\s*(\{\s*["\'}/]|\[\s*[\[{])')
-
-# Takes a stage's name and size, and gives the function to tell how much of it is done.
-Stages: TypeAlias = Callable[[str, int], Callable[[int], object]]
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -51,7 +48,7 @@ def execute(arguments: Namespace) -> Status:
     name = "standard input" if arguments.file == "-" else arguments.file
     with located(name):
         data = _read(arguments.file)
-    with _progress_bar(len(data)) as stage:
+    with progress_bar(wanted=len(data) >= _BAR_FROM_BYTES) as stage:
         if _JSON.match(data) or arguments.file.lower().endswith((".json", ".jsonl")):
             case, source = _from_case(data, name, arguments)
         else:
@@ -83,23 +80,6 @@ def _read(file: str) -> bytes:
         return read_text(sys.stdin.buffer)
     with Path(file).open("rb") as stream:
         return read_text(stream)
-
-
-@contextmanager
-def _progress_bar(size: int) -> Iterator[Stages]:
-    if size < _BAR_FROM_BYTES or not sys.stderr.isatty():
-        yield lambda name, total: lambda done: None
-        return
-    from rich.console import Console
-    from rich.progress import Progress
-
-    with Progress(console=Console(stderr=True), transient=True) as bar:
-
-        def stage(name: str, total: int) -> Callable[[int], object]:
-            task = bar.add_task(name, total=total)
-            return lambda done: bar.update(task, completed=done)
-
-        yield stage
 
 
 def _needs_rate(algorithm: str, options: Mapping[str, Any]) -> bool:

@@ -8,13 +8,15 @@ import os
 import signal
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from proofs.cli import vectors
 from proofs.cli.options import add_json
 from proofs.cli.output import JUnitCase, Status, print_json, printable, write_junit
+from proofs.cli.progress import Stages, progress_bar
 from proofs.conformance import Report, verify, verify_trace
 from proofs.conformance.examine import DEFAULT_TOLERANCE
 from proofs.conformance.orphans import ending_orphans
@@ -74,9 +76,17 @@ def _verify(arguments: Namespace) -> Report:
     with located("--case"):
         options["case"] = None if arguments.case is None else parse_json(arguments.case)
     options |= {name: getattr(arguments, name) for name in ("timeout", "search", "only")}
-    with _unwinding_on_signals(), ending_orphans():
+    with _unwinding_on_signals(), ending_orphans(), progress_bar() as stage:
         implementation = arguments.python or arguments.command
-        return verify(implementation, arguments.algorithm, progress=_progress, **options)
+        progress = partial(_counted, stage)
+        return verify(implementation, arguments.algorithm, progress=progress, **options)
+
+
+def _counted(stage: Stages, checks: Sequence[Check]) -> Iterator[Check]:
+    done = stage("verifying", len(checks))
+    for count, check in enumerate(checks, 1):
+        yield check
+        done(count)
 
 
 @contextmanager
@@ -89,15 +99,6 @@ def _unwinding_on_signals() -> Iterator[None]:
     finally:
         for ending, handler in zip(endings, before, strict=True):
             signal.signal(ending, handler)
-
-
-def _progress(checks: Sequence[Check]) -> Iterable[Check]:
-    if not sys.stderr.isatty():
-        return checks
-    from rich.console import Console
-    from rich.progress import track
-
-    return track(checks, "verifying", console=Console(stderr=True), transient=True)
 
 
 def _junit_cases(report: Report) -> Iterator[JUnitCase]:

@@ -64,7 +64,7 @@ def attack(
     *,
     budget: int = DEFAULT_BUDGET,
     seed: int = 0,
-    progress: Callable[[float], None] = lambda done: None,
+    progress: Callable[[float], object] = lambda done: None,
 ) -> dict[str, Tally]:
     """Attack one algorithm's theorems, or all. The bounds come first, then the daily inequalities.
 
