@@ -34,7 +34,7 @@ def plain_totals(
 
     `positive` gives weight(j, t) > 0, and `payment` that day t adds its expected cost.
     """
-    whole, expected, one = run.potential(t), run.expected(t), term(0) + 1
+    whole, expected = run.potential(t), run.expected(t)
     each = proof.have(run.weight(j, t) > 0, "Every weight is positive.", positive)
     below = sums.one_below_total(proof, lambda expert: run.weight(expert, t), each)
     alive = proof.have(whole > 0, "It holds a positive weight.", below, each.at(j=i))
@@ -42,9 +42,9 @@ def plain_totals(
     average = proof.have(_within(expected, costs, 1), "Divide.", between, alive, run.expected)
     single = proof.have(
         And(
-            Eq(Sum(run.weight(j, t), j, one), run.weight(0, t)),
+            Eq(Sum(run.weight(j, t), j, 1), run.weight(0, t)),
             Eq(
-                Sum(run.weight(j, t) * run.cost(j, t), j, one),
+                Sum(run.weight(j, t) * run.cost(j, t), j, 1),
                 run.weight(0, t) * run.cost(term(0), t),
             ),
         ),

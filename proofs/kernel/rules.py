@@ -50,6 +50,10 @@ class Assumption(NamedTuple):
     formula: Node
     for_all: frozenset[Node] = frozenset()
 
+    @property
+    def fixed(self) -> frozenset[Node]:
+        return shape(self.formula).variables - self.for_all
+
 
 class Theorem:
     __slots__ = ("assumptions", "axioms", "formula", "lemmas")
@@ -66,7 +70,7 @@ class Theorem:
 
     @property
     def fixed(self) -> set[Node]:
-        return {v for a in self.assumptions for v in shape(a.formula).variables - a.for_all}
+        return {variable for assumption in self.assumptions for variable in assumption.fixed}
 
 
 def _derive(formula: Node, *premises: Theorem, **replaced: Iterable[object]) -> Theorem:

@@ -60,7 +60,7 @@ class Query:
         return self._values[node]
 
     def _translate(self, node: Node) -> Value:
-        kind = terms.OWN_TYPE.get(type(node), type(node))
+        kind = terms.kind_of(node)
         if node.is_Rational:
             return Fraction(node.p, node.q)
         if node.is_Symbol:

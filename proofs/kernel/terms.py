@@ -85,10 +85,15 @@ class AnyOf(Boolean):
     """sympy's Or would too."""
 
 
-OWN_TYPE = {sympy.And: All, sympy.Or: AnyOf}
+_OWN_TYPE = {sympy.And: All, sympy.Or: AnyOf}
 ZERO, ONE, MINUS_ONE = map(sympy.Integer, (0, 1, -1))
 COMPARISONS = (Eq, Ne, Lt, Le, Gt, Ge)
 _RATIONALS = {type(sympy.Rational(text)) for text in ("0", "1", "-1", "2", "1/2", "1/3")}
+
+
+def kind_of(node: Node) -> Any:
+    """The node's type, with sympy's own And and Or taken for ours."""
+    return _OWN_TYPE.get(type(node), type(node))
 
 
 @cache
@@ -135,7 +140,7 @@ def shape(node: Node) -> Shape:
 
 def _signature(node: Node) -> tuple[tuple[Sort, ...], Sort | None]:
     """The operands' sorts and the result's. None is the widest sort among the values."""
-    kind, number, truth = OWN_TYPE.get(type(node), type(node)), Sort.REAL, Sort.TRUTH
+    kind, number, truth = kind_of(node), Sort.REAL, Sort.TRUTH
     if kind in (Add, Mul):
         return (number,) * len(node.args), None
     if kind in (All, AnyOf) and node.args:
@@ -172,7 +177,7 @@ def require(node: Node, sort: Sort) -> Node:
 def _rewrite(node: Node, replacement: Callable[[Node, int], Node | None], depth: int = 0) -> Node:
     if (replaced := replacement(node, depth)) is not None:
         return replaced
-    kind = OWN_TYPE.get(type(node), type(node))
+    kind = kind_of(node)
     if kind is Total:
         count, body = node.args
         return build(

@@ -26,6 +26,10 @@ class Lemma:
     argument: Callable[[Proof], Fact] | None  # an axiom has none
     notes: str = ""  # where it stands in the lecture notes
 
+    @property
+    def flat_summary(self) -> str:
+        return " ".join(self.summary.split())
+
     def at(self, **values: Any) -> Fact:
         """This lemma with terms in place of the named variables."""
         return Fact(self).at(**values)

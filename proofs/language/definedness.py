@@ -16,7 +16,7 @@ from proofs.language.walking import unused
 
 def check_defined(proof: Proof, conclusion: Node) -> frozenset[str]:
     """Returns the lemmas that it used."""
-    fixed = {v for each in proof.hypotheses for v in shape(each.formula).variables - each.for_all}
+    fixed = {variable for each in proof.hypotheses for variable in each.fixed}
     stated = [*(_for_any_value(each, fixed) for each in proof.hypotheses), conclusion]
     taken = frozenset(v.name for node in stated for v in shape(node).variables)
     needs = list(dict.fromkeys(need for node in stated for need in side_conditions(node, taken)))

@@ -86,7 +86,7 @@ class Evaluator:
         def value(part: Node) -> Any:
             return self._value(part, variables, indices)
 
-        kind, parts = terms.OWN_TYPE.get(type(node), type(node)), terms.operands(node)
+        kind, parts = terms.kind_of(node), terms.operands(node)
         if node.is_Rational:
             return node.p if node.q == 1 else Fraction(node.p, node.q)
         if node.is_Symbol:

@@ -114,7 +114,7 @@ class Printer:
 
     def _show(self, node: Node, scope: _Scope) -> Piece:
         style, parts = self.style, terms.operands(node)
-        kind = terms.OWN_TYPE.get(type(node), type(node))
+        kind = terms.kind_of(node)
         if kind is Add or self._is_day(node, scope) or forms.negated(node) is not None:
             return self._sum(node, scope, None)
         if node.is_Rational:

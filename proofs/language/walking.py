@@ -32,7 +32,7 @@ def replace(node: Node, replacement: Callable[[Node], Node | None]) -> Node:
         return replaced
     if not terms.operands(node):
         return node
-    kind = terms.OWN_TYPE.get(type(node), type(node))
+    kind = terms.kind_of(node)
     return terms.build(kind, *(replace(part, replacement) for part in node.args))
 
 

@@ -103,7 +103,7 @@ class Derivation:
 
     @property
     def summary(self) -> str:
-        return " ".join(self.result.lemma.summary.split())
+        return self.result.lemma.flat_summary
 
     @property
     def algorithm(self) -> Algorithm | None:

@@ -226,4 +226,4 @@ class Example:
 
 
 def _needs(hypothesis: Assumption) -> set[str]:
-    return {each.name for each in shape(hypothesis.formula).variables - hypothesis.for_all}
+    return {each.name for each in hypothesis.fixed}

@@ -15,7 +15,7 @@ def _heading(shelf: Shelf, name: str) -> dict[str, Any]:
         "name": name,
         "kind": shelf.kind(name),
         "status": result.status,
-        "summary": " ".join(result.lemma.summary.split()),
+        "summary": result.lemma.flat_summary,
         "statement": result.statement,
         **({"failure": result.failure} if result.failure else {}),
     }

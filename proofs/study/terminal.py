@@ -79,7 +79,7 @@ def listing(shelf: Shelf) -> Iterator[str]:
         names = [name for section in sections.values() for name in section]
         for name in names:
             if shelf.kind(name) != "lemma":
-                summary = " ".join(shelf.results[name].lemma.summary.split())
+                summary = shelf.results[name].lemma.flat_summary
                 axiom = "Axiom. " if shelf.kind(name) == "axiom" else ""
                 failed = "FAILED. " if shelf.results[name].failure else ""
                 yield from prose(failed + axiom + summary, " " * 29, f"  {name:27}")
