@@ -8,8 +8,8 @@ from typing import Any
 from proofs.cli.options import add_algorithm, given_options
 from proofs.cli.output import Status
 from proofs.conformance import vectors
-from proofs.conformance.plan import Plan
-from proofs.conformance.suite import suite
+from proofs.conformance.suite.checks import suite
+from proofs.conformance.suite.plan import Plan
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from proofs.conformance.examine import DEFAULT_TOLERANCE
-from proofs.conformance.plan import Plan
-from proofs.conformance.probes import LOGIC, Probe
-from proofs.conformance.suite import suite
-from proofs.conformance.truth import Truth
+from proofs.conformance.judging.examine import DEFAULT_TOLERANCE
+from proofs.conformance.suite.checks import suite
+from proofs.conformance.suite.plan import Plan
+from proofs.conformance.suite.probes import LOGIC, Probe
+from proofs.conformance.suite.truth import Truth
 from reference.numbers import exact_text, fraction, rounded
 
 _LONGEST_BITS = 10_000  # of a fraction that is given whole: Python reads at most 4,300 digits

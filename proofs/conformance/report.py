@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from proofs.conformance.diagnosis.shrink import stretches
 from proofs.conformance.findings import Finding, counted, shown
-from proofs.conformance.probes import Probe
-from proofs.conformance.shrink import stretches
+from proofs.conformance.suite.probes import Probe
 from reference.cases import table_field
 
 PASS, FAIL, INCOMPLETE, SKIPPED, ERROR = "pass", "fail", "incomplete", "skipped", "error"

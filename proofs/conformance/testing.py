@@ -5,10 +5,10 @@ from functools import cache
 from inspect import signature
 from typing import Any
 
-from proofs.conformance.implementations import Source
-from proofs.conformance.plan import Plan
+from proofs.conformance.adapters.implementations import Source
 from proofs.conformance.report import PASS, SKIPPED, Report
-from proofs.conformance.suite import suite
+from proofs.conformance.suite.checks import suite
+from proofs.conformance.suite.plan import Plan
 from proofs.conformance.verifying import verify
 
 

@@ -10,11 +10,11 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
-from proofs.conformance.examine import DEFAULT_TOLERANCE, Examiner, Result
 from proofs.conformance.findings import counted
-from proofs.conformance.probes import GROUPS, LOGIC, RANGE, SAFE_NATS, SAMPLING, Probe
+from proofs.conformance.judging.examine import DEFAULT_TOLERANCE, Examiner, Result
+from proofs.conformance.judging.sampling import MOST_ANSWERS
 from proofs.conformance.report import SKIPPED, CheckOutcome, Report
-from proofs.conformance.sampling import MOST_ANSWERS
+from proofs.conformance.suite.probes import GROUPS, LOGIC, RANGE, SAFE_NATS, SAMPLING, Probe
 from proofs.conformance.verdicts import failures_of, outcome_of, report_of
 from reference.cases import Case, case_with_options, parse_json
 from reference.errors import InputError, located

@@ -5,13 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from proofs.conformance import sampling
-from proofs.conformance.answers import FIELDS
-from proofs.conformance.diagnose import SAMPLER_CAUSES, Evidence, diagnose
-from proofs.conformance.examine import UNANSWERED, Examiner, Result
+from proofs.conformance.adapters.answers import FIELDS
+from proofs.conformance.diagnosis.diagnose import SAMPLER_CAUSES, Evidence, diagnose
 from proofs.conformance.findings import counted
-from proofs.conformance.probes import GROUPS, LOGIC, RANGE, SAFE_NATS, SAMPLING
-from proofs.conformance.proved import broken_bound
+from proofs.conformance.judging import sampling
+from proofs.conformance.judging.examine import UNANSWERED, Examiner, Result
+from proofs.conformance.judging.proved_bounds import broken_bound
 from proofs.conformance.report import (
     ERROR,
     FAIL,
@@ -22,6 +21,7 @@ from proofs.conformance.report import (
     Failure,
     Report,
 )
+from proofs.conformance.suite.probes import GROUPS, LOGIC, RANGE, SAFE_NATS, SAMPLING
 
 _MOST_FAILURES = 3  # shown of a group
 _BOUNDED_CASES = 4  # failing ones that are also held to the bounds

@@ -8,14 +8,14 @@ from functools import partial
 from itertools import groupby
 from typing import Any
 
-from proofs.conformance.answers import NoAnswerError
-from proofs.conformance.examine import Examiner, Result, pooled, unanswered
-from proofs.conformance.implementations import Implementation
-from proofs.conformance.plan import Plan
-from proofs.conformance.probes import LOGIC, RANGE, SAMPLING, Probe
+from proofs.conformance.adapters.answers import NoAnswerError
+from proofs.conformance.adapters.implementations import Implementation
+from proofs.conformance.diagnosis.shrink import shrink
+from proofs.conformance.judging.examine import Examiner, Result, pooled, unanswered
 from proofs.conformance.report import SKIPPED, CheckOutcome, Report
-from proofs.conformance.shrink import shrink
-from proofs.conformance.suite import Check
+from proofs.conformance.suite.checks import Check
+from proofs.conformance.suite.plan import Plan
+from proofs.conformance.suite.probes import LOGIC, RANGE, SAMPLING, Probe
 from proofs.conformance.verdicts import failures_of, outcome_of, report_of
 
 # A restart takes time, and a hang a whole timeout. Each has a price, and patience is limited.

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from proofs.conformance.examine import DEFAULT_TOLERANCE, Examiner
-from proofs.conformance.implementations import Source, implementation_of
-from proofs.conformance.plan import Plan
-from proofs.conformance.probes import LOGIC, Probe
+from proofs.conformance.adapters.implementations import Source, implementation_of
+from proofs.conformance.judging.examine import DEFAULT_TOLERANCE, Examiner
 from proofs.conformance.report import Report
-from proofs.conformance.suite import Check, suite
+from proofs.conformance.suite.checks import Check, suite
+from proofs.conformance.suite.plan import Plan
+from proofs.conformance.suite.probes import LOGIC, Probe
 from proofs.conformance.traces import given_case
 from proofs.conformance.verification import Verification
 from reference.errors import InputError
@@ -57,7 +57,7 @@ def verify(
         for check in progress(_named(suite(plan), names) if names else suite(plan)):
             verification.run(check, is_named=bool(names))
         if search and not verification.has_failed and LOGIC not in examiner.waived:
-            from proofs.conformance.search import hunt
+            from proofs.conformance.diagnosis.search import hunt
 
             verification.record(
                 "search", LOGIC, hunt(plan, verification.examine, search), optional=True

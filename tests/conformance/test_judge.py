@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from proofs.conformance import verify_trace
-from proofs.conformance.plan import noise
-from proofs.conformance.truth import Truth
+from proofs.conformance.suite.plan import noise
+from proofs.conformance.suite.truth import Truth
 from reference import WeightedMajority
 from reference.cases import Case
 from reference.settings import Settings

@@ -6,9 +6,10 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from proofs.conformance import sampling, verify
-from proofs.conformance.plan import Plan
-from proofs.conformance.suite import suite
+from proofs.conformance import verify
+from proofs.conformance.judging import sampling
+from proofs.conformance.suite.checks import suite
+from proofs.conformance.suite.plan import Plan
 from tests.conformance import faults
 from tests.conformance.learners import FixedSeed
 

@@ -8,8 +8,8 @@ from fractions import Fraction
 import pytest
 
 from proofs.conformance import vectors, verify, verify_trace
-from proofs.conformance.plan import GRID, Plan
-from proofs.conformance.suite import suite
+from proofs.conformance.suite.checks import suite
+from proofs.conformance.suite.plan import GRID, Plan
 from tests.conformance.learners import Logs
 
 TOTAL = Logs.giving("expected_cost")

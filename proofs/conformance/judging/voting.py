@@ -5,10 +5,10 @@ from fractions import Fraction
 
 import numpy as np
 
-from proofs.conformance.answers import Answer
+from proofs.conformance.adapters.answers import Answer
 from proofs.conformance.findings import Finding, shown
-from proofs.conformance.plan import Array, rate_of
-from proofs.conformance.truth import ROUNDING, Truth
+from proofs.conformance.suite.plan import Array, rate_of
+from proofs.conformance.suite.truth import ROUNDING, Truth
 from reference import play, rules
 from reference.errors import UndecidedError
 from reference.reals import where

@@ -11,7 +11,7 @@ import numpy as np
 from gmpy2 import mpq
 
 from proofs.conformance.findings import shown
-from proofs.conformance.plan import Array
+from proofs.conformance.suite.plan import Array
 from reference.settings import Settings
 
 ROWS = ("probabilities", "weights", "log_weights")

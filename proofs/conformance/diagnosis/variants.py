@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from proofs.conformance.answers import Answer, shares_of_logs
-from proofs.conformance.plan import Array, log_factors, rate_of
-from proofs.conformance.truth import Truth
+from proofs.conformance.adapters.answers import Answer, shares_of_logs
+from proofs.conformance.suite.plan import Array, log_factors, rate_of
+from proofs.conformance.suite.truth import Truth
 from reference.settings import Settings
 
 

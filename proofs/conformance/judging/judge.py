@@ -9,27 +9,28 @@ import gmpy2
 import numpy as np
 from gmpy2 import mpq
 
-from proofs.conformance import answers, votes
-from proofs.conformance.answers import ROWS, Answer
+from proofs.conformance.adapters import answers
+from proofs.conformance.adapters.answers import ROWS, Answer
 from proofs.conformance.findings import Finding, earliest, shown
-from proofs.conformance.plan import Array
-from proofs.conformance.proved import broken_bound
-from proofs.conformance.truth import BITS, IRRATIONAL_ERROR, ROUNDING, Truth
+from proofs.conformance.judging import voting
+from proofs.conformance.judging.proved_bounds import broken_bound
+from proofs.conformance.suite.plan import Array
+from proofs.conformance.suite.truth import BITS, IRRATIONAL_ERROR, ROUNDING, Truth
 
 _QUICK_CELLS = 20_000  # up to which the exact reference is quick
 
 
 def judge(truth: Truth, answer: Answer, tolerance: Fraction) -> tuple[Finding | None, Truth]:
     """The first thing wrong, and the truth that the answer was held to."""
-    findings = [votes.wrong_label(truth, answer)]
+    findings = [voting.wrong_label(truth, answer)]
     if truth.case.settings.votes:
-        truth, erred = votes.followed(truth, answer, tolerance)
+        truth, erred = voting.followed(truth, answer, tolerance)
     findings += [_wrong_row(truth, answer, name, tolerance) for name in ROWS]
     if not truth.case.settings.votes:
         findings += [_wrong_daily_cost(truth, answer, tolerance)]
         return earliest(*findings) or _wrong_total_cost(truth, answer, tolerance), truth
-    finding = earliest(*findings, votes.wrong_vote(truth, erred, tolerance))
-    finding = finding or votes.wrong_total(truth, answer, erred, tolerance)
+    finding = earliest(*findings, voting.wrong_vote(truth, erred, tolerance))
+    finding = finding or voting.wrong_total(truth, answer, erred, tolerance)
     # No tolerance excuses breaking a theorem. Up to the reference's own total, none is broken.
     mistakes = int(answer.values.get("mistakes", erred.sum())) if finding is None else 0
     if mistakes > np.count_nonzero(truth.sides(tolerance) < 0):

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from proofs.conformance.plan import GRID, MAX_DAYS, Array, Plan, noise, rate_of
+from proofs.conformance.suite.plan import GRID, MAX_DAYS, Array, Plan, noise, rate_of
 from reference import rules
 
 PAST_FLOAT64 = 800  # nats: the least double is e⁻⁷⁴⁵, and the greatest e⁷¹⁰

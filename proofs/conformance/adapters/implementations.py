@@ -14,10 +14,10 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias
 
-from proofs.conformance import worker
-from proofs.conformance.answers import NoAnswerError
-from proofs.conformance.orphans import descendants
-from proofs.conformance.probes import Probe
+from proofs.conformance.adapters import worker
+from proofs.conformance.adapters.answers import NoAnswerError
+from proofs.conformance.adapters.orphans import descendants
+from proofs.conformance.suite.probes import Probe
 from reference.errors import InputError
 
 Source: TypeAlias = Callable[[dict[str, Any]], Any] | str | Sequence[str]

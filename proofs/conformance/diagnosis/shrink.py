@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from proofs.conformance.examine import Result
-from proofs.conformance.plan import Array, Plan
-from proofs.conformance.probes import RANGE, Probe, case_of
+from proofs.conformance.judging.examine import Result
+from proofs.conformance.suite.plan import Array, Plan
+from proofs.conformance.suite.probes import RANGE, Probe, case_of
 from reference.errors import InputError
 from reference.settings import Settings
 

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from proofs.conformance.plan import Array
-from proofs.conformance.truth import Truth
+from proofs.conformance.suite.plan import Array
+from proofs.conformance.suite.truth import Truth
 from reference import rules
 from reference.cases import Case
 from reference.settings import Settings

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from gmpy2 import mpq
 
-from proofs.conformance.plan import Array, log_factors, rate_of
+from proofs.conformance.suite.plan import Array, log_factors, rate_of
 from reference import play, rules, runs
 from reference.cases import Case
 from reference.numbers import rational

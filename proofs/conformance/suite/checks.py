@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from proofs.conformance import patterns
-from proofs.conformance.patterns import Draft, Drafts
-from proofs.conformance.plan import GRID, MAX_CELLS, MAX_DAYS, Array, Plan, noise, seed_of
-from proofs.conformance.probes import LOGIC, RANGE, SAFE_NATS, SAMPLING, Probe, case_of
+from proofs.conformance.suite import patterns
+from proofs.conformance.suite.patterns import Draft, Drafts
+from proofs.conformance.suite.plan import GRID, MAX_CELLS, MAX_DAYS, Array, Plan, noise, seed_of
+from proofs.conformance.suite.probes import LOGIC, RANGE, SAFE_NATS, SAMPLING, Probe, case_of
 
 _CHECK_CELLS = 100_000  # pinned sizes make cases large, and then a check keeps fewer
 _SAMPLING_CELLS = 300_000

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from proofs.conformance.answers import Answer
-from proofs.conformance.examine import Result
+from proofs.conformance.adapters.answers import Answer
+from proofs.conformance.diagnosis.variants import Scene
 from proofs.conformance.findings import Finding
-from proofs.conformance.plan import Array
-from proofs.conformance.variants import Scene
+from proofs.conformance.judging.examine import Result
+from proofs.conformance.suite.plan import Array
 
 _CURE = "keep logarithms, and subtract the largest before taking exponentials"
 _EARLY = 12  # nats: a sum of weights, or a product on the way, overflows before a weight does

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from proofs.conformance import sampling, variants
-from proofs.conformance.answers import ROWS
-from proofs.conformance.examine import Result
-from proofs.conformance.plan import Array
-from proofs.conformance.truth import Truth
-from proofs.conformance.variants import Model, Scene, Variant
+from proofs.conformance.adapters.answers import ROWS
+from proofs.conformance.diagnosis import variants
+from proofs.conformance.diagnosis.variants import Model, Scene, Variant
+from proofs.conformance.judging import sampling
+from proofs.conformance.judging.examine import Result
+from proofs.conformance.suite.plan import Array
+from proofs.conformance.suite.truth import Truth
 
 _LIKELY = 18  # nats of surprise that a variant may leave in the draws
 _DECISIVE = 5  # nats by which one variant must beat another

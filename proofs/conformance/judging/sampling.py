@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from proofs.conformance.answers import Answer
+from proofs.conformance.adapters.answers import Answer
 from proofs.conformance.findings import Finding, counted, earliest, shown
-from proofs.conformance.plan import Array
-from proofs.conformance.truth import Truth
+from proofs.conformance.suite.plan import Array
+from proofs.conformance.suite.truth import Truth
 
 ALARM = 1e-15  # the chance of a false alarm in one call of `unlikely`
 MOST_ANSWERS = 200_000  # in one verification; each is in at most two such calls

@@ -8,13 +8,13 @@ import numpy as np
 from hypothesis import Phase, given
 from hypothesis import strategies as st
 
-from proofs.conformance import patterns
-from proofs.conformance.examine import Result
-from proofs.conformance.patterns import Draft
-from proofs.conformance.plan import GRID, Plan
-from proofs.conformance.probes import LOGIC, Probe
-from proofs.conformance.sampling import MOST_ANSWERS
-from proofs.conformance.suite import Family, fit
+from proofs.conformance.judging.examine import Result
+from proofs.conformance.judging.sampling import MOST_ANSWERS
+from proofs.conformance.suite import patterns
+from proofs.conformance.suite.checks import Family, fit
+from proofs.conformance.suite.patterns import Draft
+from proofs.conformance.suite.plan import GRID, Plan
+from proofs.conformance.suite.probes import LOGIC, Probe
 from proofs.search.drawing import no_folder, quietly
 
 _FAMILY = Family("search", LOGIC, lambda _: iter(()), "whatever the suite misses")

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from proofs.conformance import variants
-from proofs.conformance.answers import FIELDS, ROWS, double
-from proofs.conformance.examine import Examiner, Result
+from proofs.conformance.adapters.answers import FIELDS, ROWS, double
+from proofs.conformance.diagnosis import variants
+from proofs.conformance.diagnosis.fitting import fitting, misfit, scenes_of
+from proofs.conformance.diagnosis.limits import out_of_range
+from proofs.conformance.diagnosis.variants import Scene
 from proofs.conformance.findings import Finding, counted
-from proofs.conformance.fitting import fitting, misfit, scenes_of
-from proofs.conformance.limits import out_of_range
-from proofs.conformance.probes import LOGIC, RANGE, SAMPLING
-from proofs.conformance.variants import Scene
+from proofs.conformance.judging.examine import Examiner, Result
+from proofs.conformance.suite.probes import LOGIC, RANGE, SAMPLING
 from reference.errors import InputError
 
 _FEW_EXPERTS = 10

@@ -4,7 +4,7 @@ from fractions import Fraction
 from functools import lru_cache
 
 from proofs.conformance.findings import Finding
-from proofs.conformance.truth import Truth
+from proofs.conformance.suite.truth import Truth
 from reference import certify
 from reference.bounds import BOUNDS
 

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from proofs.conformance import sampling
-from proofs.conformance.answers import Answer, NoAnswerError, read_answer
+from proofs.conformance.adapters.answers import Answer, NoAnswerError, read_answer
+from proofs.conformance.adapters.implementations import Implementation
 from proofs.conformance.findings import Finding
-from proofs.conformance.implementations import Implementation
-from proofs.conformance.judge import judge
-from proofs.conformance.probes import GROUPS, LOGIC, RANGE, SAMPLING, Probe
-from proofs.conformance.truth import Truth
+from proofs.conformance.judging import sampling
+from proofs.conformance.judging.judge import judge
+from proofs.conformance.suite.probes import GROUPS, LOGIC, RANGE, SAMPLING, Probe
+from proofs.conformance.suite.truth import Truth
 from reference.errors import InputError, UndecidedError, located
 from reference.numbers import rational
 

@@ -1,0 +1,1 @@
+"""How a case reaches an implementation, and how its answer is read."""

@@ -1,0 +1,1 @@
+"""What is asked of an implementation: the cases, and their right answers."""
