@@ -5,11 +5,8 @@ JSON; a Python function, with --python; or a recorded run, with --trace.
 """
 
 import os
-import signal
-import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -18,7 +15,7 @@ from proofs.cli.options import add_json
 from proofs.cli.output import JUnitCase, Status, print_json, printable, write_junit
 from proofs.cli.progress import Stages, progress_bar
 from proofs.conformance import Report, verify, verify_trace
-from proofs.conformance.adapters.orphans import ending_orphans
+from proofs.conformance.adapters.orphans import ending_orphans, unwinding_on_signals
 from proofs.conformance.judging.examine import DEFAULT_TOLERANCE
 from proofs.conformance.report import ERROR, FAIL, INCOMPLETE, PASS, SKIPPED
 from proofs.conformance.suite.checks import Check
@@ -76,7 +73,7 @@ def _verify(arguments: Namespace) -> Report:
     with located("--case"):
         options["case"] = None if arguments.case is None else parse_json(arguments.case)
     options |= {name: getattr(arguments, name) for name in ("timeout", "search", "only")}
-    with _unwinding_on_signals(), ending_orphans(), progress_bar() as stage:
+    with unwinding_on_signals(), ending_orphans(), progress_bar() as stage:
         implementation = arguments.python or arguments.command
         progress = partial(_counted, stage)
         return verify(implementation, arguments.algorithm, progress=progress, **options)
@@ -87,18 +84,6 @@ def _counted(stage: Stages, checks: Sequence[Check]) -> Iterator[Check]:
     for count, check in enumerate(checks, 1):
         yield check
         done(count)
-
-
-@contextmanager
-def _unwinding_on_signals() -> Iterator[None]:
-    """A cancelled job must end the implementation too, as Ctrl-C does."""
-    endings = (signal.SIGTERM, signal.SIGHUP)
-    before = [signal.signal(ending, lambda number, _: sys.exit(128 + number)) for ending in endings]
-    try:
-        yield
-    finally:
-        for ending, handler in zip(endings, before, strict=True):
-            signal.signal(ending, handler)
 
 
 def _junit_cases(report: Report) -> Iterator[JUnitCase]:

@@ -48,6 +48,11 @@ def implementation_of(source: Source, timeout: float) -> Implementation:
         raise InputError(f"the timeout must be a positive number of seconds, not {timeout}")
     if callable(source):
         return Function(source)
+    if os.name != "posix":
+        raise InputError(
+            "a command or a file is verified on Linux or macOS only: "
+            "give --trace, or pass a function to proofs.conformance.verify"
+        )
     if not isinstance(source, str):
         words = [os.fspath(word) for word in source]
         if not words:

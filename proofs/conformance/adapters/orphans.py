@@ -1,4 +1,4 @@
-"""Finds and ends the processes that a command leaves behind. Only Linux makes this possible."""
+"""Ends the processes that a command leaves behind. Only on Linux can all of them be found."""
 
 import ctypes
 import os
@@ -27,6 +27,23 @@ def descendants(pid: int) -> list[int]:
 def _adopt_orphans(is_on: bool) -> None:
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, *map(ctypes.c_ulong, (is_on, 0, 0, 0)))
+
+
+@contextmanager
+def unwinding_on_signals() -> Iterator[None]:
+    """A cancelled job must end the implementation too, as Ctrl-C does.
+
+    Windows has no SIGHUP, and a signal that is ignored, as under `nohup`, stays ignored.
+    """
+    endings = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    fatal = [ending for ending in endings if signal.getsignal(ending) is signal.SIG_DFL]
+    for ending in fatal:
+        signal.signal(ending, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        for ending in fatal:
+            signal.signal(ending, signal.SIG_DFL)
 
 
 @contextmanager

@@ -1,8 +1,9 @@
 """A hunt with Hypothesis for a failing case that the suite lacks."""
 
 import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 
 import numpy as np
 from hypothesis import Phase, given
@@ -18,7 +19,7 @@ from proofs.conformance.suite.probes import LOGIC, Probe
 from proofs.search.drawing import no_folder, quietly
 
 _FAMILY = Family("search", LOGIC, lambda _: iter(()), "whatever the suite misses")
-_BATCH = 200
+_BATCH = 100
 
 
 def _drafts(plan: Plan) -> st.SearchStrategy[Draft]:
@@ -42,29 +43,32 @@ def _draft(stretches: Sequence[tuple[int, list[int]]], rate: float) -> Draft:
     return Draft("", np.asarray(patterns.blocks(*stretches) / GRID), rate)
 
 
+def _endless(strategy: st.SearchStrategy[Draft]) -> Iterator[Draft]:
+    """Hypothesis takes whatever a test raises for a failure, even the `SystemExit` of a signal's
+    handler. So it only draws, and on a thread of its own, where no handler runs.
+    """
+    batch: list[Draft] = []
+
+    @quietly(_BATCH, Phase.generate)
+    @given(strategy)
+    def collect(draft: Draft) -> None:
+        batch.append(draft)
+
+    while True:
+        with no_folder(), ThreadPoolExecutor(1) as thread:
+            thread.submit(collect).result()
+        yield from batch
+        batch.clear()
+
+
 def hunt(plan: Plan, examine: Callable[[Probe], Result], seconds: float) -> list[Result]:
     """Every result, up to the first failure or the end of the time."""
     deadline, results = time.monotonic() + seconds, list[Result]()
-
-    def is_over() -> bool:
-        has_failed = bool(results and results[-1].findings)
-        return has_failed or len(results) >= MOST_ANSWERS // 2 or time.monotonic() > deadline
-
-    @quietly(_BATCH, Phase.generate)
-    @given(_drafts(plan))
-    def attempt(draft: Draft) -> None:
-        if is_over():
-            raise _Over
-        result = examine(fit(plan, _FAMILY, draft._replace(label=str(len(results)))))
+    for count, draft in enumerate(islice(_endless(_drafts(plan)), MOST_ANSWERS // 2)):
+        result = examine(fit(plan, _FAMILY, draft._replace(label=str(count))))
         # A long hunt must not fill the memory, so a pass is only counted.
         is_plain = results and not (result.findings or result.skipped or results[0].skipped)
         results.append(results[0] if is_plain else result)
-
-    with no_folder(), suppress(_Over):
-        while True:
-            attempt()
+        if result.findings or time.monotonic() > deadline:
+            break
     return results
-
-
-class _Over(BaseException):
-    """Not an `Exception`, which Hypothesis would take for a failure to reproduce."""
