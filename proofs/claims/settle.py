@@ -1,25 +1,29 @@
 """Settles a user's claim: proved in the kernel, refuted by a run of the reference, or neither."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
-from proofs.claims.instances import can_be_met
+from proofs.claims.formula.tree import Relation, conjunction
 from proofs.claims.question import Question
-from proofs.claims.refute import Example, Search
+from proofs.claims.refute.hunt import Hunt, Trial
+from proofs.claims.refute.instances import can_be_met
+from proofs.claims.remedy import remedy
 from reference.cases import Case
 
 if TYPE_CHECKING:
-    from proofs.claims.prove import Derivation
+    from proofs.claims.prove.derive import Deduction, Prover
 
 
 @dataclass(frozen=True)
-class Answer:
+class Settlement:
     verdict: Literal["proved", "refuted", "undecided"]
     question: Question
-    derivation: "Derivation | None" = None  # if it is proved
-    example: Example | None = None  # the run that refutes it, or else the nearest miss
+    derivation: "Deduction | None" = None  # if it is proved
+    example: Trial | None = None  # the run that refutes it, or else the nearest miss
     reason: str | None = None  # why it is undecided
+    condition: str | None = None  # one more `given`, under which it is proved
 
     @property
     def witness(self) -> Case | None:
@@ -33,50 +37,66 @@ def claim(
     given: str | Iterable[str] = (),
     signed: bool = False,
     **options: Any,
-) -> Answer:
+) -> Settlement:
     """Settle `formula` for every run that meets the conditions `given`.
 
     The options are those of `Settings.of`, such as `eta`, `beta`, `lazy`, `gains` or `prior`.
     """
     conditions = [given] if isinstance(given, str) else given
-    question = Question.of(algorithm, formula, conditions, signed, **options)
-    search = Search(question)
-    if example := search.short_runs():
-        return Answer("refuted", question, example=example)
-    # A true claim seldom needs more than a few rounds, and a false one would use them all.
-    derivation, failure = _derive(question, rounds=4, seconds=2)
-    if derivation is None or derivation.unshown:
-        if example := search.long_runs():
-            return Answer("refuted", question, example=example)
-        derivation, failure = _derive(question)
-    is_met = can_be_met(question) or search.nearest_miss() is not None
-    if derivation and is_met and not derivation.unshown:
-        return Answer("proved", question, derivation)
-    reason = failure or _reason(question, derivation, is_met)
-    return Answer("undecided", question, example=search.nearest_miss(), reason=reason)
+    return _Inquiry(Question.of(algorithm, formula, conditions, signed, **options)).settle()
 
 
-def _derive(question: Question, **effort: int) -> "tuple[Derivation | None, str | None]":
-    """The derivation if there is one, and why the library failed if it did."""
-    # Only now, since sympy and z3 take longer to load than a short refutation takes.
-    from proofs.claims.prove import derive
-    from proofs.language import KernelError
+class _Inquiry:
+    def __init__(self, question: Question) -> None:
+        self.question, self.hunt = question, Hunt(question)
 
-    try:
-        return derive(question, **effort), None
-    except KernelError as error:
-        return None, f"the kernel refused a step, so run mwu prove: {error}"
+    @cached_property
+    def prover(self) -> "Prover":
+        # Only now, since sympy and z3 take longer to load than a short refutation takes.
+        from proofs.claims.prove.derive import Prover
 
+        return Prover()
 
-def _reason(question: Question, derivation: "Derivation | None", is_met: bool) -> str:
-    if not is_met:
-        return "no run is known to meet the conditions, and contradictory ones prove nothing"
-    if derivation:
-        needs = " and ".join(map(str, derivation.unshown))
-        if can_be_met(replace(question, givens=(*question.givens, *derivation.unshown))):
-            return f'it holds wherever it is defined; to have it proved, add --given "{needs}"'
-        return f"it is defined only where {needs}, and no such run is known"
-    reason = "no proof was found from the library, and no run that breaks it"
-    if question.pin and question.model.votes:
-        reason += "; a vote is played at rational rates only, so a range of rates may settle it"
-    return reason
+    def settle(self) -> Settlement:
+        question, hunt = self.question, self.hunt
+        if example := hunt.short_runs():
+            return Settlement("refuted", question, example=example, condition=self._condition())
+        deduction = self._quickly(question)
+        if deduction is None or deduction.unshown:
+            if example := hunt.long_runs():
+                return Settlement("refuted", question, example=example, condition=self._condition())
+            deduction = self.prover.derive(question)
+        if not (can_be_met(question) or hunt.nearest_miss()):
+            reason = "no run is known to meet the conditions, and contradictory ones prove nothing"
+            return Settlement("undecided", question, reason=reason)
+        if deduction and not deduction.unshown:
+            return Settlement("proved", question, deduction)
+        condition = self._condition(*(deduction.unshown if deduction else ()))
+        reason = self._reason(deduction, condition)
+        return Settlement("undecided", question, None, hunt.nearest_miss(), reason, condition)
+
+    def _quickly(self, question: Question) -> "Deduction | None":
+        """A true claim seldom needs more than a few rounds, and a false one would use them all."""
+        return self.prover.derive(question, rounds=4, seconds=2)
+
+    def _condition(self, *suggested: Relation) -> str | None:
+        def lacking(narrower: Question) -> list[Relation] | None:
+            if self.hunt.has_broken(narrower) or not can_be_met(narrower):
+                return None
+            deduction = self._quickly(narrower)
+            return deduction.unshown if deduction else None
+
+        return conjunction(remedy(self.question, suggested, lacking)) or None
+
+    def _reason(self, deduction: "Deduction | None", condition: str | None) -> str:
+        if self.prover.failure:
+            return f"the kernel refused a step, so run mwu prove: {self.prover.failure}"
+        if deduction and condition:
+            return "it holds wherever it and the algorithm are known to be defined"
+        if deduction:
+            needs = conjunction(deduction.unshown)
+            return f"it is known to be defined only where {needs}, and no such run is known"
+        reason = "no proof was found from the library, and no run that breaks it"
+        if self.question.pin and self.question.model.votes:
+            reason += "; a vote is played at rational rates only, so a range of rates may settle it"
+        return reason

@@ -1,8 +1,9 @@
 """Prove or refute a bound, such as "M <= 3(m + log2(n))", for all n and T.
 
 A claim compares expressions in M and m (mistakes: the algorithm's and the best expert's), C and c
-(costs), n, T and eta, with ln, log2 and sqrt. Without --eta, a claim that mentions eta, or is about
-rwm, mwu or hedge, is about every rate in (0, 1/2].
+(costs), n, T and eta, with ln, log2, sqrt, exp, e, min and max. Without --eta, a claim about hedge
+is about every rate above 0, and one about rwm or mwu, or that mentions eta, about every rate in
+(0, 1/2]. A condition on eta replaces that range.
 """
 
 import json
@@ -10,8 +11,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
-from proofs.claims.refute import Example
-from proofs.claims.settle import Answer, claim
+from proofs.claims.formula.tree import conjunction
+from proofs.claims.refute.hunt import Trial
+from proofs.claims.settle import Settlement, claim
 from proofs.cli import options
 from proofs.cli.output import Status, number_json, number_text, print_json
 
@@ -51,14 +53,14 @@ def execute(arguments: Namespace) -> Status:
     return _STATUS[answer.verdict]
 
 
-def _claimed(answer: Answer) -> str:
-    return " and ".join(map(str, answer.question.claims))
+def _claimed(answer: Settlement) -> str:
+    return conjunction(answer.question.claims)
 
 
-def _shown(answer: Answer, example: Example) -> dict[str, Any]:
+def _shown(answer: Settlement, example: Trial) -> dict[str, Any]:
     """The values of n and T, of what the claim mentions, and of the free parameter."""
     question = answer.question
-    names = {"n", "T", question.free}.union(*(c.names for c in question.claims + question.givens))
+    names = {"n", "T", *question.free}.union(*(c.names for c in question.claims + question.givens))
     counts = {"n", "T", *(("M", "m") if question.model.votes else ())}
     return {
         name: int(value) if name in counts else value
@@ -67,13 +69,14 @@ def _shown(answer: Answer, example: Example) -> dict[str, Any]:
     }
 
 
-def _fields(answer: Answer) -> dict[str, Any]:
+def _fields(answer: Settlement) -> dict[str, Any]:
     derivation, example = answer.derivation, answer.example
     fields = {
         "verdict": answer.verdict,
         "claim": _claimed(answer),
         "scope": answer.question.scope,
         "reason": answer.reason,
+        "condition": answer.condition,
         "witness": answer.witness and answer.witness.to_json(),
     }
     if derivation:
@@ -90,11 +93,12 @@ def _fields(answer: Answer) -> dict[str, Any]:
     return fields
 
 
-def _print(answer: Answer) -> None:
-    print(f"{answer.verdict.capitalize()}: {_claimed(answer)}")
-    print(f"For: {answer.question.scope}")
+def _print(answer: Settlement) -> None:
+    print(f"{answer.verdict.capitalize()}: {_claimed(answer)}, for {answer.question.scope}")
     if answer.reason:
         print(f"Why: {answer.reason}")
+    if answer.condition:
+        print(f'To have it proved, add --given "{answer.condition}"')
     if derivation := answer.derivation:
         print(f"From: {', '.join(derivation.theorems) or 'the definitions alone'}")
         print(f"Lemmas: {', '.join(derivation.lemmas) or 'none'}")

@@ -20,6 +20,8 @@ def cost_at_rate(case: Case, rate: Real) -> Real:
                 state = rules.hedge_day(state, costs, rates, IntervalVector.exp)
             else:
                 state = rules.mwu_day(state, costs, rates)
+            if any(weight.lower < 0 for weight in state.weights.entries):
+                return Interval.everything(bits)  # the run may not exist at this rate
         score: Interval = state.score
         return score
 

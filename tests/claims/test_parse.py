@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from proofs.claims.parse import parse
-from proofs.claims.question import truth
+from proofs.claims.formula.parse import parse
 from reference import InputError
 
 
@@ -20,7 +19,14 @@ from reference import InputError
         ("T ≥ 4 ln n / η²", "T >= 4*ln(n)/(eta*eta)"),
         ("M < n^0.5 + T**-1", "M < sqrt(n) + 1/T"),
         ("M <= ln(n)^2 + ln n^2", "M <= ln(n)*ln(n) + ln(n*n)"),
-        ("M >= -m^2", "M >= 0 - m*m"),
+        ("M >= -m^2", "M >= -(m*m)"),
+        ("C <= (ηc + ln n)/(1 - e^-η)", "C <= (eta*c + ln(n))/(1 - exp(-eta))"),
+        (r"C \le \frac{e}{e-1} c + \exp(\eta)", "C <= e/(e - 1)*c + exp(eta)"),
+        (
+            r"η = \min\{1/2, √(ln n/T), 1/n\}, T > 0",
+            "eta = min(min(0.5, sqrt(ln(n)/T)), 1/n) and T > 0",
+        ),
+        ("β^m <= max(n, 2e)", "exp(m*ln(beta)) <= max(n, 2*e)"),
         ("0 < η ≤ ½, n == 2^10", "0 < eta and eta <= 0.5 and n = 1024"),
         ("M <= 1e-3 - (m - 1)", "M <= 0.001 - (m - 1)"),
     ],
@@ -43,9 +49,14 @@ def test_reads_what_people_type(typed, plain):
         ("M(T) <= 3m", "character 1 .* write M or M\\*T"),
         ("M <= T^1/2", "a\\^1/b is ambiguous"),
         (r"M <= \sqrt[3]{T}", "square root"),
-        ("M <= max(m, 1)", "'max' is unknown"),
+        ("M <= floor(m)", "'floor' is unknown"),
+        ("M <= max(m)", "two values or more"),
+        ("M <= ln(m, 2)", "expected '\\)'"),
+        ("M <= (2e-1)m", "2e-1 is ambiguous"),
+        ("M <= e^-ηT", "end of this exponent"),
+        ("M <= e^η/2", "end of this exponent"),
+        ("M <= exp η/2", "exp a/b is ambiguous"),
         ("M <= __import__('os')", "unknown"),
-        ("M <= 2^m", "exponent"),
         ("M <= (m", "at the end .* expected '\\)'"),
         ("M <= m 2", "expected an operator"),
         ("M + 1", "expected a comparison"),
@@ -63,7 +74,11 @@ def test_refuses_with_the_cause(typed, message):
         parse(typed)
 
 
-@given(st.lists(st.sampled_from([*"Mmn2.+-*/^()<=, ", "ln", "sqrt", "eta", "0"])).map("".join))
+@given(
+    st.lists(st.sampled_from([*"Mmn2.+-*/^()<=, ", "ln", "sqrt", "eta", "0", "e", "min"])).map(
+        "".join
+    )
+)
 def test_any_text_is_read_back_or_refused(text):
     try:
         comparisons = parse(f"M <= {text}")
@@ -79,9 +94,12 @@ def test_any_text_is_read_back_or_refused(text):
         ("log2(n) > 3", False),
         ("ln(n) < 2.0794415416798359283", True),
         ("ln(n) < 2.0794415416798359282", False),
+        ("min(e, n/3) = 8/3", True),
+        ("max(e, n/3) < 2.7182818284590452353", False),
+        ("min(1/T, 1) = 1", None),
         ("n/T >= 0", None),
         ("ln(T) < 1", None),
     ],
 )
 def test_truth_is_exact_and_knows_where_it_is_undefined(formula, expected):
-    assert truth(parse(formula)[0], {"n": Fraction(8), "T": Fraction(0)}) is expected
+    assert parse(formula)[0].truth({"n": Fraction(8), "T": Fraction(0)}) is expected

@@ -5,9 +5,9 @@ from fractions import Fraction
 import pytest
 
 from proofs import library
-from proofs.claims.prove import derive
+from proofs.claims.prove.derive import Prover
 from proofs.claims.question import Question
-from proofs.claims.refute import Search
+from proofs.claims.refute.hunt import Hunt
 from proofs.claims.settle import claim
 from proofs.language import KernelError
 
@@ -26,13 +26,16 @@ TRUE = {
     'rwm "M <= (ln n + m ln(1/(1-η)))/η"': "rwm.potential_ceiling",
     'mwu "2c + 2 ln n >= C" --eta 1/2': "mwu.unit_costs",
     'mwu "C - c <= ln(n)/eta + eta*T" --signed': "mwu.signed_costs",
-    f'mwu "C/T <= c/T + 2 sqrt(ln(n)/T)" --signed {TUNED}': "mwu.tuned",
-    f'mwu "C <= c + 2 sqrt(T ln n)" {NEARLY_TUNED}': "mwu.tuned_rational",
+    f'mwu "C/T <= c/T + 2 sqrt(ln(n)/T)" --signed {TUNED} --given "T >= 4 ln n"': "mwu.tuned",
+    f'mwu "C <= c + 2 sqrt(T ln n)" {NEARLY_TUNED} --given "T >= 4 ln n"': "mwu.tuned_rational",
     'mwu "G >= (1-η)g - ln(n)/η" --gains': "mwu.gains",
     'mwu "C <= (1+η)c - ln(p)/η" --prior 1,2,5': "mwu.prior",
     'mwu "C - c <= 10 sqrt(T ln n)" --doubling': "mwu.doubling",
     'hedge "C <= c + T/4 + ln(n)/2" --eta 2': "hedge.hoeffding",
-    'hedge "C <= c + ηT + ln(n)/η" --signed': "hedge.regret",
+    'hedge "C - c <= ln(n)/eta + eta T/8" --given "eta > 1/2"': "hedge.hoeffding",
+    'hedge "C <= c + ln(n)/η + (e^η - 1) T/8"': "hedge.hoeffding",
+    'wm "M <= e max(2m, 2 log2 n)"': "wm.half.mistakes",
+    'hedge "C <= c + ηT + ln(n)/η" --signed --given "η <= 1"': "hedge.regret",
 }
 # Each with the most days that its witness may take.
 FALSE = {
@@ -54,6 +57,8 @@ FALSE = {
     'mwu "C <= c + sqrt(T ln n)" --doubling': 4,
     'hedge "C <= c + ln(n)/η + ηT/8" --signed': 2,
     'hedge "C <= c + ln(n)/η + ηT/9"': 300,
+    'hedge "C <= c + 2 ln(n)/eta + T/16"': 1,
+    'rwm "M <= m + 2 sqrt(m ln n)" --given "eta = min(sqrt(ln(n)/m), 1/2)"': 16,
 }
 
 
@@ -67,9 +72,29 @@ def test_a_true_claim_is_proved(words, mwu):
     assert ("exp.inverse" in report["axioms"]) == words.startswith("hedge")
 
 
-def test_the_scope_says_that_a_condition_cannot_widen_the_rates():
-    assert "never η > ½" in Question.of("mwu", "C <= T", ["eta < 1"], False).scope
-    assert "never" not in Question.of("mwu", "C <= T", ["eta < 1"], False, eta="0.9").scope
+@pytest.mark.parametrize(
+    ("algorithm", "formula", "given", "words"),
+    [
+        ("mwu", "C <= T", [], "every η in (0, ½], costs in [0, 1], all n ≥ 1, all T ≥ 0"),
+        ("mwu", "C <= T", ["eta < 1"], "every η in (0, 1),"),
+        ("mwu", "C <= T", ["T >= 1/eta"], "every η > 0,"),
+        ("mwu", "C <= T", ["0 <= eta"], "every η ≥ 0,"),
+        ("mwu", "C <= T", ["eta = 1/T"], "given eta = 1/T, which needs T != 0"),
+        ("hedge", "C <= T", [], "every η > 0,"),
+        ("wm", "M <= T", ["beta >= 0.5"], "every β in [½, 1),"),
+        ("wm", "M <= T", ["beta <= 1"], "every β in (0, 1],"),
+        ("wm", "M <= T/eta", ["beta < 0.3"], "every η > 0,"),
+    ],
+)
+def test_the_scope_is_the_range_that_was_typed(algorithm, formula, given, words):
+    assert words in Question.of(algorithm, formula, given, False).scope
+
+
+def test_the_first_line_states_the_range_and_a_refutation_its_remedy(mwu):
+    outcome = mwu("claim", "hedge", "C <= c + 2 ln(n)/eta + T/16", "--given", "eta > 0")
+    first, second, *_ = outcome.out.splitlines()
+    assert outcome.status == 1 and first.startswith("Refuted") and "every η > 0," in first
+    assert second == 'To have it proved, add --given "eta <= 0.5"'
 
 
 def number(field):
@@ -107,29 +132,55 @@ def test_a_false_claim_is_refuted_by_a_run_that_replays(words, mwu, tmp_path):
 )
 def test_the_prover_alone_proves_nothing_beyond_the_settings(algorithm, formula, options):
     options = {"signed": False} | options
-    assert derive(Question.of(algorithm, formula, [], **options), rounds=5) is None
+    assert Prover().derive(Question.of(algorithm, formula, [], **options), rounds=5) is None
 
 
 @pytest.fixture
 def short_search(monkeypatch):
-    monkeypatch.setattr(Search, "long_runs", lambda self: None)
+    monkeypatch.setattr(Hunt, "long_runs", lambda self: None)
 
 
 @pytest.mark.parametrize(
     ("algorithm", "formula", "given", "reason"),
     [
         ("wm", "M <= 0", "2 < n < 3", "contradictory"),
-        ("mwu", "C <= 0", "eta > 0.6", "contradictory"),
+        ("mwu", "C <= 0", "0.6 < eta < 0.5", "contradictory"),
         ("halving", "M <= 0", "m >= 1", "contradictory"),
-        ("mwu", "C <= 0", "eta = sqrt(ln(n)/T), T < 2", "contradictory"),
-        ("mwu", "C/T <= 1", (), 'add --given "T != 0"'),
-        ("wm", "M <= T + ln(m)^2", (), 'add --given "m > 0"'),
+        ("mwu", "C <= 0", "eta = sqrt(ln(n)/T), T < 1", "contradictory"),
         ("wm", "M <= 1/(m - m)", (), "no such run"),
     ],
 )
 def test_a_claim_about_nothing_is_not_proved(algorithm, formula, given, reason, short_search):
     answer = claim(algorithm, formula, given=given)
     assert answer.verdict == "undecided" and reason in answer.reason
+
+
+@pytest.mark.parametrize(
+    ("formula", "options", "verdict", "condition"),
+    [
+        (
+            "C/T <= c/T + 2√(ln n / T)",
+            {"given": ["η = √(ln n / T)"], "signed": True},
+            "undecided",
+            "T >= 4*ln(n)",
+        ),
+        ("C <= (1+η)c + ln(n)/η", {"given": ["η < 1"]}, "refuted", "eta <= 0.5"),
+        ("C <= (1+η)c + ln(n)/η", {"given": ["0 <= η <= 1/2"]}, "undecided", "eta != 0"),
+        ("C <= T", {"given": ["η > 0"]}, "undecided", "eta < 1"),
+        ("C/T <= 1", {"given": []}, "undecided", "T != 0"),
+    ],
+)
+def test_a_claim_that_holds_in_part_names_the_part(
+    formula, options, verdict, condition, short_search
+):
+    answer = claim("mwu", formula, **options)
+    assert (answer.verdict, answer.condition) == (verdict, condition)
+    narrower = options | {"given": [*options["given"], condition]}
+    assert claim("mwu", formula, **narrower).verdict == "proved"
+
+
+def test_a_rate_at_which_the_algorithm_may_stop_proves_nothing(short_search):
+    assert claim("mwu", "n >= 1", eta=2).verdict == "undecided"
 
 
 def test_conditions_may_be_met_only_by_large_or_uneven_runs():
@@ -167,7 +218,6 @@ def test_doubles_do_not_refute(short_search):
         ('wm "M <= eta" --beta 0.3', "eta has no meaning"),
         ('halving "M <= eta"', "eta has no meaning"),
         ('mwu "G >= g"', "needs --gains"),
-        ('mwu "C <= T" --eta 1', "below 1"),
         ('rwm "M <= T" --signed', "no signed costs"),
         ('mwu "C <= T" --lazy', "takes no lazy"),
         ('wm "M <= T" --given "n >"', "'n >'"),

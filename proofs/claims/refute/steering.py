@@ -1,24 +1,32 @@
 """A claim in doubles, over many runs at once. This only points at runs; it decides nothing."""
 
 from collections.abc import Callable, Iterable, Mapping
-from fractions import Fraction
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from proofs.claims.formulas import Comparison
-from proofs.claims.question import Question
+from proofs.claims.formula.tree import SIGNS, Relation
+from proofs.claims.question import Question, Rates
 from proofs.search.standings import Array
 from reference.cases import Case
 
-DOUBLES = SimpleNamespace(ln=np.log, log2=np.log2, sqrt=np.sqrt, number=np.float64)
+DOUBLES = SimpleNamespace(
+    ln=np.log,
+    log2=np.log2,
+    sqrt=np.sqrt,
+    exp=np.exp,
+    min=np.minimum,
+    max=np.maximum,
+    equal=np.equal,
+    number=np.float64,
+)
 NOISE = 1e-13  # a share of the sides' size that rounding may account for
 
 
 class Candidate(NamedTuple):
     case: Case
-    rate: Fraction | None  # the value of the free parameter
+    rates: Rates
 
 
 class Pool(NamedTuple):
@@ -37,37 +45,39 @@ class Scores(NamedTuple):
     size: Array
 
 
-def parameters(question: Question, rate: Any) -> dict[str, Any]:
-    return {name: np.asarray(number, float) for name, number in question.parameters(rate).items()}
+def parameters(question: Question, rates: Rates) -> dict[str, Any]:
+    return {name: np.asarray(number, float) for name, number in question.parameters(rates).items()}
 
 
-def _margin(comparison: Comparison, values: Mapping[str, Any]) -> tuple[Array, Array]:
+def _margin(relation: Relation, values: Mapping[str, Any]) -> tuple[Array, Array]:
     """By how much it holds, as a share and as it is. NaN where it is undefined."""
-    left, right = comparison.sides(values, DOUBLES)
+    left, right = relation.sides(values, DOUBLES)
     gap = right - left
-    if comparison.relation in ("=", "!="):
-        gap = abs(gap) if comparison.relation == "!=" else -abs(gap)
-    elif comparison.relation in (">", ">="):
+    for need in relation.requirements():
+        gap = np.where(SIGNS[need.sign](*need.sides(values, DOUBLES)), gap, np.nan)
+    if relation.sign in ("=", "!="):
+        gap = abs(gap) if relation.sign == "!=" else -abs(gap)
+    elif relation.sign in (">", ">="):
         gap = -gap
     return gap / np.maximum(np.maximum(abs(left), abs(right)), 1e-3), gap
 
 
-def _floor(comparison: Comparison) -> float:
+def _floor(relation: Relation) -> float:
     """The least share at which it seems to hold."""
-    return NOISE if comparison.relation in ("<", ">", "!=") else -NOISE
+    return NOISE if relation.sign in ("<", ">", "!=") else -NOISE
 
 
-def seems_met(comparisons: Iterable[Comparison], values: Mapping[str, Any]) -> Any:
+def seems_met(relations: Iterable[Relation], values: Mapping[str, Any]) -> Any:
     met: Any = np.True_
-    for comparison in comparisons:
-        met = met & (_margin(comparison, values)[0] >= _floor(comparison))
+    for relation in relations:
+        met = met & (_margin(relation, values)[0] >= _floor(relation))
     return met
 
 
 def score(question: Question, values: Mapping[str, Any]) -> Scores:
     shape = np.broadcast_shapes(*map(np.shape, values.values()))
     slack, gap, broken = np.full(shape, np.inf), np.full(shape, np.inf), np.zeros(shape, bool)
-    meant = seems_met(question.givens, values) & ~np.isnan(values["M"])
+    meant = seems_met(question.conditions, values) & ~np.isnan(values["M"])
     for claim in question.claims:
         share, amount = _margin(claim, values)
         defined = meant & ~np.isnan(share)
@@ -75,8 +85,8 @@ def score(question: Question, values: Mapping[str, Any]) -> Scores:
         gap = np.minimum(gap, np.where(defined, amount, np.inf))
         broken |= defined & (share < _floor(claim))
     size = (values["T"] + 1) * (np.log2(values["n"]) + 1)
-    if question.free:
-        size = size - np.log2(values[question.free]) / 100  # of two alike, the plainer rate
+    for name in question.free:  # of two alike, the plainer rate
+        size = size + np.minimum(abs(np.log2(values[name])), 99) / 100
     return Scores(slack, gap, broken, np.broadcast_to(size, shape))
 
 
@@ -91,7 +101,7 @@ def near_edges(
     for given in question.givens:
         if name in given.names and given.names <= {name, *known}:
 
-            def above(power: Array, given: Comparison = given) -> Array:
+            def above(power: Array, given: Relation = given) -> Array:
                 left, right = given.sides({**known, name: 2.0**power}, DOUBLES)
                 return np.asarray(left > right)
 

@@ -14,11 +14,12 @@ from typing import Any, NamedTuple, TypeAlias
 
 from sympy import Add, Mul, Pow
 
-from proofs.claims import logarithms
+from proofs.claims.prove import constants
 from proofs.kernel.solvers import StepFailedError
-from proofs.kernel.terms import LN, SQRT, Apply, Node, Sort, shape
+from proofs.kernel.terms import EXP, LN, SQRT, Apply, Node, Sort, Where, shape
 from proofs.language import Fact, Or, Proof, Term, sqrt
-from proofs.lemmas import logarithm
+from proofs.language.walking import applications
+from proofs.lemmas import exponential, logarithm
 from reference import reals
 from reference.numbers import rounded
 
@@ -56,6 +57,7 @@ class Deducer:
         """A query each round, until a counterexample has nothing left to teach."""
         learned: dict[Hashable, list[Fact]] = {}
         stated: list[Node] = []
+        cited = [*cited, *self._inverses(goal, cited)]
         for bits in chain(repeat(FIRST_BITS, 4), repeat(FINEST_BITS)):
             facts = [fact for lesson in learned.values() for fact in lesson]
             try:
@@ -77,6 +79,14 @@ class Deducer:
             if not (new := {key: facts for key, facts in lessons if key not in learned}):
                 return
             learned |= new
+
+    def _inverses(self, goal: Term, cited: Sequence[Fact]) -> list[Fact]:
+        """Each exponential gets a logarithm, through which all else about it is learned."""
+        known = [*self.proof.hypotheses, *map(self.proof.theorem, cited)]
+        formulas = [goal.node, *(each.formula for each in known)]
+        calls = [call for formula in formulas for call in applications(formula)]
+        exponents = dict.fromkeys(call.args[1] for call in calls if call.args[0] == EXP)
+        return [exponential.inverse.at(x=Term(exponent)) for exponent in exponents]
 
     def _lessons(
         self,
@@ -135,10 +145,10 @@ class Deducer:
         if number == 1:
             return [logarithm.one.at()]
         if self._enclosures.get(number, (0, []))[0] < bits:
-            enclosure = logarithms.enclosure(self.proof, number, bits)
+            enclosure = constants.enclosure(self.proof, number, bits)
             self._enclosures[number] = (
                 bits,
-                [enclosure, *logarithms.factorisation(self.proof, number)],
+                [enclosure, *constants.factorisation(self.proof, number)],
             )
         return self._enclosures[number][1]
 
@@ -164,6 +174,9 @@ def _value(node: Node, model: Mapping[Node, Fraction]) -> Fraction:
         return Fraction(combine(_value(part, model) for part in node.args))
     if type(node) is Pow and (base := _value(node.base, model)):
         return base ** int(node.exp)
+    if type(node) is Where and (test := node.args[0]).is_Relational:
+        is_met = type(test)(*(_value(side, model) for side in test.args))
+        return _value(node.args[1 if is_met else 2], model)
     return model.get(node, Fraction(0))
 
 
@@ -191,11 +204,11 @@ def _proportions(logs: list[_Logarithm], model: Mapping[Node, Fraction]) -> Iter
 def _general_facts(argument: Node, model: Mapping[Node, Fraction]) -> list[Fact]:
     """What holds of this logarithm wherever its argument lies."""
     x = Term(argument)
-    facts = [logarithm.tangent.at(x=x), *logarithms.expansion(argument)]
+    facts = [logarithm.tangent.at(x=x), *constants.expansion(argument)]
     if shape(argument).sort is Sort.NATURAL:
         facts.append(logarithm.nonnegative.at(x=x))
     else:
         facts += [logarithm.lower.at(x=x), logarithm.one_minus_sharp.at(x=1 - x)]
     if any(type(node) is Apply and node.args == (SQRT, argument) for node in model):
-        facts += logarithms.expansion(sqrt(x).node)
+        facts += constants.expansion(sqrt(x).node)
     return facts

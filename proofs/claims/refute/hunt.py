@@ -7,27 +7,27 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from proofs.claims.formulas import Comparison
-from proofs.claims.populations import GENES, random_tables, two_camps
-from proofs.claims.question import Question, truth
-from proofs.claims.steering import Candidate, Pool, Scores, score
-from proofs.claims.votes import promising_splits, small_splits
+from proofs.claims.formula.tree import EXACT, Relation
+from proofs.claims.question import Pin, Question
+from proofs.claims.refute.forced import promising_splits, small_splits
+from proofs.claims.refute.populations import GENES, random_tables, two_camps
+from proofs.claims.refute.steering import Pool, Scores, score, seems_met
 from proofs.search.irrational import cost_at_rate
-from reference import reals
 from reference.cases import Case
-from reference.errors import UndecidedError
+from reference.errors import InputError, UndecidedError
 from reference.reals import Real
 
 _REPLAYS_A_POOL = 3
+_MOST_REMEMBERED = 2000  # of the runs of a pool that seem to break the claim
 _MOST_LISTED = 100  # experts in a random table
 
 
-class Example(NamedTuple):
+class Trial(NamedTuple):
     """A run of the reference that meets the conditions, and the claim's two sides on it."""
 
     case: Case
     values: dict[str, Any]
-    claim: Comparison
+    claim: Relation
     left: Fraction | Real
     right: Fraction | Real
     holds: bool
@@ -40,28 +40,34 @@ class _Lead(NamedTuple):
     place: tuple[int, ...]
 
 
-class Search:
+class Hunt:
     """Seeded and limited by its work, not by the clock, so that every machine gives one answer."""
 
     def __init__(self, question: Question) -> None:
         self.question, self.rng = question, np.random.default_rng(0)
         self._nearest: list[_Lead] = []
+        self._broken: list[dict[str, Any]] = []
 
-    def short_runs(self) -> Example | None:
+    def short_runs(self) -> Trial | None:
         with np.errstate(all="ignore"):
             return self._smallest(self._short_pools())
 
-    def long_runs(self) -> Example | None:
+    def long_runs(self) -> Trial | None:
         with np.errstate(all="ignore"):
             for pools in self._long_stages():
                 if found := self._smallest(pools):
                     return found
         return None
 
-    def nearest_miss(self) -> Example | None:
+    def nearest_miss(self) -> Trial | None:
         """The run searched so far that came closest, with n ≥ 2 and T ≥ 1 if there was one."""
-        examples = (self._replay(lead.pool.build(lead.place)) for lead in self._nearest)
+        examples = (self._replay(lead.pool, lead.place) for lead in self._nearest)
         return next(filter(None, examples), None)
+
+    def has_broken(self, narrower: Question) -> bool:
+        """Whether a run seen so far seems to break the claim under these conditions too."""
+        with np.errstate(all="ignore"):
+            return any(np.any(seems_met(narrower.conditions, runs)) for runs in self._broken)
 
     def _tables(self, experts: Iterable[int], days: int, runs: int) -> Iterator[Pool]:
         prior = self.question.model.prior
@@ -86,7 +92,7 @@ class Search:
 
     def _evolve(self, days: int, runs: int, generations: int) -> Iterator[Pool]:
         """Breed from the runs that harm the claim most, by three measures, and add fresh ones."""
-        genes = self.rng.random((GENES, runs))
+        genes = self.rng.random((GENES + len(self.question.free), runs))
         for _ in range(generations):
             pool = two_camps(self.question, genes, days, self.rng)
             yield pool
@@ -101,16 +107,17 @@ class Search:
             genes = np.repeat(parents, runs * 2 // 3 // parents.shape[1], axis=1)
             steps = self.rng.normal(size=genes.shape) * 10 ** self.rng.uniform(-2, 0, genes.shape)
             genes = np.clip(genes + steps * (self.rng.random(genes.shape) < 0.3), 0, 1)
-            fresh = self.rng.random((GENES, runs - genes.shape[1] - parents.shape[1]))
+            fresh = self.rng.random((len(genes), runs - genes.shape[1] - parents.shape[1]))
             genes = np.hstack([parents, genes, fresh])
 
-    def _smallest(self, pools: Iterable[Pool]) -> Example | None:
+    def _smallest(self, pools: Iterable[Pool]) -> Trial | None:
         found, limit = None, np.inf
         for pool in pools:
             scores = score(self.question, pool.values)
             self._note_nearest(pool, scores)
+            self._note_broken(pool, scores)
             for lead in _leads(pool, np.where(scores.broken, scores.size, np.inf), limit):
-                example = self._replay(pool.build(lead.place))
+                example = self._replay(pool, lead.place)
                 if example and not example.holds:
                     found, limit = example, lead.rank
                     break
@@ -122,43 +129,45 @@ class Search:
         self._nearest += _leads(pool, np.where(scores.broken, np.inf, ranks), np.inf)
         self._nearest = sorted(self._nearest, key=lambda lead: lead.rank)[:_REPLAYS_A_POOL]
 
-    def _replay(self, candidate: Candidate) -> Example | None:
-        """None if the run is outside the claim, or its numbers cannot be told apart."""
-        question = self.question
-        if candidate.rate is not None and not question.allows(candidate.rate):
-            return None
-        case, values = candidate.case, question.values_on(*candidate)
-        with suppress(UndecidedError):
-            example = _example(question, case, values, question.other_givens)
-            if not example or not question.pin or truth(question.pin.given, values):
-                return example
-            return _at_pinned_rate(question, example)
+    def _note_broken(self, pool: Pool, scores: Scores) -> None:
+        if len(places := np.flatnonzero(scores.broken)):
+            places = places[:: 1 + len(places) // _MOST_REMEMBERED]
+            spread = {k: np.broadcast_to(v, scores.broken.shape) for k, v in pool.values.items()}
+            self._broken.append({name: values.flat[places] for name, values in spread.items()})
+
+    def _replay(self, pool: Pool, place: tuple[int, ...]) -> Trial | None:
+        """None if the run is outside the claim or the rules, or too close to decide."""
+        question, pin = self.question, self.question.pin
+        with suppress(InputError, UndecidedError):
+            case, rates = pool.build(place)
+            trial = _trial(question, case, question.values_on(case, rates))
+            if not trial or not pin or pin.given.truth(trial.values):
+                return trial
+            return _at_pinned_rate(question, pin, trial)
         return None
 
 
-def _example(
-    question: Question, case: Case, values: dict[str, Any], givens: list[Comparison]
-) -> Example | None:
-    if not all(truth(given, values) for given in givens):
+def _trial(question: Question, case: Case, values: dict[str, Any]) -> Trial | None:
+    if not all(condition.truth(values) for condition in question.unpinned_conditions):
         return None
-    examples = [
-        Example(case, values, claim, *claim.sides(values, reals), holds)
+    trials = [
+        Trial(case, values, claim, *claim.sides(values, EXACT), holds)
         for claim in question.claims
-        if (holds := truth(claim, values)) is not None
+        if (holds := claim.truth(values)) is not None
     ]
-    return min(examples, key=lambda example: example.holds, default=None)
+    return min(trials, key=lambda trial: trial.holds, default=None)
 
 
-def _at_pinned_rate(question: Question, nearby: Example) -> Example | None:
+def _at_pinned_rate(question: Question, pin: Pin, nearby: Trial) -> Trial | None:
     """No case has a rate such as √(ln n / T). So its table has to do the same at that very rate."""
     values = nearby.values
-    rate = question.pinned_rate(values)
-    if question.model.votes or rate is None or not question.allows(rate):
+    rate = pin.rate(values)
+    if question.model.votes or rate is None:
         return None
     score = cost_at_rate(nearby.case, Real.of(rate))
-    values = values | question.values(values["n"], values["T"], score, values["c"], eta=rate)
-    example = _example(question, nearby.case, values, question.other_givens)
-    return example._replace(rounded=True) if example and example.holds == nearby.holds else None
+    values = values | question.values(values["n"], values["T"], score, values["c"])
+    trial = _trial(question, nearby.case, values | {pin.name: rate})
+    return trial._replace(rounded=True) if trial and trial.holds == nearby.holds else None
 
 
 def _leads(pool: Pool, ranks: np.ndarray, limit: float) -> list[_Lead]:

@@ -5,24 +5,26 @@ one. It assumes only what the user's settings make true.
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 from proofs import library
-from proofs.claims.question import Question
-from proofs.claims.totals import (
+from proofs.claims.prove.totals import (
     expert_squares,
     hedge_squares,
     largest_square,
     plain_totals,
     unrounded_bound,
 )
+from proofs.claims.question import Question
+from proofs.kernel import rules
 from proofs.kernel.terms import substitute
 from proofs.language import And, Eq, Fact, Not, Or, Proof, Term, syntax, term
 from proofs.lemmas import gains, hedge, mwu, periods, prior, setting, voting
 from proofs.lemmas.linear import LinearArgument
 from proofs.lemmas.randomized import RandomizedRun
-from proofs.lemmas.setting import HALF, T, beta, errs, eta, i, j, n, t
+from proofs.lemmas.setting import T, beta, errs, eta, i, j, n, t
 from reference import bounds
 from reference.bounds import Facts
 from reference.rates import tuned_rate
@@ -61,8 +63,7 @@ def _cite(names: Sequence[str], *steps: Fact) -> Theorems:
 
 
 def _assume_rate(question: Question, proof: Proof) -> Term | None:
-    if question.free == "eta":
-        proof.assume(eta > 0, eta <= HALF)
+    if "eta" in question.free:
         return eta
     if question.eta is not None:
         proof.assume(Eq(eta, question.eta))
@@ -76,8 +77,6 @@ def _vote(question: Question, proof: Proof) -> Subject:
     setting.assume_an_expert(proof)
     proof.assume(voting.lazy if model.lazy else Not(voting.lazy))
     rate, factor = _assume_rate(question, proof), term(model.beta)
-    if question.free == "beta":
-        proof.assume(beta > 0, beta < 1)
     if question.free:
         factor = beta if rate is None else BETA_RULES[rule](rate)
     mistakes, best = Term(substitute(voting.M.node, {beta.node: factor.node})), voting.m
@@ -124,35 +123,49 @@ def _subject(
     return Subject(values, totals, theorems)
 
 
-def _linear(question: Question, proof: Proof, argument: LinearArgument) -> list[Fact]:
-    """Opens the proof, and gives the totals."""
-    run, advised = argument.run, question.model.takes_advice
+def _linear(
+    question: Question, proof: Proof, argument: LinearArgument, *more: Callable[[Proof], Fact]
+) -> list[Fact]:
+    """Opens the proof, and gives the totals and then `more`, each on condition that 0 ≤ η < 1."""
+    run, advised, inner = argument.run, question.model.takes_advice, Proof(proof.checker)
     _assume_rate(question, proof)
     if advised:
         setting.assume_labels(proof)
         setting.assume_an_expert(proof)
     else:
         _assume_costs(question, proof, run.facts)
-        proof.have(1 - eta * run.cost(j, t) > 0, "The rate is below 1.")
+    for hypothesis in proof.hypotheses:
+        inner.assume(hypothesis.formula, for_all=[*map(Term, hypothesis.for_all)])
+    inner.assume(eta >= 0, eta < 1)
+    if not advised:
+        _assume_costs(question, inner, run.facts)
+        inner.have(1 - eta * run.cost(j, t) > 0, "The rate is below 1.")
     positive, spelled = argument.positive.at(T=t), [errs] if advised else []
-    return plain_totals(proof, run, question.cost_range, positive, argument.payment, spelled)
+    facts = plain_totals(inner, run, question.cost_range, positive, argument.payment, spelled)
+    facts += [step(inner) for step in more]
+    rates = [each for each in inner.hypotheses if each not in proof.hypotheses]
+    theorems = [rules.discharge(inner.theorem(fact), rates) for fact in facts]
+    return [Fact(replace(inner.steps[-1], theorem=theorem)) for theorem in theorems]
 
 
 def _mwu(question: Question, proof: Proof) -> Subject:
-    totals, costs = _linear(question, proof, mwu.argument), question.cost_range
+    costs = question.cost_range
+    more = [lambda inner: unrounded_bound(inner, mwu.argument, mwu.initial)] * (costs == (0, 1))
+    totals = _linear(question, proof, mwu.argument, *more)
     is_tuned = any({"eta", "T"} <= given.names for given in question.givens)
     theorems = _cite(["mwu.tuned", "mwu.tuned_rational"] if is_tuned else [])
     theorems |= _cite(["mwu.unit_costs" if costs == (0, 1) else "mwu.signed_costs"])
     theorems |= _cite(["mwu.second_order", "mwu.sharp"], expert_squares(proof, mwu.run, costs))
     if costs == (0, 1):
-        theorems[mwu.argument.ceiling.name] = [unrounded_bound(proof, mwu.argument, mwu.initial)]
+        theorems[mwu.argument.ceiling.name] = [totals.pop()]
     return _subject(question, mwu.run, totals, theorems)
 
 
 def _rwm(question: Question, proof: Proof) -> Subject:
     argument, initial = mwu.following_argument, mwu.following_initial
-    totals = _linear(question, proof, argument)
-    unrounded = unrounded_bound(proof, argument, initial, errs)
+    *totals, unrounded = _linear(
+        question, proof, argument, lambda inner: unrounded_bound(inner, argument, initial, errs)
+    )
     theorems = _cite(["rwm.mistakes"]) | {argument.ceiling.name: [unrounded]}
     return _subject(question, argument.run, totals, theorems)
 

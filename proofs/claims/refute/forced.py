@@ -2,14 +2,23 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from fractions import Fraction
 from itertools import product
 from math import log2
 
 import numpy as np
 
-from proofs.claims.question import Question
-from proofs.claims.sizes import Sizes, draw_experts, draw_sizes, exact_rate
-from proofs.claims.steering import DOUBLES, Candidate, Pool, Scores, near_edges, parameters, score
+from proofs.claims.question import Question, Rates
+from proofs.claims.refute.sizes import Sizes, draw_experts, draw_sizes
+from proofs.claims.refute.steering import (
+    DOUBLES,
+    Candidate,
+    Pool,
+    Scores,
+    near_edges,
+    parameters,
+    score,
+)
 from proofs.search.costs import losing_outcome
 from proofs.search.splits import even_splits
 from proofs.search.standings import Array
@@ -19,16 +28,15 @@ MOST_DAYS = 20_000
 _DAYS_PLAYED_ANYWAY = 512  # longer runs are played only where they promise a refutation
 _MOST_WORK = 50_000  # in days of a short run
 _DRAWS = 20_000
+_PLAIN_RATES = (Fraction(1, 2), Fraction(1, 10), Fraction(9, 10))
 
 
 def small_splits(question: Question) -> Iterator[Pool]:
-    if question.free == "eta":
-        rates = [1 / 2, 1 / 4, 1 / 10]
-    else:
-        rates = [1 / 2, 1 / 10, 9 / 10] if question.free else [np.nan]
+    levels = product(_PLAIN_RATES, repeat=len(question.free))
+    choices = [dict(zip(question.free, each, strict=True)) for each in levels]
     rations = range(4 if question.model.beta else 1)
-    for n, ration, rate in product(range(1, 13), rations, rates):
-        yield _played(question, n, ration, rate, days=40, planned=40)
+    for n, ration, rates in product(range(1, 13), rations, choices):
+        yield _played(question, n, ration, rates, days=40, planned=40)
 
 
 def promising_splits(question: Question, rng: np.random.Generator) -> Iterator[Pool]:
@@ -38,23 +46,22 @@ def promising_splits(question: Question, rng: np.random.Generator) -> Iterator[P
     for name in ("m", "c"):
         rations = np.round(near_edges(question, name, {"n": n}, rations, rng))
     rations *= question.model.beta != 0
-    sizes = draw_sizes(
-        question, n, np.round(MOST_DAYS ** rng.random(_DRAWS)), rng.random(_DRAWS), rng
-    )
+    sizes = draw_sizes(question, n, np.round(MOST_DAYS ** rng.random(_DRAWS)), None, rng)
     mistakes = _forecast(question, sizes, rations)
     days = np.where(rng.random(_DRAWS) < 0.5, mistakes, np.maximum(sizes.days, mistakes))
-    fixed = parameters(question, sizes.rate)
+    fixed = parameters(question, sizes.rates)
     scores = score(question, question.values(n, days, mistakes, rations, **fixed))
     work = 0.0
     for place in _shortlist(days, scores):
         length = int(min(1.1 * mistakes[place] + 8, MOST_DAYS))
+        rates = sizes.exact_rates(question, place)
         # The exact weights grow by the factor's digits each day, and each day takes longer.
-        beta = question.parameters(exact_rate(question, sizes.rate[place]))["beta"]
+        beta = question.parameters(rates)["beta"]
         needed = length * (1 + length * log2(beta.denominator) / 20_000)
-        if work + needed <= _MOST_WORK:
+        if 0 <= beta <= 1 and work + needed <= _MOST_WORK:
             work += needed
             ration, planned = int(rations[place]), int(days[place])
-            yield _played(question, int(n[place]), ration, sizes.rate[place], length, planned)
+            yield _played(question, int(n[place]), ration, rates, length, planned)
 
 
 def _shortlist(days: Array, scores: Scores) -> Iterator[int]:
@@ -74,28 +81,27 @@ def _forecast(question: Question, sizes: Sizes, rations: Array) -> Array:
 
     Few experts split less evenly, and the allowance for that is fitted to trials.
     """
-    beta = parameters(question, sizes.rate)["beta"]
+    beta = parameters(question, sizes.rates)["beta"]
     facts = Facts(sizes.n / 2, None, None, rations, beta=np.maximum(beta, 1e-300))
     perfect = BOUNDS["wm.mistakes"].limit(facts, DOUBLES)
     forecast = np.floor(perfect * (1 - 0.25 / sizes.n) * (1 - 2e-5)) + 1
     return np.asarray(np.maximum(forecast, rations))
 
 
-def _played(question: Question, n: int, ration: int, drawn: float, days: int, planned: int) -> Pool:
+def _played(question: Question, n: int, ration: int, rates: Rates, days: int, planned: int) -> Pool:
     """Every prefix of the run: as it is, and then with days on which nobody is wrong."""
-    rate = exact_rate(question, drawn)
-    case = even_splits(question.settings(n, rate, counts=[n]), ration, days)
+    case = even_splits(question.settings(n, rates, counts=[n]), ration, days)
     outcome, length = losing_outcome(case.settings), len(case.values)
     costs = np.array(case.values, int).reshape(length, case.settings.columns) != outcome
     best = np.concatenate([[0], costs.cumsum(axis=0).min(axis=1)])[:, None]
     mistakes = np.arange(length + 1.0)[:, None]
     totals = np.maximum(mistakes, [0, planned, 2 * length])
-    fixed = parameters(question, np.float64(drawn))
+    fixed = parameters(question, rates)
 
     def build(index: tuple[int, ...]) -> Candidate:
         total = int(totals[index])
         quiet = [[outcome] * case.settings.columns] * (total - index[0])
         rows = case.values[: index[0]] + quiet
-        return Candidate(replace(case, values=rows, outcomes=[outcome] * total, id="claim"), rate)
+        return Candidate(replace(case, values=rows, outcomes=[outcome] * total, id="claim"), rates)
 
     return Pool(question.values(float(n), totals, mistakes, best, **fixed), build)

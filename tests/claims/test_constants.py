@@ -2,7 +2,7 @@ from fractions import Fraction
 
 import pytest
 
-from proofs.claims.logarithms import enclosure, factorisation
+from proofs.claims.prove.constants import enclosure, factorisation
 from proofs.language import Checker, Eq, KernelError, Proof, ln
 from reference import reals
 

@@ -7,8 +7,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from proofs.claims.question import Question
-from proofs.claims.sizes import Sizes, draw_experts, draw_sizes, exact_rate
-from proofs.claims.steering import Candidate, Pool, parameters
+from proofs.claims.refute.sizes import Sizes, draw_experts, draw_sizes
+from proofs.claims.refute.steering import Candidate, Pool, parameters
 from proofs.search.batches import Batch
 from proofs.search.costs import case_of, losing_outcome
 from proofs.search.standings import Array
@@ -20,7 +20,7 @@ Adversary: TypeAlias = Callable[[int, Array], Array]
 
 _PHASE_GENES = 5
 _PHASES = 3
-GENES = 6 + _PHASES * (1 + _PHASE_GENES)
+GENES = 5 + _PHASES * (1 + _PHASE_GENES)  # and one more for each free parameter
 _LEVELS = np.array([0] * 12 + [2.0**-k for k in range(8, 0, -1)] + [0.5, 0.75, 0.875] + [1] * 12)
 
 
@@ -28,7 +28,7 @@ def random_tables(question: Question, n: int, days: int, runs: int, rng: Any) ->
     """Costs by the toss of a coin that each run bends its own way, or else on the leader alone."""
     low, high = question.cost_range
     experts = np.full(runs, float(n))
-    sizes = draw_sizes(question, experts, rng.integers(days + 1, size=runs), rng.random(runs), rng)
+    sizes = draw_sizes(question, experts, rng.integers(days + 1, size=runs), None, rng)
     shares = np.array([float(share) for share in question.model.prior or [1] * n])
     bias = rng.uniform(-0.3, 1, runs)
 
@@ -47,9 +47,9 @@ def two_camps(question: Question, genes: Array, days: int, rng: Any) -> Pool:
     Each of three phases has its own share and costs. That covers alternation, reversal, a lone
     good expert, and small costs that let it catch up. `genes` has a row a gene, in [0, 1].
     """
-    (size, length, rate, even, luck, pick), phases = genes[:6], genes[6:]
+    (size, length, even, luck, pick), phases, rates = np.split(genes, [5, GENES])
     n = draw_experts(question, size, rng)
-    sizes = draw_sizes(question, n, np.ceil(days * np.sqrt(length)), rate, rng)
+    sizes = draw_sizes(question, n, np.ceil(days * np.sqrt(length)), rates, rng)
     ends = np.sort(phases[:_PHASES] * sizes.days, axis=0)[:-1]
     plans = phases[_PHASES:].reshape(_PHASES, _PHASE_GENES, -1)
     marks = np.clip(1.5 * plans[:, 0] - 0.25, 0, 1)
@@ -101,7 +101,7 @@ def _play(
     `columns(run)` names the row of `weights` behind each column of that run's case, and is a
     mapping to the columns' counts where they have them.
     """
-    model, fixed = question.model, parameters(question, sizes.rate)
+    model, fixed = question.model, parameters(question, sizes.rates)
     outcomes = np.where(lucky, 1 - losing_outcome(model), losing_outcome(model))
     fresh = weights.view(Batch)
     state = (rules.doubling_start if model.doubling else rules.start)(fresh)
@@ -130,11 +130,11 @@ def _play(
 
     def build(index: tuple[int, ...]) -> Candidate:
         length, run = index
-        rate, used = exact_rate(question, sizes.rate[run]), columns(run)
+        rates, used = sizes.exact_rates(question, run), columns(run)
         counts = list(used.values()) if isinstance(used, dict) and sizes.n[run] > 2 else None
-        settings = question.settings(int(sizes.n[run]), rate, counts)
+        settings = question.settings(int(sizes.n[run]), rates, counts)
         rows = [[Fraction(day[row]) for row in used] for day in costs[1 : length + 1, :, run]]
-        return Candidate(case_of(settings, rows, "claim", [int(outcomes[run])] * length), rate)
+        return Candidate(case_of(settings, rows, "claim", [int(outcomes[run])] * length), rates)
 
     return Pool(values, build)
 
@@ -143,7 +143,7 @@ def _rule(
     question: Question, sizes: Sizes, fresh: Batch, outcomes: Array
 ) -> Callable[[Any, Batch], Any]:
     """One day of the algorithm, from its costs."""
-    model, fixed = question.model, parameters(question, sizes.rate)
+    model, fixed = question.model, parameters(question, sizes.rates)
     if model.votes:
         tie = 1 - losing_outcome(model)
         return lambda state, costs: rules.majority_day(

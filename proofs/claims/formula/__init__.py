@@ -1,0 +1,1 @@
+"""Formulas as users type them: reading, printing and evaluating."""

@@ -1,0 +1,1 @@
+"""Derives a claim in the kernel from the library."""

@@ -1,0 +1,58 @@
+"""Shows that a claim's conditions can be met: from contradictory ones, anything follows.
+
+When all experts pay the same each day, so does the algorithm, whatever its rate. Such a run needs
+no playing, so it may be of any size, and its rate may be irrational.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from proofs.claims.formula.tree import value
+from proofs.claims.question import Question
+from proofs.claims.refute.sizes import draw_experts, draw_sizes
+from proofs.claims.refute.steering import DOUBLES, near_edges, parameters, seems_met
+from reference.errors import UndecidedError
+
+_DRAWS = 4000
+_EXACT_TRIES = 20
+
+
+def can_be_met(question: Question) -> bool:
+    """True only if exact values show it."""
+    with np.errstate(all="ignore"):
+        draws = list(_draws(question))
+    for n, days, paid, rates in draws:
+        values = question.values(Fraction(n), Fraction(days), Fraction(paid), Fraction(paid))
+        with suppress(UndecidedError):
+            if pin := question.pin:
+                rates[pin.name] = pin.rate(values)
+            if any(rate is None for rate in rates.values()):
+                continue
+            values |= question.parameters(rates) | {"p": (question.model.prior or [None])[0]}
+            if all(condition.truth(values) for condition in question.unpinned_conditions):
+                return True
+    return False
+
+
+def _draws(question: Question) -> Iterator[tuple[int, int, int, dict[str, Any]]]:
+    """Values of n, T, everyone's cost and the rates that seem to meet the conditions."""
+    rng = np.random.default_rng(0)
+    n = draw_experts(question, rng.random(_DRAWS) ** 2, rng)
+    sizes = draw_sizes(question, n, np.floor(2 ** rng.uniform(-1, 40, _DRAWS)), None, rng)
+    days, rates = sizes.days, dict(sizes.rates)
+    known = {"n": n, "T": days} | ({} if question.pin else parameters(question, rates))
+    low, high = (0, 0) if question.model.beta == 0 else question.cost_range
+    paid = days * rng.choice([low, 0, high, (low + high) / 2], _DRAWS)
+    for name, sign in {"m": 1, "c": 1, "M": 1, "C": 1, "g": -1, "G": -1}.items():
+        paid = sign * near_edges(question, name, known, sign * paid, rng)
+    paid = np.clip(np.round(paid), low * days, high * days)
+    values = question.values(n, days, paid, paid, p=float((question.model.prior or [1])[0]))
+    if pin := question.pin:
+        rates[pin.name] = value(pin.formula, values, DOUBLES)
+    met = seems_met(question.conditions, values | parameters(question, rates))
+    for place in np.flatnonzero(np.broadcast_to(met, n.shape))[:_EXACT_TRIES].tolist():
+        yield int(n[place]), int(days[place]), int(paid[place]), sizes.exact_rates(question, place)
