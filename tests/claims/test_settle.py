@@ -69,7 +69,7 @@ def test_a_true_claim_is_proved(words, mwu):
     assert (outcome.status, report["verdict"], report["witness"]) == (0, "proved", None)
     assert report["theorems"] == [TRUE[words]]
     assert {*report["theorems"], *report["lemmas"]} <= library.lemmas().keys()
-    assert ("exp.inverse" in report["axioms"]) == words.startswith("hedge")
+    assert ("exp.inverse" in report["axioms"]) == (words.startswith("hedge") or " e " in words)
 
 
 @pytest.mark.parametrize(

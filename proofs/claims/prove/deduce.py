@@ -82,7 +82,7 @@ class Deducer:
 
     def _inverses(self, goal: Term, cited: Sequence[Fact]) -> list[Fact]:
         """Each exponential gets a logarithm, through which all else about it is learned."""
-        known = [*self.proof.hypotheses, *map(self.proof.theorem, cited)]
+        known: list[Any] = [*self.proof.hypotheses, *map(self.proof.theorem, cited)]
         formulas = [goal.node, *(each.formula for each in known)]
         calls = [call for formula in formulas for call in applications(formula)]
         exponents = dict.fromkeys(call.args[1] for call in calls if call.args[0] == EXP)
