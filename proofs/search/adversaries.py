@@ -4,12 +4,20 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from proofs.search.costs import Cost, case_of, values_of
+from proofs.search.standings import Array
 from reference import play
 from reference.cases import Case
 from reference.days import read_day
 from reference.errors import InputError
 from reference.settings import Settings
+
+
+def stretches(*runs: tuple[int, Sequence[Any] | Array]) -> Array:
+    """A table of doubles: each row, or group of rows, so many times over."""
+    return np.vstack([np.tile(np.asarray(rows, float), (times, 1)) for times, rows in runs])
 
 
 def one_against_the_rest(settings: Settings) -> Settings:
