@@ -8,8 +8,9 @@ then so does the formula.
     split_total  the same for a sum
     assume       a formula, on the assumption of itself
     instantiate  terms in place of variables
+    interpret    terms in place of arbitrary functions and variables, in the assumptions too
     step         whatever the solvers derive from earlier theorems
-    induct       from 0, and from k to k + 1, to every natural number
+    induct       from 0, and from k to k + 1, to every natural number; other variables may vary
     discharge    a plain assumption becomes a premise of the formula
     cut          an assumption goes away, because a theorem proves it
     named        the same theorem, recorded as a lemma
@@ -33,6 +34,7 @@ from proofs.kernel.terms import (
     Apply,
     Function,
     KernelError,
+    Meaning,
     Node,
     Sort,
     Total,
@@ -138,12 +140,19 @@ def _require_descent(symbol: Function, step: Node, counter: Node) -> None:
     calls = step.atoms(Apply)
     if any(call.args[0] == symbol and call.args[-1] != counter for call in calls):
         raise KernelError(f"define: {symbol.name} is circular; it may use itself at {counter} only")
-    reached, pending = set(), {call.args[0] for call in calls} - {symbol}
-    while pending:
-        reached.add(other := pending.pop())
-        pending |= {f for equation in other.equations for f in equation.atoms(Function)} - reached
-    if symbol in reached:
+    if symbol in _beneath(step):
         raise KernelError(f"define: {symbol.name} is circular, through another definition")
+
+
+def _beneath(*nodes: Node) -> set[Function]:
+    """The functions in the equations of those in the terms, and so on down."""
+    reached: set[Function] = set()
+    pending = {symbol for node in nodes for symbol in node.atoms(Function)}
+    while pending:
+        found = {f for equation in pending.pop().equations for f in equation.atoms(Function)}
+        pending |= found - reached
+        reached |= found
+    return reached
 
 
 def split_total(total: Node) -> Theorem:
@@ -159,6 +168,8 @@ def split_total(total: Node) -> Theorem:
 
 
 def assume(assumption: Assumption) -> Theorem:
+    for variable in assumption.for_all:
+        variable_sort(variable)
     return _derive(assumption.formula, assumptions=[assumption])
 
 
@@ -167,21 +178,45 @@ def instantiate(theorem: Theorem, values: Mapping[Node, Node]) -> Theorem:
     return _derive(substitute(theorem.formula, values), theorem)
 
 
+def interpret(theorem: Theorem, meanings: Mapping[Node, Meaning]) -> Theorem:
+    """What holds of arbitrary functions and variables holds of these in particular."""
+    stated = [theorem.formula, *(assumption.formula for assumption in theorem.assumptions)]
+    beneath = _beneath(*stated)
+    for symbol in meanings:
+        if symbol in terms.BUILT_IN or (type(symbol) is Function and symbol.equations):
+            raise KernelError(f"interpret: {symbol.name} is not arbitrary")
+        if symbol in beneath:
+            raise KernelError(f"interpret: a definition in the theorem depends on {symbol.name}")
+    assumptions = []
+    for formula, for_all in theorem.assumptions:
+        free = (shape(formula).variables - for_all) | formula.atoms(Function)
+        used = {symbol: meanings[symbol] for symbol in meanings if symbol in free}
+        if captured := {v for meaning in used.values() for v in meaning.variables & for_all}:
+            raise KernelError(f"interpret: an assumption would capture {min(map(str, captured))}")
+        assumptions.append(Assumption(terms.interpret(formula, used), for_all))
+    return _derive(terms.interpret(theorem.formula, meanings), theorem, assumptions=assumptions)
+
+
 def step(goal: Node, premises: Sequence[Theorem], solvers: Solvers) -> Theorem:
     theorem = _derive(goal, *premises)
     Solvers.close(solvers, Query([premise.formula for premise in premises], goal))
     return theorem
 
 
-def induct(formula: Node, variable: Node, base: Theorem, onward: Theorem) -> Theorem:
+def induct(hypothesis: Assumption, variable: Node, base: Theorem, onward: Theorem) -> Theorem:
+    """`onward` has the formula at k + 1, and may assume the hypothesis: the formula at k."""
+    formula, for_all = hypothesis
     _require_natural("induct", variable)
-    _require_free("induct", [variable], base, onward)
+    if variable in for_all:
+        raise KernelError(f"induct: the hypothesis cannot be about every {variable}")
     if base.formula != substitute(formula, {variable: ZERO}):
         raise KernelError(f"induct: the base is not the formula at {variable} = 0")
-    following = substitute(formula, {variable: build(Add, variable, ONE)})
-    if onward.formula != build(Implies, formula, following):
+    if onward.formula != substitute(formula, {variable: build(Add, variable, ONE)}):
         raise KernelError(f"induct: the step does not lead from {variable} to {variable} + 1")
-    return _derive(formula, base, onward)
+    remaining = base.assumptions | (onward.assumptions - {hypothesis})
+    theorem = _derive(formula, base, onward, assumptions=remaining)
+    _require_free("induct", [variable, *for_all], theorem)
+    return theorem
 
 
 def discharge(theorem: Theorem, assumptions: Sequence[Assumption]) -> Theorem:
@@ -209,7 +244,6 @@ def _require_natural(rule: str, variable: Node) -> None:
         raise KernelError(f"{rule}: {variable} is not a natural number")
 
 
-def _require_free(rule: str, variables: Iterable[Node], *theorems: Theorem) -> None:
-    for theorem in theorems:
-        if fixed := theorem.fixed.intersection(variables):
-            raise KernelError(f"{rule}: an open assumption fixes {min(map(str, fixed))}")
+def _require_free(rule: str, variables: Iterable[Node], theorem: Theorem) -> None:
+    if fixed := theorem.fixed.intersection(variables):
+        raise KernelError(f"{rule}: an open assumption fixes {min(map(str, fixed))}")

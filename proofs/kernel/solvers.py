@@ -72,7 +72,7 @@ _ASK = {"z3": _z3, "cvc5": _cvc5}
 
 @dataclass(frozen=True)
 class Solvers:
-    """The solvers that must each close every query, and who is told of each query."""
+    """The solvers that must each close every query, and who is told once they have."""
 
     names: tuple[str, ...] = ("z3",)
     work: int = 2_000_000  # in a solver's own units, so that no answer depends on the machine
@@ -82,6 +82,6 @@ class Solvers:
     def close(self, query: Query) -> None:
         if not self.names:
             raise KernelError("a step needs a solver")
-        self.observer(query)
         for name in self.names:
             _ASK[name](query, self)
+        self.observer(query)

@@ -40,7 +40,7 @@ class Flag(Symbol):
 
 
 class Function(sympy.Dummy):
-    """A function symbol, unlike any other. It is arbitrary unless a rule gave it `equations`."""
+    """A function symbol, unlike any other. It is arbitrary unless built in or given `equations`."""
 
     domain: tuple[Sort, ...]
     result: Sort
@@ -55,6 +55,7 @@ def function(name: str, domain: tuple[Sort, ...], result: Sort) -> Function:
 
 LN, EXP, SQRT = (function(name, (Sort.REAL,), Sort.REAL) for name in ("ln", "exp", "sqrt"))
 FLOOR = function("floor", (Sort.REAL,), Sort.NATURAL)
+BUILT_IN = (LN, EXP, SQRT, FLOOR)  # these have no equations, and yet are not arbitrary
 
 
 class _Number(sympy.Expr):
@@ -187,13 +188,61 @@ def _rewrite(node: Node, replacement: Callable[[Node, int], Node | None], depth:
     return build(kind, node.args[0], *parts) if kind is Apply else build(kind, *parts)
 
 
+class Meaning(NamedTuple):
+    """The function that takes `parameters` to `body`. With no parameters, just a term."""
+
+    parameters: tuple[Node, ...]
+    body: Node
+
+    @property
+    def variables(self) -> frozenset[Node]:
+        return shape(self.body).variables.difference(self.parameters)
+
+
 def substitute(node: Node, values: Mapping[Node, Node]) -> Node:
     """Replace variables by terms of their sorts, all at once."""
     for variable, value in values.items():
         require(value, variable_sort(variable))
-    return _rewrite(
-        node, lambda part, _: part if shape(part).variables.isdisjoint(values) else values.get(part)
-    )
+    return _plug(node, values)
+
+
+def interpret(node: Node, meanings: Mapping[Node, Meaning]) -> Node:
+    """Replace variables and functions by meanings of their sorts, all at once."""
+    for symbol, (parameters, body) in meanings.items():
+        is_function = type(symbol) is Function
+        require(body, symbol.result if is_function else variable_sort(symbol))
+        if tuple(map(variable_sort, parameters)) != (symbol.domain if is_function else ()):
+            raise KernelError(f"the parameters do not fit {symbol.name}")
+
+    def put(part: Node, _: int) -> Node | None:
+        head = part.args[0] if type(part) is Apply else part
+        if head not in meanings:
+            return None if operands(part) else part
+        parameters, body = meanings[head]
+        arguments = (_rewrite(operand, put) for operand in operands(part))
+        return _plug(body, dict(zip(parameters, arguments, strict=True)))
+
+    return _rewrite(node, put)
+
+
+def _plug(node: Node, values: Mapping[Node, Node]) -> Node:
+    def put(part: Node, depth: int) -> Node | None:
+        if part in values:
+            return _lifted(values[part], depth)
+        return part if shape(part).variables.isdisjoint(values) else None
+
+    return _rewrite(node, put)
+
+
+def _lifted(node: Node, sums: int) -> Node:
+    """The same term inside so many more Totals, which its open indices have to reach past."""
+
+    def lift(part: Node, depth: int) -> Node | None:
+        if shape(part).open_sums <= depth:
+            return part
+        return build(Index, part.args[0] + sums) if type(part) is Index else None
+
+    return _rewrite(node, lift)
 
 
 def variable_sort(variable: Node) -> Sort:

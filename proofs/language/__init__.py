@@ -4,11 +4,14 @@ from proofs.kernel.solvers import Solvers
 from proofs.kernel.terms import KernelError
 from proofs.language.checker import Checker, Lemma, Result, axiom, lemma
 from proofs.language.definitions import Defined, define, recursive
-from proofs.language.proof import Fact, Proof
+from proofs.language.facts import Fact
+from proofs.language.proof import Proof
 from proofs.language.syntax import (
     And,
     Eq,
     Implies,
+    Max,
+    Min,
     Ne,
     Not,
     Or,
@@ -36,6 +39,8 @@ __all__ = [
     "Implies",
     "KernelError",
     "Lemma",
+    "Max",
+    "Min",
     "Ne",
     "Not",
     "Or",

@@ -7,21 +7,20 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from time import perf_counter
-from typing import Any
 
 from proofs.kernel import rules
 from proofs.kernel.rules import Assumption, Theorem
 from proofs.kernel.solvers import Solvers, StepFailedError
 from proofs.kernel.terms import KernelError, Node, Sort, shape
 from proofs.language import notation, publishing
-from proofs.language.proof import Fact, Place, Proof, Step
+from proofs.language.facts import Citable, Fact, Place, Step
+from proofs.language.proof import Proof
 
 _OWN_FOLDERS = (Path(__file__).parent, Path(rules.__file__).parent, Path(inspect.__file__).parent)
 
 
 @dataclass(frozen=True, eq=False)
-class Lemma:
-    name: str
+class Lemma(Citable):
     summary: str
     argument: Callable[[Proof], Fact] | None  # an axiom has none
     notes: str = ""  # where it stands in the lecture notes
@@ -29,10 +28,6 @@ class Lemma:
     @property
     def flat_summary(self) -> str:
         return " ".join(self.summary.split())
-
-    def at(self, **values: Any) -> Fact:
-        """This lemma with terms in place of the named variables."""
-        return Fact(self).at(**values)
 
     def check(self) -> "Result":
         """Raises `KernelError`, with the report of the failure, unless the lemma is proved."""

@@ -22,12 +22,13 @@ def check_defined(proof: Proof, conclusion: Node) -> frozenset[str]:
     needs = list(dict.fromkeys(need for node in stated for need in side_conditions(node, taken)))
     if not needs:
         return frozenset()
+    indices = {v for need in needs for v in shape(need).variables if v.name not in taken}
     try:
-        shown = proof.derive(build(terms.All, *needs), proof.definedness_facts)
+        shown = proof.derive(build(terms.All, *needs), proof.definedness_facts, indices)
     except StepFailedError:
         for need in needs:
             try:
-                proof.derive(need, proof.definedness_facts)
+                proof.derive(need, proof.definedness_facts, indices)
             except StepFailedError:
                 raise KernelError(
                     f"its statement makes sense only if {notation.text(need)}; "

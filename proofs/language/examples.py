@@ -6,11 +6,13 @@ from proofs.kernel import terms
 from proofs.kernel.rules import Assumption
 from proofs.kernel.smt import Query
 from proofs.kernel.solvers import Solvers, StepFailedError
-from proofs.kernel.terms import Apply, KernelError, Node, shape
-from proofs.language import notation, walking
+from proofs.kernel.terms import KernelError, Node, shape
+from proofs.language import notation
+from proofs.language.citing import meaning
 from proofs.language.evaluation import Evaluator
 from proofs.language.proof import Proof
-from proofs.language.syntax import And, Not, Term, natural, real, term
+from proofs.language.syntax import And, Not, Sequence, Term, natural, real, term
+from proofs.language.walking import arbitrary
 from reference.errors import InputError, UndecidedError
 
 
@@ -40,38 +42,27 @@ def check_example(proof: Proof) -> frozenset[str]:
 
 def _constant(symbol: Node) -> Term:
     """A sequence that the example leaves open is tried as a constant."""
-    return real(f"each {symbol.name}")
+    return (natural if symbol.result is terms.Sort.NATURAL else real)(f"each {symbol.name}")
+
+
+def _meaning(symbol: Node, proof: Proof) -> terms.Meaning:
+    if symbol.name not in proof.example_values:
+        return meaning(symbol, _constant(symbol))
+    given = meaning(symbol, proof.example_values[symbol.name])
+    if given.variables:  # the sequence could then be another one in each hypothesis
+        raise KernelError(
+            f"the example for {symbol.name} mentions the variable {min(map(str, given.variables))}:"
+            f" write {symbol.name}=lambda i: …, with no variable but the lambda's own"
+        )
+    return given
 
 
 def _instance(hypothesis: Assumption, proof: Proof, values: dict[Node, Node]) -> Node:
-    def filled(part: Node) -> Node | None:
-        if type(part) is Apply and _is_arbitrary(symbol := part.args[0]):
-            given = proof.example_values.get(symbol.name, _constant(symbol))
-            if symbol.name in proof.example_values:
-                _require_closed(symbol, given)
-            arguments = (Term(walking.replace(each, filled)) for each in part.args[1:])
-            return term(given(*arguments) if callable(given) else given).node
-        return None
-
+    sequences = {symbol: _meaning(symbol, proof) for symbol in arbitrary(hypothesis.formula)}
     free = {
         variable: value for variable, value in values.items() if variable not in hypothesis.for_all
     }
-    return terms.substitute(walking.replace(hypothesis.formula, filled), free)
-
-
-def _require_closed(symbol: Node, given: Any) -> None:
-    """A stray variable would let the sequence be another one in each hypothesis."""
-    indices = [natural(f"argument {number}") for number in range(len(symbol.domain))]
-    value = term(given(*indices) if callable(given) else given).node
-    if stray := shape(value).variables - {index.node for index in indices}:
-        raise KernelError(
-            f"the example for {symbol.name} mentions the variable {min(map(str, stray))}: "
-            f"write {symbol.name}=lambda i: …, with no variable but the lambda's own"
-        )
-
-
-def _is_arbitrary(symbol: Node) -> bool:
-    return not symbol.equations and symbol not in Evaluator.built_in
+    return terms.substitute(terms.interpret(hypothesis.formula, sequences), free)
 
 
 def _example_values(proof: Proof) -> dict[Node, Node]:
@@ -113,8 +104,10 @@ def _sequences(proof: Proof, values: dict[Node, Node]) -> Any:
     """The example's sequences, for where they appear inside definitions."""
 
     def value(symbol: Node, arguments: tuple[Any, ...]) -> Any:
-        given = proof.example_values.get(symbol.name, values.get(_constant(symbol).node, 0))
-        node = term(given(*map(term, arguments)) if callable(given) else given).node
-        return Evaluator({}, value)(node)
+        application = Sequence(symbol)(*arguments).node
+        node = terms.interpret(application, {symbol: _meaning(symbol, proof)})
+        constant = _constant(symbol).node
+        filled = terms.substitute(node, {constant: values.get(constant, terms.ZERO)})
+        return Evaluator({}, value)(filled)
 
     return value

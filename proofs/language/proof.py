@@ -1,79 +1,47 @@
 """Writing a proof: hypotheses, then steps. Whatever this does, only the kernel makes theorems."""
 
 import sys
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from collections.abc import Iterator, Sequence, Set
+from contextlib import contextmanager, suppress
+from typing import Any, Protocol
 
 import sympy
 
 from proofs.kernel import rules, terms
 from proofs.kernel.rules import Assumption, Theorem
-from proofs.kernel.solvers import StepFailedError
-from proofs.kernel.terms import Apply, KernelError, Node, Total, build, shape, substitute
-from proofs.language import walking
+from proofs.kernel.solvers import Solvers, StepFailedError
+from proofs.kernel.terms import KernelError, Node, build, shape, substitute
+from proofs.language import citing, facts, notation, shortening, supplying, walking
 from proofs.language.definitions import Defined
+from proofs.language.facts import Citation, Fact, Place, Step
 from proofs.language.syntax import Term, natural, term
-from proofs.language.walking import applications, predecessor
-
-if TYPE_CHECKING:
-    from proofs.language.checker import Checker, Lemma
 
 
-class Place(NamedTuple):
-    file: str
-    line: int
+class Checks(Protocol):
+    """What a proof needs of its checker."""
 
+    solvers: Solvers
 
-@dataclass(frozen=True, eq=False)
-class Fact:
-    """A step of this proof or a lemma, perhaps with terms in place of its variables."""
-
-    source: "Step | Lemma"
-    values: Mapping[str, Term] = field(default_factory=dict)
-
-    def at(self, **values: Any) -> "Fact":
-        if self.values:
-            raise KernelError("give all the values in one .at(…)")
-        return replace(self, values={name: term(value) for name, value in values.items()})
-
-
-Citation: TypeAlias = "Fact | Lemma | Defined"
-
-
-@dataclass(eq=False)
-class Step:
-    number: int
-    method: str  # "have", "induct" or "add_up"
-    goal: Node
-    reason: str
-    cited: tuple[Fact, ...]
-    unfolded: tuple[Defined, ...]
-    variable: Node | None  # that it inducts on or adds up over
-    place: Place
-    theorem: Theorem | None = None  # until the kernel has checked it
+    def theorem(self, cited: Any) -> Theorem: ...
 
 
 class Proof:
     """The hypotheses are in force at every step, and need no citing."""
 
-    def __init__(self, checker: "Checker") -> None:
+    def __init__(self, checker: Checks) -> None:
         self.checker = checker
         self.hypotheses: list[Assumption] = []
         self.steps: list[Step] = []
         self.example_values: dict[str, Any] = {}
         self.example_facts: Sequence[Citation] = ()
         self.definedness_facts: Sequence[Citation] = ()
-        self._assumed: dict[Assumption, Theorem] = {}
+        self._assumed: dict[Assumption, Theorem] = {}  # with an induction's hypothesis, within it
 
     def assume(self, *claims: Any, for_all: Term | Sequence[Term] = ()) -> None:
         """Add hypotheses, each about all values of the variables `for_all`."""
-        for_all = [for_all] if isinstance(for_all, Term) else for_all
         for claim in claims:
             node = term(claim).node
-            bound = shape(node).variables.intersection(variable.node for variable in for_all)
-            if (hypothesis := Assumption(node, bound)) not in self._assumed:
+            if (hypothesis := Assumption(node, _among(for_all, node))) not in self._assumed:
                 self._assumed[hypothesis] = rules.assume(hypothesis)
                 self.hypotheses.append(hypothesis)
 
@@ -92,49 +60,46 @@ class Proof:
             step.theorem = self.derive(step.goal, by)
         return Fact(step)
 
-    def induct(self, variable: Term, goal: Any, reason: str = "", *by: Citation) -> Fact:
-        """The goal holds at 0, and passes from each value of the variable to the next."""
+    def induct(
+        self,
+        variable: Term,
+        goal: Any,
+        reason: str = "",
+        *by: Citation,
+        for_all: Term | Sequence[Term] = (),
+    ) -> Fact:
+        """The goal holds at 0, and passes from each value of the variable to the next.
+
+        On the way, it may be used at all values of the variables `for_all`.
+        """
         with self._step("induct", goal, reason, by, variable.node) as step:
-            premises = [self.theorem(fact) for fact in step.cited]
-            step.theorem = self._induction(step.goal, variable.node, premises, step.unfolded)
+            step.for_all = _among(for_all, step.goal)
+            hypothesis = Assumption(step.goal, step.for_all)
+            cited = [self._cited(fact) for fact in step.cited]
+            step.theorem = self._induction(hypothesis, variable.node, cited, step.unfolded)
         return Fact(step)
 
     def add_up(self, index: Term, goal: Any, reason: str = "", *by: Citation) -> Fact:
         """The goal, about sums of one length, follows term by term.
 
-        What is cited is taken at each value of `index`. Underneath, this is an induction on the
-        sums' length, which counts as a sum of ones where it stands alone.
+        What is cited is taken at each value of `index` below that length. Underneath, this is an
+        induction on the length, which counts as a sum of ones where it stands alone.
         """
         with self._step("add_up", goal, reason, by, index.node) as step:
-            sums = [part for part in applications(step.goal) if type(part) is Total]
-            if len({total.args[0] for total in sums}) != 1:
-                raise KernelError("add_up needs a goal with sums, all of the same length")
-            count, cited = sums[0].args[0], [self.theorem(fact) for fact in step.cited]
-            around = [step.goal, *(each.formula for each in (*cited, *self._assumed.values()))]
-            taken = {variable.name for node in around for variable in shape(node).variables}
-            position = natural(walking.unused("position", taken)).node
-
-            def shortened(part: Node) -> Node | None:
-                if part in sums:
-                    return build(Total, position, part.args[1])
-                return part if type(part) is Apply else position if part == count else None
-
-            premises = [rules.instantiate(each, {index.node: position}) for each in cited]
-            partial = walking.replace(step.goal, shortened)
-            general = self._induction(partial, position, premises, step.unfolded)
-            step.theorem = rules.instantiate(general, {position: count})
+            cited = self._relieved([self._cited(fact) for fact in step.cited], step.unfolded)
+            step.theorem = self._sum_of_terms(step.goal, index.node, cited, step.unfolded)
         return Fact(step)
 
     @contextmanager
     def _step(
-        self, method: str, goal: Any, reason: str, by: Sequence[Citation], variable: Node = None
+        self, method: str, goal: Any, reason: str, by: tuple[Citation, ...], variable: Node = None
     ) -> Iterator[Step]:
         if not isinstance(reason, str):
             raise KernelError("a step takes its goal, a sentence of reason, then what it cites")
         caller = sys._getframe(3)
         place = Place(caller.f_code.co_filename, caller.f_lineno)
         node = terms.require(term(goal).node, terms.Sort.TRUTH)
-        step = Step(len(self.steps) + 1, method, node, reason, *_sorted(by), variable, place)
+        step = Step(len(self.steps) + 1, method, node, reason, *facts.split(by), variable, place)
         self.steps.append(step)
         yield step
         if step.theorem and step.theorem.formula != node:
@@ -142,62 +107,139 @@ class Proof:
             raise KernelError("what was derived is not the step's goal")
 
     def theorem(self, fact: Fact) -> Theorem:
-        if isinstance(fact.source, Step):
-            if fact.source.theorem is None:
-                raise KernelError(f"step {fact.source.number} failed, so it cannot be cited")
-            theorem = fact.source.theorem
-        else:
-            theorem = self.checker.theorem(fact.source)
-        variables = {variable.name: variable for variable in shape(theorem.formula).variables}
-        if unknown := sorted(fact.values.keys() - variables.keys()):
-            known = ", ".join(sorted(variables)) or "none"
-            raise KernelError(f"what is cited has no variable {unknown[0]}; it has {known}")
-        if fact.values:
-            values = {variables[name]: value.node for name, value in fact.values.items()}
-            theorem = rules.instantiate(theorem, values)
-        for assumption in theorem.assumptions.difference(self._assumed):
-            # A lemma's assumption about every index may have been proved as a step.
-            for step in self.steps:
-                if step.theorem and step.goal == assumption.formula:
-                    theorem = rules.cut(theorem, assumption, step.theorem)
-                    break
-        return theorem
+        return self._relieved([self._cited(fact)], ())[0]
 
-    def derive(self, goal: Node, by: Sequence[Citation]) -> Theorem:
-        cited, unfolded = _sorted(by)
-        return self._solve(goal, [self.theorem(fact) for fact in cited], unfolded)
+    def derive(
+        self, goal: Node, by: Sequence[Citation], indices: Set[Node] = frozenset()
+    ) -> Theorem:
+        """What is cited is also taken wherever it fits a part of the goal with the `indices`."""
+        cited, unfolded = facts.split(tuple(by))
+        premises = self._relieved([self._cited(fact) for fact in cited], unfolded)
+        return self._solve(goal, premises, unfolded, indices)
+
+    def _cited(self, fact: Fact) -> Theorem:
+        if not isinstance(fact.source, Step):
+            return citing.specialised(self.checker.theorem(fact.source), fact)
+        if fact.source.theorem is None:
+            raise KernelError(f"step {fact.source.number} failed, so it cannot be cited")
+        return citing.specialised(fact.source.theorem, fact)
+
+    def _relieved(self, cited: list[Theorem], unfolded: Sequence[Defined]) -> list[Theorem]:
+        """The theorems, with their hypotheses about every index proved from ours.
+
+        Each may draw on those before it, and on those that need no such proof.
+        """
+        cited = list(cited)
+        for place, theorem in enumerate(cited):
+            for assumption in sorted(theorem.assumptions.difference(self._assumed), key=str):
+                if assumption.for_all:
+                    ready = [each for each in cited if each.assumptions.issubset(self._assumed)]
+                    shown = self._recalled(assumption) or self._shown(assumption, ready, unfolded)
+                    cited[place] = rules.cut(cited[place], assumption, shown)
+        return cited
+
+    def _recalled(self, assumption: Assumption) -> Theorem | None:
+        """From a hypothesis or an earlier step that says it, perhaps among other things."""
+        goal = assumption.formula
+        for known in (*self._assumed.values(), *(s.theorem for s in self.steps if s.theorem)):
+            if known.fixed.isdisjoint(assumption.for_all):
+                free = supplying.free_variables(known)
+                for claim in walking.conjuncts(known.formula):
+                    if (values := supplying.match(claim, goal, free)) is not None:
+                        found = rules.instantiate(known, values)
+                        whole = found.formula == goal
+                        return found if whole else rules.step(goal, [found], self.checker.solvers)
+        return None
+
+    def _shown(
+        self, assumption: Assumption, cited: list[Theorem], unfolded: Sequence[Defined]
+    ) -> Theorem:
+        try:
+            return self._solve(assumption.formula, cited, unfolded, assumption.for_all)
+        except StepFailedError:
+            raise KernelError(
+                "it rests on an assumption that it neither states nor proves: "
+                f"{notation.hypothesis(assumption)}"
+            ) from None
+
+    def _sum_of_terms(
+        self, goal: Node, index: Node, cited: list[Theorem], unfolded: Sequence[Defined]
+    ) -> Theorem:
+        around = [goal, *(each.formula for each in (*cited, *self._assumed.values()))]
+        taken = {variable.name for node in around for variable in shape(node).variables}
+        position = natural(walking.unused("position", taken)).node
+        premises = [rules.instantiate(each, {index: position}) for each in cited]
+        failures: list[KernelError] = []
+        for count, partial in shortening.readings(goal, position, [each.formula for each in cited]):
+            with suppress(StepFailedError):  # most need no range, which slows the solvers
+                general = self._induction(Assumption(partial), position, premises, unfolded)
+                return rules.instantiate(general, {position: count})
+            in_range = build(sympy.Implies, build(sympy.Le, position, count), partial)
+            try:
+                general = self._induction(Assumption(in_range), position, premises, unfolded)
+            except StepFailedError as failure:
+                failures.append(failure)
+            else:
+                whole = rules.instantiate(general, {position: count})
+                return rules.step(goal, [whole], self.checker.solvers)
+        raise failures[0] if failures else KernelError("add_up needs a goal with sums")
 
     def _induction(
-        self, goal: Node, variable: Node, premises: list[Theorem], unfolded: Sequence[Defined]
+        self, claim: Assumption, variable: Node, cited: list[Theorem], unfolded: Sequence[Defined]
     ) -> Theorem:
-        following = substitute(goal, {variable: build(sympy.Add, variable, terms.ONE)})
-        at_zero = [each for each in premises if variable not in shape(each.formula).variables]
         for hypothesis in self.hypotheses:
-            if not hypothesis.for_all and variable in shape(hypothesis.formula).variables:
+            fixed = hypothesis.fixed & {variable, *claim.for_all}
+            if fixed and not hypothesis.for_all:
                 raise KernelError(
-                    f"a hypothesis fixes {variable}, so there is no induction on it: move "
-                    f"{Term(hypothesis.formula)!r} into the goal, with Implies"
+                    f"a hypothesis fixes {min(map(str, fixed))}, so there is no induction on it: "
+                    f"move {Term(hypothesis.formula)!r} into the goal, with Implies"
                 )
+        waiting = [each for each in cited if variable in each.fixed]  # for the hypothesis
+        ready = self._relieved([each for each in cited if each not in waiting], unfolded)
+        at_zero = [each for each in ready if variable not in shape(each.formula).variables]
         with _within("at 0"):
-            base = self._solve(substitute(goal, {variable: terms.ZERO}), at_zero, unfolded)
-        with _within(f"from {variable} to {variable} + 1"):
-            onward = self._solve(build(sympy.Implies, goal, following), premises, unfolded)
-        return rules.induct(goal, variable, base, onward)
+            base = self._solve(substitute(claim.formula, {variable: terms.ZERO}), at_zero, unfolded)
+        following = substitute(claim.formula, {variable: build(sympy.Add, variable, terms.ONE)})
+        with _within(f"from {variable} to {variable} + 1"), self._supposing(claim) as supposed:
+            premises = self._relieved([*ready, *waiting], unfolded)
+            onward = self._solve(following, [supposed, *premises], unfolded)
+        return rules.induct(claim, variable, base, onward)
 
-    def _solve(self, goal: Node, cited: list[Theorem], unfolded: Sequence[Defined]) -> Theorem:
-        in_force = [
-            theorem
-            for hypothesis, theorem in self._assumed.items()
-            if not hypothesis.for_all or hypothesis.formula == goal
-        ]
-        parts, equations = _unfold([goal, *(theorem.formula for theorem in cited)], unfolded)
+    @contextmanager
+    def _supposing(self, claim: Assumption) -> Iterator[Theorem]:
+        before = self._assumed
+        self._assumed = before | {claim: rules.assume(claim)}
+        try:
+            yield self._assumed[claim]
+        finally:
+            self._assumed = before
+
+    def _solve(
+        self,
+        goal: Node,
+        cited: list[Theorem],
+        unfolded: Sequence[Defined],
+        indices: Set[Node] = frozenset(),
+    ) -> Theorem:
+        """The result holds for all values of the `indices`: what fixes one is left out."""
+        cited = [each for each in cited if each.fixed.isdisjoint(indices)]
+        assumed = {h: each for h, each in self._assumed.items() if h.fixed.isdisjoint(indices)}
+        parts, equations = supplying.unfold([goal, *(each.formula for each in cited)], unfolded)
+        indexed = [part for part in parts if not shape(part).variables.isdisjoint(indices)]
+        premises = [each for h, each in assumed.items() if not h.for_all or h.formula == goal]
+        premises += [*cited, *equations]
         # Instances are not searched for more parts: one about f(i) may mention f(i + 1).
-        instances = [
-            instance
-            for hypothesis, theorem in self._assumed.items()
-            for instance in _instances(hypothesis, theorem, parts)
-        ]
-        return rules.step(goal, [*in_force, *cited, *equations, *instances], self.checker.solvers)
+        for theorem in cited if indexed else ():
+            premises += supplying.instances(theorem, indexed)
+        for hypothesis, theorem in assumed.items():
+            premises += supplying.instances(theorem, parts) if hypothesis.for_all else []
+        distinct = {premise.formula: premise for premise in premises}
+        return rules.step(goal, list(distinct.values()), self.checker.solvers)
+
+
+def _among(variables: Term | Sequence[Term], claim: Node) -> frozenset[Node]:
+    listed = [variables] if isinstance(variables, Term) else variables
+    return shape(claim).variables.intersection(variable.node for variable in listed)
 
 
 @contextmanager
@@ -206,48 +248,3 @@ def _within(part: str) -> Iterator[None]:
         yield
     except StepFailedError as error:
         raise StepFailedError(f"{error} in the induction, {part}", error.counterexample) from None
-
-
-def _unfold(formulas: list[Node], unfolded: Sequence[Defined]) -> tuple[list[Node], list[Theorem]]:
-    """The applications and sums within reach, and the equations that open them up."""
-    definitions = {definition.symbol: definition for definition in unfolded}
-    parts: dict[Node, Theorem | None] = {}
-    while formulas:
-        for part in applications(formulas.pop()):
-            if part not in parts:
-                parts[part] = equation = _equation(part, definitions)
-                formulas += [equation.formula] if equation else []
-    return list(parts), [equation for equation in parts.values() if equation]
-
-
-def _equation(part: Node, definitions: Mapping[Node, Defined]) -> Theorem | None:
-    head = part.args[0]
-    if type(part) is Total:
-        if (before := predecessor(head)) is not None:
-            return rules.split_total(
-                build(Total, build(sympy.Add, before, terms.ONE), part.args[1])
-            )
-        return rules.split_total(part) if head == terms.ZERO else None
-    return definitions[head].unfold(part) if head in definitions else None
-
-
-def _instances(hypothesis: Assumption, theorem: Theorem, parts: list[Node]) -> Iterator[Theorem]:
-    """A hypothesis about every f(i), at each application of f among the parts."""
-    bound = hypothesis.for_all
-    for pattern in applications(hypothesis.formula) if bound else ():
-        if type(pattern) is Apply and bound.issubset(pattern.args):
-            for part in parts:
-                if part.args[0] is pattern.args[0]:
-                    pairs = zip(pattern.args, part.args, strict=True)
-                    yield rules.instantiate(theorem, {a: b for a, b in pairs if a in bound})
-            return
-
-
-def _sorted(by: Sequence[Citation]) -> tuple[tuple[Fact, ...], tuple[Defined, ...]]:
-    for citation in by:
-        if not hasattr(citation, "at") and not isinstance(citation, Defined):
-            hint = "; hypotheses need no citing" if citation is None else ""
-            raise KernelError(f"{citation!r} is not a step, a lemma or a definition{hint}")
-    cited = (each for each in by if not isinstance(each, Defined))
-    facts = tuple(each if isinstance(each, Fact) else Fact(each) for each in cited)
-    return facts, tuple(each for each in by if isinstance(each, Defined))

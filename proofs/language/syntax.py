@@ -4,6 +4,7 @@ This module is also the `Math` that `reference.bounds` takes to state a theorem.
 """
 
 from fractions import Fraction
+from functools import reduce
 from typing import Any, NamedTuple, NoReturn
 
 import sympy
@@ -143,6 +144,14 @@ def where(condition: Any, then: Any, otherwise: Any, /) -> Term:
     return _make(terms.Where, condition, then, otherwise)
 
 
+def Min(first: Any, *others: Any) -> Term:
+    return reduce(lambda a, b: where(a < b, a, b), others, term(first))
+
+
+def Max(first: Any, *others: Any) -> Term:
+    return reduce(lambda a, b: where(a > b, a, b), others, term(first))
+
+
 def Sum(body: Any, index: Term, count: Any) -> Term:
     """The sum of `body` over index = 0, …, count − 1."""
     return Term(terms.total(index.node, term(count).node, term(body).node))
@@ -190,9 +199,12 @@ class Sequence:
         return Term(build(terms.Apply, self.symbol, *(term(each).node for each in arguments)))
 
 
-def sequence(name: str, indices: int = 1, *, shown: Notation | None = None) -> Sequence:
-    """An arbitrary real sequence with so many natural indices."""
-    return Sequence(terms.function(name, (Sort.NATURAL,) * indices, Sort.REAL), shown)
+def sequence(
+    name: str, indices: int = 1, *, whole: bool = False, shown: Notation | None = None
+) -> Sequence:
+    """An arbitrary sequence with so many natural indices: of reals, or of naturals if `whole`."""
+    result = Sort.NATURAL if whole else Sort.REAL
+    return Sequence(terms.function(name, (Sort.NATURAL,) * indices, result), shown)
 
 
 ln, exp, sqrt, floor = map(Sequence, (terms.LN, terms.EXP, terms.SQRT, terms.FLOOR))

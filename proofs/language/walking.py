@@ -19,6 +19,19 @@ def applications(node: Node) -> tuple[Node, ...]:
     return tuple(dict.fromkeys((*inner, node) if type(node) in (Apply, Total) else inner))
 
 
+@cache
+def arbitrary(node: Node) -> frozenset[Node]:
+    """The arbitrary sequences that a term mentions."""
+    symbols = node.atoms(terms.Function).difference(terms.BUILT_IN)
+    return frozenset(symbol for symbol in symbols if not symbol.equations)
+
+
+def conjuncts(claim: Node) -> list[Node]:
+    if terms.kind_of(claim) is not terms.All:
+        return [claim]
+    return [claim, *(conjunct for part in claim.args for conjunct in conjuncts(part))]
+
+
 def predecessor(count: Node) -> Node | None:
     """k, if the count is written k + 1, or is a small numeral."""
     if count.is_Integer:

@@ -1,9 +1,48 @@
-"""An argument about sums that every algorithm needs."""
+"""Finite sums of arbitrary sequences. Cite one as `term_at_most.at(a=lambda j: …, i=…, n=…)`."""
 
 from collections.abc import Callable
 
-from proofs.language import And, Fact, Implies, Proof, Sum, Term
-from proofs.lemmas.setting import i, j, k, n
+from proofs.language import And, Eq, Fact, Implies, Proof, Sum, Term, lemma, sequence
+from proofs.lemmas.setting import T, i, j, k, n, t
+
+a, b = sequence("a"), sequence("b", 2)
+
+
+def _assume_nonnegative(proof: Proof) -> None:
+    proof.assume(Implies(j < n, a(j) >= 0), for_all=j)
+    proof.example(a=1)
+
+
+@lemma("sum.nonnegative")
+def nonnegative(proof: Proof) -> Fact:
+    """A sum with no negative term is not negative."""
+    _assume_nonnegative(proof)
+    return proof.add_up(j, Sum(a(j), j, n) >= 0, "Term by term.")
+
+
+@lemma("sum.term_at_most")
+def term_at_most(proof: Proof) -> Fact:
+    """A term is at most its sum, if no term is negative."""
+    _assume_nonnegative(proof)
+    total = Sum(a(j), j, n)
+    return proof.add_up(
+        j, And(total >= 0, Implies(i < n, a(i) <= total)), "One more term never lowers the sum."
+    )
+
+
+@lemma("sum.swap")
+def swap(proof: Proof) -> Fact:
+    """A double sum may be taken in either order."""
+
+    def by_rows(days: Term | int) -> Term:
+        return Sum(Sum(b(j, t), t, days), j, n)
+
+    empty = proof.add_up(j, Eq(by_rows(0), 0), "Each row is empty.")
+    longer = proof.add_up(
+        j, Eq(by_rows(T + 1), by_rows(T) + Sum(b(j, T), j, n)), "Each row gains one term."
+    )
+    by_columns = Sum(Sum(b(j, t), j, n), t, T)
+    return proof.induct(T, Eq(by_rows(T), by_columns), "Add a column at a time.", empty, longer)
 
 
 def one_below_total(proof: Proof, entry: Callable[[Term], Term], nonnegative: Fact) -> Fact:

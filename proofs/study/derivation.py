@@ -12,8 +12,8 @@ from proofs.kernel import terms
 from proofs.kernel.terms import All, Apply, Node, build, shape, substitute
 from proofs.language import Defined, Fact, Result, forms, walking
 from proofs.language.evaluation import Evaluator
+from proofs.language.facts import Step
 from proofs.language.notation import DAY, Printer
-from proofs.language.proof import Step
 from proofs.language.styles import TEXT, Piece, Text
 from proofs.study import glossary
 from proofs.study.contents import ALGORITHMS, MAIN, Algorithm

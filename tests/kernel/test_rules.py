@@ -15,10 +15,12 @@ from proofs.language import (
     Sum,
     Term,
     exp,
+    floor,
     ln,
     natural,
     real,
     sequence,
+    sqrt,
     term,
     where,
 )
@@ -264,42 +266,183 @@ class TestStep:
 
 
 class TestInduct:
-    claim = t * t >= t
-
-    def parts(self, *premises):
-        base = step(term(0) * 0 >= 0, *premises)
-        return base, step(Implies(self.claim, (t + 1) * (t + 1) >= t + 1), *premises)
-
     def test_accepted(self):
-        base, onward = self.parts()
-        base = step(Term(base.formula), rules.assume(every(x > 0)))
-        onward = step(Term(onward.formula), rules.axiom("ln.tangent"))
-        theorem = rules.induct(self.claim.node, t.node, base, onward)
-        assert theorem.formula == self.claim.node
-        assert (theorem.assumptions, theorem.axioms) == ({every(x > 0)}, {"ln.tangent"})
+        f, (first, onward) = define("f", [t], 1, lambda f: 2 * f(t))
+        hypothesis = every(f(t) > 0)
+        base = step(f(0) > 0, first, rules.assume(every(x > 0)))
+        others = rules.axiom("ln.tangent"), rules.assume(every(y > 0))
+        following = step(f(t + 1) > 0, onward, rules.assume(hypothesis), *others)
+        theorem = rules.induct(hypothesis, t.node, base, following)
+        assert theorem.formula == hypothesis.formula
+        assert theorem.assumptions == {every(x > 0), every(y > 0)}
+        assert theorem.axioms == {"ln.tangent"}
 
     def test_no_base(self):
-        onward = step(Implies(t >= 5, t + 1 >= 5))
+        onward = step(t + 1 >= 5, rules.assume(every(t >= 5)))
         for base in (onward, step(term(5) >= 5), step(Eq(0, 0))):
             with refused("base"):
-                rules.induct((t >= 5).node, t.node, base, onward)
+                rules.induct(every(t >= 5), t.node, base, onward)
 
     def test_a_step_that_goes_nowhere(self):
-        for onward in (Implies(t <= 0, t <= 0), Implies(t + 1 <= 0, t <= 0)):
-            with refused("does not lead"):
-                rules.induct((t <= 0).node, t.node, step(term(0) <= 0), step(onward))
+        with refused("does not lead"):
+            rules.induct(every(t <= 0), t.node, step(term(0) <= 0), rules.assume(every(t <= 0)))
 
     def test_on_a_real(self):
+        onward = step(x + 1 >= 0, rules.assume(every(x >= 0)))
         with refused("not a natural"):
-            rules.induct(
-                (x >= 0).node, x.node, step(term(0) >= 0), step(Implies(x >= 0, x + 1 >= 0))
-            )
+            rules.induct(every(x >= 0), x.node, step(term(0) >= 0), onward)
 
     def test_on_a_fixed_variable(self):
-        five = rules.assume(every(Eq(t, 5)))
-        onward = step(Implies(t <= 0, t + 1 <= 0), five)
+        onward = step(t + 1 <= 0, rules.assume(every(t <= 0)), rules.assume(every(Eq(t, 5))))
         with refused("fixes t"):
-            rules.induct((t <= 0).node, t.node, step(term(0) <= 0), onward)
+            rules.induct(every(t <= 0), t.node, step(term(0) <= 0), onward)
+
+    def test_the_base_cannot_use_the_hypothesis(self):
+        supposed = rules.assume(every(t < 0))
+        with refused("fixes t"):
+            rules.induct(
+                every(t < 0), t.node, step(term(0) < 0, supposed), step(t + 1 < 0, supposed)
+            )
+
+    def test_a_hypothesis_about_every_day_would_be_the_conclusion(self):
+        always = every(t <= 0, t)
+        with refused("about every t"):
+            rules.induct(always, t.node, step(term(0) <= 0), at(rules.assume(always), t=t + 1))
+
+    def shifted(self, for_base, for_onward, hypothesis_for_all=(i,)):
+        """f(i, t) is cost(i + t), so each day draws on another i."""
+        f, (first, onward) = define("f", [i, t], cost(i), lambda f: f(i + 1, t))
+        supposed = at(rules.assume(every(f(i, t) > 0, i)), i=i + 1)
+        base = step(f(i, 0) > 0, first, rules.assume(for_base))
+        following = step(f(i, t + 1) > 0, onward, supposed, rules.assume(for_onward))
+        return rules.induct(every(f(i, t) > 0, *hypothesis_for_all), t.node, base, following)
+
+    def test_a_hypothesis_about_every_expert(self):
+        positive = every(cost(i) > 0, i)
+        assert self.shifted(positive, positive).assumptions == {positive}
+
+    def test_a_base_for_one_expert_only(self):
+        with refused("fixes i"):
+            self.shifted(every(cost(i) > 0), every(x > 0))
+
+    def test_a_step_for_one_expert_only(self):
+        with refused("fixes i"):
+            self.shifted(every(cost(i) > 0, i), every(Eq(i, 0)))
+
+    def test_every_expert_cannot_be_passed_off_as_one(self):
+        with refused("fixes t"):
+            self.shifted(every(cost(i) > 0), every(x > 0), hypothesis_for_all=())
+
+
+def interpret(theorem, symbol, body, *parameters):
+    meaning = terms.Meaning(tuple(each.node for each in parameters), term(body).node)
+    return rules.interpret(theorem, {getattr(symbol, "symbol", None) or symbol.node: meaning})
+
+
+class TestInterpret:
+    def test_in_the_formula_and_the_assumptions(self):
+        theorem = step(cost(3) >= x, at(rules.assume(every(cost(i) > x, i)), i=3))
+        theorem = rules.named(
+            "mine", step(Term(theorem.formula), theorem, rules.axiom("ln.tangent"))
+        )
+        after = interpret(interpret(theorem, cost, y * t, t), x, n)
+        assert after.formula == (y * 3 >= n).node
+        assert after.assumptions == {every(y * i > n, i)}
+        assert (after.axioms, after.lemmas) == ({"ln.tangent"}, {"mine"})
+
+    def test_all_at_once_and_inside_arguments(self):
+        pick = sequence("pick", whole=True)
+        theorem = step(cost(pick(pick(n))) ** 2 >= 0)
+        meanings = {
+            cost.symbol: terms.Meaning((i.node,), (pick(i) + n).node),
+            pick.symbol: terms.Meaning((i.node,), (2 * i).node),
+            n.node: terms.Meaning((), t.node),
+        }
+        expected = (pick(2 * (2 * t)) + n) ** 2 >= 0
+        assert rules.interpret(theorem, meanings).formula == expected.node
+
+    def test_a_sum_in_the_meaning_captures_no_index(self):
+        k, pair = natural("k"), sequence("pair", 2)
+
+        def claim(entry):
+            return Sum(Sum(entry(i + Sum(k * t, k, i)) * entry(i), t, n), i, n) ** 2 >= 0
+
+        def row(index):
+            own = natural("own")
+            return Sum(Sum(pair(index, own) * y, natural("inner"), index), own, index)
+
+        assert interpret(step(claim(cost)), cost, row(i), i).formula == claim(row).node
+
+    @pytest.mark.parametrize("symbol", [ln, exp, sqrt, floor])
+    def test_a_built_in_function_is_not_arbitrary(self, symbol):
+        with refused("not arbitrary"):
+            interpret(step(Eq(symbol(4), symbol(4))), symbol, 7, x)
+
+    def test_a_defined_function_is_not_arbitrary(self):
+        one, (equation,) = define("one", [t], 1)
+        with refused("not arbitrary"):
+            interpret(equation, one, 0, t)
+
+    def test_a_sequence_that_a_definition_depends_on(self):
+        same, (first,) = define("same", [t], cost(t))
+        again, equations = define("again", [t], 0, lambda again: same(t))
+        distant = step(Eq(again(t + 1), cost(t)), first, *equations)
+        assumed = step(cost(t) > 0, first, rules.assume(every(same(t) > 0)))
+        for theorem in (first, distant, assumed):
+            with refused("depends on cost"):
+                interpret(theorem, cost, -1, t)
+
+    def test_a_definition_that_the_theorem_no_longer_mentions(self):
+        same, (equation,) = define("same", [t], cost(t))
+        theorem = step(cost(t) ** 2 >= 0, equation)
+        assert interpret(theorem, cost, same(t) + 1, t).formula == ((same(t) + 1) ** 2 >= 0).node
+
+    @pytest.mark.parametrize("value", [x, -1, term(1) / 2, x > 0])
+    def test_a_meaning_outside_the_sort(self, value):
+        pick = sequence("pick", whole=True)
+        for symbol, use, parameters in ((pick, pick(0), [i]), (n, n, [])):
+            with refused("NATURAL"):
+                interpret(step(Implies(use < 1, Eq(use, 0))), symbol, value, *parameters)
+
+    @pytest.mark.parametrize("parameters", [[], [i, t], [x]])
+    def test_parameters_that_do_not_fit(self, parameters):
+        with refused("do not fit"):
+            interpret(step(cost(0) ** 2 >= 0), cost, 1, *parameters)
+
+    def test_a_variable_takes_no_parameter(self):
+        with refused("do not fit"):
+            interpret(step(x**2 >= 0), x, i, i)
+
+    def test_only_a_symbol_has_a_meaning(self):
+        with refused("not a variable"):
+            interpret(step(x * x >= 0), x * x, -1)
+
+    def test_a_meaning_with_an_open_index(self):
+        index = terms.build(terms.Index, terms.ZERO)
+        with refused("not a complete"):
+            interpret(step(Sum(cost(i), i, n) ** 2 >= 0), cost, index, t)
+
+    def test_an_assumption_captures_no_variable(self):
+        """Captured, either assumption would be true, and the formula would say that 0 = i."""
+        identity = at(rules.assume(every(Eq(cost(i), i), i)), i=0)
+        constant = at(rules.assume(every(Eq(x, i), i)), i=0)
+        with refused("capture i"):
+            interpret(identity, cost, i, t)
+        with refused("capture i"):
+            interpret(constant, x, i)
+
+    def test_an_assumption_keeps_its_own_variable(self):
+        everywhere = every(cost(i) > 0, i)
+        after = interpret(step(cost(i) * x**2 >= 0, rules.assume(everywhere)), x, i)
+        after = interpret(after, i, 2)
+        assert (after.formula, after.assumptions) == (
+            (cost(2) * term(2) ** 2 >= 0).node,
+            {everywhere},
+        )
+
+    def test_no_assumption_is_about_every_sequence(self):
+        with refused():
+            rules.assume(Assumption((cost(0) > 0).node, frozenset([cost.symbol])))
 
 
 class TestAssumptions:
