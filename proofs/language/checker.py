@@ -68,6 +68,7 @@ class Result:
     theorem: Theorem | None = None  # only if it is proved
     uses: list[str] = field(default_factory=list)
     failure: str | None = None
+    proof: Proof | None = None  # which has its example
     seconds: float = 0.0  # without the lemmas that it cites
 
     @property
@@ -104,7 +105,7 @@ class Checker:
     def check(self, target: Lemma) -> Result:
         if target not in self.results:
             result, proof, started = Result(target), Proof(self), perf_counter()
-            result.hypotheses, result.steps = proof.hypotheses, proof.steps
+            result.hypotheses, result.steps, result.proof = proof.hypotheses, proof.steps, proof
             self.in_progress.append(result)
             try:
                 self._prove(result, proof)

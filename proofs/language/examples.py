@@ -1,5 +1,6 @@
 """Hypotheses that contradict each other prove anything, so some values have to meet them all."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from proofs.kernel import terms
@@ -38,6 +39,18 @@ def check_example(proof: Proof) -> frozenset[str]:
                 "other hypotheses; if they can be met, give small values with proof.example(…)"
             )
     return used
+
+
+def example_meanings(proof: Proof, symbols: Iterable[Node]) -> dict[Node, terms.Meaning]:
+    """What the example that `check_example` tried puts for these variables and sequences."""
+    values, meanings = _example_values(proof), {}
+    for symbol in symbols:
+        is_sequence = type(symbol) is terms.Function
+        parameters, body = _meaning(symbol, proof) if is_sequence else ((), symbol)
+        free = shape(body).variables.difference(parameters)
+        closed = {v: values.get(v, _as_node(0, terms.variable_sort(v))) for v in free}
+        meanings[symbol] = terms.Meaning(parameters, terms.substitute(body, closed))
+    return meanings
 
 
 def _constant(symbol: Node) -> Term:
