@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
-from typing import Any
+from functools import cache, partial
+from threading import Lock
+from typing import Any, NamedTuple
 
 import z3
 
@@ -20,27 +21,38 @@ class StepFailedError(KernelError):
         self.counterexample = counterexample
 
 
+class _Answer(NamedTuple):
+    """Plain data, so that none of a solver's objects outlives the lock."""
+
+    word: str
+    counterexample: dict[Node, Any] | None = None
+
+
+_LOCK = Lock()  # neither solver's objects are safe across threads
+
+
 @cache
 def _nlsat() -> Any:
-    return z3.Tactic("qfnra-nlsat")
+    return z3.Tactic("qfnra-nlsat", z3.Context())  # apart from whatever else uses z3
 
 
-def _z3(query: Query, limits: "Solvers") -> None:
+def _z3(query: Query, limits: "Solvers") -> _Answer:
     # nlsat is complete, and quickest on small queries. The general solver copes with many unknowns.
-    attempts = ((_nlsat().solver, 20), (z3.SimpleSolver, 20), (_nlsat().solver, 1))
-    for make, divisor in attempts:
+    general = partial(z3.SimpleSolver, _nlsat().ctx)
+    for make, divisor in ((_nlsat().solver, 20), (general, 20), (_nlsat().solver, 1)):
         solver = make()
         solver.set("rlimit", max(limits.work // divisor, 1), "timeout", limits.milliseconds)
         solver.set("ctrl_c", False)  # or z3 would swallow it, and answer unknown
         solver.from_string(query.body)
         answer = solver.check()
         if answer == z3.unsat:
-            return
+            return _Answer("unsat")
         if answer == z3.sat:
-            model = solver.model()
-            found = {query.unknowns.get(name.name()): _plain(model[name]) for name in model}
-            raise StepFailedError("z3 found a counterexample", found)
-    raise StepFailedError(f"z3 answered unknown ({solver.reason_unknown()})")
+            model = solver.model()  # it may also hold functions of z3's own, such as /0
+            ours = [each for each in model if each.name() in query.unknowns]
+            values = {query.unknowns[each.name()]: _plain(model[each]) for each in ours}
+            return _Answer("sat", values)
+    return _Answer(f"unknown ({solver.reason_unknown()})")
 
 
 def _plain(value: Any) -> Any:
@@ -49,22 +61,23 @@ def _plain(value: Any) -> Any:
     return Fraction(value.as_fraction()) if z3.is_rational_value(value) else str(value)
 
 
-def _cvc5(query: Query, limits: "Solvers") -> None:
+def _cvc5(query: Query, limits: "Solvers") -> _Answer:
     import cvc5
 
-    solver = cvc5.Solver(cvc5.TermManager())
-    # Straight to its complete procedure, and on the relevant assertions only: twice as quick here.
-    options = {"nl-ext": "none", "nl-rlv": "always"}
-    options |= {"rlimit-per": str(limits.work), "tlimit-per": str(limits.milliseconds)}
-    for option, value in options.items():
-        solver.setOption(option, value)
-    parser = cvc5.InputParser(solver)
-    parser.setStringInput(cvc5.InputLanguage.SMT_LIB_2_6, query.script, "query")
-    answer = ""
-    while not (command := parser.nextCommand()).isNull():
-        answer += command.invoke(solver, parser.getSymbolManager())
-    if answer.strip() != "unsat":
-        raise StepFailedError(f"cvc5 answered {answer.strip()}")
+    budget = {"rlimit-per": str(limits.work), "tlimit-per": str(limits.milliseconds)}
+    # Its complete procedure on the relevant assertions only is twice as quick, but can give up.
+    for options in ({"nl-ext": "none", "nl-rlv": "always"}, {}):
+        solver = cvc5.Solver(cvc5.TermManager())
+        for option, value in (options | budget).items():
+            solver.setOption(option, value)
+        parser = cvc5.InputParser(solver)
+        parser.setStringInput(cvc5.InputLanguage.SMT_LIB_2_6, query.script, "query")
+        answer = ""
+        while not (command := parser.nextCommand()).isNull():
+            answer += command.invoke(solver, parser.getSymbolManager()).strip()
+        if answer in ("sat", "unsat"):
+            break
+    return _Answer(answer)
 
 
 _ASK = {"z3": _z3, "cvc5": _cvc5}
@@ -83,5 +96,9 @@ class Solvers:
         if not self.names:
             raise KernelError("a step needs a solver")
         for name in self.names:
-            _ASK[name](query, self)
+            with _LOCK:
+                word, counterexample = _ASK[name](query, self)
+            if word != "unsat":
+                said = f"answered {word}" if counterexample is None else "found a counterexample"
+                raise StepFailedError(f"{name} {said}", counterexample)
         self.observer(query)

@@ -1,6 +1,7 @@
 """The translation and the solvers prove what is true, and nothing else."""
 
 import operator
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 
 import pytest
@@ -217,3 +218,23 @@ def test_the_solver_gives_a_term_the_value_that_python_does(tree):
     rules.step(Implies(point, Eq(*tree)).node, [], Solvers())
     with pytest.raises(StepFailedError):
         rules.step(Implies(point, Ne(*tree)).node, [], Solvers())
+
+
+def test_a_counterexample_holds_only_the_steps_own_unknowns():
+    """Solving a product for one factor, z3 adds its own division by 0 to the model."""
+    with pytest.raises(StepFailedError) as failure:
+        rules.step(Implies(Eq(x * y, 3), y < 0).node, [], Solvers())
+    values = failure.value.counterexample
+    assert values.keys() == {x.node, y.node}
+    assert values[x.node] * values[y.node] == 3
+
+
+def test_threads_can_ask_at_once():
+    def holds(shift):
+        try:
+            return bool(rules.step(((x + shift) ** 2 + shift % 2 > 0).node, [], Solvers()))
+        except StepFailedError:
+            return False
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(holds, range(200))) == [False, True] * 100
