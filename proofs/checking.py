@@ -12,8 +12,9 @@ from typing import NamedTuple
 from proofs import library
 from proofs.errata import ERRATA, Erratum, Finding, NotRefutedError
 from proofs.kernel.smt import Query
-from proofs.language import Checker, Lemma, Result, Solvers, notation
+from proofs.language import Checker, Lemma, Result, Solvers
 from proofs.language.checker import describe, place_of, source_lines
+from proofs.language.printing import notation
 from reference.errors import InputError
 
 

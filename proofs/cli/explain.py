@@ -8,7 +8,7 @@ from proofs import library
 from proofs.checking import prove
 from proofs.cli import options
 from proofs.cli.output import Status, print_json, printable
-from proofs.language.styles import LATEX
+from proofs.language.printing.styles import LATEX
 from proofs.study import latex, records, terminal
 from proofs.study.derivation import Derivation, Shelf
 from proofs.study.example import Example

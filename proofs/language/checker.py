@@ -12,8 +12,9 @@ from proofs.kernel import rules
 from proofs.kernel.rules import Assumption, Theorem
 from proofs.kernel.solvers import Solvers, StepFailedError
 from proofs.kernel.terms import KernelError, Node, Sort, shape
-from proofs.language import notation, publishing
+from proofs.language import publishing
 from proofs.language.facts import Citable, Fact, Place, Step
+from proofs.language.printing import notation
 from proofs.language.proof import Proof
 
 _OWN_FOLDERS = (Path(__file__).parent, Path(rules.__file__).parent, Path(inspect.__file__).parent)

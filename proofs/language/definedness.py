@@ -8,7 +8,7 @@ from proofs.kernel import terms
 from proofs.kernel.rules import Assumption
 from proofs.kernel.solvers import StepFailedError
 from proofs.kernel.terms import Apply, KernelError, Node, Total, Where, build, shape
-from proofs.language import notation
+from proofs.language.printing import notation
 from proofs.language.proof import Proof
 from proofs.language.syntax import Implies, Ne, Not, Term, natural
 from proofs.language.walking import unused

@@ -6,6 +6,7 @@ from typing import Any
 from proofs.kernel import rules, terms
 from proofs.kernel.rules import Theorem
 from proofs.kernel.terms import Function, Node, Sort
+from proofs.language.printing.names import GIVEN
 from proofs.language.syntax import Notation, Sequence, Term, term
 from proofs.language.walking import predecessor
 
@@ -24,6 +25,7 @@ class Defined(Sequence):
     ) -> None:
         super().__init__(symbol, shown)
         self.equations, self.given = equations, given
+        GIVEN[symbol] = tuple(variable.node for variable in given)
 
     def __call__(self, *arguments: Any) -> Term:
         return super().__call__(*self.given, *arguments)

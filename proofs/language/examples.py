@@ -8,9 +8,9 @@ from proofs.kernel.rules import Assumption
 from proofs.kernel.smt import Query
 from proofs.kernel.solvers import Solvers, StepFailedError
 from proofs.kernel.terms import KernelError, Node, shape
-from proofs.language import notation
 from proofs.language.citing import meaning
 from proofs.language.evaluation import Evaluator
+from proofs.language.printing import notation
 from proofs.language.proof import Proof
 from proofs.language.syntax import And, Not, Sequence, Term, natural, real, term
 from proofs.language.walking import arbitrary

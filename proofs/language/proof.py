@@ -11,9 +11,10 @@ from proofs.kernel import rules, terms
 from proofs.kernel.rules import Assumption, Theorem
 from proofs.kernel.solvers import Solvers, StepFailedError
 from proofs.kernel.terms import KernelError, Node, build, shape, substitute
-from proofs.language import citing, facts, notation, shortening, supplying, walking
+from proofs.language import citing, facts, shortening, supplying, walking
 from proofs.language.definitions import Defined
 from proofs.language.facts import Citation, Fact, Place, Step
+from proofs.language.printing import notation
 from proofs.language.syntax import Term, natural, term
 
 

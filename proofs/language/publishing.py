@@ -3,11 +3,11 @@
 from proofs.kernel import rules, terms
 from proofs.kernel.rules import Theorem
 from proofs.kernel.terms import KernelError, Node, shape
-from proofs.language import forms, notation
 from proofs.language.definedness import check_defined
 from proofs.language.examples import check_example
+from proofs.language.printing import forms, notation
+from proofs.language.printing.styles import TEXT
 from proofs.language.proof import Proof
-from proofs.language.styles import TEXT
 
 # What the printer itself writes.
 _RESERVED: dict[str, Node] = dict.fromkeys(("min", "log", "log2", "log₂"))

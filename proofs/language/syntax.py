@@ -5,13 +5,16 @@ This module is also the `Math` that `reference.bounds` takes to state a theorem.
 
 from fractions import Fraction
 from functools import reduce
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NoReturn
 
 import sympy
 from sympy import Add, Mul, Pow
 
 from proofs.kernel import terms
 from proofs.kernel.terms import MINUS_ONE, Function, KernelError, Node, Sort, build
+from proofs.language.printing import notation
+from proofs.language.printing.names import NOTATIONS
+from proofs.language.printing.names import Notation as Notation
 
 _VARIABLE_EXPONENT = "** takes a numeral; for xᵏ, use power(x, k) from proofs.lemmas.setting"
 
@@ -86,9 +89,7 @@ class Term:
         raise KernelError("!= does not state an inequality: write Ne(a, b)")
 
     def __repr__(self) -> str:
-        from proofs.language.notation import text
-
-        return text(self.node)
+        return notation.text(self.node)
 
 
 def _is_scalar(value: Any) -> bool:
@@ -169,31 +170,13 @@ def flag(name: str) -> Term:
     return Term(terms.Flag(name))
 
 
-class Notation(NamedTuple):
-    """How a function is shown: a template such as "f({0}, {1})" or "w_{0}^{1:day}".
-
-    {0} is an argument, and {0:day} is the number of the day that follows so many days.
-    """
-
-    template: str
-    meaning: str = ""
-    total: "Notation | None" = None  # for its sum over the n experts, its first argument
-    over_days: "Notation | None" = (
-        None  # for its sum over all T days; any expert but i is a subscript
-    )
-    final: "Notation | None" = None  # for its value after all T days
-
-
-NOTATIONS: dict[Function, Notation] = {}
-
-
 class Sequence:
     """A function symbol, to be called on terms."""
 
-    def __init__(self, symbol: Function, notation: Notation | None = None) -> None:
+    def __init__(self, symbol: Function, shown: Notation | None = None) -> None:
         self.symbol = symbol
-        if notation:
-            NOTATIONS[symbol] = notation
+        if shown:
+            NOTATIONS[symbol] = shown
 
     def __call__(self, *arguments: Any) -> Term:
         return Term(build(terms.Apply, self.symbol, *(term(each).node for each in arguments)))

@@ -1,7 +1,7 @@
 """Hedge: the same potential argument with the factor exp(−η·cost)."""
 
 from proofs.language import And, Eq, Fact, Proof, Term, exp, lemma, ln, natural
-from proofs.language.vectors import SymbolicVector
+from proofs.language.symbolic import SymbolicVector
 from proofs.lemmas import exponential, logarithm
 from proofs.lemmas.randomized import RandomizedRun
 from proofs.lemmas.setting import (

@@ -7,8 +7,8 @@ from typing import Any
 
 from proofs.language import And, Eq, Fact, Implies, Not, Proof, Term, lemma, ln, sqrt, syntax
 from proofs.language.definitions import define, recursive
+from proofs.language.symbolic import where
 from proofs.language.syntax import Notation, natural, sequence
-from proofs.language.vectors import where
 from proofs.lemmas import logarithm, sums, tuning
 from proofs.lemmas.logarithm import CURVATURE
 from proofs.lemmas.randomized import RandomizedRun

@@ -10,8 +10,8 @@ from typing import Any
 
 from proofs.language import Eq, Ne, Or, Proof, Sum, Term, natural, real, recursive, sequence, syntax
 from proofs.language.definitions import define
+from proofs.language.symbolic import SymbolicVector
 from proofs.language.syntax import Notation, where
-from proofs.language.vectors import SymbolicVector
 from reference.bounds import BOUNDS, Conditions, Facts
 
 HALF = Fraction(1, 2)

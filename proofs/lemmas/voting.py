@@ -6,8 +6,8 @@ lemmas read off what that is; each tie may go either way, and the updates may be
 
 from proofs.language import And, Eq, Fact, Implies, Ne, Not, Or, Proof, Sum, Term, flag, lemma
 from proofs.language.definitions import define, recursive
+from proofs.language.symbolic import where
 from proofs.language.syntax import Notation, Sequence, sequence
-from proofs.language.vectors import where
 from proofs.lemmas import sums
 from proofs.lemmas.setting import (
     HALF,

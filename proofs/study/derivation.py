@@ -10,11 +10,12 @@ import sympy
 from proofs.checking import Report
 from proofs.kernel import terms
 from proofs.kernel.terms import All, Apply, Node, build, shape, substitute
-from proofs.language import Defined, Fact, Result, forms, walking
+from proofs.language import Defined, Fact, Result, walking
 from proofs.language.evaluation import Evaluator
 from proofs.language.facts import Step
-from proofs.language.notation import DAY, Printer
-from proofs.language.styles import TEXT, Piece, Text
+from proofs.language.printing import forms
+from proofs.language.printing.notation import DAY, Printer
+from proofs.language.printing.styles import TEXT, Piece, Text
 from proofs.study import glossary
 from proofs.study.contents import ALGORITHMS, MAIN, Algorithm
 

@@ -12,8 +12,8 @@ from proofs.kernel import terms
 from proofs.kernel.rules import Assumption
 from proofs.kernel.terms import All, AnyOf, Apply, Node, build, shape, substitute
 from proofs.language.evaluation import Evaluator
-from proofs.language.notation import DAY, SIGNS, Printer
-from proofs.language.syntax import NOTATIONS
+from proofs.language.printing.names import NOTATIONS
+from proofs.language.printing.notation import DAY, SIGNS, Printer
 from proofs.study import glossary
 from proofs.study.derivation import Derivation
 from reference import Real, tuned_rate

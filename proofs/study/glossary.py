@@ -7,10 +7,10 @@ from sympy import Add
 
 from proofs.kernel import terms
 from proofs.kernel.terms import Apply, Node, Where, build, shape
-from proofs.language import forms
-from proofs.language.notation import DAY, DAYS, EXPERT, EXPERTS, Printer
-from proofs.language.styles import Piece
-from proofs.language.syntax import NOTATIONS, Notation
+from proofs.language.printing import forms
+from proofs.language.printing.names import NOTATIONS, Notation
+from proofs.language.printing.notation import DAY, DAYS, EXPERT, EXPERTS, Printer
+from proofs.language.printing.styles import Piece
 from proofs.study.contents import VARIABLES
 
 ANY_EXPERT, _ANY_COUNT = terms.Natural("j"), terms.Natural("k")

@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 
 from proofs.checking import CheckedErratum
-from proofs.language import styles
-from proofs.language.styles import LATEX, Piece
+from proofs.language.printing import styles
+from proofs.language.printing.styles import LATEX, Piece
 from proofs.study.derivation import Citation, Derivation
 
 PREAMBLE = r"% Needs \usepackage{amsmath}."

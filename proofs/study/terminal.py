@@ -9,8 +9,8 @@ from typing import Any
 from proofs.checking import CheckedErratum
 from proofs.cli.output import number_text
 from proofs.errata import REMARKS
-from proofs.language import styles
-from proofs.language.styles import Piece
+from proofs.language.printing import styles
+from proofs.language.printing.styles import Piece
 from proofs.study import witness
 from proofs.study.contents import outline
 from proofs.study.derivation import Citation, Derivation, Line, Shelf

@@ -28,7 +28,7 @@ from proofs.language import (
     where,
 )
 from proofs.language.evaluation import Evaluator
-from proofs.language.notation import Printer
+from proofs.language.printing.notation import Printer
 from proofs.lemmas import hedge, mwu, voting
 from proofs.lemmas.setting import T, beta, cost, eta, i, j, n, over_days, power, t, x, y
 from tests.language.reader import from_latex, read

@@ -22,7 +22,7 @@ from proofs.language import (
     sqrt,
     where,
 )
-from proofs.language.vectors import SymbolicVector
+from proofs.language.symbolic import SymbolicVector
 from proofs.lemmas import logarithm
 
 x, y = real("x"), real("y")

@@ -7,7 +7,7 @@ import pytest
 
 from proofs.checking import Report
 from proofs.language import Lemma, Result
-from proofs.language.styles import LATEX
+from proofs.language.printing.styles import LATEX
 from proofs.lemmas.setting import x
 from proofs.study import contents, latex, terminal
 from proofs.study.derivation import Derivation, Shelf

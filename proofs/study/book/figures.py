@@ -14,8 +14,8 @@ from matplotlib.ticker import PercentFormatter
 
 from proofs.kernel.terms import Node
 from proofs.language.evaluation import Evaluator
-from proofs.language.notation import Printer
-from proofs.language.styles import LATEX
+from proofs.language.printing.notation import Printer
+from proofs.language.printing.styles import LATEX
 from proofs.search.adversaries import alternating, reversal
 from proofs.search.attack import attack
 from proofs.study import plots

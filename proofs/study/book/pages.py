@@ -6,7 +6,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from proofs.errata import REMARKS
-from proofs.language.styles import LATEX
+from proofs.language.printing.styles import LATEX
 from proofs.study import terminal, witness
 from proofs.study.book import figures, graph, typeset
 from proofs.study.contents import HUBS, outline

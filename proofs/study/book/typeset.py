@@ -13,7 +13,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-from proofs.language.styles import BREAKS, Piece
+from proofs.language.printing.styles import BREAKS, Piece
 from reference import rules
 
 _CONVERTER = LatexToMathML()

@@ -9,15 +9,14 @@ from sympy import Add, Eq, Ge, Gt, Le, Lt, Mul, Pow
 
 from proofs.kernel import terms
 from proofs.kernel.terms import Apply, Index, Node, Total, Where, build
-from proofs.language.definitions import DEFINITIONS
-from proofs.language.syntax import NOTATIONS
+from proofs.language.printing.names import GIVEN, NOTATIONS
 
 OWN_INDEX = build(Index, terms.ZERO)
 
 
 def given(function: Node) -> list[Node]:
     """The variables that a definition takes as hidden arguments."""
-    return [each.node for each in DEFINITIONS[function].given] if function in DEFINITIONS else []
+    return list(GIVEN.get(function, ()))
 
 
 def visible(application: Node) -> tuple[Node, ...]:

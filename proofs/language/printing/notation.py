@@ -16,9 +16,9 @@ from sympy import Add, Eq, Ge, Gt, Le, Lt, Mul, Ne, Pow
 from proofs.kernel import terms
 from proofs.kernel.rules import Assumption
 from proofs.kernel.terms import All, AnyOf, Apply, Index, Node, Total, Where, build, shape
-from proofs.language import forms
-from proofs.language.styles import BREAKS, TEXT, Binds, Piece, Text
-from proofs.language.syntax import NOTATIONS, Notation
+from proofs.language.printing import forms
+from proofs.language.printing.names import NOTATIONS, Notation
+from proofs.language.printing.styles import BREAKS, TEXT, Binds, Piece, Text
 
 DAY, DAYS, EXPERT, EXPERTS = map(terms.Natural, "tTin")
 _USUAL_NATURALS = set("ijkntTL")  # any other is marked as one
