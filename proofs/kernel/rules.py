@@ -32,7 +32,7 @@ from proofs.kernel.terms import (
     ZERO,
     All,
     Apply,
-    Function,
+    FunctionSymbol,
     KernelError,
     Meaning,
     Node,
@@ -110,8 +110,8 @@ def define(
     parameters: Sequence[Node],
     result: Sort,
     value: Node,
-    step: Callable[[Function], Node] | None = None,
-) -> tuple[Function, tuple[Theorem, ...]]:
+    step: Callable[[FunctionSymbol], Node] | None = None,
+) -> tuple[FunctionSymbol, tuple[Theorem, ...]]:
     """A new function f with f(parameters) = value.
 
     With a `step`, f is recursive in its last parameter t: `value` is f at t = 0, and `step(f)` is
@@ -136,7 +136,7 @@ def define(
     return symbol, tuple(map(_derive, equations))
 
 
-def _require_descent(symbol: Function, step: Node, counter: Node) -> None:
+def _require_descent(symbol: FunctionSymbol, step: Node, counter: Node) -> None:
     calls = step.atoms(Apply)
     if any(call.args[0] == symbol and call.args[-1] != counter for call in calls):
         raise KernelError(f"define: {symbol.name} is circular; it may use itself at {counter} only")
@@ -144,12 +144,12 @@ def _require_descent(symbol: Function, step: Node, counter: Node) -> None:
         raise KernelError(f"define: {symbol.name} is circular, through another definition")
 
 
-def _beneath(*nodes: Node) -> set[Function]:
+def _beneath(*nodes: Node) -> set[FunctionSymbol]:
     """The functions in the equations of those in the terms, and so on down."""
-    reached: set[Function] = set()
-    pending = {symbol for node in nodes for symbol in node.atoms(Function)}
+    reached: set[FunctionSymbol] = set()
+    pending = {symbol for node in nodes for symbol in node.atoms(FunctionSymbol)}
     while pending:
-        found = {f for equation in pending.pop().equations for f in equation.atoms(Function)}
+        found = {f for equation in pending.pop().equations for f in equation.atoms(FunctionSymbol)}
         pending |= found - reached
         reached |= found
     return reached
@@ -183,13 +183,13 @@ def interpret(theorem: Theorem, meanings: Mapping[Node, Meaning]) -> Theorem:
     stated = [theorem.formula, *(assumption.formula for assumption in theorem.assumptions)]
     beneath = _beneath(*stated)
     for symbol in meanings:
-        if symbol in terms.BUILT_IN or (type(symbol) is Function and symbol.equations):
+        if symbol in terms.BUILT_IN or (type(symbol) is FunctionSymbol and symbol.equations):
             raise KernelError(f"interpret: {symbol.name} is not arbitrary")
         if symbol in beneath:
             raise KernelError(f"interpret: a definition in the theorem depends on {symbol.name}")
     assumptions = []
     for formula, for_all in theorem.assumptions:
-        free = (shape(formula).variables - for_all) | formula.atoms(Function)
+        free = (shape(formula).variables - for_all) | formula.atoms(FunctionSymbol)
         used = {symbol: meanings[symbol] for symbol in meanings if symbol in free}
         if captured := {v for meaning in used.values() for v in meaning.variables & for_all}:
             raise KernelError(f"interpret: an assumption would capture {min(map(str, captured))}")

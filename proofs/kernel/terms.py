@@ -39,7 +39,7 @@ class Flag(Symbol):
     """A variable that is true or false."""
 
 
-class Function(sympy.Dummy):
+class FunctionSymbol(sympy.Dummy):
     """A function symbol, unlike any other. It is arbitrary unless built in or given `equations`."""
 
     domain: tuple[Sort, ...]
@@ -47,8 +47,8 @@ class Function(sympy.Dummy):
     equations: tuple[Node, ...] = ()
 
 
-def function(name: str, domain: tuple[Sort, ...], result: Sort) -> Function:
-    symbol = Function(name)
+def function(name: str, domain: tuple[Sort, ...], result: Sort) -> FunctionSymbol:
+    symbol = FunctionSymbol(name)
     symbol.domain, symbol.result = domain, result
     return symbol
 
@@ -150,7 +150,7 @@ def _signature(node: Node) -> tuple[tuple[Sort, ...], Sort | None]:
         return (number, number), truth
     if kind is Pow and node.exp.is_Integer and node.exp.p != 0:
         return (number, number), number if node.exp.p < 0 else None
-    if kind is Apply and type(node.args[0]) is Function:
+    if kind is Apply and type(node.args[0]) is FunctionSymbol:
         return node.args[0].domain, node.args[0].result
     fixed: dict[type, tuple[tuple[Sort, ...], Sort | None]] = {
         Abs: ((number,), None),
@@ -209,7 +209,7 @@ def substitute(node: Node, values: Mapping[Node, Node]) -> Node:
 def interpret(node: Node, meanings: Mapping[Node, Meaning]) -> Node:
     """Replace variables and functions by meanings of their sorts, all at once."""
     for symbol, (parameters, body) in meanings.items():
-        is_function = type(symbol) is Function
+        is_function = type(symbol) is FunctionSymbol
         require(body, symbol.result if is_function else variable_sort(symbol))
         if tuple(map(variable_sort, parameters)) != (symbol.domain if is_function else ()):
             raise KernelError(f"the parameters do not fit {symbol.name}")

@@ -5,7 +5,7 @@ from typing import Any
 
 from proofs.kernel import rules, terms
 from proofs.kernel.rules import Assumption, Theorem
-from proofs.kernel.terms import Function, KernelError, Meaning, Node, shape
+from proofs.kernel.terms import FunctionSymbol, KernelError, Meaning, Node, shape
 from proofs.language.facts import Fact, Step
 from proofs.language.syntax import natural, term
 from proofs.language.walking import arbitrary, unused
@@ -13,7 +13,7 @@ from proofs.language.walking import arbitrary, unused
 
 def meaning(symbol: Node, value: Any) -> Meaning:
     """A term for a variable; for a sequence, a Python function of its indices, or a constant."""
-    count = len(symbol.domain) if type(symbol) is Function else 0
+    count = len(symbol.domain) if type(symbol) is FunctionSymbol else 0
     if callable(value) and not count:
         raise KernelError(f"{symbol.name} is a variable: give it a term, not a function")
     indices = [natural(f"argument {number}") for number in range(count)]

@@ -5,12 +5,12 @@ from typing import Any
 
 from proofs.kernel import rules, terms
 from proofs.kernel.rules import Theorem
-from proofs.kernel.terms import Function, Node, Sort
+from proofs.kernel.terms import FunctionSymbol, Node, Sort
 from proofs.language.printing.names import GIVEN
 from proofs.language.syntax import Notation, Sequence, Term, term
 from proofs.language.walking import predecessor
 
-DEFINITIONS: dict[Function, "Defined"] = {}
+DEFINITIONS: dict[FunctionSymbol, "Defined"] = {}
 
 
 class Defined(Sequence):
@@ -18,7 +18,7 @@ class Defined(Sequence):
 
     def __init__(
         self,
-        symbol: Function,
+        symbol: FunctionSymbol,
         equations: tuple[Theorem, ...],
         given: tuple[Term, ...],
         shown: Notation | None = None,

@@ -45,7 +45,7 @@ def example_meanings(proof: Proof, symbols: Iterable[Node]) -> dict[Node, terms.
     """What the example that `check_example` tried puts for these variables and sequences."""
     values, meanings = _example_values(proof), {}
     for symbol in symbols:
-        is_sequence = type(symbol) is terms.Function
+        is_sequence = type(symbol) is terms.FunctionSymbol
         parameters, body = _meaning(symbol, proof) if is_sequence else ((), symbol)
         free = shape(body).variables.difference(parameters)
         closed = {v: values.get(v, _as_node(0, terms.variable_sort(v))) for v in free}

@@ -62,7 +62,7 @@ def _settled(pattern: Node, part: Node, free: Set[Node]) -> dict[Node, Node]:
     values: dict[Node, Node] = {}
     same_function = type(pattern) is Apply and pattern.args[0] is part.args[0]
     for pair in zip(pattern.args, part.args, strict=True) if same_function else [(pattern, part)]:
-        if type(pair[0]) is not terms.Function:
+        if type(pair[0]) is not terms.FunctionSymbol:
             values = (match(*pair, free) or {}) | values
     return values
 

@@ -11,7 +11,7 @@ import sympy
 from sympy import Add, Mul, Pow
 
 from proofs.kernel import terms
-from proofs.kernel.terms import MINUS_ONE, Function, KernelError, Node, Sort, build
+from proofs.kernel.terms import MINUS_ONE, FunctionSymbol, KernelError, Node, Sort, build
 from proofs.language.printing import notation
 from proofs.language.printing.names import NOTATIONS
 from proofs.language.printing.names import Notation as Notation
@@ -173,7 +173,7 @@ def flag(name: str) -> Term:
 class Sequence:
     """A function symbol, to be called on terms."""
 
-    def __init__(self, symbol: Function, shown: Notation | None = None) -> None:
+    def __init__(self, symbol: FunctionSymbol, shown: Notation | None = None) -> None:
         self.symbol = symbol
         if shown:
             NOTATIONS[symbol] = shown

@@ -22,7 +22,7 @@ def applications(node: Node) -> tuple[Node, ...]:
 @cache
 def arbitrary(node: Node) -> frozenset[Node]:
     """The arbitrary sequences that a term mentions."""
-    symbols = node.atoms(terms.Function).difference(terms.BUILT_IN)
+    symbols = node.atoms(terms.FunctionSymbol).difference(terms.BUILT_IN)
     return frozenset(symbol for symbol in symbols if not symbol.equations)
 
 

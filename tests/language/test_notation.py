@@ -19,15 +19,14 @@ from proofs.language import (
     exp,
     ln,
     log2,
-    notation,
     real,
     sequence,
     sqrt,
-    styles,
     term,
     where,
 )
 from proofs.language.evaluation import Evaluator
+from proofs.language.printing import notation, styles
 from proofs.language.printing.notation import Printer
 from proofs.lemmas import hedge, mwu, voting
 from proofs.lemmas.setting import T, beta, cost, eta, i, j, n, over_days, power, t, x, y

@@ -164,7 +164,9 @@ def points(result):
     """Evaluators, each for a run and a choice of the statement's other variables."""
     rng = random.Random(result.lemma.name)
     stated = [result.conclusion, *(hypothesis.formula for hypothesis in result.hypotheses)]
-    families = {f.name.partition(".")[0] for node in stated for f in node.atoms(terms.Function)}
+    families = {
+        f.name.partition(".")[0] for node in stated for f in node.atoms(terms.FunctionSymbol)
+    }
     runs = [run for run in scenarios() if run.prefix in families]
     for point in islice(scalar_points(rng), 1500):
         run = rng.choice(runs or scenarios())

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from proofs.kernel.terms import Function, Node
+from proofs.kernel.terms import FunctionSymbol, Node
 
 
 class Notation(NamedTuple):
@@ -20,5 +20,5 @@ class Notation(NamedTuple):
     final: "Notation | None" = None  # for its value after all T days
 
 
-NOTATIONS: dict[Function, Notation] = {}
-GIVEN: dict[Function, tuple[Node, ...]] = {}  # a definition's hidden arguments
+NOTATIONS: dict[FunctionSymbol, Notation] = {}
+GIVEN: dict[FunctionSymbol, tuple[Node, ...]] = {}  # a definition's hidden arguments
