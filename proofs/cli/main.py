@@ -30,7 +30,7 @@ COMMANDS = {
 _BOOK = ("graphviz-pure", "jinja2", "math_core", "matplotlib", "pygments", "ziamath")
 # z3's bindings can lose a KeyboardInterrupt, and these have nothing to clean up.
 _STOP_AT_ONCE = ("prove", "claim", "explain")
-EXTRAS = {"cvc5": "cvc5", **dict.fromkeys(_BOOK, "book")}
+EXTRAS = {"cvc5": "cvc5", "scipy": "coq", **dict.fromkeys(_BOOK, "book")}
 
 
 class _Parser(argparse.ArgumentParser):

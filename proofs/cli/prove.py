@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from proofs.cli import options
+from proofs.cli import coq, options
 from proofs.cli.output import JUnitCase, Status, print_json, printable, write_junit
 
 if TYPE_CHECKING:
@@ -20,6 +20,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--solver", choices=SOLVERS, default="z3", help="who closes each query")
     parser.add_argument("--junit", type=Path, metavar="FILE", help="also write a JUnit report")
     parser.add_argument("--smtlib", type=Path, metavar="DIR", help="write each query as .smt2")
+    coq.add_option(parser)
     options.add_json(parser)
 
 
@@ -29,14 +30,16 @@ def execute(arguments: Namespace) -> Status:
     solvers = SOLVERS[arguments.solver]
     for solver in solvers:
         import_module(solver)  # a missing extra is no failed proof
-    report = prove(arguments.targets, solvers, arguments.smtlib)
+    with coq.Export(arguments.coq) as export:
+        report = prove(arguments.targets, solvers, arguments.smtlib)
+        recheck = export.recheck([] if report.failures else report.results, report.asked_for)
     if arguments.junit:
-        write_junit(arguments.junit, "mwu prove", _junit_cases(report))
+        write_junit(arguments.junit, "mwu prove", [*_junit_cases(report), *recheck.junit_cases])
     if arguments.json:
-        print_json({"solvers": solvers, **_as_json(report)})
+        print_json({"solvers": solvers, **_as_json(report), **recheck.json})
     else:
-        print(printable("\n".join(_lines(report, solvers))))
-    return Status.FAILS if report.failures else Status.HOLDS
+        print(printable("\n".join([*_lines(report, solvers), *recheck.lines])))
+    return Status.FAILS if report.failures else recheck.status
 
 
 def _lines(report: "Report", solvers: tuple[str, ...]) -> list[str]:

@@ -1,0 +1,64 @@
+"""The kernel's defined functions as Coq definitions, written with the rules' own helpers."""
+
+from collections.abc import Iterator, Sequence
+
+from proofs.coq.layout import paragraph, wrapped
+from proofs.coq.names import Names
+from proofs.coq.printer import TYPES, Printer, sequences
+from proofs.kernel import terms
+from proofs.kernel.terms import Node
+from proofs.language.printing.names import NOTATIONS
+
+
+class Definitions(Printer):
+    """Gives each definition once, after those that it uses."""
+
+    def __init__(self, names: Names) -> None:
+        super().__init__(names)
+        self._given: set[Node] = set()
+        self._texts: list[str] = []
+
+    def needed_by(self, formulas: Sequence[Node]) -> list[str]:
+        """Those not given before."""
+        for formula in formulas:
+            for function in _mentioned(formula):
+                self._define(function)
+        texts, self._texts = self._texts, []
+        return texts
+
+    def _define(self, function: Node) -> None:
+        if function in self._given or not function.equations:
+            return
+        self._given.add(function)
+        for equation in function.equations:
+            for other in _mentioned(equation.rhs):
+                self._define(other)
+        parameters = list(terms.operands(function.equations[-1].lhs))
+        bodies = [self.at_sort(function.result, each.rhs) for each in function.equations]
+        if len(bodies) == 1:
+            keyword, struct, lines = "Definition", [], [wrapped(f"{bodies[0]}.")]
+        else:
+            parameters[-1] = parameters[-1].args[0]
+            counter = self.name(parameters[-1])
+            keyword, struct = "Fixpoint", [f"{{struct {counter}}}"]
+            cases = [
+                f"match {counter} with",
+                f"| O => {bodies[0]}",
+                f"| S {counter} => {bodies[1]}",
+            ]
+            lines = [*(wrapped(case, hanging=4) for case in cases), "  end."]
+        binders = self.binders([*sequences(*function.equations), *parameters])
+        head = [keyword, self.name(function), *binders, *struct, f": {TYPES[function.result]} :="]
+        meaning = NOTATIONS[function].meaning if function in NOTATIONS else ""
+        self._add(f"{function.name}: {meaning}" if meaning else function.name, head, lines)
+
+    def _add(self, description: str, head: Sequence[str], lines: Sequence[str]) -> None:
+        heading = [paragraph(description), wrapped(" ".join(head), 0, 4)]
+        self._texts.append("\n".join([*heading, *lines]))
+
+
+def _mentioned(node: Node) -> Iterator[Node]:
+    if type(node) is terms.Apply:
+        yield node.args[0]
+    for operand in terms.operands(node):
+        yield from _mentioned(operand)

@@ -1,0 +1,57 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+OWN_LEMMAS = Path(__file__).with_name("own_lemmas.py")
+
+
+def test_a_users_lemmas_are_accepted(mwu, coq, tmp_path):
+    done = mwu("prove", OWN_LEMMAS, "--coq", tmp_path)
+    assert done.status == 0, done.out
+    stated = (tmp_path / "Statements.v").read_text("utf-8")
+    assert "Theorem my_algebra" in stated
+    assert "Example my_built_in_can_be_met" in stated
+
+
+def test_with_no_coq_the_files_are_written_and_nothing_is_claimed(mwu, no_coq, tmp_path):
+    folder, junit = tmp_path / "new folder", tmp_path / "junit.xml"
+    done = mwu("prove", "mwu.unit_costs", "--coq", folder, "--junit", junit)
+    assert done.status == 3
+    assert f"cd '{folder}' && coq_makefile" in done.out
+    assert "<skipped" in junit.read_text()
+    listed = [line for line in (folder / "_CoqProject").read_text().split() if line.endswith(".v")]
+    assert sorted(listed) == sorted(path.name for path in folder.glob("*.v"))
+    stated = (folder / "Statements.v").read_text("utf-8")
+    for part in ("(i_below : (i < n)%nat)", "eta ≤ 1 / 2", "ln (INR n) / eta"):
+        assert part in stated
+
+
+def test_the_export_is_the_same_from_run_to_run(no_coq, tmp_path):
+    def export(seed):
+        command = [sys.executable, "-m", "proofs", "prove", "mwu.tuned", "--coq", tmp_path / seed]
+        environment = {**os.environ, "PYTHONHASHSEED": seed}
+        assert subprocess.run(command, env=environment, capture_output=True).returncode == 3
+        return {path.name: path.read_bytes() for path in (tmp_path / seed).iterdir()}
+
+    assert export("1") == export("2")
+
+
+def test_a_file_of_the_users_own_is_not_overwritten(mwu, tmp_path):
+    (tmp_path / "Proofs.v").write_text("(* mine *)")
+    done = mwu("prove", "ln.product", "--coq", tmp_path)
+    assert done.status == 2
+    assert "Proofs.v is not from an export" in done.err
+    assert (tmp_path / "Proofs.v").read_text() == "(* mine *)"
+
+
+def test_a_failed_proof_leaves_no_earlier_export(mwu, no_coq, tmp_path):
+    folder, source = tmp_path / "out", tmp_path / "empty.py"
+    assert mwu("prove", "ln.product", "--coq", folder).status == 3
+    (folder / "notes.txt").touch()
+    (folder / "Statements.vo").touch()
+    source.touch()
+    done = mwu("prove", source, "--coq", folder)
+    assert done.status == 1
+    assert "Nothing was exported" in done.out
+    assert [path.name for path in folder.iterdir()] == ["notes.txt"]
