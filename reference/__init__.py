@@ -1,19 +1,26 @@
 """The multiplicative weights algorithms, in exact arithmetic."""
 
+from reference import algorithms
+from reference.algorithms.linear import tuned_rate
+from reference.arithmetic.reals import Real
 from reference.errors import InputError, UndecidedError
 from reference.learners import (
+    AnytimeHedge,
     Doubling,
+    FixedShare,
+    Forecaster,
     Halving,
     Hedge,
     MultiplicativeWeights,
     RandomizedMajority,
     WeightedMajority,
 )
-from reference.rates import tuned_rate
-from reference.reals import Real
 
 __all__ = [
+    "AnytimeHedge",
     "Doubling",
+    "FixedShare",
+    "Forecaster",
     "Halving",
     "Hedge",
     "InputError",
@@ -22,5 +29,6 @@ __all__ = [
     "Real",
     "UndecidedError",
     "WeightedMajority",
+    "algorithms",
     "tuned_rate",
 ]

@@ -7,26 +7,31 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
+from difflib import get_close_matches
 from fractions import Fraction
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
+from reference.algorithm import ALGORITHMS, Algorithm, kind_of
+from reference.arithmetic.numbers import exact_text, rational
 from reference.errors import InputError
-from reference.numbers import exact_text, rational
-from reference.settings import ADVISED, ALGORITHMS, Settings, listed
+from reference.parameters import Number, listed
 
 if TYPE_CHECKING:
     from reference.runs import Run
 
 FORMAT = 1
-_OPTIONS = ("eta", "beta", "rule", "lazy", "ties", "doubling", "prior", "counts")
-_FIELDS = ("format", "algorithm", "n", "costs", "gains", "advice", "outcomes", *_OPTIONS)
+_TABLES = ("costs", "gains", "advice", "forecasts", "outcomes")
+FRAME = ("format", "id", "seed", "algorithm", "n", *_TABLES)  # a case's fields beside parameters
+# An algorithm that does not take one of these refuses it. Other fields are the user's own.
+_RESERVED = ("eta", "beta", "rule", "lazy", "ties", "doubling", "prior", "counts")
+_ALIKE = 0.8  # as difflib measures it: one slip in a name of four letters or more
 
 
 @dataclass(frozen=True, eq=False)
 class Case:
-    settings: Settings
-    values: Any  # advice, costs or gains: a row a day, in any form that `Run` takes
+    settings: Algorithm
+    values: Any  # advice, costs, gains or forecasts: a row a day, in any form that `Run` takes
     outcomes: Any = None
     id: str = ""
     seed: int = 0
@@ -37,33 +42,23 @@ class Case:
         return Run(self.settings, self.values, self.outcomes)
 
     @classmethod
-    def from_json(cls, fields: Any) -> "Case":
-        """Read a parsed case. Other fields, such as a trace's answer, are left to the caller."""
+    def from_json(cls, fields: Any, kind: type[Algorithm] | None = None) -> "Case":
+        """Read a parsed case. Other fields, such as a trace's answer, are left to the caller.
+
+        A case never causes a rule file to be read: its algorithm has to be given as `kind`.
+        """
         if not isinstance(fields, Mapping):
             raise InputError(f"a case is a JSON object, not {reprlib.repr(fields)}")
-        for name in map(str, fields):
-            if name not in _FIELDS and (meant := name.strip().lower()) in _FIELDS:
-                raise InputError(f"the case has {name!r}, which must be spelled {meant!r}")
+        _check_spelling(fields, FRAME, slips_of=())
         if _whole(fields.get("format", FORMAT)) != FORMAT:
             found = reprlib.repr(fields["format"])
             raise InputError(f"the case has format {found}, and this release reads format {FORMAT}")
-        algorithm = _required(fields, "algorithm")
-        if algorithm not in ALGORITHMS:
-            raise InputError(f"unknown algorithm {reprlib.repr(algorithm)} in the case")
-        if "gains" in fields and "costs" in fields:
-            raise InputError("a case has costs or gains, not both")
-        options = {name: fields.get(name) for name in _OPTIONS}
-        if algorithm == "wm" and "beta" in fields and options["beta"] is options["eta"] is None:
-            raise InputError("the case's beta is null")
-        if options["counts"] is not None:
-            options["counts"] = list(map(_whole, listed("counts", options["counts"])))
-        n = _whole(_required(fields, "n"))
-        settings = Settings.of(algorithm, n, gains="gains" in fields, **options)
-        table = table_field(settings)
+        settings = _settings(fields, _kind(_required(fields, "algorithm"), kind))
         seed = _whole(fields.get("seed", 0))
         if not isinstance(seed, int):
             raise InputError(f"the seed must be a whole number, not {reprlib.repr(seed)}")
-        outcomes = _required(fields, "outcomes") if algorithm in ADVISED else None
+        outcomes = _required(fields, "outcomes") if settings.feedback.has_outcomes else None
+        table = table_field(settings)
         values = listed(table, _required(fields, table))
         return cls(settings, values, outcomes, str(fields.get("id", "")), seed)
 
@@ -71,57 +66,93 @@ class Case:
         """Numbers become strings such as "1/3", or, if not `exact`, the nearest doubles."""
         settings = self.settings
         number: Callable[[Fraction], Any] = exact_text if exact else float
-        fields: dict[str, Any] = {"format": FORMAT, "id": self.id}
-        fields |= {"algorithm": settings.algorithm, "n": settings.n}
-        if settings.eta is not None:
-            fields["eta"] = number(settings.eta)
-        if settings.algorithm == "wm" and settings.beta is not None:
-            fields["beta"] = number(settings.beta)
-        fields |= {flag: True for flag in ("lazy", "doubling") if getattr(settings, flag)}
-        if settings.ties != "up":
-            fields["ties"] = settings.ties
-        if settings.prior:
-            fields["prior"] = [number(share) for share in settings.prior]
-        if settings.counts:
-            fields["counts"] = list(settings.counts)
-        fields["seed"] = self.seed
-        dtype = getattr(self.values, "dtype", None)
-        if settings.takes_advice:
-            rows = self.values if dtype is None else self.values.tolist()
-            fields["advice"] = [list(map(int, row)) for row in rows]
-            fields["outcomes"] = list(map(int, self.outcomes))
-        elif dtype == "float64" and not exact:
-            fields[table_field(settings)] = self.values.tolist()
-        else:
-            written = lru_cache(1 << 12, typed=True)(lambda value: number(rational(value)))
-            fields[table_field(settings)] = [list(map(written, row)) for row in self.values]
-        return fields
+        fields = {"format": FORMAT, "id": self.id, "algorithm": settings.name, "n": settings.n}
+        fields |= settings.written(number) | {"seed": self.seed}
+        fields.pop("gains", None)  # the table's name says so
+        written = lru_cache(1 << 12, typed=True)(lambda value: number(rational(value)))
+
+        def row(values: Any) -> list[Any]:
+            dtype = getattr(values, "dtype", None)
+            if settings.takes_advice:
+                return list(map(int, values if dtype is None else values.tolist()))
+            return list(
+                values.tolist() if dtype == "float64" and not exact else map(written, values)
+            )
+
+        fields[table_field(settings)] = list(map(row, self.values))
+        return fields | ({"outcomes": row(self.outcomes)} if settings.feedback.has_outcomes else {})
 
 
-def table_field(settings: Settings) -> str:
-    return "advice" if settings.takes_advice else "gains" if settings.gains else "costs"
+def table_field(settings: Algorithm) -> str:
+    return settings.feedback.field(settings)
 
 
-def case_with_options(fields: Any, algorithm: str, options: Mapping[str, Any]) -> Case:
+def _kind(name: Any, kind: type[Algorithm] | None) -> type[Algorithm]:
+    if kind is not None:
+        if name != kind.name:
+            raise InputError(f"the case is for {reprlib.repr(name)}, not for {kind.name}")
+        return kind
+    if isinstance(name, str) and name in ALGORITHMS:
+        return ALGORITHMS[name]
+    hint = ": name that rule file in the command" if str(name).endswith(".py") else ""
+    raise InputError(f"unknown algorithm {reprlib.repr(name)} in the case{hint}")
+
+
+def _settings(fields: Mapping[str, Any], kind: type[Algorithm]) -> Algorithm:
+    own = kind.options()
+    # A second spelling is seldom there, so a slip in it would be looked for in every case.
+    _check_spelling(fields, [*own, *_RESERVED], slips_of=own.keys() - kind.spellings.keys())
+    if "gains" in fields and "costs" in fields:
+        raise InputError("a case has costs or gains, not both")
+    options = {name: fields.get(name) for name in (*own, *_RESERVED)}
+    if all(options[name] is None for name in kind.spellings):
+        for name in kind.numbers().keys() - kind.required():
+            if name in fields and fields[name] is None:
+                raise InputError(f"the case's {name} is null")
+    if options["counts"] is not None:
+        options["counts"] = list(map(_whole, listed("counts", options["counts"])))
+    options["gains"] = "gains" in fields
+    return Algorithm.of(kind, _whole(_required(fields, "n")), **options)
+
+
+def _check_spelling(fields: Mapping[str, Any], known: Any, slips_of: Any) -> None:
+    """Refuses a known name in another letter case, and a slip in the name of a missing field."""
+    missing = [name for name in slips_of if name not in fields]
+    for name in map(str, fields):
+        if name not in known and name not in FRAME:
+            folded = name.strip().lower()
+            if (
+                meant := [folded]
+                if folded in known
+                else get_close_matches(folded, missing, 1, _ALIKE)
+            ):
+                raise InputError(f"the case has {name!r}, which must be spelled {meant[0]!r}")
+
+
+def case_with_options(
+    fields: Any, algorithm: str | type[Algorithm], options: Mapping[str, Any]
+) -> Case:
     """A case under a user's options, which may add to it but never contradict it."""
+    kind = kind_of(algorithm, {})
     if not isinstance(fields, Mapping):
         return Case.from_json(fields)
-    if (stated := fields.get("algorithm", algorithm)) != algorithm:
-        raise InputError(f"the case is for {reprlib.repr(stated)}, not for {algorithm}")
     if options.get("gains") and "gains" not in fields:
         raise InputError("--gains contradicts the case, which has no gains")
     added = {name: value for name, value in options.items() if name != "gains"}
-    rates = ("eta", "beta", "rule")
+    if foreign := sorted(added.keys() - kind.options().keys()):
+        raise InputError(f"{kind.name} takes no {foreign[0]}")
     own = {name: value for name, value in fields.items() if value is not None or name not in added}
-    own["algorithm"] = algorithm
-    has_rate = any(own.get(name) is not None for name in rates)
-    # A rate has several spellings, so each side's is taken whole, and the results are compared.
-    case = Case.from_json(_without(added, rates if has_rate else ()) | own)
-    asked = Case.from_json(_without(own, rates if added.keys() & rates else ()) | added).settings
-    for name in ("eta", "beta", "lazy", "ties", "doubling", "prior"):
-        found, wanted = getattr(case.settings, name), getattr(asked, name)
-        # A generated case carries a pinned rate as the nearest double.
-        if found != wanted and not (name in rates and found == rational(float(wanted))):
+    own.setdefault("algorithm", kind.name)
+    # Where a number has several spellings, each side's is taken whole, and the results compared.
+    spelled = (*kind.spellings, *kind.numbers()) if kind.spellings else ()
+    has_rate = any(own.get(name) is not None for name in spelled)
+    case = Case.from_json(_without(added, spelled if has_rate else ()) | own, kind)
+    asked = Case.from_json(_without(own, spelled if added.keys() & spelled else ()) | added, kind)
+    for name, parameter in asked.settings.parameters.items():
+        found, wanted = getattr(case.settings, name, False), getattr(asked.settings, name)
+        # A generated case carries a pinned number as the nearest double.
+        is_rounded = isinstance(parameter, Number) and found == rational(float(wanted))
+        if found != wanted and not is_rounded:
             raise InputError(
                 f"the flags contradict the case: they make {name} {_shown(wanted)}, "
                 f"and it has {_shown(found)}"
@@ -170,5 +201,6 @@ def _whole(value: Any) -> Any:
 
 def _required(fields: Mapping[str, Any], name: str) -> Any:
     if name not in fields:
-        raise InputError(f"the case has no {name!r}")
+        near = get_close_matches(name, [str(field) for field in fields], 1, _ALIKE)
+        raise InputError(f"the case has no {name!r}" + (f", but has {near[0]!r}" if near else ""))
     return fields[name]

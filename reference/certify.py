@@ -1,25 +1,20 @@
 """Checks the bounds on a run, by rigorous enclosures."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from operator import le
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from gmpy2 import mpq
 
-from reference import bounds, reals
-from reference.bounds import BOUNDS, Bound, Facts
+from reference.arithmetic import reals
+from reference.arithmetic.reals import Real
+from reference.bounds import Bound, Facts
 from reference.errors import UndecidedError
-from reference.numbers import rounded
-from reference.reals import Real
-from reference.settings import Settings, distribution
 
-if TYPE_CHECKING:
-    from reference.runs import Run
-
-# Under these, the expert with the least cost need not give the tightest bound.
-_DIFFER_BY_EXPERT = {"mwu.second_order", "mwu.absolute", "mwu.gains", "mwu.prior"}
+# Where a bound reads one of these, the expert with the least cost need not give the tightest.
+_DIFFER_BY_EXPERT = {"squares", "magnitudes", "prior"}
 _RIVALS = 32  # to compare each expert with, so that the time stays linear
 
 
@@ -37,34 +32,78 @@ class Verdict:
     facts: Facts | None = None  # with the expert that the bound is tightest for
 
 
-def theorems_for(settings: Settings) -> list[str]:
-    """The bounds that speak of this algorithm, whether or not a run meets their conditions."""
-    if settings.doubling:
-        return ["mwu.doubling"]
-    if settings.prior:
-        return ["mwu.prior", "mwu.relative_entropy"]
-    left_out = {"mwu.doubling", "mwu.prior", "mwu.relative_entropy"}
-    if not settings.gains:
-        left_out.add("mwu.gains")
-    if not settings.lazy:
-        left_out.add("wm.lazy")
+_OF_A_RUN: dict[str, Callable[[Any, "RunFacts"], Any]] = {
+    "n": lambda run, facts: Fraction(run.settings.n),
+    "days": lambda run, facts: Fraction(run.days),
+    "score": lambda run, facts: run.score,  # M, C or L
+    "gain": lambda run, facts: -facts.score,
+    "lowest_cost": lambda run, facts: run.cost_range[0],
+    "highest_cost": lambda run, facts: run.cost_range[1],
+    "expected_squares": lambda run, facts: run.expected_squares,  # Σₜ Σᵢ pᵢ·costᵢ²
+    "expert": lambda run, facts: run.best_expert,  # the one to compare with
+    "expert_score": lambda run, facts: run.expert_costs[facts.expert],  # m or c
+    "expert_gain": lambda run, facts: -facts.expert_score,
+    "squares": lambda run, facts: run.expert_squares[facts.expert],  # Σₜ cost²
+    "magnitudes": lambda run, facts: run.expert_magnitudes[facts.expert],  # Σₜ |cost|
+    "prior": lambda run, facts: run.settings.prior[facts.expert],
+}
+
+
+class RunFacts(Facts):
+    """The facts of `run`. Each is worked out when it is first read, unless it was given."""
+
+    def __getattr__(self, name: str) -> Any:
+        run = vars(self).get("run")
+        if run is not None and name in _OF_A_RUN:
+            vars(self)[name] = _OF_A_RUN[name](run, self)
+            return vars(self)[name]
+        if run is not None and name in vars(run.settings):
+            return getattr(run.settings, name)
+        return super().__getattr__(name)
+
+
+def certify(run: Any, comparator: Any = None) -> list[Verdict]:
     return [
-        name
-        for name in BOUNDS
-        if name.startswith(f"{settings.algorithm}.") and name not in left_out
+        min(verdicts_of(run, bound, comparator), key=_severity) for bound in run.settings.own_bounds
     ]
 
 
-def certify(run: "Run", comparator: Any = None) -> list[Verdict]:
-    verdicts, names = [], theorems_for(run.settings)
-    experts = _contenders(run) if _DIFFER_BY_EXPERT.intersection(names) else None
-    for name in names:
-        each = [check(BOUNDS[name], facts) for facts in facts_of(run, name, comparator, experts)]
-        verdicts.append(min(each, key=_severity))
-    return verdicts
+def verdicts_of(run: Any, bound: Bound, comparator: Any = None, **given: Any) -> Iterator[Verdict]:
+    """One for each expert that the bound may be tightest for. `given` facts replace the run's."""
+
+    def facts(**expert: int) -> Facts:
+        shared = {"run": run, "comparator": comparator, **given, **expert}
+        return RunFacts(**bound.given(RunFacts(**shared)) | shared)
+
+    of_best = facts()
+    yield check(bound, of_best)
+    if _DIFFER_BY_EXPERT & vars(of_best).keys():
+        others = (expert for expert in _contenders(run) if expert != run.best_expert)
+        yield from (check(bound, facts(expert=expert)) for expert in others)
 
 
-def _contenders(run: "Run") -> list[int]:
+def theorems_for(settings: Any) -> list[str]:  # OLD
+    return [bound.theorem for bound in settings.own_bounds]
+
+
+def facts_of(run: Any, theorem: str, comparator: Any = None) -> Iterator[Facts]:  # OLD
+    from reference.bounds import BOUNDS
+
+    each = theorem in {"mwu.second_order", "mwu.absolute", "mwu.gains", "mwu.prior", "hedge.prior"}
+    for expert in range(run.settings.columns) if each else [run.best_expert]:
+        facts = RunFacts(run=run, comparator=comparator, expert=expert)
+        yield facts.but(**BOUNDS[theorem].given(facts))
+
+
+def rate_in(theorem: str, settings: Any) -> Any:  # OLD
+    if settings.beta is None:
+        return settings.eta
+    if theorem == "wm.divide.mistakes" and settings.beta:
+        return 1 / settings.beta - 1
+    return 1 - settings.beta
+
+
+def _contenders(run: Any) -> list[int]:
     """Leaves out experts who do no better than another on anything that a bound grows with."""
     priors = [-mpq(share) for share in run.settings.starting_weights]
     totals = (run.expert_costs, run.expert_squares, run.expert_magnitudes)
@@ -92,62 +131,3 @@ def check(bound: Bound, facts: Facts) -> Verdict:
     measured, limit = Real.of(bound.measured(facts, reals)), Real.of(bound.limit(facts, reals))
     slack = measured - limit if bound.is_floor else limit - measured
     return Verdict(bound.theorem, holds, measured=measured, limit=limit, slack=slack, facts=facts)
-
-
-def facts_of(
-    run: "Run", theorem: str, comparator: Any = None, experts: Iterable[int] | None = None
-) -> Iterator[Facts]:
-    """The run's facts, once for each expert (of `experts`) that the theorem is checked against."""
-    settings = run.settings
-    lowest, highest = run.cost_range
-    facts = Facts(
-        Fraction(settings.n),
-        Fraction(run.days),
-        run.score,
-        run.best_cost,
-        eta=rate_in(theorem, settings),
-        beta=settings.beta,
-        lazy=settings.lazy,
-        lowest_cost=lowest,
-        highest_cost=highest,
-    )
-    if theorem in _DIFFER_BY_EXPERT:
-        for expert in range(settings.columns) if experts is None else experts:
-            cost = run.expert_costs[expert]
-            yield facts._replace(
-                expert_score=cost,
-                squares=run.expert_squares[expert],
-                magnitudes=run.expert_magnitudes[expert],
-                gain=-run.score,
-                expert_gain=-cost,
-                prior=settings.prior[expert] if settings.prior else None,
-            )
-    elif theorem == "mwu.no_regret" and run.days:
-        least = 2 * bounds.ideal_rate(settings.n, run.days, reals)
-        yield facts._replace(epsilon=Fraction(rounded(least.upper, 2, up=True)))
-    elif theorem == "mwu.relative_entropy":
-        yield _against_mixture(run, facts, comparator)
-    elif theorem == "hedge.regret":
-        yield facts._replace(expected_squares=run.expected_squares)
-    else:
-        yield facts
-
-
-def rate_in(theorem: str, settings: Settings) -> Fraction | None:
-    """The theorem's η. For weighted majority that is the one which gives the run's factor."""
-    if settings.beta is None:
-        return settings.eta
-    if theorem == "wm.divide.mistakes" and settings.beta:
-        return 1 / settings.beta - 1
-    return 1 - settings.beta
-
-
-def _against_mixture(run: "Run", facts: Facts, comparator: Any) -> Facts:
-    n = run.settings.n
-    shares = distribution("comparator", [1] * n if comparator is None else comparator, n)
-    pairs = zip(shares, run.settings.starting_weights, strict=True)
-    return facts._replace(
-        mixture_score=sum(map(Fraction.__mul__, shares, run.expert_costs)),
-        mixture_magnitudes=sum(map(Fraction.__mul__, shares, run.expert_magnitudes)),
-        divergence=reals.total(bounds.divergence_term(q, p, reals) for q, p in pairs),
-    )

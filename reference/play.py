@@ -1,102 +1,86 @@
-"""Runs the rule that the settings name, on exact vectors or on enclosures."""
+"""Runs an algorithm's own day: exactly, or on enclosures of so many bits."""
 
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
-from functools import partial
-from typing import TypeAlias
+from types import SimpleNamespace
+from typing import Any
 
 from gmpy2 import mpq
 
-from reference import rules
-from reference.days import Day
+from reference.algorithm import EXPECTED_COST, Algorithm
+from reference.arithmetic.intervals import Interval
+from reference.arithmetic.numbers import fraction
+from reference.arithmetic.reals import Real
+from reference.arithmetic.rigorous import WORKING_BITS, at_bits, digits, enclosed
+from reference.arithmetic.vectors import ExactVector
 from reference.errors import InputError
-from reference.intervals import Interval, IntervalVector
-from reference.numbers import exact_text, fraction
-from reference.rates import tuned_rate
-from reference.reals import Real, where
-from reference.rules import DoublingState, State, Vector
-from reference.settings import TIES, Settings
-from reference.vectors import ExactVector
+from reference.feedback import Day
+
+__all__ = ["WORKING_BITS"]  # OLD
 
 MAX_EXACT_DAYS = 3000  # an exact total's digits grow as the square of the days
-WORKING_BITS = 128
+MAX_EXACT_BITS = 2**22  # of a weight in an exact total: some rules double its digits each day
+_EXACT_PER_BIT = 4  # on enclosures, a number stays exact while it has so many times their bits
 
-AnyState: TypeAlias = State | DoublingState
+AnyState = Any  # OLD
 
 
-def working_bits(settings: Settings) -> int | None:
+def is_rational(settings: Algorithm) -> bool:
+    """Whether its day takes no exp, logarithm or root. It never branches, so one day shows that."""
+    import numpy as np
+
+    from reference.arithmetic import floats
+
+    taken = []
+
+    def noted(value: Any, *_: Any) -> Any:
+        taken.append(True)
+        return value
+
+    math = SimpleNamespace(**vars(floats) | dict.fromkeys(("exp", "ln", "sqrt", "power"), noted))
+    small, ones = settings.but(n=2).on(math), floats.vector([1, 1])
+    with np.errstate(all="ignore"):
+        small.day(small.start(ones, math), Day(ones, 1), math)
+    return not taken
+
+
+def working_bits(settings: Algorithm) -> int | None:
     """None where the weights are rational, and so kept exact."""
-    return WORKING_BITS if settings.algorithm == "hedge" else None
+    return None if is_rational(settings) else WORKING_BITS
 
 
-def _lift(vector: ExactVector, bits: int | None) -> Vector:
-    return vector if bits is None else vector.enclose(bits)
+def opening(settings: Algorithm, bits: int | None = None) -> Any:
+    """The state before day one. Its weights are enclosed to so many bits, or else kept exact."""
+    math = at_bits(bits or WORKING_BITS)
+    state = _kept(settings, settings.start(ExactVector.of(settings.starting_weights), math), bits)
+    return state if settings.votes else state._replace(score=enclosed(state.score, math.bits))
 
 
-def _starting_weights(settings: Settings, bits: int | None) -> Vector:
-    return _lift(ExactVector.of(settings.starting_weights), bits)
+def advance(settings: Algorithm, state: Any, day: Day, bits: int | None = None) -> Any:
+    """The state after `day`. Refuses a day that leaves no distribution."""
+    return _kept(settings, settings.day(state, day, at_bits(bits or WORKING_BITS)), bits)
 
 
-def opening(settings: Settings, bits: int | None = None) -> AnyState:
-    """The state before day one. Its weights are exact, or enclosed to so many bits."""
-    start = rules.doubling_start if settings.doubling else rules.start
-    state = start(_starting_weights(settings, bits))
-    if settings.votes:
-        return state
-    return state._replace(score=Interval.around(state.score, bits or WORKING_BITS))
-
-
-def predict(settings: Settings, weights: ExactVector, advice: ExactVector) -> int:
-    prediction: int = rules.vote(weights, advice, TIES[settings.ties], where)
-    return prediction
-
-
-def advance(settings: Settings, state: AnyState, day: Day, bits: int | None = None) -> AnyState:
-    """The state after `day`. With exact weights, refuses a day that leaves no distribution."""
-    after = _apply_rule(settings, state, _lift(day.values, bits), day.outcome, bits)
+def _kept(settings: Algorithm, state: Any, bits: int | None) -> Any:
+    settings.check(state.weights)
     if bits is None:
-        check_weights(settings, after.weights)
-    return after
+        return state
+    return _shortened(state._replace(weights=state.weights.enclose(bits)), bits)
 
 
-def _apply_rule(
-    settings: Settings, state: AnyState, values: Vector, outcome: int | None, bits: int | None
-) -> AnyState:
-    if settings.gains:
-        values = rules.as_costs(values)
-    if isinstance(state, DoublingState):
-        rate, fresh = partial(tuned_rate, settings.n), _starting_weights(settings, bits)
-        return rules.doubling_day(state, values, rate, fresh, where)
-    if settings.votes:
-        tie = TIES[settings.ties]
-        return rules.majority_day(state, values, outcome, settings.beta, tie, settings.lazy, where)
-    if settings.algorithm == "rwm":
-        return rules.rwm_day(state, values, outcome, settings.eta)
-    if settings.algorithm == "mwu":
-        return rules.mwu_day(state, values, settings.eta)
-    return rules.hedge_day(state, values, settings.eta, IntervalVector.exp)
+def _shortened(part: Any, bits: int) -> Any:
+    if isinstance(part, tuple):
+        return tuple.__new__(type(part), [_shortened(each, bits) for each in part])
+    return enclosed(part, bits) if digits(part) > _EXACT_PER_BIT * bits else part
 
 
-def check_weights(settings: Settings, weights: ExactVector) -> None:
-    if settings.eta is not None and settings.eta > 1 and min(weights.numerators) < 0:
-        expert = next(index for index, top in enumerate(weights.numerators) if top < 0)
-        raise InputError(
-            f"expert {expert}: eta = {exact_text(settings.eta)} would make its weight negative"
-        )
-    if not any(weights.numerators):
-        raise InputError(no_weight_left(settings))
+def predict(settings: Algorithm, weights: Any, advice: Any) -> int:  # OLD
+    from reference.algorithm import State
+
+    return int(settings.predict(State(weights, 0), advice, at_bits(WORKING_BITS)))
 
 
-def no_weight_left(settings: Settings) -> str:
-    if settings.votes:
-        return (
-            "no expert would be left: every one has been wrong. Halving needs an expert who never "
-            "is; weighted majority with a factor above 0 does not"
-        )
-    return "every weight would be zero: use a rate below 1"
-
-
-def states(settings: Settings, days: Iterable[Day], bits: int | None = None) -> Iterator[AnyState]:
+def states(settings: Algorithm, days: Iterable[Day], bits: int | None = None) -> Iterator[Any]:
     """The state as each day begins, and after the last."""
     state = opening(settings, bits)
     yield state
@@ -108,41 +92,65 @@ def states(settings: Settings, days: Iterable[Day], bits: int | None = None) -> 
         yield state
 
 
-def last_state(settings: Settings, days: Iterable[Day], bits: int | None = None) -> AnyState:
+def last_state(settings: Algorithm, days: Iterable[Day], bits: int | None = None) -> Any:
     for state in states(settings, days, bits):
         last = state
     return last
 
 
 def total_cost(
-    settings: Settings, count: int, days: Callable[[], Iterable[Day]], known: Interval
+    settings: Algorithm, count: int, days: Callable[[], Iterable[Day]], known: Interval
 ) -> Real:
-    """The expected cost of `count` days, first as `known`, and replayed when more is asked."""
+    """The total of `count` days, first as `known`, and replayed when more is asked."""
 
     def enclose(bits: int) -> Interval:
         if bits <= known.bits:
             return known
         score: Interval = last_state(settings, days(), bits).score
-        return score
+        return score if score.is_finite else known
 
-    def solve() -> Fraction | None:
-        if settings.algorithm == "hedge":
-            return None
-        if count > MAX_EXACT_DAYS:
-            raise InputError(
-                f"an exact total is limited to {MAX_EXACT_DAYS:,} days, and this run has "
-                f"{count:,}: use .lower and .upper"
-            )
-        return _exact_total(settings, days())
-
-    return Real(enclose, solve)
+    return Real(enclose, lambda: _exact_total(settings, count, days))
 
 
-def _exact_total(settings: Settings, days: Iterable[Day]) -> Fraction:
-    state, terms = opening(settings), [mpq(0)]
-    for day in days:
-        state = advance(settings, state._replace(score=0), day)
-        terms.append(mpq(state.score))
+def _exact_total(
+    settings: Algorithm, count: int, days: Callable[[], Iterable[Day]]
+) -> Fraction | None:
+    terms = _even_costs(settings, days()) if settings.scored == EXPECTED_COST else None
+    if terms is None:
+        terms = _daily_scores(settings, count, days())
+    if terms is None:
+        return None
     while len(terms) > 1:  # in pairs, so that only the last few additions are large
         terms = [sum(terms[index : index + 2]) for index in range(0, len(terms), 2)]
-    return fraction(terms[0])
+    return fraction(sum(terms))
+
+
+def _even_costs(settings: Algorithm, days: Iterable[Day]) -> list[Any] | None:
+    """If on each day all experts cost the same, that is what the day costs at any weights."""
+    terms: list[Any] = []
+    for day in days:
+        cost, *others = set(settings.costs(day, at_bits(WORKING_BITS)).entries)
+        if others:
+            return None
+        terms.append(cost)
+    return terms
+
+
+def _daily_scores(settings: Algorithm, count: int, days: Iterable[Day]) -> list[Any] | None:
+    """Each exactly, unless one is irrational."""
+    if count > MAX_EXACT_DAYS:
+        if not is_rational(settings):
+            return None
+        raise InputError(
+            f"an exact total is limited to {MAX_EXACT_DAYS:,} days, and this run has "
+            f"{count:,}: use .lower and .upper"
+        )
+    state, terms = opening(settings), []
+    for day in days:
+        state = advance(settings, state._replace(score=0), day)
+        if isinstance(state.score, Interval):
+            return None
+        if digits(state.score) > MAX_EXACT_BITS:
+            raise InputError("the exact total has too many digits: use .lower and .upper")
+        terms.append(mpq(state.score))
+    return terms

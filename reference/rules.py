@@ -1,3 +1,4 @@
+# OLD
 """One day of each algorithm, as pure functions.
 
 This is the only statement of the algorithms. On exact vectors it is the reference; on symbolic

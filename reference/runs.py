@@ -5,24 +5,27 @@ from copy import copy
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from reference import intervals, play, rules
-from reference.days import Day
+from reference import play
+from reference.algorithm import EXPECTED_COST, MISTAKES, TOTAL_LOSS, Algorithm, expected_cost
+from reference.arithmetic import intervals
+from reference.arithmetic.intervals import Interval
+from reference.arithmetic.reals import FIRST_BITS, Real
+from reference.arithmetic.rigorous import at_bits
+from reference.certify import Verdict, certify
 from reference.errors import InputError
-from reference.fast import shares, totals, votes
+from reference.fast import totals
+from reference.fast.paths import Weighed, played_fast
 from reference.fast.shares import PROBABILITY_DRIFT, PROBABILITY_ERROR
 from reference.fast.table import Table
-from reference.intervals import Interval
-from reference.reals import FIRST_BITS, Real
-from reference.settings import Settings
+from reference.feedback import Day
+from reference.replay import Replayed
+from reference.sequences import best_sequence
 from reference.tables.arrays import as_arrays
-
-if TYPE_CHECKING:
-    from reference.certify import Verdict
 
 __all__ = ["PROBABILITY_DRIFT", "PROBABILITY_ERROR", "Run"]
 
@@ -32,82 +35,75 @@ _COPIED_BYTES = 2**19  # to copy more would show in the time and the memory of a
 class Run:
     """An algorithm played from day one over a table with a row a day.
 
-    A large array is not copied, so leave it unchanged while the run is in use. `progress` is told,
-    now and then, how many days have been played.
+    A large array is not copied: an answer that has to read it again raises if it has changed.
+    `progress` is told, now and then, how many days have been played.
     """
 
     def __init__(
         self,
-        settings: Settings,
+        settings: Algorithm,
         values: Any,
         outcomes: Any = None,
         progress: Callable[[int], object] | None = None,
     ) -> None:
         self.settings = settings
         self.values, self.outcomes = as_arrays(settings, values, outcomes)
+        self.outcomes = copy(self.outcomes)
         if not _is_large(self.values):
-            self.values, self.outcomes = copy(self.values), copy(self.outcomes)
+            self.values = copy(self.values)
         self.days = len(self.values)
-        self._played = Table(settings, self.values, self.outcomes)
-        watched = replace(self._played, progress=progress)
-        if settings.votes:
-            self._erred = votes.mistaken_days(watched)
-            self._said = self._erred ^ (self.outcomes == rules.UP)
-        else:
-            self._paid = shares.expected_total(watched)
+        self._given = Table(settings, self.values, self.outcomes)
+        self._fingerprint = self._given.fingerprint() if _is_large(self.values) else None
+        watched = replace(self._given, progress=progress)
+        self._played: Any = played_fast(watched) or Replayed(watched)
 
     def _table(self) -> Table:
-        """The table, for one more reading. If it was not copied, it must still give this run."""
-        if _is_large(self.values) and not self._plays_the_same():
+        """The table, for one more reading. If it was not copied, it must be as it was."""
+        if self._fingerprint and self._fingerprint != self._given.fingerprint():
             raise InputError(
                 "the array has changed since it was run: run it again, or give run() a copy"
             )
-        return self._played
-
-    def _plays_the_same(self) -> bool:
-        if self.settings.votes:
-            erred = votes.mistaken_days(self._played)
-            said = erred ^ (self.outcomes == rules.UP)
-            return np.array_equal(erred, self._erred) and np.array_equal(said, self._said)
-        paid = shares.expected_total(self._played)  # a BLAS need not round alike twice
-        return bool(paid.lower <= self._paid.upper and self._paid.lower <= paid.upper)
+        return self._given
 
     def each_day(self) -> Iterator[Day]:
         return map(self._table().day, range(self.days))
 
-    def _require(self, name: str, *, voting: bool) -> None:
-        if self.settings.votes != voting:
-            kind, other = ("draws an expert", "expected_cost") if voting else ("votes", "mistakes")
-            raise InputError(f"{self.settings.algorithm} {kind}, so it has no {name}: use {other}")
+    def _require(self, name: str, *scored: str) -> None:
+        if self.settings.scored not in scored:
+            raise InputError(f"{self.settings.name} has no {name}: use {self.settings.scored}")
 
     @cached_property
-    def predictions(self) -> list[int]:
-        self._require("predictions", voting=True)
-        predictions: list[int] = self._said.view(np.uint8).tolist()
-        return predictions
+    def score(self) -> Any:
+        """The algorithm's total: a count of mistakes, or else a `Real`."""
+        if self.settings.votes:
+            return self._played.total
+        return play.total_cost(self.settings, self.days, self.each_day, self._played.total)
 
     @property
     def mistakes(self) -> int:
-        self._require("mistakes", voting=True)
-        return int(np.count_nonzero(self._erred))
-
-    @cached_property
-    def expected_cost(self) -> Real:
-        self._require("expected_cost", voting=False)
-        return play.total_cost(self.settings, self.days, self.each_day, self._paid)
+        self._require(MISTAKES, MISTAKES)
+        return int(self.score)
 
     @property
-    def score(self) -> int | Real:
-        """The mistakes of an algorithm that votes, or else the expected cost."""
-        return self.mistakes if self.settings.votes else self.expected_cost
+    def expected_cost(self) -> Real:
+        self._require(EXPECTED_COST, EXPECTED_COST)
+        return Real.of(self.score)
+
+    @property
+    def total_loss(self) -> Real:
+        self._require(TOTAL_LOSS, TOTAL_LOSS)
+        return Real.of(self.score)
+
+    @cached_property
+    def predictions(self) -> list[Any]:
+        """Each day's vote; or its blend, as a float in the table's units."""
+        self._require("predictions", MISTAKES, TOTAL_LOSS)
+        return self.settings.feedback.in_units(self.settings, self._played.predictions)
 
     def probabilities(self) -> NDArray[np.float64]:
         """Normalised weights as each day begins and after the last, within PROBABILITY_ERROR."""
-        table = self._table()
-        return shares.probabilities(table, self._penalties if self.settings.lazy else table.costs)
-
-    def _penalties(self, span: slice) -> NDArray[Any]:
-        return self._played.wrong(span) * self._erred[span, None]
+        rows: NDArray[np.float64] = self._played.probabilities(self._table())
+        return rows
 
     @cached_property
     def _summary(self) -> totals.Summary:
@@ -134,17 +130,16 @@ class Run:
     @cached_property
     def expected_squares(self) -> Real:
         """Σₜ Σᵢ pᵢ·costᵢ², which `hedge.regret` speaks of."""
-        self._require("expected_squares", voting=False)
+        self._require("expected_squares", EXPECTED_COST)
 
         def enclose(bits: int) -> Interval:
-            if bits <= FIRST_BITS:
-                return shares.expected_total(self._table(), squared=True)
+            if bits <= FIRST_BITS and isinstance(self._played, Weighed):
+                return self._played.expected_squares(self._table())
             terms = [Interval.around(0, bits)]
             states = play.states(self.settings, self.each_day(), bits)
             for day, state in zip(self.each_day(), states, strict=False):
-                costs = day.costs(self.settings)
-                squares = (costs * costs).enclose(bits)
-                terms.append(rules.expected_cost(state.weights, squares))
+                costs = self.settings.costs(day, at_bits(bits))
+                terms.append(expected_cost(state.weights, costs * costs))
             return intervals.total(terms)
 
         return Real(enclose)
@@ -159,15 +154,20 @@ class Run:
 
     @property
     def regret(self) -> Fraction | Real:
-        return self.score - self.best_cost
+        regret: Fraction | Real = self.score - self.best_cost
+        return regret
 
-    def bounds(self, comparator: Any = None) -> list["Verdict"]:
+    def best_sequence(self, price: Real) -> tuple[Fraction, int]:
+        """The total cost and the switches of the best sequence of experts, at a price a switch."""
+        math = at_bits(FIRST_BITS)
+        rows = (self.settings.costs(day, math).entries for day in self.each_day())
+        return best_sequence(rows, price.lower)
+
+    def bounds(self, comparator: Any = None) -> list[Verdict]:
         """Each of the algorithm's bounds, checked on this run.
 
         `comparator` is the distribution q of `mwu.relative_entropy`, uniform by default.
         """
-        from reference.certify import certify
-
         return certify(self, comparator)
 
 

@@ -10,8 +10,8 @@ import numpy as np
 from gmpy2 import mpq
 from numpy.typing import NDArray
 
-from reference import rules
-from reference.numbers import fraction, rounded
+from reference import feedback
+from reference.arithmetic.numbers import fraction, rounded
 
 # digits / 10^places, padded to MOST_DIGITS, with the sign of the nearest double. Where the digits
 # are 0, it is that double as it prints.
@@ -39,9 +39,9 @@ def exact(costs: NDArray[Any]) -> list[Any]:
 
 def as_costs(gains: NDArray[Any]) -> NDArray[Any]:
     if gains.dtype != WRITTEN:
-        return np.asarray(rules.as_costs(gains))
+        return np.asarray(feedback.as_costs(gains))
     costs = gains.copy()
-    costs["double"] = rules.as_costs(gains["double"])
+    costs["double"] = feedback.as_costs(gains["double"])
     return costs
 
 

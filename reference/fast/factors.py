@@ -1,23 +1,23 @@
-"""The factors of `rules` on whole arrays, with what they can be off by.
+"""An algorithm's factors on whole arrays, with what they can be off by.
 
 `fill` writes factors as plain doubles, of which `plain_days` may be multiplied in a row. Where
 that is 0, `scaled` gives them with exponents apart. `error` bounds the relative error of either.
 """
 
 import math
-from collections.abc import Callable
 from fractions import Fraction
+from types import SimpleNamespace
 from typing import Any
 
 import gmpy2
 import numpy as np
 from numpy.typing import NDArray
 
-from reference import rules
+from reference.arithmetic.numbers import fraction
 from reference.fast import entries
 from reference.fast.scaled import UNIT, Floats, Scaled
 from reference.fast.totals import column_totals
-from reference.numbers import fraction
+from reference.parameters import MAX_RATE
 
 SMALLEST = 1 / 16  # a linear factor below this has lost digits, so it is worked out exactly
 EXP2_ERROR = 8 * UNIT  # assumed of numpy.exp2: at least four units in the last place
@@ -28,14 +28,13 @@ _PIVOT_REACH = 2**21  # over pivot × columns, reading costs off the potential l
 
 
 class Linear:
-    """The factors of `rule(costs, rate)`, which fall in a straight line from 1 as costs rise.
+    """The factors 1 − slope·cost.
 
     With a `pivot`, `fill` saves a pass by writing pivot − cost, which is pivot × the factor.
     """
 
-    def __init__(self, rule: Callable[[Any, Any], Any], rate: Fraction, columns: int) -> None:
-        self._rule, self._rate = rule, gmpy2.mpq(rate)
-        slope: Fraction = 1 - rule(1, rate)
+    def __init__(self, slope: Fraction, columns: int) -> None:
+        self._slope = gmpy2.mpq(slope)
         least = max(1 - float(slope), SMALLEST)
         self.error = UNIT * (2 + 3 * (1 - least) / least)
         self.plain_days = int(SPREAD / (1e-3 - math.log2(least))) if least > SMALLEST else 0
@@ -48,10 +47,10 @@ class Linear:
         if self.pivot:
             np.subtract(float(self.pivot), costs, out=factors)
         else:
-            factors[:] = self._rule(costs, float(self._rate))
+            factors[:] = 1 - float(self._slope) * costs
 
     def scaled(self, costs: NDArray[Any]) -> Scaled:
-        plain = self._rule(entries.doubles(costs).astype(np.float64), float(self._rate))
+        plain = 1 - float(self._slope) * entries.doubles(costs).astype(np.float64)
         factors, small = Scaled.of(plain), plain < SMALLEST
         distinct, places = np.unique(costs[small], return_inverse=True)
         redone = Scaled.nearest(self._exact(distinct))
@@ -70,11 +69,11 @@ class Linear:
         return logarithms
 
     def _exact(self, costs: NDArray[Any]) -> list[Any]:
-        return [self._rule(cost, self._rate) for cost in entries.exact(costs)]
+        return [1 - self._slope * cost for cost in entries.exact(costs)]
 
 
 class Exponential:
-    """The factors of `hedge`."""
+    """The factors exp(−rate·cost)."""
 
     pivot = None
 
@@ -85,7 +84,7 @@ class Exponential:
         self.error = EXP2_ERROR + 3 * UNIT * float(rate)
 
     def _power(self, cost: Fraction | int) -> Any:
-        return gmpy2.mpq(rules.exponential_factors(cost, self._rate, lambda power: power))
+        return gmpy2.mpq(-self._rate * cost)
 
     def fill(self, factors: Floats, costs: NDArray[Any]) -> None:
         np.multiply(self._doublings, costs, out=factors)
@@ -99,6 +98,52 @@ class Exponential:
         return [gmpy2.mpfr(self._power(total)) for total in column_totals(costs).costs]
 
 
-def majority_rule(wrong: Any, beta: Any) -> Any:
-    """Where the outcome is down, advice is 1 just where it is wrong."""
-    return rules.majority_factors(wrong, rules.DOWN, beta)
+class _Line:
+    """level + slope·cost. Any operation that leaves the straight lines raises `TypeError`."""
+
+    def __init__(self, level: Any, slope: Any) -> None:
+        self.level, self.slope = Fraction(level), Fraction(slope)
+
+    def __add__(self, other: Any) -> "_Line":
+        line = other if isinstance(other, _Line) else _Line(other, 0)
+        return _Line(self.level + line.level, self.slope + line.slope)
+
+    def __mul__(self, scalar: Any) -> "_Line":
+        return _Line(self.level * Fraction(scalar), self.slope * Fraction(scalar))
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __neg__(self) -> "_Line":
+        return self * -1
+
+    def __sub__(self, other: Any) -> "_Line":
+        return self.__add__(-other)
+
+    def __rsub__(self, other: Any) -> "_Line":
+        return (-self).__add__(other)
+
+    def __truediv__(self, scalar: Any) -> "_Line":
+        return self * (1 / Fraction(scalar))
+
+
+class _Power:
+    def __init__(self, exponent: _Line) -> None:
+        self.exponent = exponent
+
+
+class OtherFactorsError(Exception):
+    """They are neither linear nor exponential, so there is no error bound for them."""
+
+
+def factors_of(settings: Any) -> Linear | Exponential:
+    """Runs the algorithm's own `factors` on an unknown cost, to see what they are."""
+    try:
+        found = settings.factors(_Line(0, 1), SimpleNamespace(exp=_Power, number=Fraction))
+    except (TypeError, AttributeError):
+        raise OtherFactorsError from None
+    match found:
+        case _Line(level=1, slope=slope) if 0 <= -slope <= MAX_RATE:
+            return Linear(-slope, settings.columns)
+        case _Power(exponent=_Line(level=0, slope=slope)) if 0 <= -slope <= MAX_RATE:
+            return Exponential(-slope)
+    raise OtherFactorsError

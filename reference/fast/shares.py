@@ -6,11 +6,11 @@ import numpy as np
 from gmpy2 import mpq
 from numpy.typing import NDArray
 
+from reference.arithmetic.intervals import Interval
+from reference.arithmetic.reals import FIRST_BITS
 from reference.fast.scaled import MARGIN, UNIT, Floats
 from reference.fast.table import Table
 from reference.fast.weights import Costs, Weights, weigh
-from reference.intervals import Interval
-from reference.reals import FIRST_BITS
 
 PROBABILITY_ERROR = 1e-10
 PROBABILITY_DRIFT = 1.9 * PROBABILITY_ERROR  # bounds |ln(computed / true)| of their weights

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import xxhash
 from numpy.typing import NDArray
 
-from reference import rules
-from reference.days import Day, read_day
+from reference import feedback
+from reference.algorithm import Algorithm
 from reference.errors import located
 from reference.fast import entries
-from reference.settings import Settings
+from reference.feedback import Day
 
 # Large blocks pay for NumPy's calls, and small ones spare the cache and fresh memory.
 FEWEST_CELLS, MOST_CELLS = 2**18, 2**19
@@ -22,7 +23,7 @@ _BITS_OF_ONE = np.float64(1).view(np.uint64)
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    settings: Settings
+    settings: Algorithm
     values: NDArray[Any]
     outcomes: Any
     progress: Callable[[int], object] | None = None
@@ -35,12 +36,17 @@ class Table:
         cells = min(max(self.values.size // _BLOCKS, FEWEST_CELLS), MOST_CELLS)
         return max(1, cells // self.settings.columns)
 
+    def fingerprint(self) -> bytes:
+        """Differs, short of a 128-bit collision, once any cell has changed."""
+        digest = xxhash.xxh3_128()
+        for first in range(0, len(self), self.block_days):
+            digest.update(np.ascontiguousarray(self.values[first : first + self.block_days]).data)
+        return digest.digest()
+
     def day(self, index: int) -> Day:
-        outcome = None if self.outcomes is None else self.outcomes[index : index + 1].tolist()[0]
-        row = self.values[index]
-        values = entries.exact(row) if row.dtype == entries.WRITTEN else row.tolist()
+        outcome = None if self.outcomes is None else _given(self.outcomes[index : index + 1])[0]
         with located(f"day {index + 1}"):
-            return read_day(self.settings, values, outcome)
+            return self.settings.read(_given(self.values[index]), outcome)
 
     def spans(self, length: int, days: range | None = None) -> Iterator[slice]:
         """The days, so many at a time. Each span counts as progress once it has been used."""
@@ -56,7 +62,7 @@ class Table:
         advice, outcomes = self.values[span], self.outcomes[span]
         if not (_are_labels(advice) and _are_labels(outcomes)):
             labels = np.column_stack([advice, outcomes])
-            self._refuse(span, (labels == rules.UP) | (labels == rules.DOWN))
+            self._refuse(span, (labels == feedback.UP) | (labels == feedback.DOWN))
         return _bytes(advice), _bytes(outcomes)
 
     def wrong(self, span: slice) -> NDArray[np.uint8]:
@@ -78,6 +84,10 @@ class Table:
         """The day-by-day reader has the words for it."""
         self.day(span.start + int(valid.all(axis=1).argmin()))
         raise AssertionError("the day-by-day reader accepted a bad day")
+
+
+def _given(row: NDArray[Any]) -> list[Any]:
+    return entries.exact(row) if row.dtype == entries.WRITTEN else list(row.tolist())
 
 
 def _are_amounts(amounts: NDArray[Any]) -> bool:

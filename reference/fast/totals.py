@@ -8,12 +8,13 @@ import numpy as np
 from gmpy2 import mpq
 from numpy.typing import NDArray
 
-from reference import rules
+from reference import feedback
+from reference.arithmetic.numbers import fraction
+from reference.arithmetic.rigorous import WORKING_BITS, at_bits
 from reference.fast import entries
 from reference.fast.decimals import MOST_PLACES, decimals
 from reference.fast.scaled import Floats, Integers
 from reference.fast.table import Table
-from reference.numbers import fraction
 
 _TILE_CELLS = 2**14
 _TILE_COLUMNS = 8
@@ -33,6 +34,8 @@ class Summary(NamedTuple):
 
 
 def summary(table: Table) -> Summary:
+    if table.settings.feedback is feedback.FORECASTS:
+        return _summary_of_losses(table)
     experts = _expert_totals(table)
     if not len(table):
         lowest = highest = Fraction(0)
@@ -41,6 +44,13 @@ def summary(table: Table) -> Summary:
     else:
         lowest, highest = map(fraction, entries.extremes(table.values))
     return Summary(experts, (-highest, -lowest) if table.settings.gains else (lowest, highest))
+
+
+def _summary_of_losses(table: Table) -> Summary:
+    losses = np.zeros(table.values.shape, object)
+    for day in range(len(table)):
+        losses[day] = table.settings.costs(table.day(day), at_bits(WORKING_BITS)).fractions()
+    return Summary(column_totals(losses), (losses.min(initial=1), losses.max(initial=0)))
 
 
 def _expert_totals(table: Table) -> Totals:
@@ -53,7 +63,7 @@ def _expert_totals(table: Table) -> Totals:
         return Totals(mistakes, mistakes.copy(), mistakes.copy())
     totals = column_totals(table.values)
     if table.settings.gains:
-        return totals._replace(costs=list(map(rules.as_costs, totals.costs)))
+        return totals._replace(costs=list(map(feedback.as_costs, totals.costs)))
     return totals
 
 

@@ -7,11 +7,11 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
-from reference import play, rules
+from reference.algorithms.majority import VotingRule
+from reference.arithmetic import reals
 from reference.errors import InputError
 from reference.fast.scaled import MARGIN, UNIT, Floats, Integers, across
 from reference.fast.tally import Tally
-from reference.settings import TIES, Settings
 
 NEGLIGIBLE = 2.0**-300  # a smaller power of β is taken for 0
 
@@ -19,9 +19,9 @@ NEGLIGIBLE = 2.0**-300  # a smaller power of β is taken for 0
 class Voters:
     """A day's lead is the weight that is right less the weight that is wrong."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: VotingRule) -> None:
         self._settings = settings
-        self.beta: Fraction = rules.majority_factors(rules.UP, rules.DOWN, settings.beta)
+        self.beta: Fraction = settings.factors(1, reals)
         self._powers, self._ones = np.ones(1), np.ones(settings.columns)
         most = max(settings.counts or [1])
         self._shares = np.array([count / most for count in settings.counts or []])
@@ -47,21 +47,21 @@ class Voters:
     def errs(self, levels: Integers, wrong: NDArray[np.uint8], outcomes: Any) -> NDArray[np.bool_]:
         """Exactly whether the vote is mistaken, on each of these days."""
         signs = self._tally.signs(levels, wrong)
-        return np.where(signs == 0, outcomes != TIES[self._settings.ties], signs < 0)
+        return np.where(signs == 0, outcomes != self._settings.tie, signs < 0)
 
     def errs_once(self, levels: Integers, wrong: NDArray[np.uint8], outcome: Any) -> bool:
         """The same for one day, which is quick where both sides have the very same levels."""
         if not self._settings.counts:
             is_wrong = wrong.view(np.bool_)
             if np.sort(levels[is_wrong]).tobytes() == np.sort(levels[~is_wrong]).tobytes():
-                return bool(outcome != TIES[self._settings.ties])
+                return bool(outcome != self._settings.tie)
         return bool(self.errs(levels[None], wrong[None], outcome)[0])
 
     def are_gone(self, levels: Integers) -> Any:
         return self.beta == 0 and levels.min(axis=-1) > 0
 
     def refuse(self, day: int) -> NoReturn:
-        raise InputError(f"day {day + 1}: {play.no_weight_left(self._settings)}")
+        raise InputError(f"day {day + 1}: {self._settings.why_no_weight()}")
 
 
 def powers(beta: Fraction, count: int) -> Floats:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from reference.algorithms.majority import VotingRule
 from reference.fast.lazy import play_lazily
 from reference.fast.scaled import Floats, Integers, running
 from reference.fast.table import Table
@@ -18,9 +19,9 @@ _OPEN_CELLS = 2**15  # open votes wait until there are enough to be worth the ca
 
 
 @np.errstate(under="ignore")
-def mistaken_days(table: Table) -> NDArray[np.bool_]:
+def mistaken_days(table: Table, rule: VotingRule) -> NDArray[np.bool_]:
     erred = np.zeros(len(table), np.bool_)
-    (play_lazily if table.settings.lazy else _play)(table, Voters(table.settings), erred)
+    (play_lazily if rule.lazy else _play)(table, Voters(rule), erred)
     return erred
 
 

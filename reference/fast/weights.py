@@ -14,15 +14,15 @@ import gmpy2
 import numpy as np
 from numpy.typing import NDArray
 
-from reference import play, rules
+from reference.algorithm import Algorithm
+from reference.algorithms.doubling import DoublingRule
+from reference.arithmetic import reals
+from reference.arithmetic.vectors import ExactVector
 from reference.errors import located
 from reference.fast import entries
-from reference.fast.factors import Exponential, Linear, majority_rule
+from reference.fast.factors import Exponential, Linear, factors_of
 from reference.fast.scaled import MAX_ROWS, SHORT_ROW, UNIT, Floats, Scaled, running
 from reference.fast.table import Table
-from reference.rates import tuned_rate
-from reference.settings import Settings
-from reference.vectors import ExactVector
 
 Factors = Linear | Exponential
 Costs = Callable[[slice], NDArray[Any]]
@@ -51,19 +51,14 @@ def weigh(table: Table, costs: Costs, days: int, most_drift: float) -> Iterator[
         yield from _weigh_period(table, costs, period, factors, most_drift)
 
 
-def _periods(settings: Settings, days: int) -> Iterator[tuple[range, Factors]]:
+def _periods(settings: Algorithm, days: int) -> Iterator[tuple[range, Factors]]:
     """The stretches of days that begin with fresh weights."""
-    columns = settings.columns
-    if settings.beta is not None:
-        yield range(days), Linear(majority_rule, settings.beta, columns)
-    elif settings.eta is None:
-        for length in (1 << power for power in range(days.bit_length())):
-            period = range(length - 1, min(2 * length - 1, days))
-            yield period, Linear(rules.linear_factors, tuned_rate(settings.n, length), columns)
-    elif settings.algorithm == "hedge":
-        yield range(days), Exponential(settings.eta)
-    else:
-        yield range(days), Linear(rules.linear_factors, settings.eta, columns)
+    if not isinstance(settings, DoublingRule):
+        yield range(days), factors_of(settings)
+        return
+    for length in (1 << power for power in range(days.bit_length())):
+        period = range(length - 1, min(2 * length - 1, days))
+        yield period, factors_of(settings.period(length, reals).but(counts=settings.counts))
 
 
 def _weigh_period(
@@ -118,25 +113,25 @@ def _by_step(costs: NDArray[Any], room: Floats) -> NDArray[Any]:
     return room
 
 
-def _starting_weights(settings: Settings) -> Scaled:
+def _starting_weights(settings: Algorithm) -> Scaled:
     if settings.prior or settings.counts:
         return Scaled.nearest(settings.starting_weights)
     return Scaled.of(np.ones(settings.n))
 
 
-def _check(settings: Settings, weights: Scaled, first: int) -> None:
+def _check(settings: Algorithm, weights: Scaled, first: int) -> None:
     """Refuse the first day that leaves no distribution, as the learners do."""
     signs = np.sign(weights.mantissas).astype(np.int8)
     bad = (signs.min(axis=1) < 0) | (signs.max(axis=1) == 0)
     if bad.any():
         with located(f"day {first + bad.argmax()}"):
-            play.check_weights(settings, ExactVector(signs[bad.argmax()].tolist()))
+            settings.check(ExactVector(signs[bad.argmax()].tolist()))
 
 
 class _Anchor:
     """The weights' logarithms at high precision, brought up to date when drift has built up."""
 
-    def __init__(self, settings: Settings, costs: Costs, factors: Factors, day: int) -> None:
+    def __init__(self, settings: Algorithm, costs: Costs, factors: Factors, day: int) -> None:
         self._settings, self._costs, self._factors, self._day = settings, costs, factors, day
         self._logs: list[Any] = []
 

@@ -1,0 +1,1 @@
+"""Numbers: exact, enclosed, and in floats."""

@@ -1,0 +1,93 @@
+"""Numbers as users give them, and as they are shown."""
+
+import numbers
+import reprlib
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal, InvalidOperation
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from gmpy2 import ieee, mpfr, mpq
+
+from reference.errors import InputError
+
+MAX_DIGITS = 2000  # the exact expansion of a double has at most 1,075
+MAX_EXPONENT = 2000
+_TOO_LARGE = 10 ** (MAX_DIGITS + MAX_EXPONENT)
+_DOUBLES = ieee(64)
+
+
+def rational(value: object) -> Fraction:
+    """The exact number that `value` stands for. A float means the decimal that it prints as."""
+    kind = getattr(getattr(value, "dtype", None), "kind", None)  # of a NumPy scalar
+    if kind == "b":
+        return Fraction(bool(value))
+    if isinstance(value, numbers.Rational) and kind != "m":  # a duration passes for an integer
+        top, bottom = int(value.numerator), int(value.denominator)
+        if max(abs(top), bottom) > _TOO_LARGE:
+            raise InputError(f"a number has more than {MAX_DIGITS + MAX_EXPONENT:,} digits")
+        return Fraction(top, bottom)
+    if not isinstance(value, str | Decimal | numbers.Real):
+        raise InputError(f"{reprlib.repr(value)} is not a number")
+    text = _printed(value) if kind == "f" else str(value)
+    dividend, slash, divisor = text.partition("/")
+    if not slash:
+        return _decimal(text, text)
+    if _decimal(divisor, text) == 0:
+        raise InputError(f"{reprlib.repr(text)} divides by zero")
+    return _decimal(dividend, text) / _decimal(divisor, text)
+
+
+def _printed(value: Any) -> str:
+    """The shortest decimal of a NumPy float. Its `str` hangs on the user's print options."""
+    if isinstance(value, float):
+        return float.__repr__(value)
+    import numpy
+
+    return numpy.format_float_scientific(value)
+
+
+def _decimal(part: str, text: str) -> Fraction:
+    if len(part) > MAX_DIGITS:
+        raise InputError(f"{reprlib.repr(text)} has more than {MAX_DIGITS:,} digits")
+    try:
+        # Decimal drops underscores wherever they stand, and would read the slip 0_1 as 1.
+        number = Decimal(part.replace("_", "?"))
+    except InvalidOperation:
+        raise InputError(f"{reprlib.repr(text)} is not a number") from None
+    if not number.is_finite():
+        raise InputError(f"{reprlib.repr(text)} is not a finite number")
+    if abs(number.adjusted()) > MAX_EXPONENT:
+        raise InputError(f"{reprlib.repr(text)} has an exponent beyond ±{MAX_EXPONENT:,}")
+    return Fraction(number)
+
+
+class _LowestTerms(NamedTuple):
+    numerator: int
+    denominator: int
+
+
+numbers.Rational.register(_LowestTerms)
+
+
+def fraction(*parts: Any) -> Fraction:
+    """`Fraction(*parts)`, reduced by GMP: Python's own gcd is quadratic in the digits."""
+    reduced = mpq(*parts)
+    lowest: Any = _LowestTerms(int(reduced.numerator), int(reduced.denominator))
+    return Fraction(lowest)
+
+
+def nearest_double(value: Any) -> float:
+    """Of a rational or an MPFR number, whatever the user's gmpy2 context."""
+    return float(mpfr(value, 53, _DOUBLES))
+
+
+def rounded(value: Fraction | int, digits: int, *, up: bool) -> Decimal:
+    """`value` to so many significant digits, rounded in the given direction."""
+    context = Context(prec=digits, rounding=ROUND_CEILING if up else ROUND_FLOOR)
+    return context.divide(value.numerator, value.denominator)
+
+
+def exact_text(value: Fraction | int) -> str:
+    """A decimal where a short one is exact, and otherwise a fraction. `Fraction` reads both."""
+    decimal = rounded(value, 30, up=True)
+    return f"{decimal:f}" if decimal == value and decimal.adjusted() > -30 else str(mpq(value))

@@ -1,0 +1,104 @@
+"""The `Math` of the reference: exact wherever a result is rational, and else an interval."""
+
+import operator
+from collections.abc import Callable
+from functools import cache, lru_cache, partial
+from typing import Any
+
+from gmpy2 import is_square, isqrt, mpq
+
+from reference.arithmetic.intervals import UNSURE, Interval
+from reference.arithmetic.vectors import ExactVector, Vector, entrywise
+
+WORKING_BITS = 128
+_LARGEST_EXACT_POWER = 1000
+
+
+class Rigorous:
+    """Takes scalars and vectors alike. Intervals have ends of `bits` bits."""
+
+    def __init__(self, bits: int) -> None:
+        self.bits = bits
+        self._at_rational = lru_cache(1 << 12)(self._at_rational_afresh)
+
+    def number(self, value: Any, /) -> Any:
+        return value if isinstance(value, Interval) else mpq(value)
+
+    def exp(self, value: Any, /) -> Any:
+        return entrywise(partial(self._rising, "exp"), value)
+
+    def ln(self, value: Any, /) -> Any:
+        return entrywise(partial(self._rising, "log"), value)
+
+    def sqrt(self, value: Any, /) -> Any:
+        return entrywise(partial(self._rising, "sqrt"), value)
+
+    def power(self, base: Any, exponent: Any, /) -> Any:
+        return entrywise(self._power, base, exponent)
+
+    def equal(self, left: Any, right: Any, /) -> Any:
+        return entrywise(_equal, left, right)
+
+    def where(self, condition: Any, then: Any, otherwise: Any, /) -> Any:
+        if type(condition) is not bool:
+            return entrywise(self._either, condition, then, otherwise)
+        chosen, other = (then, otherwise) if condition else (otherwise, then)
+        if isinstance(other, Vector) and not isinstance(chosen, Vector):
+            return other.filled(chosen)
+        return chosen
+
+    def _either(self, condition: Any, then: Any, otherwise: Any) -> Any:
+        if condition is UNSURE:
+            return Interval.around(then, self.bits).hull(Interval.around(otherwise, self.bits))
+        return then if condition else otherwise
+
+    def _rising(self, function: str, value: Any) -> Any:
+        if isinstance(value, Interval):
+            return value.rising(function)
+        return self._at_rational(function, value)
+
+    def _at_rational_afresh(self, function: str, value: Any) -> Any:
+        exact = _RATIONAL_VALUES[function](mpq(value))
+        return Interval.around(value, self.bits).rising(function) if exact is None else exact
+
+    def _power(self, base: Any, exponent: Any) -> Any:
+        is_whole = not isinstance(exponent, Interval) and exponent.denominator == 1
+        if is_whole and abs(exponent) <= _LARGEST_EXACT_POWER:
+            return self.number(base) ** int(exponent)
+        return Interval.around(base, self.bits) ** (int(exponent) if is_whole else exponent)
+
+
+at_bits = cache(Rigorous)
+
+
+def _root(value: Any) -> Any:
+    top, bottom = value.numerator, value.denominator
+    return mpq(isqrt(top), isqrt(bottom)) if is_square(top) and is_square(bottom) else None
+
+
+_RATIONAL_VALUES: dict[str, Callable[[Any], Any]] = {
+    "exp": lambda value: mpq(1) if value == 0 else None,
+    "log": lambda value: mpq(0) if value == 1 else None,
+    "sqrt": _root,
+}
+
+
+def _equal(left: Any, right: Any) -> Any:
+    sides = (operator.le(left, right), operator.ge(left, right))
+    return False if False in sides else UNSURE if UNSURE in sides else True
+
+
+def digits(value: Any) -> int:
+    """How many bits an exact scalar or vector takes an entry. An interval counts as 0."""
+    if isinstance(value, ExactVector):
+        longest = max(value.denominator, max(value.numerators), -min(value.numerators))
+        return int(longest.bit_length())
+    if isinstance(value, Vector):
+        return max(map(digits, value.entries))
+    if isinstance(value, Interval):
+        return 0
+    return int(max(value.numerator.bit_length(), value.denominator.bit_length()))
+
+
+def enclosed(value: Any, bits: int) -> Any:
+    return value.enclose(bits) if isinstance(value, Vector) else Interval.around(value, bits)

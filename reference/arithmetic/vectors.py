@@ -1,0 +1,165 @@
+"""A number an expert, with the operations that an algorithm's day is written in."""
+
+import operator
+from collections.abc import Callable, Iterable, Sequence
+from fractions import Fraction
+from functools import reduce
+from itertools import repeat
+from math import lcm
+from typing import Any
+
+from gmpy2 import gcd, mpq, mpz, sign
+
+from reference.arithmetic.intervals import Interval
+from reference.arithmetic.numbers import fraction
+
+_RATIONALS = (int, Fraction, mpq, mpz)
+
+
+def entrywise(operation: Callable[..., Any], *operands: Any) -> Any:
+    """`operation` on each expert's entries. A scalar stands for itself at every expert."""
+    if not any(isinstance(operand, Vector) for operand in operands):
+        return operation(*operands)
+    columns = (each.entries if isinstance(each, Vector) else repeat(each) for each in operands)
+    return Vector(list(map(operation, *columns)))
+
+
+def _lifted(operation: Callable[[Any, Any], Any]) -> Callable[[Any, Any], "Vector"]:
+    def method(self: "Vector", other: Any) -> "Vector":
+        others = other.entries if isinstance(other, Vector) else repeat(other)
+        return Vector(list(map(operation, self.entries, others)))
+
+    return method
+
+
+class Vector:
+    """Each entry is a rational of GMP's, or an interval."""
+
+    def __init__(self, entries: Sequence[Any]) -> None:
+        self.entries = entries
+
+    def __add__(self, other: Any) -> "Vector":
+        return _add(self, other)
+
+    def __mul__(self, other: Any) -> "Vector":
+        return _multiply(self, other)
+
+    def __radd__(self, other: Any) -> "Vector":
+        return self + other
+
+    def __rmul__(self, other: Any) -> "Vector":
+        return self * other
+
+    def __neg__(self) -> "Vector":
+        return Vector([-entry for entry in self.entries])
+
+    def __sub__(self, other: Any) -> "Vector":
+        return self.__add__(-other)
+
+    def __rsub__(self, other: Any) -> "Vector":
+        return (-self).__add__(other)
+
+    def __truediv__(self, other: Any) -> "Vector":
+        return self * (1 / mpq(other)) if isinstance(other, _RATIONALS) else _divide(self, other)
+
+    __rtruediv__ = _lifted(lambda entry, other: other / entry)
+    __pow__ = _lifted(operator.pow)
+    __lt__ = _lifted(operator.lt)
+    __le__ = _lifted(operator.le)
+    __gt__ = _lifted(operator.gt)
+    __ge__ = _lifted(operator.ge)
+
+    def __bool__(self) -> bool:
+        raise TypeError("a vector is not true or false: branch with math.where")
+
+    def total(self) -> Any:
+        return reduce(operator.add, self.entries)
+
+    def dot(self, other: "Vector") -> Any:
+        return (self * other).total()
+
+    def largest(self) -> Any:
+        rough = next((entry for entry in self.entries if isinstance(entry, Interval)), None)
+        if rough is None:
+            return max(self.entries)
+        ends = self.enclose(rough.bits).entries
+        return Interval(max(e.lower for e in ends), max(e.upper for e in ends), rough.bits)
+
+    def filled(self, scalar: Any) -> "Vector":
+        """As long as this, with `scalar` at every expert."""
+        return Vector([scalar] * len(self.entries))
+
+    def signs(self) -> list[int]:
+        """−1 for an entry that is surely negative, 0 for one that is surely not positive, else 1."""
+        tops = (entry.upper if type(entry) is Interval else entry for entry in self.entries)
+        return list(map(sign, tops))
+
+    def fractions(self) -> list[Fraction]:
+        return list(map(fraction, self.entries))
+
+    def enclose(self, bits: int) -> "Vector":
+        return Vector([Interval.around(entry, bits) for entry in self.entries])
+
+
+_add, _multiply, _divide = map(_lifted, (operator.add, operator.mul, operator.truediv))
+
+
+class ExactVector(Vector):
+    """Integers over one shared denominator, so that a product or a sum pays for no gcd."""
+
+    def __init__(self, numerators: Sequence[Any], denominator: Any = 1) -> None:
+        self.numerators, self.denominator = numerators, denominator
+
+    @classmethod
+    def of(cls, values: Iterable[Fraction | int]) -> "ExactVector":
+        vector = cls.of_ratios([value.as_integer_ratio() for value in values])
+        return cls(list(map(mpz, vector.numerators)), mpz(vector.denominator))
+
+    @classmethod
+    def of_ratios(cls, ratios: Sequence[tuple[int, int]]) -> "ExactVector":
+        """Keeps Python's integers, which are the faster while they are small."""
+        shared = lcm(*{bottom for _, bottom in ratios})
+        return cls([top * (shared // bottom) for top, bottom in ratios], shared)
+
+    @property
+    def entries(self) -> list[Any]:  # type: ignore[override]
+        return [mpq(top, self.denominator) for top in self.numerators]
+
+    def __add__(self, other: Any) -> Vector:
+        if isinstance(other, ExactVector):
+            tops: Iterable[Any] = other.numerators
+        elif isinstance(other, _RATIONALS):
+            tops = repeat(other.numerator)
+        else:
+            return super().__add__(other)
+        common = gcd(self.denominator, other.denominator)
+        ours, theirs = other.denominator // common, self.denominator // common
+        sums = [a * ours + b * theirs for a, b in zip(self.numerators, tops, strict=False)]
+        return ExactVector(sums, self.denominator * ours)
+
+    def __mul__(self, other: Any) -> Vector:
+        if isinstance(other, ExactVector):
+            tops = list(map(operator.mul, self.numerators, other.numerators))
+            return ExactVector(tops, self.denominator * other.denominator)
+        if not isinstance(other, _RATIONALS):
+            return super().__mul__(other)
+        # Without this, dividing by their total would double the weights' digits.
+        scale = mpq(other) / self.denominator
+        return ExactVector([top * scale.numerator for top in self.numerators], scale.denominator)
+
+    def __neg__(self) -> Vector:
+        return ExactVector([-top for top in self.numerators], self.denominator)
+
+    def total(self) -> Any:
+        return mpq(sum(self.numerators), self.denominator)
+
+    def signs(self) -> list[int]:
+        return list(map(sign, self.numerators))
+
+    def filled(self, scalar: Any) -> Vector:
+        return ExactVector([1] * len(self.numerators)) * scalar
+
+    def enclose(self, bits: int) -> Vector:
+        bottom = Interval.around(self.denominator, bits)
+        around = {top: top / bottom for top in set(self.numerators)}
+        return Vector([around[top] for top in self.numerators])

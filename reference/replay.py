@@ -1,0 +1,63 @@
+"""A whole run of any algorithm, by its own day on enclosures. It is what has no fast path."""
+
+from typing import Any
+
+import gmpy2
+import numpy as np
+
+from reference import play
+from reference.algorithm import EXPECTED_COST
+from reference.arithmetic.intervals import Interval
+from reference.arithmetic.numbers import nearest_double
+from reference.arithmetic.rigorous import WORKING_BITS, at_bits, enclosed
+from reference.errors import TooWideError
+from reference.fast.scaled import Floats
+from reference.fast.table import Table
+
+_BITS = (WORKING_BITS, 512, 2048, 8192)
+_WIDTH = 2.0**-50  # of the potential's enclosure, as a part of it
+_DOUBLES = gmpy2.context(precision=53)
+
+
+class Replayed:
+    """Raises `TooWideError` where the most bits do not give the day's probabilities."""
+
+    def __init__(self, table: Table) -> None:
+        settings = table.settings
+        self._rows = np.empty((len(table) + 1, settings.columns))
+        self.predictions: list[Any] = []
+        # A tie between two sides shows only in exact weights.
+        for bits in (None,) if settings.votes and play.is_rational(settings) else _BITS:
+            if (reached := self._play(table, bits)) > len(table):
+                return
+        raise TooWideError(reached)
+
+    def _play(self, table: Table, bits: int | None) -> int:
+        """How many rows of probabilities so many bits settle."""
+        settings, math = table.settings, at_bits(bits or WORKING_BITS)
+        days = (table.day(span.start) for span in table.spans(1))
+        self.predictions.clear()
+        for index, state in enumerate(play.states(settings, days, bits)):
+            weights = state.weights.enclose(math.bits)
+            potential = weights.total()
+            if not _is_narrow(potential) or (settings.votes and type(state.score) is not int):
+                return index
+            self._rows[index] = [_DOUBLES.div(w.upper, potential.upper) for w in weights.entries]
+            self.total = state.score
+            if settings.scored != EXPECTED_COST and index < len(table):
+                said = settings.predict(state, table.day(index).values, math)
+                self.predictions.append(said if settings.votes else _double(said, math.bits))
+        return len(self._rows)
+
+    def probabilities(self, table: Table) -> Floats:
+        return self._rows.copy()
+
+
+def _is_narrow(potential: Interval) -> bool:
+    """Its width is the sum of the weights' widths, so this bounds the error in all the shares."""
+    width = _DOUBLES.sub(potential.upper, potential.lower)
+    return bool(potential.lower > 0 and width <= _DOUBLES.mul(potential.lower, _WIDTH))
+
+
+def _double(value: Any, bits: int) -> float:
+    return nearest_double(enclosed(value, bits).upper)
