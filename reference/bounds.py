@@ -40,7 +40,7 @@ class Facts:
     _replace = but  # OLD
 
 
-_OLD_FIELDS = (  # OLD
+_OLD_FIELDS = (  # noqa: SIM905  # OLD
     "eta beta lazy lowest_cost highest_cost squares magnitudes gain expert_gain prior epsilon "
     "expected_squares mixture_score mixture_magnitudes divergence"
 ).split()
@@ -113,6 +113,8 @@ def some_days(run: Facts, math: Math) -> Wordings:
 
 
 def __getattr__(name: str) -> Any:  # OLD
+    if name.startswith("_"):
+        raise AttributeError(name)
     from reference.algorithms import linear, majority
 
     return getattr(linear, name, None) or getattr(majority, name)

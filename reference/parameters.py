@@ -3,7 +3,7 @@
 import numbers
 import reprlib
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Annotated, Any, ClassVar
 
@@ -22,7 +22,7 @@ class Parameter:
 
     meaning: str
     metavar: ClassVar[str | None] = None  # of a flag that takes a list
-    is_always_written: ClassVar[bool] = False  # in a case, even at its default
+    is_always_written: bool = field(default=False, kw_only=True)  # in a case, even at its default
 
     def read(self, name: str, value: Any, n: int) -> Any:
         """The value as the algorithm keeps it, or `InputError`."""
@@ -42,7 +42,7 @@ class Number(Parameter):
     symbol: str
     lowest: int | None = None
     highest: int | None = None
-    is_always_written = True
+    is_always_written: bool = field(default=True, kw_only=True)
 
     def read(self, name: str, value: Any, n: int) -> Fraction:
         with located(name):
@@ -82,7 +82,6 @@ class Flag(Parameter):
 class Choice(Parameter):
     choices: tuple[str, ...]
     wording: str = "{}"
-    is_always_written: bool = False  # type: ignore[misc]
 
     def read(self, name: str, value: Any, n: int) -> str:
         return one_of(name, value, self.choices)

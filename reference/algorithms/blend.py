@@ -16,6 +16,10 @@ Loss = Annotated[
 Range = Annotated[Any, Span("the least and the greatest value that a forecast or outcome can be")]
 
 
+def blend(weights: PerExpert, forecasts: PerExpert) -> Scalar:
+    return weights.dot(forecasts) / weights.total()
+
+
 @register
 class BlendRule(Algorithm):
     """Its day sees forecasts and outcomes scaled from `range` to [0, 1]."""
@@ -30,14 +34,14 @@ class BlendRule(Algorithm):
     counts: Counts = None
 
     def predict(self, state: State, values: PerExpert, math: Math) -> Scalar:
-        return state.weights.dot(values) / state.weights.total()
+        return blend(state.weights, values)
 
     def factors(self, costs: PerExpert, math: Math) -> PerExpert:
         return exponential_factors(costs, self.eta, math)
 
     def day(self, state: State, today: Day, math: Math) -> State:
-        blend = self.predict(state, today.values, math)
-        lost = state.score + LOSSES[self.loss](blend - today.outcome, math)
+        error = self.predict(state, today.values, math) - today.outcome
+        lost = state.score + LOSSES[self.loss](error, math)
         return State(state.weights * self.factors(self.costs(today, math), math), lost)
 
     @classmethod

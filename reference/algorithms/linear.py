@@ -26,13 +26,17 @@ from reference.parameters import Counts, Gains, Prior, Rate, distribution
 SLOWEST_SHARE = Fraction(4, 5)  # of the ideal rate, at which the tuned bounds still hold
 
 
+def linear_factors(costs: PerExpert, eta: Scalar) -> PerExpert:
+    return 1 - eta * costs
+
+
 class LinearFactors(ProductRule):
     """What MWU and randomized weighted majority share: all but the feedback."""
 
     eta: Rate
 
     def factors(self, costs: PerExpert, math: Math) -> PerExpert:
-        return 1 - self.eta * costs
+        return linear_factors(costs, self.eta)
 
     @classmethod
     def tuned(cls, n: int, days: int, given: Mapping[str, Any], *, signed: bool) -> dict[str, Any]:

@@ -28,6 +28,16 @@ Lazy = Annotated[Any, Flag("update only on the algorithm's own mistakes")]
 Ties = Annotated[str, Choice("the vote on a tie (default up)", tuple(TIES), "ties predict {}")]
 
 
+def vote(weights: PerExpert, advice: PerExpert, tie: Scalar, math: Math) -> Scalar:
+    up = weights.dot(advice)
+    down = weights.dot(1 - advice)
+    return math.where(up > down, UP, math.where(up < down, DOWN, tie))
+
+
+def majority_factors(costs: PerExpert, beta: Scalar) -> PerExpert:
+    return 1 - (1 - beta) * costs
+
+
 class VotingRule(Algorithm):
     """What weighted majority and halving share: all but β."""
 
@@ -44,12 +54,10 @@ class VotingRule(Algorithm):
         return TIES[self.ties]
 
     def predict(self, state: State, values: PerExpert, math: Math) -> Scalar:
-        up = state.weights.dot(values)
-        down = state.weights.dot(1 - values)
-        return math.where(up > down, UP, math.where(up < down, DOWN, self.tie))
+        return vote(state.weights, values, self.tie, math)
 
     def factors(self, costs: PerExpert, math: Math) -> PerExpert:
-        return 1 - (1 - self.beta) * costs
+        return majority_factors(costs, self.beta)
 
     def after_vote(self, state: State, prediction: Scalar, today: Day, math: Math) -> State:
         """Count the mistake, then penalise the wrong experts; if lazy, only after a mistake."""

@@ -14,6 +14,10 @@ from reference.parameters import Gains, Number, Rate
 Share = Annotated[Any, Number("the part of the weight that is shared out each day", "α", 0, 1)]
 
 
+def shared(kept: PerExpert, alpha: Scalar, n: Scalar) -> PerExpert:
+    return (1 - alpha) * kept + alpha * kept.total() / n
+
+
 @register
 class ShareRule(Algorithm):
     name = "share"
@@ -26,13 +30,11 @@ class ShareRule(Algorithm):
     def factors(self, costs: PerExpert, math: Math) -> PerExpert:
         return exponential_factors(costs, self.eta, math)
 
-    def shared(self, kept: PerExpert) -> PerExpert:
-        return (1 - self.alpha) * kept + self.alpha * kept.total() / self.n
-
     def day(self, state: State, today: Day, math: Math) -> State:
         costs = self.costs(today, math)
         paid = state.score + expected_cost(state.weights, costs)
-        return State(self.shared(state.weights * self.factors(costs, math)), paid)
+        kept = state.weights * self.factors(costs, math)
+        return State(shared(kept, self.alpha, self.n), paid)
 
     @classmethod
     def tuned(cls, n: int, days: int, given: Mapping[str, Any], *, signed: bool) -> dict[str, Any]:

@@ -45,10 +45,10 @@ class Vector:
         return _multiply(self, other)
 
     def __radd__(self, other: Any) -> "Vector":
-        return self + other
+        return self.__add__(other)
 
     def __rmul__(self, other: Any) -> "Vector":
-        return self * other
+        return self.__mul__(other)
 
     def __neg__(self) -> "Vector":
         return Vector([-entry for entry in self.entries])
@@ -90,7 +90,7 @@ class Vector:
         return Vector([scalar] * len(self.entries))
 
     def signs(self) -> list[int]:
-        """−1 for an entry that is surely negative, 0 for one that is surely not positive, else 1."""
+        """−1 where an entry is surely negative, 0 where it is surely not positive, else 1."""
         tops = (entry.upper if type(entry) is Interval else entry for entry in self.entries)
         return list(map(sign, tops))
 
@@ -157,7 +157,7 @@ class ExactVector(Vector):
         return list(map(sign, self.numerators))
 
     def filled(self, scalar: Any) -> Vector:
-        return ExactVector([1] * len(self.numerators)) * scalar
+        return ExactVector([1] * len(self.numerators)).__mul__(scalar)
 
     def enclose(self, bits: int) -> Vector:
         bottom = Interval.around(self.denominator, bits)
