@@ -62,6 +62,10 @@ class Algorithm(_Record):
     gains: bool = False
     prior: Any = None
     counts: Any = None
+    eta: Any = None  # OLD
+    beta: Any = None  # OLD
+    lazy: Any = False  # OLD
+    ties: str = "up"  # OLD
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -147,7 +151,12 @@ class Algorithm(_Record):
 
     @classmethod
     def required(cls) -> list[str]:
-        return [f.name for f in fields(cls) if f.default is MISSING and f.name in cls.parameters]
+        return [
+            field.name
+            for field in fields(cls)
+            if (field.default is MISSING and field.name in cls.parameters)
+            or (field.default is None and field.name in cls.numbers())  # OLD
+        ]
 
     @classmethod
     def why_needed(cls, name: str) -> str:
@@ -221,7 +230,7 @@ class Algorithm(_Record):
         return self.prior or self.counts or (1,) * int(self.n)
 
     def __getattr__(self, name: str) -> Any:  # OLD
-        old = {"eta": None, "beta": None, "lazy": False, "ties": "up", "doubling": False}
+        old = {"doubling": False}
         if name == "algorithm":
             return self.name
         if name in old:

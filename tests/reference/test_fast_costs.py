@@ -6,8 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reference import rules
-from reference.fast import factors, shares, weights
+from reference.fast import factors, shares
 from reference.numbers import rational
 from reference.runs import PROBABILITY_ERROR, Run
 from reference.settings import Settings
@@ -116,7 +115,7 @@ class Unlucky(factors.Linear):
 def test_a_tenth_less_error_bound_is_noticed(monkeypatch):
     game = Settings.of("mwu", 2, eta=0), [[1, -1]] * 200
     use_small_blocks(monkeypatch, 8)
-    monkeypatch.setattr(weights, "Linear", Unlucky)
+    monkeypatch.setattr(factors, "Linear", Unlucky)
     assert_agrees(*game)
     monkeypatch.setattr(shares, "MARGIN", 0.9)
     with pytest.raises(AssertionError):
@@ -126,7 +125,7 @@ def test_a_tenth_less_error_bound_is_noticed(monkeypatch):
 @pytest.mark.parametrize("rate", ["1e-7", "0.003", "0.1", "0.47", "0.93", "0.9999", "1.1"])
 def test_linear_factors_are_as_accurate_as_they_claim(rate):
     rate, costs = Fraction(rate), np.random.default_rng(9).uniform(-1, 1, 1500)
-    linear = factors.Linear(rules.linear_factors, rate, 2)
+    linear = factors.Linear(rate, 2)
     if linear.plain_days:
         linear.fill(plain := np.empty(len(costs)), costs)
         computed = [Fraction(factor) / (linear.pivot or 1) for factor in plain.tolist()]
@@ -165,6 +164,7 @@ def test_exp2_is_as_accurate_as_assumed():
 def test_the_factors_come_from_the_rules(monkeypatch, rate):
     game = Settings.of("mwu", 2, eta=rate), [[0, 0.5], [0.25, 0], [0, 0.5]]
     before = Run(*game).probabilities()
-    monkeypatch.setattr(rules, "linear_factors", lambda costs, eta: 1 - eta / 2 * costs)
+    halved = lambda costs, eta: 1 - eta / 2 * costs  # noqa: E731
+    monkeypatch.setattr("reference.algorithms.linear.linear_factors", halved)
     assert (Run(*game).probabilities()[1:] != before[1:]).all()
     assert_agrees(*game)

@@ -3,7 +3,6 @@
 import random
 import subprocess
 import sys
-from collections import Counter
 from decimal import Decimal
 from fractions import Fraction as F
 
@@ -114,23 +113,21 @@ def test_counts_stand_for_identical_experts():
         assert (grouped.mistakes, grouped.potential) == (spelled.mistakes, spelled.potential)
 
 
-class Counting(random.Random):
-    """Goes through every value that it could be asked for."""
+class Fixed(random.Random):
+    """Gives the binary digits of one number in [0, 1)."""
 
-    drawn = -1
-
-    def randrange(self, stop):
-        self.drawn += 1
-        self.stop = stop
-        return self.drawn % stop
+    def getrandbits(self, bits):
+        digits, self.rest = divmod(self.rest * 2**bits, 1)
+        return digits
 
 
 def test_sampling_is_exactly_at_the_probabilities():
-    learner, rng = MultiplicativeWeights(4, 1), Counting()
+    learner, rng, hair = MultiplicativeWeights(4, 1), Fixed(), F(1, 3**200)
     learner.update(["1/3", 1, 0, "-1/2"])
-    drawn = Counter([learner.choose(rng)])
-    drawn.update(learner.choose(rng) for _ in range(rng.stop - 1))
-    assert [F(drawn[expert], rng.stop) for expert in range(4)] == learner.probabilities
+    first, _, third, _ = learner.probabilities
+    edges = {0: 0, first - hair: 0, first + hair: 2, first + third - hair: 2, 1 - hair: 3}
+    for rng.rest, expert in (edges | {first + third + hair: 3}).items():
+        assert learner.choose(rng) == expert
 
 
 def test_hedge_draws_more_digits_at_the_edge_of_a_share():

@@ -173,7 +173,7 @@ def test_a_bad_outcome_is_named():
 
 
 def test_each_kind_of_run_refuses_the_others_results():
-    with pytest.raises(InputError, match="wm votes, so it has no expected_cost"):
+    with pytest.raises(InputError, match="wm has no expected_cost: use mistakes"):
         _ = WeightedMajority(1).run([[1]], [1]).expected_cost
     for name in ("mistakes", "predictions"):
         with pytest.raises(InputError, match=f"has no {name}: use expected_cost"):
