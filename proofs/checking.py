@@ -1,20 +1,20 @@
 """One check of the library, of some of its names, or of a user's files."""
 
 import re
-import sys
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import redirect_stdout
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from proofs import library
+from proofs import lemma_files, library
 from proofs.errata import ERRATA, Erratum, Finding, NotRefutedError
 from proofs.kernel.smt import Query
 from proofs.language import Checker, Lemma, Result, Solvers
 from proofs.language.checker import describe, place_of, source_lines
+from proofs.language.facts import Place
 from proofs.language.printing import notation
+from proofs.text import one_line
 from reference.errors import InputError
 
 
@@ -30,7 +30,13 @@ class Report:
     results: list[Result] = field(default_factory=list)  # each after those that it cites
     errata: list[CheckedErratum] = field(default_factory=list)
     asked_for: list[str] = field(default_factory=list)  # by name, or in a user's file
+    own: list[str] = field(default_factory=list)  # those in a user's file
     queries: int = 0
+
+    @property
+    def obstacles(self) -> list[Result]:
+        """The failures that are no lemma's: a file that cannot be run, or a proof left unmarked."""
+        return [each for each in self.results if each.failure and not each.lemma.argument]
 
     @property
     def failures(self) -> list[str]:
@@ -39,11 +45,16 @@ class Report:
 
 
 def prove(
-    targets: Sequence[str] = (), solvers: Sequence[str] = ("z3",), smtlib: Path | None = None
+    targets: Sequence[str] = (),
+    solvers: Sequence[str] = ("z3",),
+    smtlib: Path | None = None,
+    *,
+    everything: bool = False,
 ) -> Report:
     """Check the named theorems, errata and Python files, and what they need; or else everything.
 
-    With `smtlib`, each query is also written to that folder.
+    With `everything`, the whole library is checked beside them. With `smtlib`,
+    each query is also written to that folder.
     """
     report, counts = Report(asked_for=list(targets)), Counter[str]()
 
@@ -61,7 +72,8 @@ def prove(
     except Exception as error:  # the definitions come from running the rules, which may be broken
         return Report([_unloadable("the library", error)])
     files = [Path(target) for target in targets if target.endswith(".py")]
-    names = [name for name in targets if not name.endswith(".py")] if targets else [*known, *ERRATA]
+    names = [name for name in targets if not name.endswith(".py")]
+    names += [*known, *ERRATA] if everything or not targets else []
     for name in names:
         if name not in known and name not in ERRATA:
             raise library.unknown_name(name, [*known, *ERRATA])
@@ -75,24 +87,34 @@ def prove(
         checker.check(known[ERRATA[name].corrected if name in ERRATA else name])
         if name in ERRATA:
             report.errata.append(_check_erratum(name))
-    with redirect_stdout(sys.stderr):  # what a user's file prints is no part of the report
-        taken = set(known)
-        for path in dict.fromkeys(files):
-            try:
-                own = library.own_lemmas(path, taken)
-            except (Exception, SystemExit) as error:
-                report.results.append(_unloadable(str(path), error))
-                continue
-            for lemma in own:
-                checker.check(lemma)
-                report.asked_for.append(lemma.name)
-    report.results[:0] = checker.results.values()
+    taken, loaded, problems = set(known), [], []
+    for path in dict.fromkeys(files):
+        try:
+            own = lemma_files.load(path, taken)
+        except (Exception, SystemExit) as error:
+            problems.append(_unloadable(str(path), error))
+            continue
+        report.own += [lemma.name for lemma in own]
+        failures = [checker.check(lemma).failure for lemma in own]
+        if not any(failures):
+            loaded.append(path)  # a failure may be why a helper was never reached
+    report.asked_for += report.own
+    report.results += checker.results.values()
+    for path in loaded:
+        for name, place in lemma_files.unchecked(path, report.results):
+            advice = 'it was never checked: mark it with @lemma("a.name"), or remove it'
+            problems.append(_failed(f"{path}:{name}", advice, place))
+    report.results += problems
     return report
 
 
 def _unloadable(name: str, error: BaseException) -> Result:
-    lines = [f"{name} failed: {describe(error)}", *source_lines(place_of(error))]
-    return Result(Lemma(name, "", None), failure="\n".join(lines))
+    return _failed(name, describe(error), place_of(error))
+
+
+def _failed(name: str, cause: str, place: Place | None) -> Result:
+    lines = [f"{name} failed: {cause}", *source_lines(place)]
+    return Result(Lemma(name, "", None), failure="\n".join(map(one_line, lines)))
 
 
 def _check_erratum(name: str) -> CheckedErratum:

@@ -1,13 +1,15 @@
-"""Show a checked derivation, step by step. Without a name, list the theorems and errata."""
+"""Show a checked derivation, or those in your own file. Without either, list the theorems."""
 
+import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import redirect_stdout
 from typing import Any
 
 from proofs import library
 from proofs.checking import prove
 from proofs.cli import options
-from proofs.cli.output import Status, print_json, printable
+from proofs.cli.output import Status, print_json, print_lines
 from proofs.language.printing.styles import LATEX
 from proofs.study import latex, records, terminal
 from proofs.study.derivation import Derivation, Shelf
@@ -16,7 +18,9 @@ from reference.errors import InputError
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("name", nargs="?", metavar="NAME", help="a theorem, lemma or erratum")
+    parser.add_argument(
+        "targets", nargs="*", metavar="NAME", help="a theorem, lemma or erratum; a FILE.py of yours"
+    )
     parser.add_argument("--deep", action="store_true", help="also show all that it rests on")
     parser.add_argument("--example", action="store_true", help="follow it through a small run")
     parser.add_argument("--latex", action="store_true", help="print LaTeX for lecture notes")
@@ -24,46 +28,53 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> Status:
-    name = arguments.name
+    files = [target for target in arguments.targets if target.endswith(".py")]
+    name, *others = [target for target in arguments.targets if target not in files] or [None]
+    if others:
+        raise InputError(f"give one name, not both {name} and {others[0]}")
+    arguments.name = name
     for flag in ("deep", "example", "latex"):
-        if getattr(arguments, flag) and name is None:
+        if getattr(arguments, flag) and not arguments.targets:
             raise InputError(f"--{flag} needs a name: mwu explain lists them")
     if arguments.latex and (arguments.json or arguments.example):
         raise InputError("--latex goes with neither --json nor --example")
 
-    shelf = Shelf(prove())
-    if shelf.unloadable:
-        return report_unloadable(shelf, arguments)
+    shelf = checked(files)
+    if shelf.report.obstacles:
+        return report_obstacles(shelf, arguments)
     if name not in (None, *shelf.results, *shelf.errata):
         raise library.unknown_name(name, [*shelf.results, *shelf.errata])
-    if name is None:
+    if not arguments.targets:
         if arguments.json:
             print_json(records.listing(shelf))
         else:
-            _print(terminal.listing(shelf))
+            print_lines(terminal.listing(shelf))
         return Status.FAILS if shelf.report.failures else Status.HOLDS
-    erratum = shelf.errata.get(name)
-    names = [erratum.erratum.corrected if erratum else name]
-    if arguments.deep:
-        names += shelf.below(names[0])
+    erratum = shelf.errata.get(name or "")
+    names = [erratum.erratum.corrected if erratum else name] if name else shelf.report.own
+    below = {each for name in names for each in shelf.below(name)} if arguments.deep else set()
+    beneath = [each for each in shelf.results if each in below and each not in names]
     if arguments.json:
-        print_json(_as_json(shelf, names, arguments))
+        print_json(_as_json(shelf, names, beneath, arguments))
     else:
-        _print((_as_latex if arguments.latex else _as_text)(shelf, names, arguments))
-    failed = shelf.results[names[0]].failure or (erratum and erratum.failure)
+        print_lines((_as_latex if arguments.latex else _as_text)(shelf, names, beneath, arguments))
+    failed = any(shelf.results[each].failure for each in names) or (erratum and erratum.failure)
     return Status.FAILS if failed else Status.HOLDS
 
 
-def report_unloadable(shelf: Shelf, arguments: Namespace) -> Status:
+def checked(files: Sequence[str]) -> Shelf:
+    """The whole library, and the lemmas in a user's files."""
+    with redirect_stdout(sys.stderr):  # what a file prints is no part of the report
+        return Shelf(prove(files, everything=True))
+
+
+def report_obstacles(shelf: Shelf, arguments: Namespace) -> Status:
+    failure = "\n\n".join(result.failure or "" for result in shelf.report.obstacles)
     if arguments.json:
-        print_json({"status": "failed", "failure": shelf.report.failures[0]})
+        print_json({"status": "failed", "failure": failure})
     else:
-        _print(shelf.report.failures)
+        print_lines(failure.split("\n"))
     return Status.FAILS
-
-
-def _print(lines: Iterable[str]) -> None:
-    print(printable("\n".join(lines)))
 
 
 def _shown(
@@ -74,32 +85,42 @@ def _shown(
         yield shown, Example(shown) if arguments.example and not shown.failed else None
 
 
-def _as_text(shelf: Shelf, names: list[str], arguments: Namespace) -> Iterator[str]:
+def _as_text(
+    shelf: Shelf, names: list[str], beneath: list[str], arguments: Namespace
+) -> Iterator[str]:
     if arguments.name in shelf.errata:
         yield from terminal.erratum(shelf.errata[arguments.name], example=arguments.example)
         yield ""
     known: set[object] = set()
-    for position, (shown, example) in enumerate(_shown(shelf, names, arguments)):
-        if position == 1:
-            yield from ("", "", f"What {names[0]} rests on, from the axioms up:")
+    for position, (shown, example) in enumerate(_shown(shelf, names + beneath, arguments)):
+        if position == len(names):
+            subject = "these rest" if names[1:] else f"{names[0]} rests"
+            yield from ("", "", f"What {subject} on, from the axioms up:")
         yield from ["", ""] * (position > 0)
         yield from terminal.derivation(shown, example, known)
 
 
-def _as_latex(shelf: Shelf, names: list[str], arguments: Namespace) -> Iterator[str]:
+def _as_latex(
+    shelf: Shelf, names: list[str], beneath: list[str], arguments: Namespace
+) -> Iterator[str]:
     yield latex.PREAMBLE
     if arguments.name in shelf.errata:
         yield from latex.erratum(shelf.errata[arguments.name])
     known: set[object] = set()
-    for name in (*names[1:], names[0]):
-        yield from ("", *latex.derivation(Derivation(shelf, name, LATEX), known))
+    for name in beneath + names:
+        yield ""
+        for text in latex.derivation(Derivation(shelf, name, LATEX), known):
+            yield from text.split("\n")
 
 
-def _as_json(shelf: Shelf, names: list[str], arguments: Namespace) -> dict[str, Any]:
-    first, *below = (records.derivation(*each) for each in _shown(shelf, names, arguments))
+def _as_json(
+    shelf: Shelf, names: list[str], beneath: list[str], arguments: Namespace
+) -> dict[str, Any]:
+    shown = [records.derivation(*each) for each in _shown(shelf, names + beneath, arguments)]
+    first = shown[0] if arguments.name else {"lemmas": shown[: len(names)]}
     if arguments.deep:
-        first["below"] = below
+        first["below"] = shown[len(names) :]
     if arguments.name not in shelf.errata:
         return first
-    checked = shelf.errata[arguments.name]
-    return records.erratum(checked, example=arguments.example) | {"theorem": first}
+    erratum = shelf.errata[arguments.name]
+    return records.erratum(erratum, example=arguments.example) | {"theorem": first}

@@ -71,7 +71,8 @@ def _execute(words: Sequence[str]) -> int:
 
 
 def _fail(words: Sequence[str], message: object, status: Status) -> int:
-    print(f"mwu: {printable(str(message))}", file=sys.stderr)
+    # Further lines are indented, so that a file's name cannot pass for a message of its own.
+    print("mwu: " + printable(str(message)).replace("\n", "\n  "), file=sys.stderr)
     if "--json" in _own(words):
         print(json.dumps({"error": str(message)}), flush=True)
     return status
@@ -107,8 +108,9 @@ def main(words: Sequence[str]) -> int:
 def console() -> int:
     """`main`, in a process of its own."""
     words = sys.argv[1:]
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # Φ and η, whatever the locale
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # Φ and η, whatever the locale
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     if words and words[0] in _STOP_AT_ONCE:
         interrupted = partial(_fail, words, "interrupted", Status.INTERRUPTED)
         signal.signal(signal.SIGINT, lambda *_: os._exit(interrupted()))

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 
 from gmpy2 import mpfr
 
+from proofs.text import one_line
+from proofs.text import printable as printable
 from reference.numbers import exact_text, rounded
 from reference.reals import Real
 
@@ -24,9 +26,9 @@ class Status(IntEnum):
     CLOSED_PIPE = 141
 
 
-def printable(text: str) -> str:
-    """Users' text with its control characters spelled out, so that none reaches a terminal."""
-    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+def print_lines(lines: Iterable[str]) -> None:
+    """Each stays one line, whatever users' text is in it."""
+    print("\n".join(map(one_line, lines)))
 
 
 def number_json(value: Real | Fraction | int) -> Any:
@@ -84,9 +86,10 @@ def write_junit(path: Path, suite: str, cases: Iterable[JUnitCase]) -> None:
         failures=str(outcomes.count("failure")),
         errors=str(outcomes.count("error")),
         skipped=str(outcomes.count("skipped")),
+        time=f"{sum(case.seconds for case in cases):.3f}",
     )
     for case in cases:
-        name, message = printable(case.name), printable(case.message)
+        name, message = one_line(case.name), printable(case.message)
         child = SubElement(
             parent, "testcase", classname=suite, name=name, time=f"{case.seconds:.3f}"
         )

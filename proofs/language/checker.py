@@ -14,8 +14,9 @@ from proofs.kernel.solvers import Solvers, StepFailedError
 from proofs.kernel.terms import KernelError, Node, Sort, shape
 from proofs.language import publishing
 from proofs.language.facts import Citable, Fact, Place, Step
-from proofs.language.printing import notation
+from proofs.language.printing import notation, notebook
 from proofs.language.proof import Proof
+from proofs.text import one_line
 
 _OWN_FOLDERS = (Path(__file__).parent, Path(rules.__file__).parent, Path(inspect.__file__).parent)
 
@@ -29,6 +30,14 @@ class Lemma(Citable):
     @property
     def flat_summary(self) -> str:
         return " ".join(self.summary.split())
+
+    @property
+    def place(self) -> Place | None:
+        code = getattr(self.argument, "__code__", None)
+        return code and Place(code.co_filename, code.co_firstlineno)
+
+    def _repr_latex_(self) -> str:
+        return Checker().check(self).as_latex(with_steps=False)
 
     def check(self) -> "Result":
         """Raises `KernelError`, with the report of the failure, unless the lemma is proved."""
@@ -70,6 +79,7 @@ class Result:
     uses: list[str] = field(default_factory=list)
     failure: str | None = None
     proof: Proof | None = None  # which has its example
+    follows_another: bool = False  # it failed only because a lemma that it cites did
     seconds: float = 0.0  # without the lemmas that it cites
 
     @property
@@ -86,6 +96,17 @@ class Result:
             "" if self.conclusion is None else notation.statement(self.hypotheses, self.conclusion)
         )
 
+    def as_latex(self, *, with_steps: bool = True) -> str:
+        steps = [(step.goal, step.reason) for step in self.steps] if with_steps else []
+        name = f"{self.lemma.name} ({self.status})"
+        return notebook.derivation(name, self.hypotheses, self.conclusion, steps)
+
+    _repr_latex_ = as_latex
+
+
+class _CitedFailedError(KernelError):
+    pass
+
 
 class Checker:
     """Checks each lemma once. Nothing is kept from one checker to the next."""
@@ -100,7 +121,7 @@ class Checker:
             raise KernelError(f"{cited.name} is cited in its own proof")
         theorem = self.check(cited).theorem
         if theorem is None:
-            raise KernelError(f"it rests on {cited.name}, which failed")
+            raise _CitedFailedError(f"it rests on {cited.name}, which failed")
         return theorem
 
     def check(self, target: Lemma) -> Result:
@@ -112,6 +133,7 @@ class Checker:
                 self._prove(result, proof)
             except (Exception, SystemExit) as error:  # a lemma is its author's own Python
                 result.failure = _report(result, error)
+                result.follows_another = isinstance(error, _CitedFailedError)
             finally:
                 self.in_progress.pop()
             elapsed = perf_counter() - started
@@ -144,14 +166,14 @@ def _report(result: Result, error: BaseException) -> str:
     if result.steps and (step := result.steps[-1]).theorem is None:
         lines += [f"  step {step.number}: {printer.formula(step.goal)}", *source_lines(step.place)]
     else:
-        lines += source_lines(place_of(error) or _start_of(result.lemma))
+        lines += source_lines(place_of(error) or result.lemma.place)
     if values:
         lines.append("  These values meet all that the step was given, but not its goal:")
         lines += sorted(f"    {printer.equation(node, value)}" for node, value in values.items())
         lines.append("  Either the step is false, or it needs one more fact cited.")
         if any(shape(node).sort is Sort.NATURAL and "/" in str(values[node]) for node in values):
             lines.append("  Of whole numbers, the solver knows only that unequal ones are 1 apart.")
-    return "\n".join(lines)
+    return "\n".join(map(one_line, lines))
 
 
 def describe(error: BaseException) -> str:
@@ -166,11 +188,6 @@ def place_of(error: BaseException) -> Place | None:
         if path.is_file() and not is_library:
             return Place(frame.filename, frame.lineno or 0)
     return None
-
-
-def _start_of(failed: Lemma) -> Place | None:
-    code = getattr(failed.argument, "__code__", None)
-    return code and Place(code.co_filename, code.co_firstlineno)
 
 
 def source_lines(place: Place | None) -> list[str]:

@@ -12,9 +12,11 @@ from sympy import Add, Mul, Pow
 
 from proofs.kernel import terms
 from proofs.kernel.terms import MINUS_ONE, FunctionSymbol, KernelError, Node, Sort, build
+from proofs.language import converting
 from proofs.language.printing import notation
 from proofs.language.printing.names import NOTATIONS
 from proofs.language.printing.names import Notation as Notation
+from proofs.language.printing.styles import LATEX
 
 _VARIABLE_EXPONENT = "** takes a numeral; for xᵏ, use power(x, k) from proofs.lemmas.setting"
 
@@ -23,6 +25,7 @@ class Term:
     """A sympy term, `node`, behind operators that never simplify and never answer in Python."""
 
     __slots__ = ("node",)
+    _op_priority = 100.0  # so that sympy's operators leave the work to these
 
     def __init__(self, node: Node) -> None:
         terms.shape(node)
@@ -91,19 +94,28 @@ class Term:
     def __repr__(self) -> str:
         return notation.text(self.node)
 
+    def _repr_latex_(self) -> str:
+        return f"$\\displaystyle {notation.Printer([self.node], LATEX).formula(self.node)}$"
+
+    def _sympy_(self) -> Any:
+        return converting.to_sympy(self.node)
+
+    def _latex(self, printer: Any) -> Any:
+        return printer.doprint(self._sympy_())
+
 
 def _is_scalar(value: Any) -> bool:
     return isinstance(value, Term | int | float | Fraction | sympy.Basic)
 
 
 def term(value: Any) -> Term:
-    """A whole number, a Fraction or a plain sympy expression, as a term."""
+    """A whole number, a Fraction or an ordinary sympy expression, as a term."""
     if isinstance(value, Term):
         return value
     if type(value) in (int, Fraction):
         return Term(sympy.Rational(value.numerator, value.denominator))
     if isinstance(value, sympy.Basic):
-        return Term(value)
+        return Term(converting.from_sympy(value))
     hint = ": write Fraction(1, 2), not 0.5 or 1 / 2" if isinstance(value, float) else ""
     raise KernelError(f"{value!r} ({type(value).__name__}) is not allowed in a statement{hint}")
 
@@ -174,7 +186,7 @@ class Sequence:
     """A function symbol, to be called on terms."""
 
     def __init__(self, symbol: FunctionSymbol, shown: Notation | None = None) -> None:
-        self.symbol = symbol
+        self.symbol = converting.NAMED[symbol.name] = symbol
         if shown:
             NOTATIONS[symbol] = shown
 

@@ -31,11 +31,6 @@ class Shelf:
         self.errata = {checked.name: checked for checked in report.errata}
 
     @property
-    def unloadable(self) -> bool:
-        """The definitions come from running the rules, and a broken rule may stop even that."""
-        return not self.errata
-
-    @property
     def failed(self) -> list[str]:
         results = [name for name, result in self.results.items() if result.failure]
         return results + [name for name, checked in self.errata.items() if checked.failure]

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -68,3 +69,9 @@ def test_ctrl_c_stops_a_check_wherever_it_lands(tmp_path):
     words = [sys.executable, "-m", "proofs", "prove", tmp_path / "mine.py"]
     done = subprocess.run(words, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (130, "mwu: interrupted\n")
+
+
+def test_an_error_is_utf_8_whatever_the_locale():
+    environment = os.environ | {"PYTHONIOENCODING": "ascii"}
+    command = [sys.executable, "-m", "proofs", "Φ"]
+    assert "Φ" in subprocess.run(command, env=environment, capture_output=True).stderr.decode()

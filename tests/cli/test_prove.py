@@ -1,3 +1,4 @@
+import re
 import sys
 from xml.etree import ElementTree
 
@@ -114,3 +115,61 @@ def test_a_file_that_fails(prove_file, body, cause):
 
 def test_a_missing_file(mwu, tmp_path):
     assert mwu("prove", tmp_path / "absent.py").status == 2
+
+
+@pytest.mark.parametrize(
+    "forgotten",
+    [
+        "def forgot(p):\n    return p.have(x < x)\n",
+        "def forgot(proof):\n    return logarithm.tangent.at(x=2)\n",
+        "def forgot(proof):\n    return proof.have(x < x)\n" + TRUE.replace("below", "forgot"),
+        "class Mine:\n    def forgot(self, proof):\n        return proof.induct(x, x < x)\n",
+    ],
+)
+def test_a_proof_that_nothing_checks_is_a_failure(prove_file, forgotten):
+    outcome = prove_file(TRUE + forgotten)
+    assert outcome.status == 1
+    assert "mine.py:forgot failed: it was never checked" in outcome.out
+
+
+def test_a_helper_that_a_lemma_uses_needs_no_mark(prove_file):
+    helpers = "def setting(proof):\n    proof.assume(x > 0)\n"
+    helpers += "def step(proof):\n    return proof.have(x >= 0)\n"
+    user = "@lemma('mine.user')\ndef user(proof):\n    setting(proof)\n    return step(proof)\n"
+    assert prove_file(helpers + user).status == 0
+
+
+def test_a_false_step_under_a_product_is_reported_everywhere(prove_file, tmp_path):
+    body = FALSE.replace("x > 0", "Eq(x * real('z'), 2)").replace("ln(x) < x - 1", "x < 0")
+    outcome = prove_file(body, "--json", "--junit", tmp_path / "junit.xml")
+    assert "    z = " in outcome.json["theorems"][-1]["failure"]
+    suite = ElementTree.parse(tmp_path / "junit.xml").find("testsuite")
+    assert (suite.get("failures"), float(suite.get("time")) >= 0) == ("1", True)
+
+
+FORGED = r"\nproved  forged\r\u2028\x1b[2K"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        TRUE.replace("mine.below", f"a{FORGED}"),
+        FALSE.replace("mine.wrong", f"a{FORGED}"),
+        f"x = real('x{FORGED}')" + TRUE,
+        f"x = real('x{FORGED}')" + FALSE,
+        TRUE.replace("proof.assume(x > 0)", f"raise ValueError('{FORGED}')"),
+        f"raise ValueError('{FORGED}')",
+    ],
+)
+def test_no_text_of_a_users_forges_a_line(prove_file, body):
+    lines = prove_file(body).out.splitlines()
+    assert any("forged" in line for line in lines)
+    assert all(line.isprintable() and not line.startswith("proved  forged") for line in lines)
+
+
+def test_the_default_listing_is_the_main_theorems(mwu):
+    brief = mwu("prove").out
+    assert re.search(r"proved  wm.half.mistakes +M ≤ 2.41", brief)
+    assert "ln.monotone" not in brief
+    assert "erratum.tuned_rate" in brief
+    assert "proved  ln.monotone" in mwu("prove", "wm.half.mistakes", "--all").out

@@ -1,7 +1,7 @@
 import pytest
 
 from proofs.checking import prove
-from proofs.cli import book, explain
+from proofs.cli import explain
 from proofs.study.derivation import Shelf
 from reference.bounds import BOUNDS
 
@@ -26,7 +26,6 @@ def use(monkeypatch):
     """Have the commands show a check that is made already."""
 
     def install(checked):
-        for command in (explain, book):
-            monkeypatch.setattr(command, "prove", lambda: checked.report)
+        monkeypatch.setattr(explain, "prove", lambda *_, **__: checked.report)
 
     return install

@@ -159,7 +159,7 @@ class Latex(Text):
 
     def name(self, name: str) -> str:
         name = super().name(name)
-        if name in _COMMANDS or len(name) == 1:
+        if name in _COMMANDS or (len(name) == 1 and name.isalnum()):
             return _COMMANDS.get(name, name)
         return rf"\mathrm{{{re.sub(r'[^A-Za-z0-9.]', '.', name)}}}"
 

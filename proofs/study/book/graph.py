@@ -1,12 +1,18 @@
 """What rests on what, as SVG in which each name is a link."""
 
+import html
 import re
 import subprocess
 from collections.abc import Callable, Sequence
 from importlib.metadata import files
-from json import dumps as quoted
 
 from proofs.study.derivation import Shelf
+from proofs.text import one_line
+
+
+def _quoted(text: str) -> str:
+    """Graphviz reads entities in a string, and backslashes as commands."""
+    return '"' + html.escape(one_line(text)).replace("\\", "\N{REVERSE SOLIDUS OPERATOR}") + '"'
 
 
 def _direct(shelf: Shelf, names: Sequence[str]) -> list[tuple[str, str]]:
@@ -29,9 +35,9 @@ def draw(shelf: Shelf, names: Sequence[str], link: Callable[[str], str], *, acro
     for name in names:
         result = shelf.results[name]
         kind = "failed" if result.failure else shelf.kind(name)
-        tip = result.lemma.summary.partition("\n")[0].replace('"', "'")
-        lines.append(f'{quoted(name)} [class={kind} href={quoted(link(name))} tooltip="{tip}"]')
-    lines += [f"{quoted(lower)} -> {quoted(upper)}" for lower, upper in _direct(shelf, names)]
+        tip, target = _quoted(result.lemma.summary.partition("\n")[0]), _quoted(link(name))
+        lines.append(f"{_quoted(name)} [class={kind} href={target} tooltip={tip}]")
+    lines += [f"{_quoted(lower)} -> {_quoted(upper)}" for lower, upper in _direct(shelf, names)]
     drawn = subprocess.run(
         [_program(), "-Tsvg"],
         input="\n".join([*lines, "}"]),

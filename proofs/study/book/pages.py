@@ -2,6 +2,7 @@
 
 from importlib.resources import files
 from typing import Any
+from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -9,10 +10,11 @@ from proofs.errata import REMARKS
 from proofs.language.printing.styles import LATEX
 from proofs.study import terminal, witness
 from proofs.study.book import figures, graph, typeset
-from proofs.study.contents import HUBS, outline
+from proofs.study.contents import HUBS, Chapter, outline
 from proofs.study.derivation import Derivation, Shelf, shared_glossary
 
 _AFTER_CHAPTERS = {"errata": "Errata", "tightness": "How tight?", "graph": "What rests on what"}
+_OWN = Chapter("own", "Your lemmas", "Those in the files that this book was given.", (), {})
 
 
 def render(shelf: Shelf) -> dict[str, bytes]:
@@ -23,6 +25,9 @@ def render(shelf: Shelf) -> dict[str, bytes]:
         for names in sections.values()
         for name in names
     }
+    if own := shelf.report.own:
+        chapters.append((_OWN, {"Lemmas": own}))
+        homes |= dict.fromkeys(own, _OWN.page)
     # A lemma that is cited but filed nowhere still needs a place.
     if unfiled := [name for name in shelf.results if name not in homes]:
         chapters[-1][1]["Other lemmas"] = unfiled
@@ -32,7 +37,7 @@ def render(shelf: Shelf) -> dict[str, bytes]:
     titles |= _AFTER_CHAPTERS
 
     def link(name: str) -> str:
-        return f"{homes[name]}.html#{name}"
+        return f"{homes[name]}.html#{quote(name)}"
 
     derivations = {name: Derivation(shelf, name, LATEX) for name in shelf.results}
     environment = Environment(
