@@ -42,7 +42,8 @@ def execute(arguments: Namespace) -> Status:
     if arguments.json:
         print_json({"solvers": solvers, **_as_json(report), **recheck.json})
     else:
-        print_lines([*_lines(report, solvers, arguments.all), *recheck.lines])
+        from_coq = [line for text in recheck.lines for line in text.split("\n")]
+        print_lines([*_lines(report, solvers, arguments.all), *from_coq])
     return Status.FAILS if report.failures else recheck.status
 
 

@@ -1,10 +1,99 @@
-"""The exponential, as the inverse of the logarithm, and the two estimates that Hedge needs."""
+"""The exponential, as the inverse of the logarithm: its laws, and the estimates for Hedge."""
 
 from proofs.language import And, Eq, Fact, Proof, axiom, exp, lemma, ln, real
 from proofs.lemmas import logarithm, pade
-from proofs.lemmas.setting import HALF, eta, x, y
+from proofs.lemmas.setting import HALF, eta, k, power, x, y
 
 inverse = axiom("exp.inverse", "The exponential is positive, and the logarithm undoes it.")
+
+
+@lemma("exp.logarithm")
+def of_logarithm(proof: Proof) -> Fact:
+    """The exponential undoes the logarithm."""
+    proof.assume(x > 0)
+    return proof.have(
+        Eq(exp(ln(x)), x),
+        "Both sides have the same logarithm, and the logarithm is increasing.",
+        inverse.at(x=ln(x)),
+        logarithm.increasing.at(x=x, y=exp(ln(x))),
+        logarithm.increasing.at(x=exp(ln(x)), y=x),
+    )
+
+
+@lemma("exp.zero")
+def zero(proof: Proof) -> Fact:
+    """The exponential starts at 1."""
+    return proof.have(Eq(exp(0), 1), "0 is ln 1.", logarithm.one, of_logarithm.at(x=1))
+
+
+@lemma("exp.sum")
+def of_sum(proof: Proof) -> Fact:
+    """The exponential turns sums into products."""
+    return proof.have(
+        Eq(exp(x + y), exp(x) * exp(y)),
+        "The product's logarithm is x + y.",
+        inverse,
+        inverse.at(x=y),
+        logarithm.product.at(x=exp(x), y=exp(y)),
+        of_logarithm.at(x=exp(x) * exp(y)),
+    )
+
+
+@lemma("exp.negative")
+def of_negative(proof: Proof) -> Fact:
+    """The exponential of a negative is the reciprocal."""
+    proof.defined(inverse)
+    return proof.have(Eq(exp(-x), 1 / exp(x)), "x and −x add up to 0.", of_sum.at(y=-x), zero)
+
+
+@lemma("exp.power")
+def of_multiple(proof: Proof) -> Fact:
+    """The exponential turns multiples into powers."""
+    return proof.induct(
+        k,
+        Eq(exp(k * x), power(exp(x), k)),
+        "Each further x brings one more factor.",
+        power,
+        zero,
+        of_sum.at(x=k * x, y=x),
+    )
+
+
+@lemma("exp.monotone")
+def monotone(proof: Proof) -> Fact:
+    """The exponential keeps the order of numbers."""
+    proof.assume(x <= y)
+    return proof.have(
+        exp(x) <= exp(y),
+        "Otherwise their logarithms would be out of order.",
+        inverse,
+        inverse.at(x=y),
+        logarithm.increasing.at(x=exp(y), y=exp(x)),
+    )
+
+
+@lemma("exp.increasing")
+def increasing(proof: Proof) -> Fact:
+    """It keeps a strict order too."""
+    proof.assume(x < y)
+    return proof.have(
+        exp(x) < exp(y),
+        "Equal values would have equal logarithms.",
+        monotone,
+        inverse,
+        inverse.at(x=y),
+    )
+
+
+@lemma("exp.tangent")
+def tangent(proof: Proof) -> Fact:
+    """The exponential lies above its tangent at 0."""
+    return proof.have(
+        exp(x) >= 1 + x,
+        "This is ln y ≤ y − 1 at y = exp x.",
+        inverse,
+        logarithm.tangent.at(x=exp(x)),
+    )
 
 
 @lemma("ln.quadratic_polynomial")

@@ -2,10 +2,14 @@
 
 python -m tests.mutation.survey code      rules.py and bounds.py, with the proofs as the only test
 python -m tests.mutation.survey kernel    proofs/kernel, with the kernel's tests
+
+A number after the target says how many processes to use.
 """
 
 import ast
+import compileall
 import difflib
+import gc
 import os
 import resource
 import signal
@@ -13,6 +17,7 @@ import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from importlib import import_module
+from multiprocessing import get_context
 from pathlib import Path
 
 from cosmic_ray.ast import ast_nodes, get_ast_from_path
@@ -21,7 +26,7 @@ from cosmic_ray.plugins import get_operator, operator_names
 
 from tests.mutation.mutants import ROOT, copy_project, rewrite
 
-SECONDS = 60  # of CPU, after which a mutant counts as caught
+SECONDS = 30  # of CPU, after which a mutant counts as caught
 MEMORY = 2**31
 
 
@@ -33,10 +38,28 @@ def proofs_pass():
     return not any(checker.check(lemma).failure for lemma in lemmas().values())
 
 
+class KillersFirst:
+    """A pytest plugin. Neighbouring mutants mostly fall to one test, so the latest go first."""
+
+    log = Path("killers.txt")
+
+    def pytest_collection_modifyitems(self, items):
+        killers = self.log.read_text().splitlines() if self.log.exists() else []
+        latest = {name: number for number, name in enumerate(killers, 1)}
+        items.sort(key=lambda item: -latest.get(item.nodeid, 0))
+
+    def pytest_runtest_logreport(self, report):
+        if report.failed:
+            with self.log.open("a") as log:
+                print(report.nodeid, file=log)
+
+
 def kernel_tests_pass():
     import pytest
 
-    return pytest.main(["-xq", "--assert=plain", "-p", "no:cacheprovider", "tests/kernel"]) == 0
+    os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    options = ["-xq", "--assert=plain", "--tb=no", "-p", "no:cacheprovider"]
+    return pytest.main([*options, "tests/kernel"], plugins=[KillersFirst()]) == 0
 
 
 TARGETS = {
@@ -57,24 +80,33 @@ def mutations(file):
             yield from ((file, name, occurrence) for occurrence in range(count))
 
 
+def enter_a_copy(parent):
+    """Each process mutates a copy of its own."""
+    folder = tempfile.mkdtemp(dir=parent)
+    copy_project(Path(folder))
+    compileall.compile_dir(folder, quiet=1)
+    os.chdir(folder)
+    sys.path.insert(0, folder)
+    sys.dont_write_bytecode = True
+
+
 def passes(target, file, source):
     """Runs in a fork, so that the libraries are imported once and the project each time."""
-    with tempfile.TemporaryDirectory() as folder:
-        copy_project(Path(folder))
-        rewrite(Path(folder, file), source)
-        if (child := os.fork()) == 0:
-            try:
-                resource.setrlimit(resource.RLIMIT_CPU, (SECONDS, SECONDS))
-                resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
-                signal.alarm(10 * SECONDS)
-                os.chdir(folder)
-                sys.path.insert(0, folder)
-                for stream in (1, 2):
-                    os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
-                os._exit(0 if TARGETS[target][1]() else 1)
-            finally:
-                os._exit(1)
-        return os.waitpid(child, 0)[1] == 0
+    rewrite(Path(file), source)
+    if (child := os.fork()) == 0:
+        try:
+            resource.setrlimit(resource.RLIMIT_CPU, (SECONDS, SECONDS))
+            resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
+            signal.alarm(60 * SECONDS)
+            gc.freeze()
+            for stream in (1, 2):
+                os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+            os._exit(0 if TARGETS[target][1]() else 1)
+        finally:
+            os._exit(1)
+    status = os.waitpid(child, 0)[1]
+    rewrite(Path(file), (ROOT / file).read_text(encoding="utf-8"))
+    return status == 0
 
 
 def survivor(job):
@@ -93,19 +125,23 @@ def survivor(job):
     return "\n".join([file, *list(lines)[2:]])
 
 
-def main(target):
+def main(target, processes=None):
     for library in ("sympy", "z3", "cvc5", "pytest", "hypothesis.strategies"):
         import_module(library)
-    for file in TARGETS[target][0]:
-        if not passes(target, file, (ROOT / file).read_text(encoding="utf-8")):
-            sys.exit("the test fails without any mutation")
-        with ProcessPoolExecutor() as pool:
+    with (
+        tempfile.TemporaryDirectory() as parent,
+        ProcessPoolExecutor(processes, get_context("fork"), enter_a_copy, (parent,)) as pool,
+    ):
+        for file in TARGETS[target][0]:
+            source = (ROOT / file).read_text(encoding="utf-8")
+            if not pool.submit(passes, target, file, source).result():
+                sys.exit("the test fails without any mutation")
             found = pool.map(survivor, [(target, mutation) for mutation in mutations(file)])
             tried = [change for change in found if change is not None]
-        survivors = list(filter(None, tried))
-        print(*survivors, f"{file}: {len(tried)} mutants, {len(survivors)} survive", sep="\n\n")
-        sys.stdout.flush()
+            survivors = list(filter(None, tried))
+            print(*survivors, f"{file}: {len(tried)} mutants, {len(survivors)} survive", sep="\n\n")
+            sys.stdout.flush()
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(sys.argv[1], *map(int, sys.argv[2:]))

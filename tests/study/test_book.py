@@ -49,7 +49,7 @@ async function look(name) {
 def book(shelf, tmp_path_factory):
     folder = tmp_path_factory.mktemp("book")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(command, "prove", lambda: shelf.report)
+        patch.setattr(command, "checked", lambda files: shelf)
         assert main(["book", str(folder)]) == 0
     return folder
 
