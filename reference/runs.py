@@ -47,7 +47,8 @@ class Run:
         progress: Callable[[int], object] | None = None,
     ) -> None:
         self.settings = settings
-        self.values, self.outcomes = as_arrays(settings, values, outcomes)
+        holds = settings.feedback.field(settings)
+        self.values, self.outcomes = as_arrays(holds, settings.columns, values, outcomes)
         self.outcomes = copy(self.outcomes)
         if not _is_large(self.values):
             self.values = copy(self.values)

@@ -1,122 +1,112 @@
-"""The day-by-day table of `mwu run --days`, from the exact rules."""
+"""The day-by-day table of `mwu run --days`, from the algorithm's own day."""
 
 from collections.abc import Iterator
-from fractions import Fraction
-from itertools import pairwise
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from proofs.cli.output import number_json
-from proofs.cli.run_report import Source, aligned
-from reference import play, rules
-from reference.errors import InputError
-from reference.intervals import Interval, IntervalVector
-from reference.numbers import exact_text, fraction
-from reference.reals import Real
+from gmpy2 import mpq
+
+from proofs.cli.run_input import Input
+from proofs.cli.run_report import line, score_name
+from reference import play
+from reference.algorithm import EXPECTED_COST
+from reference.arithmetic.printing import number_json, number_text
+from reference.arithmetic.rigorous import WORKING_BITS, at_bits, digits, enclosed
+from reference.feedback import DOWN, UP
 from reference.runs import Run
-from reference.vectors import Ratio
 
-MAX_DAYS = 5000  # exact weights grow by some digits a day
-MAX_CELLS = 200_000
-_EXACT_BITS = 2000  # longer fractions are carried as enclosures
-_WIDEST = 12  # characters of an exact number in the text
-_LABELS = {rules.UP: "up", rules.DOWN: "down"}
-_LABELLED = ("prediction", "outcome")
-
-Number = Fraction | Interval
+_EXACT_BITS = 2000  # longer numbers go on as enclosures, so that every day takes the same time
+_MEASURED_ROWS, _WIDEST = 50, 13  # a longer table leaves room for any number
+_LABELS = {UP: "up", DOWN: "down"}
 
 
 class Entry(NamedTuple):
     """A day as it began, and what it came to. The entry after the last day has weights alone."""
 
-    weights: list[Number]
-    potential: Number
+    weights: Any
     results: dict[str, Any]
 
 
-def check_size(days: int, columns: int) -> None:
-    if days > MAX_DAYS or days * columns > MAX_CELLS:
-        raise InputError(
-            f"--days is limited to {MAX_DAYS:,} days and {MAX_CELLS:,} cells, and this run has "
-            f"{days:,} days of {columns:,} experts: cut the table short, or use --plot"
-        )
-
-
-def _number(value: Any) -> Number:
-    if isinstance(value, Interval):
-        return value
-    if value.denominator.bit_length() > _EXACT_BITS:
-        return Interval.around(value, play.WORKING_BITS)
-    return fraction(value.numerator, value.denominator)
-
-
-def _entry(weights: Any, results: dict[str, Any]) -> Entry:
-    if isinstance(weights, IntervalVector):
-        each: list[Any] = list(weights.entries)
-    else:
-        each = [Ratio(top, weights.denominator) for top in weights.numerators]
-    return Entry(list(map(_number, each)), _number(weights.total()), results)
-
-
 def entries(run: Run) -> Iterator[Entry]:
-    settings = run.settings
-    bits = play.working_bits(settings)
-    states = play.states(settings, run.each_day(), bits)
-    total: Any = Fraction(0)
-    after = play.opening(settings, bits)
-    for day, (before, after) in zip(run.each_day(), pairwise(states), strict=True):
-        results: dict[str, Any]
-        if settings.votes:
-            vote = play.predict(settings, before.weights, day.values)
-            results = {"prediction": vote, "outcome": day.outcome, "mistakes": int(after.score)}
-        else:
-            costs = day.costs(settings)
-            cost = _number(
-                rules.expected_cost(before.weights, costs.enclose(bits) if bits else costs)
-            )
-            total = _number(total + cost)
-            results = {"expected_cost": cost, "total": total}
-        yield _entry(before.weights, results)
-    yield _entry(after.weights, {})
+    return _votes(run) if run.settings.votes else _payments(run)
 
 
-def as_json(run: Run) -> list[dict[str, Any]]:
-    def shown(value: Any) -> Any:
-        return number_json(Real(lambda bits: value) if isinstance(value, Interval) else value)
-
-    return [
-        {"day": day, "weights": list(map(shown, weights)), "potential": shown(potential)}
-        | {name: shown(value) for name, value in results.items()}
-        for day, (weights, potential, results) in enumerate(entries(run), 1)
-    ]
+def _step(settings: Any, state: Any, day: Any) -> Any:
+    """The next state, whose score is that of this day alone."""
+    is_long = digits(state.weights) > _EXACT_BITS
+    return play.advance(settings, state._replace(score=0), day, WORKING_BITS if is_long else None)
 
 
-def as_text(run: Run, source: Source) -> Iterator[str]:
-    gains = run.settings.gains
-    scored = ["expected gain" if gains else "expected cost", "total"]
-    headings = ["prediction", "outcome", "mistakes"] if run.settings.votes else scored
-    rows = [["day", *source.experts, "Φ", *headings]]
-    for index, (weights, potential, results) in enumerate(entries(run)):
-        shown = [
-            _LABELS[value] if name in _LABELLED else _text(-value if gains else value)
-            for name, value in results.items()
-        ]
-        day = _day(index, source) if results else "end"
-        rows.append([day, *map(_text, [*weights, potential]), *(shown or [""] * len(headings))])
+def _votes(run: Run) -> Iterator[Entry]:
+    """An enclosure cannot show a tie, so the run's own votes say when a lazy voter updates."""
+    settings, mistakes = run.settings, 0
+    is_lazy = getattr(settings, "lazy", False)
+    eager, state = settings.but(lazy=False) if is_lazy else settings, play.opening(settings)
+    for day, vote in zip(run.each_day(), run.predictions, strict=True):
+        mistakes += vote != day.outcome
+        yield Entry(
+            state.weights, {"prediction": vote, "outcome": day.outcome, "mistakes": mistakes}
+        )
+        if vote != day.outcome or not is_lazy:
+            state = _step(eager, state, day)
+    yield Entry(state.weights, {})
+
+
+def _payments(run: Run) -> Iterator[Entry]:
+    settings, state, total = run.settings, play.opening(run.settings), mpq(0)
+    for day in run.each_day():
+        before, state = state, _step(settings, state, day)
+        total += state.score
+        total = enclosed(total, WORKING_BITS) if digits(total) > _EXACT_BITS else total
+        results = {"expected_cost": state.score}
+        if settings.scored != EXPECTED_COST:
+            blend = settings.predict(before, day.values, at_bits(WORKING_BITS))
+            said, outcome = settings.feedback.in_units(settings, [blend, day.outcome])
+            results = {"prediction": said, "outcome": outcome, "loss": state.score}
+        yield Entry(before.weights, results | {"total": total})
+    yield Entry(state.weights, {})
+
+
+def as_json(run: Run) -> Iterator[dict[str, Any]]:
+    for day, (weights, results) in enumerate(entries(run), 1):
+        yield {
+            "day": day,
+            "weights": list(map(number_json, weights.entries)),
+            "potential": number_json(weights.total()),
+            **{name: number_json(value) for name, value in results.items()},
+        }
+
+
+def as_text(run: Run, given: Input) -> Iterator[str]:
+    rows = _rows(run, given)
+    first = list(islice(rows, _MEASURED_ROWS))
+    widths = [max(len(row[i]) for row in first if row[i:]) for i in range(len(first[0]))]
+    if len(first) == _MEASURED_ROWS:
+        widths = [len(_day(run.days - 1, given)), *(max(width, _WIDEST) for width in widths[1:])]
     yield "Weights are as each day begins."
-    yield from aligned(rows)
+    yield from (line(row, widths) for row in chain(first, rows))
+    yield ""
 
 
-def _day(index: int, source: Source) -> str:
-    number = str(index + 1)
-    name = number if source.day_names is None else source.day_name(index)
+def _rows(run: Run, given: Input) -> Iterator[list[str]]:
+    settings = run.settings
+    for index, (weights, results) in enumerate(entries(run)):
+        if not index:
+            headings = (score_name(settings) if n == settings.scored else n for n in results)
+            yield ["day", *given.table.experts, "Φ", *headings]
+        shown = [_text(-value if settings.gains else value) for value in results.values()]
+        if settings.votes and results:
+            shown[:2] = _LABELS[results["prediction"]], _LABELS[results["outcome"]]
+        elif "outcome" in results:  # the table's own units read best as decimals
+            shown[:2] = (number_text(results[name], 6) for name in ("prediction", "outcome"))
+        numbers = map(_text, [*weights.entries, weights.total()])
+        yield [_day(index, given) if results else "end", *numbers, *shown]
+
+
+def _day(index: int, given: Input) -> str:
+    number, name = str(index + 1), given.day_name(index)
     return number if name == number else f"{number} ({name})"
 
 
-def _text(value: Number | int) -> str:
-    """Exact where that is short. Not through a float, which a weight soon falls below."""
-    if isinstance(value, Interval):
-        if value.lower == value.upper and value.lower.is_integer() and value.upper < 10**_WIDEST:
-            return str(int(value.lower))
-        return f"≈{value.lower:.6g}"
-    text = min(str(value), exact_text(value), key=lambda text: len(text) > _WIDEST)
-    return text if len(text) <= _WIDEST else _text(Interval.around(value, play.WORKING_BITS))
+def _text(value: Any) -> str:
+    return number_text(value, 6, as_fraction=True)

@@ -1,31 +1,24 @@
 """What `mwu run` prints: a run and its bounds, as text or as JSON."""
 
-from collections.abc import Iterator, Sequence
-from fractions import Fraction
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
-from proofs.cli.output import Status, number_json, number_text, printable
-from reference.bounds import BOUNDS, total_score
+import numpy as np
+
+from proofs.cli.output import Status, printable
+from proofs.cli.run_input import Input
+from reference.algorithm import Algorithm
+from reference.arithmetic import reals
+from reference.arithmetic.numbers import exact_text
+from reference.arithmetic.printing import number_json, number_text
+from reference.bounds import BOUNDS
 from reference.certify import Verdict
-from reference.numbers import exact_text
-from reference.reals import Real
+from reference.feedback import FORECASTS
 from reference.runs import Run
-from reference.settings import Settings
 
-_MOST_NAMES = 12
-
-
-class Source(NamedTuple):
-    """How the input was read."""
-
-    experts: Sequence[str]
-    outcome: str | None = None
-    left_out: Sequence[str] = ()  # the columns and lines that hold no advice or cost
-    day_names: Any = None  # an array of UTF-8, where the table has a day column
-    tuned: bool = False
-
-    def day_name(self, index: int) -> str:
-        return str(self.day_names[index].decode(errors="ignore").strip())
+_MOST_NAMES, _MOST_WEIGHTS = 12, 8
+# What the mean of each loss is called in the table's units, and how to undo the loss.
+_ERRORS = {"square": ("root mean square", reals.sqrt), "absolute": ("mean absolute", reals.Real.of)}
 
 
 def status_of(verdicts: Sequence[Verdict]) -> Status:
@@ -34,33 +27,41 @@ def status_of(verdicts: Sequence[Verdict]) -> Status:
     return Status.UNDECIDED if any(verdict.undecided for verdict in verdicts) else Status.HOLDS
 
 
-def as_json(run: Run, source: Source, verdicts: Sequence[Verdict]) -> dict[str, Any]:
-    settings = run.settings
-    report: dict[str, Any] = {"algorithm": settings.algorithm, "n": settings.n, "days": run.days}
-    if settings.beta is not None:
-        report |= {"beta": exact_text(settings.beta), "lazy": settings.lazy, "ties": settings.ties}
-    if settings.eta is not None:
-        report |= {"eta": exact_text(settings.eta), "tuned": source.tuned}
-    report |= {flag: True for flag in ("gains", "doubling") if getattr(settings, flag)}
-    if settings.prior:
-        report["prior"] = list(map(number_json, settings.prior))
-    if settings.counts:
-        report["counts"] = settings.counts
+def as_json(run: Run, given: Input, verdicts: Sequence[Verdict]) -> dict[str, Any]:
+    settings, table = run.settings, given.table
+    report: dict[str, Any] = {"algorithm": settings.name, "n": settings.n, "days": run.days}
+    for name, parameter in settings.parameters.items():
+        if (value := getattr(settings, name)) is not None:
+            report[name] = parameter.written(value, exact_text)
+    best = int(run.best_cost) if settings.takes_advice else run.best_cost
     return report | {
-        "experts": source.experts,
-        "outcome": source.outcome,
-        "left_out": source.left_out,
+        "tuned": bool(given.tuned),
+        "experts": table.experts,
+        "outcome": table.outcome,
+        "left_out": table.left_out,
         "best_expert": run.best_expert,
-        "best_expert_name": source.experts[run.best_expert],
-        "best_cost": number_json(int(run.best_cost) if settings.takes_advice else run.best_cost),
-        "mistakes" if settings.votes else "expected_cost": number_json(run.score),
-        "regret": number_json(_regret(run)),
+        "best_expert_name": table.experts[run.best_expert],
+        "best_cost": number_json(best),
+        settings.scored: number_json(run.score),
+        "regret": number_json(run.score - best),
+        **{name: number_json(error) for name, error in _mean_errors(run).items()},
+        "final_probabilities": _final_probabilities(run).tolist(),
         "bounds": list(map(_verdict_json, verdicts)),
     }
 
 
-def _regret(run: Run) -> Real | Fraction | int:
-    return run.mistakes - int(run.best_cost) if run.settings.votes else run.regret
+def _final_probabilities(run: Run) -> Any:
+    return run.probabilities()[-1]
+
+
+def _mean_errors(run: Run) -> dict[str, Any]:
+    """Of the blend and of the best expert, in the table's units."""
+    settings: Any = run.settings
+    if settings.feedback is not FORECASTS or not run.days:
+        return {}
+    (low, high), (_, undo) = settings.range, _ERRORS[settings.loss]
+    totals = {"mean_error": run.score, "best_mean_error": run.best_cost}
+    return {name: (high - low) * undo(total / run.days) for name, total in totals.items()}
 
 
 def _verdict_json(verdict: Verdict) -> dict[str, Any]:
@@ -71,56 +72,76 @@ def _verdict_json(verdict: Verdict) -> dict[str, Any]:
     return fields | {side: number_json(getattr(verdict, side)) for side in sides}
 
 
-def as_text(run: Run, source: Source, verdicts: Sequence[Verdict]) -> Iterator[str]:
-    yield from aligned(list(_summary(run, source)))
-    yield ""
-    width = max(len(verdict.theorem) for verdict in verdicts)
-    for verdict in verdicts:
-        yield f"{verdict.theorem:{width}}  {_verdict_text(verdict)}"
+def as_text(run: Run, given: Input, verdicts: Sequence[Verdict]) -> Iterator[str]:
+    yield from _labelled([*_how_read(run, given), *_results(run, given.table.experts)])
+    if verdicts:
+        yield ""
+        yield from _labelled([(verdict.theorem, _verdict_text(verdict)) for verdict in verdicts])
 
 
-def aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
-    cells = [[printable(" ".join(cell.splitlines())) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    for row in cells:
-        yield "  ".join(map(str.ljust, row, widths)).rstrip()
+def _labelled(rows: Sequence[tuple[str, str]]) -> Iterator[str]:
+    width = max(len(label) for label, _ in rows)
+    return (line(row, (width, 0)) for row in rows)
 
 
-def title(settings: Settings) -> str:
-    parts = [settings.algorithm]
-    if settings.algorithm == "wm" and settings.beta is not None:
-        parts.append(f"β = {number_text(settings.beta)}")
-    if settings.eta is not None:
-        parts.append(f"η = {number_text(settings.eta)}")
-    parts += [flag for flag in ("lazy", "doubling", "gains") if getattr(settings, flag)]
-    if settings.prior:
-        parts.append("with a prior")
-    if settings.votes:
-        parts.append(f"ties predict {settings.ties}")
-    return ", ".join(parts).replace("= ≈", "≈ ")
+def line(cells: Iterable[str], widths: Iterable[int]) -> str:
+    return printable("  ".join(map(str.ljust, cells, widths)).replace("\n", " ").rstrip())
 
 
-def _summary(run: Run, source: Source) -> Iterator[tuple[str, str]]:
-    settings = run.settings
-    tuned = " (the tuned rate; --eta sets another)" if source.tuned else ""
-    yield "Algorithm", title(settings) + tuned
-    names = list(source.experts)
+def score_name(settings: Algorithm) -> str:
+    name = settings.scored.replace("_", " ")
+    return name.replace("cost", "gain") if settings.gains else name
+
+
+def _how_read(run: Run, given: Input) -> Iterator[tuple[str, str]]:
+    settings, table = run.settings, given.table
+    flags = " and ".join(f"--{name}" for name in given.tuned)
+    sets = "sets another" if len(given.tuned) == 1 else "set others"
+    yield "Algorithm", settings.described() + f" (the tuned rate; {flags} {sets})" * bool(flags)
+    if given.has_own_range:
+        yield "Range", "the table's least and greatest values; --range sets another"
+    names = table.experts
     if settings.counts:
         names = [f"{name} × {count}" for name, count in zip(names, settings.counts, strict=True)]
     yield "Experts", f"{settings.n}: {_some(names)}"
-    if source.outcome is not None:
-        yield "Outcome", source.outcome
-    if source.left_out:
-        yield "Left out", _some(source.left_out)
-    if source.day_names is None:
+    if table.outcome is not None:
+        yield "Outcome", table.outcome
+    if table.left_out:
+        yield "Left out", _some(table.left_out)
+    if table.day_names is None:
         yield "Days", str(run.days)
     else:
-        yield "Days", f"{run.days}, from {source.day_name(0)} to {source.day_name(-1)}"
-    unit = "mistakes" if settings.takes_advice else "gain" if settings.gains else "cost"
-    score, best = (-run.score, -run.best_cost) if settings.gains else (run.score, run.best_cost)
-    yield "Mistakes" if settings.votes else f"Expected {unit}", number_text(score)
-    yield "Best expert", f"{source.experts[run.best_expert]} ({unit}: {number_text(best)})"
-    yield "Regret", number_text(_regret(run))
+        yield "Days", f"{run.days}, from {given.day_name(0)} to {given.day_name(-1)}"
+
+
+def _results(run: Run, names: Sequence[str]) -> Iterator[tuple[str, str]]:
+    settings: Any = run.settings
+    name, sign = score_name(settings), -1 if settings.gains else 1
+    unit = "mistakes" if settings.takes_advice else name.split()[-1]
+    best = names[run.best_expert]
+    yield (
+        f"Expected {unit}" if "expected" in name else name.capitalize(),
+        number_text(sign * run.score),
+    )
+    yield "Best expert", f"{best} ({unit}: {number_text(sign * run.best_cost)})"
+    yield "Regret", number_text(run.regret)
+    if errors := [number_text(error, 6) for error in _mean_errors(run).values()]:
+        measure = _ERRORS[settings.loss][0]
+        yield (
+            "Error",
+            f"{errors[0]}, against {errors[1]} for {best} ({measure}, in the table's units)",
+        )
+    shares = _final_probabilities(run)
+    heaviest = np.argsort(-shares, kind="stable")[:_MOST_WEIGHTS].tolist()
+    shown = [f"{names[expert]} {_percent(shares[expert])}" for expert in heaviest]
+    if others := len(shares) - len(heaviest):
+        shown.append(f"{others:,} more {_percent(np.delete(shares, heaviest).sum())}")
+    yield "Final weights", ", ".join(shown)
+
+
+def _percent(share: float) -> str:
+    """A share is known only to 10⁻¹⁰, so a tiny one shows no digits."""
+    return f"{100 * share:.4g}%" if share > 1e-6 else "<0.0001%"
 
 
 def _some(names: Sequence[str]) -> str:
@@ -136,7 +157,7 @@ def _verdict_text(verdict: Verdict) -> str:
     measured, limit, slack = (
         number_text(side, 6) for side in (verdict.measured, verdict.limit, verdict.slack)
     )
-    subject = "" if bound.measured is total_score else "gain " if bound.is_floor else "daily cost "
+    measured = f"{bound.subject} {measured}".lstrip()
     if verdict.holds:
-        return f"holds: {subject}{measured} {'≥' if bound.is_floor else '≤'} {limit}, slack {slack}"
-    return f"FAILS: {subject}{measured} {'<' if bound.is_floor else '>'} {limit}, slack {slack}"
+        return f"holds: {measured} {'≥' if bound.is_floor else '≤'} {limit}, slack {slack}"
+    return f"FAILS: {measured} {'<' if bound.is_floor else '>'} {limit}, slack {slack}"

@@ -1,12 +1,13 @@
 """Pictures of a run. They are drawn in floats, and decide nothing."""
 
-import errno
 import io
-import os
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from fractions import Fraction
+from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,10 +16,13 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
-from reference import bounds, reals, rules
+from reference.algorithm import EXPECTED_COST
+from reference.arithmetic import floats, reals
+from reference.bounds import BOUNDS, Bound, total_score
 from reference.certify import Verdict
-from reference.errors import InputError
+from reference.errors import InputError, UndecidedError
 from reference.fast.entries import doubles
+from reference.feedback import Day
 from reference.runs import Run
 
 FORMATS = ("png", "svg", "pdf")
@@ -49,56 +53,71 @@ def _running(daily: NDArray[Any]) -> NDArray[np.float64]:
     return totals
 
 
-def _costs(run: Run) -> NDArray[np.float64]:
-    costs: NDArray[np.float64] = np.asarray(doubles(run.values), np.float64)
-    if run.settings.takes_advice:
-        costs = rules.wrong(costs, np.asarray(run.outcomes, np.float64)[:, None])
-    elif run.settings.gains:
-        costs = rules.as_costs(costs)
-    return costs
+def _daily(run: Run) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.float64]]:
+    """Each expert's cost on each day, the algorithm's score, and its expected squared cost."""
+    settings: Any = run.settings
+    ends = [float(end) for end in getattr(settings, "range", (0, 1))]
+
+    def scaled(values: Any) -> Any:
+        return (np.asarray(doubles(np.asarray(values)), float) - ends[0]) / (ends[1] - ends[0])
+
+    outcomes = None if run.outcomes is None else scaled(run.outcomes)[:, None]
+    costs = settings.costs(Day(scaled(run.values), outcomes), floats)
+    if settings.scored == EXPECTED_COST:
+        paid = run.probabilities()[:-1] * costs
+        return costs, paid.sum(1), (paid * costs).sum(1)
+    # A vote or a blend is scored as an expert's would be.
+    scores = settings.costs(Day(scaled(run.predictions)[:, None], outcomes), floats)[:, 0]
+    return costs, scores, scores * scores
 
 
-def _tightest(verdicts: Sequence[Verdict]) -> Verdict | None:
-    """Among the bounds on the total that hold on every earlier day too, against one expert."""
-    fitting = [
-        (verdict.limit.lower, index)
-        for index, verdict in enumerate(verdicts)
-        if verdict.limit is not None
-        and verdict.theorem != "mwu.relative_entropy"
-        and bounds.BOUNDS[verdict.theorem].measured is bounds.total_score
-        and bounds.nearly_tuned not in bounds.BOUNDS[verdict.theorem].conditions
-    ]
-    return verdicts[min(fitting)[1]] if fitting else None
+def _limit(bound: Bound, known: dict[str, Any]) -> float | None:
+    """The bound on the regret. None if it does not apply, or speaks of more than one expert."""
+    facts: Any = SimpleNamespace(**known)
+    with suppress(AttributeError):  # where it asks for the whole run
+        vars(facts).update(bound.given(facts))
+    with suppress(AttributeError, UndecidedError):
+        if bound.measured is total_score and all(met for _, met in bound.hypotheses(facts, reals)):
+            return float(reals.Real.of(bound.limit(facts, reals) - facts.expert_score))
+    return None
 
 
 def regret_over_time(run: Run, verdicts: Sequence[Verdict]) -> Regret:
-    costs = _costs(run)
-    if run.settings.votes:
-        scores, squares = _running(np.asarray(run.predictions) != run.outcomes), None
-    else:
-        paid = run.probabilities()[:-1] * costs
-        scores, squares = _running(paid.sum(1)), _running((paid * costs).sum(1))
-    totals = _running(costs)
+    """With the tightest of the bounds that hold on every day."""
+    costs, scores, squares = _daily(run)
+    totals, scores, squares = map(_running, (costs, scores, squares))
     days = _spread(run.days, _CURVE_POINTS)
     regret = scores[days] - totals[days].min(1)
-    verdict = _tightest(verdicts)
-    if verdict is None or verdict.facts is None:
-        return Regret(days, regret, None, days[:0], regret[:0])
-    bound_days, limits, prior = _spread(run.days, _BOUND_POINTS), [], run.settings.prior
-    for day in bound_days.tolist():
+    settings, (lowest, highest) = run.settings, run.cost_range
+
+    @cache
+    def facts(day: int) -> dict[str, Any]:
         best = int(totals[day].argmin())
-        own = costs[:day, best]
-        facts = verdict.facts._replace(
+        own, total = costs[:day, best], Fraction(totals[day, best])
+        return dict(
+            vars(settings),
+            n=Fraction(settings.n),
             days=Fraction(day),
-            expert_score=Fraction(totals[day, best]),
+            lowest_cost=lowest,
+            highest_cost=highest,
+            expert_score=total,
+            sequence_score=total,
+            switches=0,
             squares=Fraction((own * own).sum()),
             magnitudes=Fraction(abs(own).sum()),
-            prior=prior[best] if prior else None,
-            expected_squares=None if squares is None else Fraction(squares[day]),
+            prior=settings.prior[best] if settings.prior else None,
+            expected_squares=Fraction(squares[day]),
         )
-        limit = bounds.BOUNDS[verdict.theorem].limit(facts, reals)
-        limits.append(float(reals.Real.of(limit - facts.expert_score)))
-    return Regret(days, regret, verdict.theorem, bound_days, np.array(limits))
+
+    bound_days = _spread(run.days, _BOUND_POINTS)
+    applying = [BOUNDS[verdict.theorem] for verdict in verdicts if verdict.holds is not None]
+    at_end = {bound: _limit(bound, facts(run.days)) for bound in applying if run.days}
+    fitting = {bound: limit for bound, limit in at_end.items() if limit is not None}
+    for bound in sorted(fitting, key=fitting.__getitem__):
+        limits = [_limit(bound, facts(day)) for day in bound_days.tolist()]
+        if None not in limits[1:]:  # a bound that needs a day has a gap before the first
+            return Regret(days, regret, bound.theorem, bound_days, np.array(limits, float))
+    return Regret(days, regret, None, days[:0], regret[:0])
 
 
 def draw_regret(axes: Axes, run: Run, verdicts: Sequence[Verdict] | None = None) -> None:
@@ -164,12 +183,9 @@ def run_figure(
     return figure
 
 
-def check_path(path: Path) -> None:
-    """Refuse, before any work is done, a path that `save` could not write."""
+def check_format(path: Path) -> None:
     if path.suffix[1:].lower() not in FORMATS:
         raise InputError(f"{path}: a plot's name must end in .{', .'.join(FORMATS)}")
-    if not path.parent.is_dir():
-        raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), str(path.parent))
 
 
 def save(figure: Figure, path: Path) -> None:

@@ -1,43 +1,43 @@
 """Lists, arrays and frames as NumPy arrays of the right shape."""
 
-import reprlib
 from collections.abc import Callable
 from fractions import Fraction
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from reference.cases import table_field
+from reference.arithmetic.numbers import rational
 from reference.errors import InputError, located
 from reference.fast.entries import WRITTEN
-from reference.numbers import rational
-from reference.settings import Settings, listed
+from reference.parameters import listed
 from reference.tables import cells
-from reference.tables.columns import FEWEST_ROWS, Role, roles_of
 
 _PLAIN_TYPES = {bool, int, float, np.bool_, np.int8, np.uint8, np.int32, np.int64, np.float64}
 _NARROW = (np.float16, np.float32)
 _BLOCK_CELLS = 1 << 16
 
 
-def as_arrays(settings: Settings, values: Any, outcomes: Any) -> tuple[NDArray[Any], Any]:
-    """A days × columns array, and for advice an array with an outcome a day (else None).
+def as_arrays(holds: str, width: int, values: Any, outcomes: Any) -> tuple[NDArray[Any], Any]:
+    """A days × `width` array of advice, costs, gains or forecasts, and the outcomes or None.
 
     The dtype is bool, an integer type, float64, `WRITTEN`, or object holding Fractions. Such an
     array passes through with no copy, so its range is still to be checked. Labels of ±1 are turned
     into 1 and 0.
     """
-    if hasattr(values, "columns") and hasattr(values, "iloc"):
-        values, outcomes = _from_frame(settings, values, outcomes)
-    table = _table(settings, values)
-    if not settings.takes_advice:
-        is_ready = _is_numeric(table) or table.dtype == WRITTEN
-        is_ready = is_ready or (table is values and _holds_fractions(table))
-        return (table if is_ready else _amounts(table)), None
-    labels = _outcomes(outcomes, len(table))
+    if any(hasattr(type(values), name) for name in ("columns", "schema")):
+        from reference.tables.frames import read_frame
+
+        return read_frame(values, outcomes, holds, width, partial(as_arrays, holds, width))
+    table = _table(holds, width, values)
+    if holds in ("costs", "gains"):
+        is_exact = table is values and _holds_fractions(table)
+        return (table if is_exact else _numbers(cells.amount, table)), None
+    labels = _outcomes(holds, outcomes, len(table))
+    if holds == "forecasts":
+        return _numbers(cells.forecast, table), _numbers(cells.forecast, labels)
     table, labels = (a.astype(float) if a.dtype in _NARROW else a for a in (table, labels))
     if _is_numeric(table) and _is_numeric(labels):
         # The outcomes show which label is down, unless they are all up.
@@ -70,12 +70,22 @@ def _holds_fractions(array: NDArray[Any]) -> bool:
     return set(map(type, parts)) == {int} and cells.reads(rational, max(parts))
 
 
-def _amounts(table: NDArray[Any]) -> NDArray[Any]:
-    if table.dtype == np.float32 and table.size and np.isfinite(table).all():
+def _numbers(read: Callable[[Any], Any], array: NDArray[Any]) -> NDArray[Any]:
+    if _is_numeric(array) or array.dtype == WRITTEN:
+        return array
+    if array.dtype == np.float32 and array.size and np.isfinite(array).all():
         # Such a decimal has at most 9 digits, so its double prints as it too.
-        parts = np.array_split(table, min(len(table), table.size // _BLOCK_CELLS + 1))
-        return np.concatenate([cells.printed(part, "f8") for part in parts])
-    return exactly(_each(cells.compact_amount, table))
+        parts = np.array_split(array, min(len(array), array.size // _BLOCK_CELLS + 1))
+        return np.concatenate([printed(part, "f8") for part in parts])
+    return exactly(_each(read, array))
+
+
+def printed(floats: NDArray[Any], dtype: str) -> NDArray[Any]:
+    """The decimal that each finite float prints as, read as `dtype`."""
+    import orjson  # ten times as fast as `repr`, with the same digits
+
+    text = orjson.dumps(floats.ravel(), option=orjson.OPT_SERIALIZE_NUMPY)[1:-1]
+    return np.loadtxt([text], dtype, delimiter=",", ndmin=1).reshape(floats.shape)
 
 
 def _each(read: Callable[[Any], Any], array: NDArray[Any]) -> NDArray[Any]:
@@ -106,8 +116,7 @@ def _array_of(entries: list[Any]) -> NDArray[Any]:
     return np.fromiter(entries, object, len(entries))
 
 
-def _table(settings: Settings, values: Any) -> NDArray[Any]:
-    name, width = table_field(settings), settings.columns
+def _table(name: str, width: int, values: Any) -> NDArray[Any]:
     if isinstance(values, np.ndarray) and values.shape[1:] == (width,):
         return _plain(values)
     if isinstance(values, np.ndarray) and values.ndim != 1:
@@ -124,40 +133,15 @@ def _table(settings: Settings, values: Any) -> NDArray[Any]:
     return _array_of(list(chain.from_iterable(rows))).reshape(len(rows), width)
 
 
-def _outcomes(outcomes: Any, days: int) -> NDArray[Any]:
-    if hasattr(outcomes, "to_numpy"):
-        outcomes = outcomes.to_numpy()
+def _outcomes(name: str, outcomes: Any, days: int) -> NDArray[Any]:
+    if hasattr(outcomes, "__array__") and not isinstance(outcomes, np.ndarray):
+        outcomes = np.asarray(outcomes)
     if isinstance(outcomes, np.ndarray):
         labels = _plain(outcomes[:, 0] if outcomes.shape[1:] == (1,) else outcomes)
     else:
         labels = _array_of(listed("outcomes", outcomes))
     if labels.ndim != 1:
-        raise InputError(f"outcomes must have one label a day, not the shape {labels.shape}")
+        raise InputError(f"outcomes must have one entry a day, not the shape {labels.shape}")
     if len(labels) != days:
-        raise InputError(f"there are {days} days of advice but {len(labels)} outcomes")
+        raise InputError(f"there are {days} days of {name} but {len(labels)} outcomes")
     return labels
-
-
-def _from_frame(settings: Settings, frame: Any, outcomes: Any) -> tuple[Any, Any]:
-    """A frame's experts, told from its other columns as a file's are."""
-    names = [str(name) for name in frame.columns]
-    head = [list(map(str, row)) for row in frame.iloc[:FEWEST_ROWS].to_numpy(object)]
-    named = outcomes if isinstance(outcomes, str) else getattr(outcomes, "name", None)
-    # A series may come from elsewhere, or be named after the expert that it was made from.
-    is_column = isinstance(outcomes, str) or (str(named) in names and len(names) > settings.columns)
-    outcome = str(named) if is_column else None
-    roles = roles_of(names, head, advice=settings.takes_advice, outcome=outcome)
-    if Role.OUTCOME in roles and (outcomes is None or isinstance(outcomes, str)):
-        outcomes = frame.iloc[:, roles.index(Role.OUTCOME)]
-    kept = [index for index, role in enumerate(roles) if role is Role.EXPERT]
-    if len(kept) != settings.columns:
-        found = reprlib.repr([names[index] for index in kept])
-        raise InputError(f"the frame has {len(kept)} experts, {found}, but n is {settings.columns}")
-    experts = frame.iloc[:, kept]
-    kind, *others = set(experts.dtypes)
-    if not others and isinstance(kind, np.dtype):  # pandas would widen its own Float32
-        return experts.to_numpy(), outcomes
-    columns = [column.to_numpy() for _, column in experts.items()]
-    if len({column.dtype for column in columns}) > 1 and not all(map(_is_numeric, columns)):
-        columns = [np.fromiter(column, object, len(column)) for column in columns]
-    return np.column_stack(columns), outcomes

@@ -7,7 +7,7 @@ answer is remembered. The one shortcut is a plain decimal of at most 19 digits.
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from itertools import groupby
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -15,10 +15,11 @@ from numpy.typing import NDArray
 
 from reference.fast.entries import MOST_DIGITS, WRITTEN
 from reference.fast.scaled import Floats, running
+from reference.tables.cells import grouped
 from reference.tables.columns import Role
+from reference.tables.dates import DAY_BYTES
 from reference.tables.layout import Layout
 
-DAY_BYTES = 40  # a longer day's name is cut short
 _WORD, _WIDEST = 8, 64  # bytes
 _SLOT_BITS = 18
 _FEW_VALUES = 300  # up to so many, looking a cell up is faster than parsing it
@@ -26,7 +27,7 @@ _MIXERS = np.uint64(0x9E3779B97F4A7C15) ** np.arange(1, _WIDEST // _WORD + 1, dt
 _LONG_EXPONENT = re.compile(rb"e[-+]?\d{3}")
 _TO_POINTS = bytes.maketrans(b",", b".")
 _TENS = 10 ** np.arange(MOST_DIGITS + 1, dtype=np.uint64)
-_VALUES = (Role.EXPERT, Role.OUTCOME)
+_OTHER_SPACES = re.compile(rb"[\t\v\f\x1c-\x1f\x85\xa0]")  # at which NumPy would split too
 
 
 class _Memo:
@@ -70,25 +71,31 @@ class _Memo:
 
 
 class BulkReader:
-    def __init__(self, layout: Layout, read: Callable[[str], Any], *, advice: bool) -> None:
-        self._layout, self._read, self._advice = layout, read, advice
-        self._runs = [
-            (role, len(list(run)))
-            for role, run in groupby(Role.EXPERT if r in _VALUES else r for r in layout.roles)
-        ]
+    def __init__(
+        self, layout: Layout, values: list[int], read: Callable[[str], Any], holds: str
+    ) -> None:
+        self._layout, self._read, self._holds = layout, read, holds
+        self._limit = 1e15 if holds == "forecasts" else 1
+        # Neighbouring values load as one field, and every other column as a field of its own.
+        others = {i: role for i, role in layout.columns.others.items() if role is not Role.OUTCOME}
+        edges = sorted({0, *others, *(index + 1 for index in others), len(layout.columns.names)})
+        self._fields = [(others.get(start), stop - start) for start, stop in pairwise(edges)]
+        self._order = None if values == sorted(values) else np.argsort(np.argsort(values))
         self._memo = self._new_memo(_WORD)
-        first = zip(layout.first.cells, layout.roles, strict=False)
-        self._days_have_commas = any("," in cell for cell, role in first if role is Role.DAY)
+        days = layout.columns.having(Role.DAY, Role.INDEX)
+        self._days_have_commas = any("," in "".join(layout.first.cells[i : i + 1]) for i in days)
 
     def _new_memo(self, width: int) -> _Memo:
-        return _Memo(self._read, np.int8 if self._advice else np.float64, width)
+        return _Memo(self._read, np.int8 if self._holds == "advice" else np.float64, width)
 
     def __call__(self, block: bytes, lines: list[bytes]) -> tuple[NDArray[Any], NDArray[np.bytes_]]:
         """A block's values and days' names. Raises `ValueError` at anything irregular."""
-        if not block.strip():
-            raise ValueError("no rows")
+        if not block.strip() or (self._layout.separator == " " and _OTHER_SPACES.search(block)):
+            raise ValueError("no rows, or unusual spaces")
         lines = list(filter(None, lines))
-        if not self._advice and (self._memo.misses > _FEW_VALUES or self._memo.has_fractions):
+        if self._holds != "advice" and (
+            self._memo.misses > _FEW_VALUES or self._memo.has_fractions
+        ):
             with suppress(ValueError):
                 return self._decimals(block, lines)
         texts, days = self._texts(lines)
@@ -97,29 +104,31 @@ class BulkReader:
     def _load(self, lines: Sequence[bytes], dtype: str) -> tuple[NDArray[Any], NDArray[np.bytes_]]:
         separator = self._layout.separator
         extra = 0 if separator == " " else _trailing(lines[0], separator.encode())
-        runs = [*self._runs, (Role.BLANK, extra)]
-        fields = [
-            (str(index), dtype if role is Role.EXPERT else f"S{DAY_BYTES}", (size,))
-            for index, (role, size) in enumerate(runs)
-        ]
+        fields = [*self._fields, (Role.BLANK, extra)]
         # Latin-1 hands each byte through as it is.
         table = np.loadtxt(
             lines,
-            fields,
+            [("", f"S{DAY_BYTES}" if role else dtype, (size,)) for role, size in fields],
             comments=None,
             delimiter=None if separator == " " else separator,
             encoding="latin1",
             quotechar='"',
             ndmin=1,
         )
-        parts: dict[Role, list[NDArray[Any]]] = {role: [] for role in Role}
-        for index, (role, _) in enumerate(runs):
-            parts[role].append(table[str(index)])
-        if len(table) != len(lines) or any(part.any() for part in parts[Role.BLANK]):
-            raise ValueError("an open quotation mark, or a cell where there is no column")
-        days = np.hstack([np.empty((len(table), 0), f"S{DAY_BYTES}"), *parts[Role.DAY]])
-        first, *others = parts[Role.EXPERT]
-        return (np.hstack([first, *others]) if others else first), days
+
+        def parts(*roles: Role | None) -> list[NDArray[Any]]:
+            return [table[f"f{index}"] for index, (role, _) in enumerate(fields) if role in roles]
+
+        days = np.hstack([np.empty((len(table), 0), "S1"), *parts(Role.DAY, Role.INDEX)])
+        days = np.strings.strip(days)
+        is_irregular = np.strings.startswith(days, b'"').any() or any(
+            map(np.any, parts(Role.BLANK))
+        )
+        if is_irregular or len(table) != len(lines):
+            raise ValueError("a stray quotation mark, or a cell where there is no column")
+        first, *others = parts(None)
+        values = np.hstack([first, *others]) if others else first
+        return (values if self._order is None else values.take(self._order, axis=1)), days
 
     def _texts(self, lines: Sequence[bytes]) -> tuple[NDArray[np.bytes_], NDArray[np.bytes_]]:
         while True:
@@ -134,16 +143,21 @@ class BulkReader:
             self._memo.misses = misses
 
     def _decimals(self, block: bytes, lines: list[bytes]) -> tuple[NDArray[Any], NDArray[Any]]:
-        dotted = lines
+        dotted, mark = lines, self._layout.thousands
+        may_group = self._holds == "forecasts" and mark != self._layout.separator
+        if may_group and mark.encode() in block and re.search(grouped(mark).encode(), block):
+            raise ValueError("a mark that may set off thousands")
         if self._layout.separator != "," and b"," in block:
             block = block.translate(_TO_POINTS)
             dotted = list(filter(None, block.splitlines()))
         doubles, days = self._load(dotted, "f8")
-        if not -1 <= doubles.min() <= doubles.max() <= 1:
+        if not -self._limit <= doubles.min() <= doubles.max() <= self._limit:
             raise ValueError("out of range")
         if not _is_short(block):
             texts, days = self._texts(lines)
-            return _written(texts.ravel(), doubles.ravel()).reshape(doubles.shape), days
+            return _written(texts.ravel(), doubles.ravel(), self._limit).reshape(
+                doubles.shape
+            ), days
         return doubles, self._texts(lines)[1] if self._days_have_commas else days
 
 
@@ -164,7 +178,7 @@ def _is_short(block: bytes) -> bool:
     return not ((b"e" in block or b"E" in block) and _LONG_EXPONENT.search(block.lower()))
 
 
-def _written(texts: NDArray[np.bytes_], doubles: Floats) -> NDArray[Any]:
+def _written(texts: NDArray[np.bytes_], doubles: Floats, limit: float) -> NDArray[Any]:
     """Every digit of the decimals that NumPy has read as these doubles."""
     codes = texts[:, None].view(np.uint8)[:, : np.strings.str_len(texts).max()].T.copy()
     in_exponent = running(np.logical_or, codes | 0x20 == ord("e"))
@@ -185,7 +199,7 @@ def _written(texts: NDArray[np.bytes_], doubles: Floats) -> NDArray[Any]:
         raise ValueError("too small for a double")
     # Even a subnormal double is within a factor 2 of its decimal, so it shows where the point is.
     places = np.rint(np.log10(digits + is_zero) - np.log10(sizes + is_zero)).astype(np.int16)
-    if (digits[sizes == 1] > _TENS[places[sizes == 1]]).any():
+    if limit == 1 and (digits[sizes == 1] > _TENS[places[sizes == 1]]).any():
         raise ValueError("a hair out of range")
     written = np.empty(len(texts), WRITTEN)
     written["double"], written["digits"], written["places"] = doubles, digits, places

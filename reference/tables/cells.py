@@ -1,39 +1,29 @@
 """What one cell means, whether it comes from a file, a list or a frame."""
 
+import re
 import reprlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
-from reference import rules
+from reference.arithmetic.numbers import rational
 from reference.errors import InputError
-from reference.numbers import rational
 
 # Up, then down. A table keeps to one pair.
-LABEL_PAIRS = (
-    ("up", "down"),
-    ("1", "0"),
-    ("1", "-1"),
-    ("true", "false"),
-    ("yes", "no"),
-    ("↑", "↓"),
-    ("⬆", "⬇"),
-    ("▲", "▼"),
-    ("⇧", "⇩"),
-    ("🔼", "🔽"),
-)
-_LABELS = {up: rules.UP for up, _ in LABEL_PAIRS} | {down: rules.DOWN for _, down in LABEL_PAIRS}
+_WORDS = (("up", "down"), ("1", "0"), ("1", "-1"), ("true", "false"), ("yes", "no"), ("y", "n"))
+_ARROWS = (("↑", "↓"), ("⬆", "⬇"), ("▲", "▼"), ("⇧", "⇩"), ("🔼", "🔽"))
+_USUAL = "use up/down, 1/0, +1/-1, true/false, yes/no, y/n or ↑/↓, or give --labels UP,DOWN"
 _TYPOGRAPHY = str.maketrans({"−": "-", "–": "-", "\N{VARIATION SELECTOR-16}": None})
+NUMERAL = re.compile(r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?")
+# What programs write where they have no number.
+BROKEN = re.compile(r"#[\w/]+[!?]|#n/?\w|#+#|err:\d+|n/?a|<na>|nan|null|none|-?inf|[-?.]", re.I)
 
 
 def number(cell: Any) -> Fraction:
     """Any number that `rational` takes, also with a decimal comma or as a percentage."""
     if not isinstance(cell, str):
-        return rational(bool(cell) if isinstance(cell, np.bool_) else cell)
+        return rational(cell)
     text = cell.strip().translate(_TYPOGRAPHY)
     if not text:
         raise InputError("the cell is empty")
@@ -42,49 +32,34 @@ def number(cell: Any) -> Fraction:
     return rational(text[:-1]) / 100 if text.endswith("%") else rational(text)
 
 
-def amount(cell: Any) -> Fraction:
+def amount(cell: Any) -> float | Fraction:
     """A cost or a gain."""
     value = number(cell)
     if abs(value.numerator) > value.denominator:
-        shown = cell.strip() if isinstance(cell, str) else str(cell)
-        raise InputError(f"{reprlib.repr(shown)} is outside [−1, 1]")
-    return value
+        raise InputError(f"{reprlib.repr(str(cell).strip())} is outside [−1, 1]")
+    return _compact(value)
 
 
-def compact_amount(cell: Any) -> float | Fraction:
-    """The amount as the double that prints as it, where there is one."""
-    value = amount(cell)
-    top, bottom = value.as_integer_ratio()
-    double = top / bottom
-    return double if Decimal(repr(double)).as_integer_ratio() == (top, bottom) else value
+def grouped(mark: str) -> str:
+    """The pattern of a number such as 1,234, in which the mark may set off thousands."""
+    return rf"(?<![\d.,])[1-9]\d{{0,2}}[{mark}]\d{{3}}(?![\d.,])"
 
 
-def printed(floats: NDArray[Any], dtype: str) -> NDArray[Any]:
-    """The decimal that each finite float prints as, read as `dtype`."""
-    import orjson  # ten times as fast as `repr`, with the same digits
-
-    text = orjson.dumps(floats.ravel(), option=orjson.OPT_SERIALIZE_NUMPY)[1:-1]
-    return np.loadtxt([text], dtype, delimiter=",", ndmin=1).reshape(floats.shape)
-
-
-def spelling(cell: Any) -> str:
-    """A label as `LABEL_PAIRS` spells it."""
-    if isinstance(cell, str):
-        text = cell.strip().translate(_TYPOGRAPHY).casefold()
-        if text in _LABELS:
-            return text
-        if not text:
-            raise InputError("the cell is empty")
-    try:
-        value = number(cell)
-    except InputError:
-        value = None
-    if value not in (-1, 0, 1):
+def forecast(cell: Any, thousands: str = ",") -> float | Fraction:
+    """A number of any size. `thousands` is the mark that is not known to be the decimal one."""
+    if isinstance(cell, str) and thousands in cell and re.search(grouped(thousands), cell):
         raise InputError(
-            f"{reprlib.repr(cell)} is not a label: use up/down, 1/0, +1/-1, true/false, yes/no "
-            "or ↑/↓"
+            f"{thousands!r} in {reprlib.repr(cell)} may mark thousands or decimals: save the "
+            "numbers with a decimal point and no other mark"
         )
-    return str(value)
+    return _compact(number(cell))
+
+
+def _compact(value: Fraction) -> float | Fraction:
+    """The double that prints as the value, where there is one."""
+    top, bottom = value.as_integer_ratio()
+    double = top / bottom if abs(top) >> 1000 < bottom else 0.0
+    return double if Decimal(repr(double)).as_integer_ratio() == (top, bottom) else value
 
 
 def reads(read: Callable[[Any], object], cell: Any) -> bool:
@@ -96,15 +71,35 @@ def reads(read: Callable[[Any], object], cell: Any) -> bool:
 
 
 class Labels:
-    """Reads the labels of one table, and holds them to one pair."""
+    """Reads the labels of one table as 1 for up and 0 for down, and holds them to one pair."""
 
-    def __init__(self) -> None:
+    def __init__(self, named: Sequence[str] | None = None) -> None:
+        self._pairs = [tuple(map(_spelling, named))] if named else [*_WORDS, *_ARROWS]
+        if named and (len(named) != 2 or len(set(self._pairs[0]) - {""}) != 2):
+            raise InputError("--labels takes two different labels, as in --labels UP,DOWN")
+        self._values = {label: 1 - pair.index(label) for pair in self._pairs for label in pair}
+        self._remedy = f"--labels names {','.join(named)}" if named else _USUAL
         self.seen: frozenset[str] = frozenset()
 
+    def spelling(self, cell: Any) -> str:
+        label = _spelling(cell)
+        if not label:
+            raise InputError("the cell is empty")
+        if label not in self._values:
+            raise InputError(f"{reprlib.repr(cell)} is not a label: {self._remedy}")
+        return label
+
     def read(self, cell: Any) -> int:
-        label = spelling(cell)
-        if not any(self.seen | {label} <= set(pair) for pair in LABEL_PAIRS):
+        label = self.spelling(cell)
+        if not any(self.seen | {label} <= set(pair) for pair in self._pairs):
             earlier = " and ".join(map(repr, sorted(self.seen, reverse=True)))
             raise InputError(f"{label!r} comes after {earlier}: a table uses one pair of labels")
         self.seen |= {label}
-        return _LABELS[label]
+        return self._values[label]
+
+
+def _spelling(cell: Any) -> str:
+    try:
+        return str(number(cell))
+    except InputError:
+        return cell.strip().translate(_TYPOGRAPHY).casefold() if isinstance(cell, str) else "?"

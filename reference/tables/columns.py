@@ -2,180 +2,308 @@
 
 import re
 import reprlib
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from enum import Enum, auto
 from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 from reference.errors import InputError
 from reference.tables import cells
+from reference.tables.dates import form_of
+from reference.tables.order import SUMMARY
 
-# The columns' roles are told from the first rows; from fewer where rows are costly.
-SAMPLE_ROWS, FEWEST_ROWS = 50, 12
-OUTCOME = "outcome"
+SAMPLE_ROWS = 50  # the roles are told from so many
+_CONVINCING_ROWS = 5  # so many do not rise evenly by chance
+_LARGE = 1000  # whole numbers from here on are years, serial dates or timestamps
+
+
+class Reading(NamedTuple):
+    """What a table holds, and what its user says of it. A column is a name, or a number from 1."""
+
+    holds: str  # "advice", "costs", "gains" or "forecasts"
+    header: bool | None = None
+    outcome: str | None = None
+    experts: Sequence[str] | None = None
+    day: str | None = None
+    labels: Sequence[str] | None = None
+    order: str | None = None  # "file" or "date"
+    outcomes_apart: bool = False  # from Python, where they need not be a column
+
+    @property
+    def has_outcomes(self) -> bool:
+        return self.holds in ("advice", "forecasts")
+
+    def value_test(self) -> Callable[[str], bool]:
+        """Tells whether a cell could be an expert's."""
+        readers = {"advice": cells.Labels(self.labels).spelling, "forecasts": cells.number}
+        read = readers.get(self.holds, cells.amount)
+        return lru_cache(1 << 16)(lambda cell: cells.reads(read, cell))
+
+
+class OutcomeError(InputError):
+    """The table may hold another kind of feedback, with this column as its outcome, if any."""
+
+    def __init__(self, message: str, column: str | None) -> None:
+        super().__init__(message)
+        self.column = column
 
 
 class Role(Enum):
     EXPERT = auto()
     OUTCOME = auto()
-    DAY = auto()  # a date, a day's number or an index
-    UNUSED = auto()  # remarks, or an `outcome` column where the user named another
+    DAY = auto()
+    INDEX = auto()  # names the rows, in no order
+    UNUSED = auto()
     BLANK = auto()  # no name and no cells, as after a trailing separator
+    DOUBT = auto()  # could be a day or an expert
 
 
-_FILLER = r"(?:no|nr|num|number|id|index|idx|utc|name)"
-# These name the days, whatever the cells hold.
-_DAY_NAME = re.compile(
-    rf"(?:(?:\w+ )?(?:dates?|datum|fecha)|days?|date ?time|time ?stamp|jour|día|giorno|дата"
-    rf"|день|日期|日付)(?: ?{_FILLER}| [dmy ]{{6,}}| time)?"
-)
-# These might name an expert too, so the cells must agree.
-_INDEX_NAME = re.compile(
-    rf"(?:{_FILLER}|[tin]|time|time ?step|round|step|row|period|trial|iter|iteration|epoch|obs"
-    rf"|week|weekday|month|year|tag|dia|data|level 0|trading day|day of \w+)(?: ?{_FILLER})?|"
-)
-_REMARKS = re.compile(r"(?:note|remark|comment|description)s?")
-_UNNAMED = re.compile(r"|unnamed: \d+(?:\.\d+)?|\.\.\.\d+", re.IGNORECASE)
-_NUMERIC_DATE = r"\d{1,4}([-/.])\d\d?\1\d{1,4}(?:[ t,].*)?"
-_CALENDAR_WORD = (
-    r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-    r"|(?:mon|tue|wed|thu|fri|sat|sun)(?:[a-z]*day|r?s?)"
-)
-_DAY_CELL = re.compile(
-    rf"{_NUMERIC_DATE}|(?:.*[^\d.,])?(?:19|20)\d\d(?:[^\d.,%].*)|.*[^\d.,](?:19|20)\d\d"
-    rf"|\d\d?:\d\d.*|(?:\d+\w*\W+)?(?:{_CALENDAR_WORD})\b.*|[^\W\d]+[ #-]*\d+|\d+(?:st|nd|rd|th)"
-)
-_SUMMARY = re.compile(
-    r"\W*(?:(?:grand |sub-?)?totals?|sums?|summe|gesamt|[σ∑]|mean|average|avg|median|min|max|std)"
-    r"(?: (?:cost|gain|loss|mistake)s?)?\W*"
-)
-_CONVINCING_ROWS = 5  # of a count that starts past 1
-_LARGE = 1000  # whole numbers from here on are years, serial dates or timestamps
+class Columns(NamedTuple):
+    names: list[str]
+    experts: list[int]
+    others: dict[int, Role]
+
+    def having(self, *roles: Role) -> list[int]:
+        return sorted(index for index, role in self.others.items() if role in roles)
 
 
-def _words(name: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", name.casefold()))
+_NUMBERED = r"(?:no|nr|num|number|id|index|idx|name)"
+# What a name suggests, in lower case and with every digit made 0. The cells must bear it out.
+_NAMES = {
+    "unnamed": r"|unnamed 0+(?: 0+)?",
+    "date": r"(?:(?:\w+ )?(?:dates?|datum|fecha)|date ?time|time ?stamp|дата|日期|日付)"
+    rf"(?: ?{_NUMBERED}| [dmy ]{{6,}}| time| utc)?",
+    "day": rf"(?:days?|jour|día|giorno|день)(?: ?{_NUMBERED})?",
+    "time": r"(?:t|time|time ?step|round|step|period|trial|iter|iteration|epoch|week|weekday|month"
+    r"|year|tag|dia|data|zeit|temps|tiempo|hours?|minutes?|sec|seconds?|elapsed(?: time)?"
+    rf"|trading day|day of \w+)(?: ?{_NUMBERED}| (?:utc|m?s|sec|seconds|min|h|hours|days))?",
+    "index": rf"(?:{_NUMBERED}|[in]|row|rownames|obs|level 0|index level 0)(?: ?{_NUMBERED})?",
+    "remarks": r"(?:note|remark|comment|description)s?",
+    "outcome": r"outcomes?",
+    "result": r"y|(?:\w+ )*(?:outcomes?|results?|targets?|actuals?|truth|true|labels?|observed"
+    r"|observations?|reali[sz]ed|ergebnis|résultat|resultado)(?: \w+)*|answer|response|winner",
+    "who": rf"(?:expert|model|forecaster|variable|arm|action|agent)(?: {_NUMBERED})?",
+}
+_TIMES = ("date", "day", "time")
+_NAME = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _NAMES.items()))
+_ZEROS = str.maketrans("123456789\n", "000000000 ")
 
 
-def is_summary(day: str) -> bool:
-    """Whether a row with this in its day column sums up other rows."""
-    return bool(_SUMMARY.fullmatch(day.strip().casefold()[:40]))
+def suggests(name: str) -> str | None:
+    words = re.findall(r"[^\W_]+", re.sub(r"^\.\.\.\d+$", "", name[:80]).translate(_ZEROS))
+    match = _NAME.fullmatch(" ".join(words).casefold())
+    return match.lastgroup if match else None
 
 
-def is_numeric_date(cell: str) -> bool:
-    return bool(re.fullmatch(_NUMERIC_DATE, cell.casefold()))
-
-
-def is_heading(cell: str, outcome: str | None) -> bool:
-    """Whether only a header would hold this cell."""
-    words = _words(cell)
-    return words in (OUTCOME, _words(outcome or OUTCOME)) or bool(_DAY_NAME.fullmatch(words))
-
-
-def value_test(*, advice: bool) -> Callable[[str], bool]:
-    """Tells whether a cell could be an expert's."""
-    read = cells.spelling if advice else cells.amount
-    return lru_cache(1 << 16)(lambda cell: cells.reads(read, cell))
-
-
-def _whole_numbers(sample: Sequence[str]) -> list[int]:
-    matches = [re.fullmatch(r"(\d{1,20})(?:[.,]0*)?", cell) for cell in sample]
-    return [int(match[1]) for match in matches if match] if all(matches) else []
-
-
-def _look_like_days(sample: Sequence[str], is_value: Callable[[str], bool]) -> bool:
-    """Whether the cells alone show it. One stray number is a bad cost, and never an index."""
-    numbers = _whole_numbers(sample)
-    if sum(number > 1 for number in numbers) >= 2:
-        is_monotonic = sorted(numbers) in (numbers, numbers[::-1])
-        counts = {b - a for a, b in pairwise(numbers)} in ({1}, {-1})
-        if min(numbers) >= _LARGE:
-            return is_monotonic
-        return counts and (min(numbers) <= 1 or len(numbers) >= _CONVINCING_ROWS)
-    if any(map(is_value, sample)):
-        return False
-    return all(len(cell) < 80 and _DAY_CELL.fullmatch(cell.casefold()) for cell in sample)
-
-
-def is_index(sample: Sequence[str], is_value: Callable[[str], bool]) -> bool:
-    """Whether the cells bear out a header that suggests an index."""
-    numbers = _whole_numbers(sample)
-    if not numbers:
-        return not any(map(is_value, sample))
-    return len(set(numbers)) == len(numbers) or sum(number > 1 for number in numbers) >= 2
-
-
-def _role(name: str | None, sample: list[str], is_value: Callable[[str], bool], edge: bool) -> Role:
-    """At the `edge`, before any expert or as the last column, a column may be an index."""
-    unnamed = name is not None and _UNNAMED.fullmatch(name)
-    if (name is None or unnamed) and not sample:
-        return Role.BLANK
-    if name is not None and _DAY_NAME.fullmatch(_words(name)):
-        return Role.DAY
-    if (
-        name is not None
-        and _REMARKS.fullmatch(_words(name))
-        and not all(map(is_value, sample or [""]))
-    ):
-        return Role.UNUSED
-    suggested = name is not None and (unnamed or _INDEX_NAME.fullmatch(_words(name)))
-    if sample and suggested and (edge or not all(map(is_value, sample))):
-        if is_index(sample, is_value):
-            return Role.DAY
-    elif sample and edge:
-        is_bare_count = name is None and sample == ["0", "1", "2"]
-        if is_bare_count or _look_like_days(sample, is_value):
-            return Role.DAY
-    return Role.EXPERT
-
-
-def roles_of(
-    names: Sequence[str] | None,
-    rows: Sequence[Sequence[str]],
-    *,
-    advice: bool,
-    outcome: str | None = None,
-) -> list[Role]:
+def columns_of(header: list[str] | None, rows: list[list[str]], reading: Reading) -> Columns:
     """Each column's role, from the header, if any, and the first rows, all of one length."""
-    is_value = value_test(advice=advice)
-    rows = [row for row in rows if not any(map(is_summary, row[:2]))]
-    width = len(rows[0]) if names is None else len(names)
-    roles: list[Role] = []
-    leading = True
-    for index in range(width):
-        name = None if names is None else names[index].strip()
+    names = header or [f"column {index + 1}" for index in range(len(rows[0]))]
+    rows = [row for row in rows if not any(map(SUMMARY.fullmatch, row[:2]))] or rows
+    hints = (
+        _hints(header) if header else {i: "unnamed" for i, cell in enumerate(rows[0]) if not cell}
+    )
+    chosen, others = _chosen(names, hints, reading)
+    is_value, taken, leading = reading.value_test(), {*chosen, *others}, True
+    for index, name in enumerate(names):
+        # Past the first expert, only a telling name or the last place earns a column a look.
+        if index in taken or not (leading or chosen or index in hints or index == len(names) - 1):
+            continue
         sample = [row[index] for row in rows if row[index]]
-        # Past the first expert, a name such as `t` with the cells 0 and 1 is another expert.
-        is_last_chance = index == width - 1 and Role.DAY not in roles
-        edge = leading or (is_last_chance and not all(map(is_value, sample)))
-        roles.append(_role(name, sample, is_value, edge))
-        leading = leading and roles[-1] is not Role.EXPERT
-    if names is not None:
-        _mark_outcome(roles, names, advice, outcome)
-    return roles
-
-
-def _mark_outcome(
-    roles: list[Role], names: Sequence[str], advice: bool, outcome: str | None
-) -> None:
-    usual = [index for index, name in enumerate(names) if _words(name) in (OUTCOME, "outcomes")]
-    if not advice:
-        if usual:
+        is_alone = not {Role.DAY, Role.INDEX} & set(others.values()) if not chosen else not index
+        hint = hints.get(index) if header or not sample else "no header"
+        role = _role(hint, sample, is_value, reading.holds, leading=leading, is_alone=is_alone)
+        if chosen and role in (Role.EXPERT, Role.DOUBT):
+            role = Role.UNUSED
+        if role is Role.DOUBT:
             raise InputError(
-                f"the table has a column {names[usual[0]]!r}, so it holds advice: run halving, wm "
-                "or rwm on it, since mwu and hedge take costs"
+                f"column {repr(name) if name else index + 1} could name the days or be an expert: "
+                f"say which, with --day {index + 1} or with --experts"
             )
-        return
-    found = usual
-    if outcome is not None:
-        found = [index for index, name in enumerate(names) if name == outcome] or [
-            index for index, name in enumerate(names) if name.casefold() == outcome.casefold()
-        ]
-        if not found:
-            raise InputError(f"no column is named {outcome!r}, among {reprlib.repr(list(names))}")
+        if role is not Role.EXPERT:
+            others[index] = Role.UNUSED if reading.day and role in (Role.DAY, Role.INDEX) else role
+        leading = leading and role is not Role.EXPERT and not chosen
+    experts = chosen or [index for index in range(len(names)) if index not in others]
+    if reading.has_outcomes and not header and Role.OUTCOME not in others.values() and experts:
+        spare = [index for index, role in others.items() if role is Role.UNUSED]
+        others[spare[-1] if spare else experts.pop()] = Role.OUTCOME
+    columns = Columns(names, experts, others)
+    _check_outcome(columns, {} if chosen else hints, reading)
+    if not experts:
+        raise InputError(f"none of the columns {reprlib.repr(names)} holds an expert")
+    if not chosen:
+        _refuse_other_shapes(columns, rows, hints)
+    return columns
+
+
+def _hints(names: list[str]) -> dict[int, str]:
+    """Names that differ only in their digits suggest the same, which spares a wide table."""
+    keys = "\0".join(names).translate(_ZEROS).split("\0")
+    hinted = {key: hint for key in set(keys) if (hint := suggests(key))}
+    if {"x", "X"} & set(keys):  # x, y and z are just names
+        hinted = {key: hint for key, hint in hinted.items() if key not in ("y", "Y")}
+    return {index: hinted[key] for index, key in enumerate(keys) if key in hinted} if hinted else {}
+
+
+def _find(flag: str, wanted: str, names: list[str]) -> int:
+    wanted = wanted.strip()
+    found = [index for index, name in enumerate(names) if name == wanted] or [
+        index for index, name in enumerate(names) if name.casefold() == wanted.casefold()
+    ]
     if len(found) > 1:
-        raise InputError(f"{len(found)} columns are named {names[found[0]]!r}: keep one")
-    for index in usual:
-        roles[index] = Role.UNUSED
-    for index in found:
-        roles[index] = Role.OUTCOME
+        raise InputError(f"{len(found)} columns are named {wanted!r}: give {flag} a number from 1")
+    if not found and not (re.fullmatch(r"[0-9]{1,9}", wanted) and 1 <= int(wanted) <= len(names)):
+        raise InputError(
+            f"{flag}: no column is named {wanted!r}, among {reprlib.repr(names)}; it takes a name, "
+            f"or a number from 1 to {len(names)}"
+        )
+    return found[0] if found else int(wanted) - 1
+
+
+def _chosen(
+    names: list[str], hints: dict[int, str], reading: Reading
+) -> tuple[list[int], dict[int, Role]]:
+    """The experts and other roles that the user names."""
+    named = [(_find("--experts", name, names), Role.EXPERT) for name in reading.experts or ()]
+    if reading.day is not None:
+        named.append((_find("--day", reading.day, names), Role.DAY))
+    if reading.outcome is not None:
+        named.append((_find("--outcome", reading.outcome, names), Role.OUTCOME))
+    roles: dict[int, Role] = {}
+    for index, role in named:
+        if index in roles:
+            raise InputError(f"column {names[index]!r} is named twice in the flags")
+        roles[index] = role
+    for index, hint in hints.items():
+        if hint == "outcome" and reading.has_outcomes:
+            roles.setdefault(index, Role.OUTCOME if reading.outcome is None else Role.UNUSED)
+    experts = [index for index, role in roles.items() if role is Role.EXPERT]
+    return experts, {index: role for index, role in roles.items() if role is not Role.EXPERT}
+
+
+def _role(
+    hint: str | None,
+    sample: list[str],
+    is_value: Callable[[str], bool],
+    holds: str,
+    *,
+    leading: bool,
+    is_alone: bool,
+) -> Role:
+    """A `leading` column comes before any expert. It `is_alone` if none so far names the days."""
+    if hint == "remarks" and not all(map(is_value, sample or [""])):
+        return Role.UNUSED
+    if not sample:
+        return Role.BLANK if hint == "unnamed" else Role.EXPERT
+    insists = hint in ("date", "day")  # on being no expert, which the other names only suggest
+    named = insists or hint in ("time", "index", "unnamed")
+    naming = Role.INDEX if hint in ("index", "unnamed") else Role.DAY
+    numbers = [float(cell.replace(",", ".")) for cell in sample if cells.NUMERAL.fullmatch(cell)]
+    if 2 * len(numbers) < len(sample):
+        are_days = 2 * sum(map(_is_day, sample)) >= len(sample)
+        if any(map(is_value, sample)):  # 1/2 and 1/3 could be dates
+            return Role.EXPERT if not insists else Role.DAY if leading and are_days else Role.DOUBT
+        is_placed = leading or is_alone or "Y" in form_of(sample[0]).tags
+        return naming if named or (are_days and is_placed) else Role.EXPERT
+
+    steps = {round(after - before, 9) for before, after in pairwise(numbers)}
+    is_whole = all(number.is_integer() and number >= 0 for number in numbers)
+    is_sorted = sorted(numbers) in (numbers, numbers[::-1])
+    is_distinct = len(set(numbers)) == len(numbers)
+    is_long = len(numbers) >= _CONVINCING_ROWS
+    counts = is_whole and steps in ({1}, {-1})
+    stamps = is_whole and is_sorted and min(numbers) >= _LARGE
+    if holds == "forecasts":  # any number could be an expert's
+        if named:
+            return naming if is_whole and (leading or counts or stamps) else Role.DOUBT
+        is_suspect = (counts or stamps) and (is_long or hint == "no header")
+        return Role.DOUBT if leading and is_alone and is_suspect else Role.EXPERT
+    beyond = sum(abs(number) > 1 for number in numbers)  # one stray number is a bad cost
+    if named:
+        is_count = is_whole and (is_distinct or is_sorted + insists + (beyond > 0) >= 2)
+        if beyond >= min(2, len(numbers)) or (
+            is_count and (beyond or (leading and hint != "date"))
+        ):
+            return naming
+        creeps = is_sorted and not is_whole and (is_distinct or len(set(numbers)) > 2)
+        return Role.DOUBT if insists or (creeps and steps) else Role.EXPERT
+    is_count = beyond >= 2 and (stamps or (counts and (min(numbers) <= 1 or is_long)))
+    if (leading or is_alone) and (is_count or (hint == "no header" and numbers == [0, 1, 2])):
+        return Role.DAY
+    ticks = is_long and len(steps) == 1 and min(steps) > 0
+    return Role.DOUBT if leading and is_alone and ticks else Role.EXPERT
+
+
+def _is_day(cell: str) -> bool:
+    """A date or time, or a word and a count, such as Day 3."""
+    form = form_of(cell)
+    if form.tags in ("N", "NN"):
+        return bool(re.fullmatch(r"[^\W\d]+[ #-]*\d+|\d+(st|nd|rd|th)|\d\d?[/-]\d\d?", cell))
+    return form.is_date or ("Y" in form.tags and len(form.tags) > 1)
+
+
+def _check_outcome(columns: Columns, hints: dict[int, str], reading: Reading) -> None:
+    names, outcomes = columns.names, columns.having(Role.OUTCOME)
+    like = sorted({i for i in hints if hints[i] in ("outcome", "result")} - columns.others.keys())
+    suspect = names[like[0]] if like else None
+    if len(outcomes) > 1:
+        raise InputError(f"{len(outcomes)} columns are named 'outcome': pick one with --outcome")
+    if reading.has_outcomes and not outcomes and not reading.outcomes_apart:
+        raise OutcomeError(
+            f"no column is named 'outcome', among {reprlib.repr(names)}: name it, as in --outcome "
+            f"{suspect or names[-1]!r}",
+            suspect,
+        )
+    # Experts that are all named alike, such as result_a and result_b, are no outcome.
+    if like and not len(like) == len(columns.experts) > 1:
+        raise OutcomeError(
+            f"column {suspect!r} looks like an outcome, not like an expert's {reading.holds}: name "
+            "the experts with --experts",
+            suspect,
+        )
+
+
+def _refuse_other_shapes(columns: Columns, rows: list[list[str]], hints: dict[int, str]) -> None:
+    """Tables that do not have a row a day and a column an expert."""
+    names, days = columns.names, columns.having(Role.DAY, Role.INDEX)
+    remedy = "give it a row a day and a column an expert, or name the experts with --experts"
+    for index, hint in hints.items():
+        if hint == "unnamed" and index not in columns.others:
+            raise InputError(f"column {index + 1} has no name, and is not an index: {remedy}")
+    headings = [names[index] for index in columns.experts[:SAMPLE_ROWS]]
+    firsts = [cell for index in days for row in rows[:1] if (cell := row[index])]
+    is_counted = columns.having(Role.DAY) and any(map(cells.NUMERAL.fullmatch, firsts))
+    if len(headings) > 1 and not is_counted and not any(map(_is_calendar, firsts)):
+        has_names = firsts and not columns.having(Role.DAY) and not form_of(firsts[0]).readings
+        is_numbered = len(set(map(form_of, headings))) == 1 and form_of(headings[0]).readings
+        if all(map(_is_calendar, headings)) or (has_names and is_numbered):
+            raise InputError(f"the header names days, {reprlib.repr(headings)}: {remedy}")
+    if len(columns.experts) <= 3:
+        candidates = [i for i in (*days, *columns.experts) if hints.get(i) not in _TIMES]
+        found = [i for i in candidates if any(_takes_turns(rows, day, i) for day in days)]
+        found = [i for i in candidates if hints.get(i) == "who" and _recurs(rows, i)] or found
+        if len(found) == 1:
+            raise InputError(f"column {names[found[0]]!r} says whose row each is: {remedy}")
+
+
+def _is_calendar(cell: str) -> bool:
+    word = re.sub(r"[\W\d_]+$", "", cell)
+    is_counted = len(word) > 1 and word != cell and suggests(word) in _TIMES
+    return is_counted or (form_of(cell).is_date and _is_day(cell))
+
+
+def _recurs(rows: list[list[str]], index: int) -> bool:
+    """Whether the column holds names or whole numbers, of which some come again."""
+    seen = {row[index] for row in rows}
+    return 1 < len(seen) < len(rows) and not any(re.search(r"\d[.,/:%]", cell) for cell in seen)
+
+
+def _takes_turns(rows: list[list[str]], day: int, index: int) -> bool:
+    """Whether the column runs through the same few names on each day."""
+    turns = defaultdict(list)
+    for row in rows:
+        turns[row[day]].append(row[index])
+    first, *later = list(turns.values()) or [[]]
+    repeats = later[:1] == [first] and all(turn == first[: len(turn)] for turn in later)
+    return repeats and len(set(first)) == len(first) > 1 and _recurs(rows, index)

@@ -1,21 +1,22 @@
-"""How a file is laid out: its separator, title, header and columns, told from its first rows."""
+"""How a file is laid out: its separator, title and header, told from its first rows."""
 
 import csv
 import re
-import reprlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from reference.errors import InputError
-from reference.tables import cells, columns
-from reference.tables.columns import Role
+from reference.tables import cells
+from reference.tables.columns import SAMPLE_ROWS, Columns, Reading, columns_of, suggests
+from reference.tables.dates import form_of
 
+MAX_COLUMNS = 10**7
 SEPARATORS = "\t;|, "  # where two fit equally well, the earlier is taken
-LINE_END = re.compile(rb"\r\n?|\n|\Z")
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n|\Z)")
-_ENOUGH_BYTES = 1 << 17  # a wide table is judged on fewer rows
-_MISSING = {"na", "n/a", "#n/a", "nan", "null", "none", "inf", "-", "?"}
+_ENOUGH_BYTES, _FEWEST_ROWS, _TELLING_CELLS = 1 << 17, 12, 100  # of a wide table, to judge it
+_HEADINGS = ("date", "day", "outcome")
+_SAY_WHICH = "so it could be a header or the first day: say which, with --header or --no-header"
 
 
 class Row(NamedTuple):
@@ -23,17 +24,23 @@ class Row(NamedTuple):
     start: int  # in bytes
     cells: list[str]  # with no empty ones at the end
 
+    @property
+    def telling(self) -> list[str]:
+        """Those of its first cells that are filled, and its last."""
+        return [*filter(None, self.cells[:-1][:_TELLING_CELLS]), self.cells[-1]]
+
 
 class Layout(NamedTuple):
     separator: str
-    names: list[str]
-    roles: list[Role]
+    columns: Columns
     has_header: bool
     title_lines: list[int]
     first: Row  # of the data
+    thousands: str  # the mark that is not the table's decimal mark
 
-    def columns(self, *roles: Role) -> list[int]:
-        return [index for index, role in enumerate(self.roles) if role in roles]
+    def place(self, line: int, index: int) -> str:
+        name = self.columns.names[index] if self.has_header else ""
+        return f"line {line}, column {repr(name[:60]) if name else index + 1}"
 
 
 def rows_of(data: bytes, separator: str, line: int = 1) -> Iterator[Row]:
@@ -43,6 +50,8 @@ def rows_of(data: bytes, separator: str, line: int = 1) -> Iterator[Row]:
     def lines() -> Iterator[str]:
         nonlocal end, lines_read
         for match in _LINE.finditer(data):
+            if data.count(separator.encode(), *match.span()) >= MAX_COLUMNS:
+                raise InputError(f"line {number} is past the limit of {MAX_COLUMNS:,} columns")
             end, lines_read = match.end(), lines_read + 1
             yield match[0].decode()
 
@@ -60,61 +69,51 @@ def rows_of(data: bytes, separator: str, line: int = 1) -> Iterator[Row]:
 
 def _split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
     for row in csv.reader(lines, delimiter=separator, skipinitialspace=True):
-        yield [cell.strip() for cell in row]
+        yield list(map(str.strip, row))
 
 
 def _separator(data: bytes, is_value: Callable[[str], bool]) -> str:
     """The one that finds the most values. A title has few, so it has little say."""
     lines = [line[:400].decode(errors="ignore") for line in data[:_ENOUGH_BYTES].splitlines()]
     lines = [line for line in lines if any(map(str.isalnum, line)) or not line.isascii()]
-    lines = lines[: columns.SAMPLE_ROWS]
 
     def score(separator: str) -> tuple[int, int]:
-        rows = [row for line in lines for row in _split([line], separator)]
+        rows = [row for line in lines[:SAMPLE_ROWS] for row in _split([line], separator)]
         split = [row for row in rows if len(row) > 1]
         if separator != "," and 2 * len(split) < len(rows) and len(rows[-1]) < 2:
             return -1, 0
+        if separator in ";\t|" and len({len(row) for row in rows}) == 1 < len(rows):
+            return len(data), len(rows[0])  # no number holds one, and every line has as many
         values = sum(is_value(cell) for row in rows for cell in row)
         return values, 0 if separator == " " else len(split)
 
     return max(SEPARATORS, key=score) if lines else ","
 
 
-def layout_of(data: bytes, *, advice: bool, header: bool | None, outcome: str | None) -> Layout:
-    is_value = columns.value_test(advice=advice)
+def layout_of(data: bytes, reading: Reading) -> Layout:
+    is_value = reading.value_test()
     separator = _separator(data, is_value)
     head: list[Row] = []
     for row in rows_of(data, separator):
         head.append(row)
-        if len(head) >= (columns.FEWEST_ROWS if row.start > _ENOUGH_BYTES else columns.SAMPLE_ROWS):
+        if len(head) >= (_FEWEST_ROWS if row.start > _ENOUGH_BYTES else SAMPLE_ROWS):
             break
     if not head:
         raise InputError("the table is empty")
-    heading, body = _split_head(head, is_value, header, outcome)
+    heading, body = _split_head(head, is_value, reading)
     if not body:
         raise InputError(f"the table has no days below its header, on line {head[-1].line}")
     names = None if heading is None else _names(heading, body, is_value)
     width = _usual_width(body) if names is None else len(names)
-    sample = [(row.cells + [""] * width)[:width] for row in body]
-    roles = columns.roles_of(names, sample, advice=advice, outcome=outcome)
-    if names is None:
-        if header is None:
-            _refuse_ambiguity(body, roles)
-        names = [f"column {index + 1}" for index in range(width)]
-        if advice:
-            roles[_outcome_without_header(names, roles, outcome)] = Role.OUTCOME
-    elif advice and Role.OUTCOME not in roles:
-        raise InputError(
-            f"no column is named 'outcome', among {reprlib.repr(names)}: name one with --outcome "
-            "COLUMN, or run mwu or hedge if these are costs"
-        )
-    for index, role in enumerate(roles):
-        if role is Role.EXPERT and not names[index]:
-            raise InputError(f"column {index + 1} has no name in the header, and is not an index")
-    if Role.EXPERT not in roles:
-        raise InputError(f"none of the columns {reprlib.repr(names)} holds an expert")
+    sample = [row.cells[:width] + [""] * (width - len(row.cells)) for row in body]
+    columns = columns_of(names, sample, reading)
+    numbers = [[row[index] for index in columns.experts[:_TELLING_CELLS]] for row in sample]
+    if names is None and reading.header is None and not _is_dated(sample[0], columns):
+        _refuse_doubtful_start(body, numbers, columns, reading)
     titles = [row.line for row in head if row.line < (heading or body[0]).line]
-    return Layout(separator, names, roles, heading is not None, titles, body[0])
+    plain = re.sub(cells.grouped(","), "", " ".join(map(" ".join, numbers)))
+    thousands = "." if "," in plain or (separator == ";" and "." not in plain) else ","
+    return Layout(separator, columns, heading is not None, titles, body[0], thousands)
 
 
 def _usual_width(rows: Sequence[Row]) -> int:
@@ -123,84 +122,73 @@ def _usual_width(rows: Sequence[Row]) -> int:
 
 
 def _split_head(
-    head: list[Row], is_value: Callable[[str], bool], header: bool | None, outcome: str | None
+    head: list[Row], is_value: Callable[[str], bool], reading: Reading
 ) -> tuple[Row | None, list[Row]]:
     """The header, if there is one, and the rows of data. What stands above them is a title."""
-    width = _usual_width([row for row in head if any(map(is_value, row.cells))] or head)
+    width = _usual_width([row for row in head if any(map(is_value, row.telling))] or head)
+    flags = [reading.outcome, reading.day, *(reading.experts or ())]
+    wanted = {name.casefold() for name in flags if name and not name.isdigit()}
+    named = (row for row in head if wanted and wanted <= set(map(str.casefold, row.cells)))
+    if (heading := next(named, None)) and reading.header is not False:
+        return heading, head[head.index(heading) + 1 :]
 
     def is_marked(row: Row) -> bool:
-        named = None if outcome is None or is_value(outcome) else outcome
-        return any(columns.is_heading(cell, named) for cell in row.cells)
+        """Whether it has a name that only a header would have."""
+        if row.cells[0] == "" and len(row.cells) > 1 and _counts_from_zero(row.cells[1:]):
+            return all(below.cells[0] for below in head if below.line > row.line)  # from pandas
+        return any(suggests(name) in _HEADINGS for name in row.telling)
 
     def is_data(row: Row) -> bool:
         """Even in doubt: a bad row is then an error, where a title would be passed over."""
-        filled = [cell for cell in row.cells if cell]
+        filled = row.telling
         if len(row.cells) < width or len(filled) < min(width, 2):
-            return all(map(is_value, filled))
+            rest = filled[1:] if len(filled) > 1 and _starts_a_day(filled[0]) else filled
+            return all(map(is_value, rest))
         return not is_marked(row) and (
-            any(is_value(cell) or cell.casefold() in _MISSING for cell in filled)
-            or (columns.is_numeric_date(row.cells[0]) and len(filled) == width)
-            or (bool(row.cells[0]) and all(cells.reads(cells.number, cell) for cell in filled))
+            any(is_value(cell) or cells.BROKEN.fullmatch(cell) for cell in filled)
+            or _starts_a_day(row.cells[0])
+            or len(set(filled)) == 1 < len(filled) == len(row.cells)
         )
 
     start = next((index for index, row in enumerate(head) if is_data(row)), len(head))
-    if start < len(head) and _is_default_header(head[start], head[start + 1 :], is_value):
-        return (None, head[start:]) if header is False else (head[start], head[start + 1 :])
-    above = [row for row in head[:start] if _could_head(row, head[start:], width, is_value)]
+    has_days = not is_value(head[min(start + 2, len(head) - 1)].cells[0])  # past 0 and 1
+    above = [row for row in head[:start] if _could_head(row, width, has_days=has_days)]
     wide = [row for row in above if len(row.cells) >= width]
-    if header is False:
+    if reading.header is False:
         return None, head[head.index(wide[-1]) if wide else start :] or head
     if not above:
         rest = head[start:] or head
-        return (rest[0], rest[1:]) if header else (None, rest)
-    heading = _header_among(above, wide, is_marked, has_data=start < len(head))
+        return (rest[0], rest[1:]) if reading.header else (None, rest)
+    # Of two lines that adjoin and could both be names, the lower may be a bad first day.
+    bare, lines = [row for row in wide if not _is_prose(row)], {row.line for row in above}
+    adjoining = [row for row in bare if row.line + 1 in lines and all(row.cells[1:] or [""])]
+    marked = [row for row in bare if is_marked(row)] or [r for r in wide[-1:] if is_marked(r)]
+    firsts = (bare or wide or above) if start == len(head) else adjoining
+    heading = [*marked[-1:], *firsts[:1], *wide[-1:], above[-1]][0]
     return heading, head[head.index(heading) + 1 :]
 
 
-def _is_default_header(row: Row, below: list[Row], is_value: Callable[[str], bool]) -> bool:
-    """What pandas writes for a frame with an index and no names: nothing, then 0, 1, …"""
-    return not row.cells[0] and _counts_from_zero(row.cells[1:]) and _has_index(below, is_value)
+def _starts_a_day(cell: str) -> bool:
+    form = form_of(cell)
+    return bool(form.readings) and not form.words and form.tags not in ("M", "W")
 
 
 def _counts_from_zero(row: Sequence[str]) -> bool:
     return all(cell == str(index) for index, cell in enumerate(row))
 
 
-def _has_index(rows: Sequence[Row], is_value: Callable[[str], bool]) -> bool:
-    first = [row.cells[0] for row in rows if not columns.is_summary(row.cells[0])]
-    return bool(first) and all(first) and columns.is_index(first, is_value)
-
-
-def _could_head(row: Row, body: list[Row], width: int, is_value: Callable[[str], bool]) -> bool:
+def _could_head(row: Row, width: int, *, has_days: bool) -> bool:
     """Not prose far narrower than the table, nor a lone cell above several columns of values."""
     if row.cells[0].casefold().startswith("sep=") or row.cells[0].endswith(":"):
         return False
-    if 1 < len(row.cells) < width - 1 and _is_prose(row):
-        return False
-    if sum(map(bool, row.cells)) > 1 or len(row.cells) == width <= 2:
-        return True
-    return width == 2 and not any(is_value(below.cells[0]) for below in body[2:3] or body[-1:])
-
-
-def _header_among(
-    above: list[Row], wide: list[Row], is_marked: Callable[[Row], bool], *, has_data: bool
-) -> Row:
-    """The last line above the data, unless that looks like a bad first day under a header."""
-    bare = [row for row in wide if not _is_prose(row)]
-    if marked := list(filter(is_marked, bare)):
-        return marked[-1]
-    if not has_data:
-        return (bare or wide or above)[0]
-    lines = {row.line for row in above}
-    adjoining = (row for row in bare if row.line + 1 in lines and all(row.cells[1:] or [""]))
-    return next(adjoining, above[-1])
+    if len(row.telling) > 1:
+        return len(row.cells) >= width - 1 or not _is_prose(row)
+    return len(row.cells) == width <= 2 or (width == 2 and has_days)
 
 
 def _is_prose(row: Row) -> bool:
     """Whether the row reads as a title or as `Exported,2024-03-01`, rather than as names."""
-    return any(
-        " " in cell or cell[:1] == "#" or columns.is_numeric_date(cell) for cell in row.cells
-    )
+    return any(" " in c or c[0] == "#" or len(form_of(c).tags) == 3 for c in row.telling)
 
 
 def _names(heading: Row, body: list[Row], is_value: Callable[[str], bool]) -> list[str]:
@@ -210,35 +198,37 @@ def _names(heading: Row, body: list[Row], is_value: Callable[[str], bool]) -> li
         return names[1:]
     # R leaves out the cell above its row names. If those could be values, a name is missing.
     is_short = len(names) == width - 1 and all(len(row.cells) == width for row in body[:2])
-    if is_short and names[0] and not columns.is_heading(names[0], None):
-        could_be_expert = all(is_value(row.cells[0]) for row in body)
-        if _has_index(body, is_value) and not could_be_expert:
+    if is_short and suggests(names[0]) not in ("unnamed", *_HEADINGS):
+        firsts = [row.cells[0] for row in body]
+        counts = len(firsts) > 1 and firsts == [str(day + 1) for day in range(len(body))]
+        if counts or (len(set(firsts)) == len(firsts) and not all(map(is_value, firsts))):
             return ["", *names]
     return names
 
 
-def _refuse_ambiguity(body: list[Row], roles: list[Role]) -> None:
+def _is_dated(row: list[str], columns: Columns) -> bool:
+    return any(form_of(row[index]).is_date for index in columns.others)
+
+
+def _places(cell: str) -> int:
+    """After the decimal mark. Long numbers differ in them by chance."""
+    return min(len(cell.replace(",", ".").partition(".")[2]), 6)
+
+
+def _refuse_doubtful_start(
+    body: list[Row], numbers: list[list[str]], columns: Columns, reading: Reading
+) -> None:
     first = body[0]
     if _counts_from_zero(first.cells):
+        raise InputError(f"line {first.line} counts from 0, {_SAY_WHICH}")
+    own, *below = [set(map(_places, row)) for row in numbers]
+    places = set().union(*below)
+    is_unlike = places == {0} != own or (len(below) > 4 and places.isdisjoint(own))
+    if is_unlike and len(below) > 1 and len(set(numbers[0])) == len(numbers[0]) > 1:
+        raise InputError(f"the numbers on line {first.line} are unlike the others, {_SAY_WHICH}")
+    is_open = 0 not in columns.others and not reading.experts and len(first.cells) > 1
+    if is_open and [row.cells[0] for row in body] == ["0", "1"]:
         raise InputError(
-            f"line {first.line} counts from 0, so it could be a header or the first day: "
-            "say which, with --header or --no-header"
+            "the first column is 0, 1, so it could be an index or an expert: give --day 1, or "
+            "--no-header to take it as an expert"
         )
-    days = [row.cells[0] for row in body]
-    if roles[0] is Role.EXPERT and len(roles) > 1 and days == ["0", "1"]:
-        raise InputError(
-            "the first column is 0, 1, so it could be an index or an expert: add a header, or "
-            "give --no-header to take it as an expert"
-        )
-
-
-def _outcome_without_header(names: list[str], roles: list[Role], outcome: str | None) -> int:
-    if outcome is None:
-        return max((i for i, role in enumerate(roles) if role is Role.EXPERT), default=0)
-    name = f"column {outcome.casefold().removeprefix('column').strip()}"
-    if name not in names:
-        raise InputError(
-            f"the table has no header, so --outcome takes a number from 1 to {len(names)}, "
-            f"not {outcome!r}"
-        )
-    return names.index(name)

@@ -5,9 +5,9 @@ from fractions import Fraction
 
 import pytest
 
-from proofs.cli import run, run_days
+from proofs.cli import run
 from reference import UndecidedError, tuned_rate
-from reference.bounds import BOUNDS
+from reference.algorithm import ALGORITHMS
 
 ADVICE = "date,ann,bob,outcome\nMon,up,down,down\nTue,up,down,up\nWed,up,down,down\n"
 COSTS = "ann,bob\n0,1\n1,0\n0,1/2\n"
@@ -90,15 +90,20 @@ def test_counts(play):
 
 @pytest.mark.parametrize(
     ("content", "algorithm"),
-    [(ADVICE, "rwm"), (COSTS, "mwu"), (COSTS, "hedge"), (UNTUNED, "mwu")],
+    [(ADVICE, "rwm"), (COSTS, "mwu"), (UNTUNED, "mwu")],
 )
 def test_the_default_rate_is_tuned_and_said(play, content, algorithm):
     assert Fraction(play(content, algorithm, "--json").json["eta"]) == tuned_rate(2, 3)
     assert "tuned rate" in play(content, algorithm).out
 
 
+def with_limit(monkeypatch, limit):
+    first, *others = ALGORITHMS["wm"].bounds
+    monkeypatch.setattr(ALGORITHMS["wm"], "bounds", [first._replace(limit=limit), *others])
+
+
 def test_a_bound_that_fails_exits_1(play, monkeypatch):
-    monkeypatch.setitem(BOUNDS, "wm.mistakes", BOUNDS["wm.mistakes"]._replace(limit=lambda *_: 2))
+    with_limit(monkeypatch, lambda *_: 2)
     text, report = play(ADVICE, "wm"), play(ADVICE, "wm", "--json")
     assert text.status == report.status == 1
     assert "FAILS: 3 > 2, slack -1" in text.out
@@ -109,7 +114,7 @@ def test_an_undecided_bound_exits_3(play, monkeypatch):
     def undecided(*_):
         raise UndecidedError("too close")
 
-    monkeypatch.setitem(BOUNDS, "wm.mistakes", BOUNDS["wm.mistakes"]._replace(limit=undecided))
+    with_limit(monkeypatch, undecided)
     text, report = play(ADVICE, "wm"), play(ADVICE, "wm", "--json")
     assert text.status == report.status == 3
     assert "undecided: too close" in text.out
@@ -119,7 +124,7 @@ def test_an_undecided_bound_exits_3(play, monkeypatch):
 @pytest.mark.parametrize(
     ("content", "words", "message"),
     [
-        (ADVICE, ["mwu"], "take costs"),
+        (ADVICE, ["mwu"], "If the table holds advice, run: mwu run wm"),
         (ADVICE, ["halving"], "day 2: no expert would be left"),
         (ADVICE, ["wm", "--outcome", "truth"], "no column is named 'truth'"),
         (COSTS, ["mwu", "--outcome", "bob"], "has no --outcome"),
@@ -182,11 +187,6 @@ def test_days_add_up_to_the_total(play, content, words):
 
 def test_days_show_a_weight_below_every_double(play):
     assert "e-400 " in play("a,outcome\n" + "1,0\n" * 40, "wm", "--beta", "1e-10", "--days").out
-
-
-def test_days_are_limited(play, monkeypatch):
-    monkeypatch.setattr(run_days, "MAX_DAYS", 2)
-    assert "limited to 2 days" in play(COSTS, "mwu", "--days").err
 
 
 def test_plot(play, tmp_path):

@@ -8,6 +8,7 @@ from reference.bounds import BOUNDS
 from reference.certify import check, facts_of
 from reference.runs import PROBABILITY_ERROR, Run
 from reference.settings import Settings
+from reference.tables.columns import Reading
 from reference.tables.files import read_table
 from tests.reference.agreement import assert_agrees, play_by_day, use_small_blocks
 
@@ -135,7 +136,7 @@ def test_long_decimals_give_the_run_of_their_fractions(monkeypatch, algorithm, o
     rows = [[f"{cost:.18e}" for cost in day] for day in costs]
     # These share a double, so only the digits show the lowest, and that no factor is 0.
     rows += [["-0.99999999999999999", "-0.999999999999999999"], ["0.1", "0"]]
-    table = read_table("\n".join(map(",".join, rows)).encode(), advice=False).values
+    table = read_table("\n".join(map(",".join, rows)).encode(), Reading("costs")).values
     settings = Settings.of(algorithm, 2, **options)
     run, usual = Run(settings, table), Run(settings, rows)
     assert table.dtype != usual.values.dtype

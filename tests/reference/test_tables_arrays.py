@@ -7,21 +7,19 @@ import pandas as pd
 import pytest
 
 from reference import InputError, WeightedMajority
-from reference.settings import Settings
-from reference.tables import cells
-from reference.tables.arrays import as_arrays
+from reference.tables.arrays import as_arrays, printed
 
-MWU, WM = Settings.of("mwu", 2, eta="1/2"), Settings.of("wm", 2)
+MWU, WM = ("costs", 2), ("advice", 2)
 
 
 def costs(values):
-    return as_arrays(MWU, values, None)[0]
+    return as_arrays(*MWU, values, None)[0]
 
 
 @pytest.mark.parametrize("dtype", [bool, np.int8, np.uint16, np.int64, np.float64])
 def test_numeric_arrays_pass_through(dtype):
     advice, outcomes = np.ones((3, 2), dtype), np.zeros(3, dtype)
-    table, labels = as_arrays(WM, advice, outcomes)
+    table, labels = as_arrays(*WM, advice, outcomes)
     assert table is advice
     assert labels is outcomes
     assert costs(advice) is advice
@@ -72,14 +70,14 @@ def test_bulk_printing_has_the_digits_of_str(dtype):
     powers = 2.0 ** -np.arange(1075 if dtype is np.float64 else 150)
     floats = np.concatenate([rng.random(3000), rng.integers(0, 2**16, 3000) / 2**16, powers])
     floats = floats.astype(dtype)
-    printed = [Decimal(text.decode()) for text in cells.printed(floats, "S32")]
-    assert printed == [Decimal(str(value)) for value in floats]
+    texts = [Decimal(text.decode()) for text in printed(floats, "S32")]
+    assert texts == [Decimal(str(value)) for value in floats]
 
 
 @pytest.mark.parametrize(("up", "down"), [(1, -1), (1.0, -1.0), ("up", "DOWN"), (True, False)])
 @pytest.mark.parametrize("form", [list, np.array, pd.DataFrame])
 def test_labels(up, down, form):
-    table, labels = as_arrays(WM, form([[up, up], [down, up]]), [up, down])
+    table, labels = as_arrays(*WM, form([[up, up], [down, up]]), [up, down])
     assert (table.tolist(), labels.tolist()) == ([[1, 1], [0, 1]], [1, 0])
 
 
@@ -87,7 +85,7 @@ def test_labels(up, down, form):
 def test_a_late_minus_one_is_down(last_outcome):
     advice, outcomes = np.ones((999, 2), int), np.ones(999, int)
     advice[-1, 1], outcomes[-1] = -1, last_outcome
-    table, labels = as_arrays(WM, advice, outcomes)
+    table, labels = as_arrays(*WM, advice, outcomes)
     assert (table == (advice > 0)).all() and (labels == (outcomes > 0)).all()
 
 
@@ -106,7 +104,7 @@ def test_a_frame_straight_from_a_file():
         (renamed, renamed["truth"]),
         (renamed, "truth"),
     ]:
-        table, labels = as_arrays(WM, values, outcomes)
+        table, labels = as_arrays(*WM, values, outcomes)
         assert (table.tolist(), labels.tolist()) == ([[1, 0]], [0])
 
 
@@ -128,7 +126,7 @@ def test_no_days():
         (MWU, np.array([[0, np.nan]], np.float32), None, "not a finite number"),
         (MWU, np.ma.array([[0, 1]], mask=[[0, 1]]), None, "day 1: an entry is masked"),
         (MWU, pd.DataFrame({"day": [0, 1], "a": [0, 1]}), None, "the frame has 1 experts"),
-        (MWU, pd.DataFrame({"a": [0], "outcome": [1]}), None, "take costs"),
+        (MWU, pd.DataFrame({"a": [0], "outcome": [1]}), None, "looks like an outcome"),
         (WM, [[0, 1]], [1, 0], "1 days of advice but 2 outcomes"),
         (WM, [[0, 1]], None, "outcomes must be a list"),
         (WM, [[0, 1]], [-1], "one pair of labels"),
@@ -137,5 +135,5 @@ def test_no_days():
 )
 def test_refusals(settings, values, outcomes, message):
     with pytest.raises(InputError) as caught:
-        as_arrays(settings, values, outcomes)
+        as_arrays(*settings, values, outcomes)
     assert message in str(caught.value)

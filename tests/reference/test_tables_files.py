@@ -1,4 +1,3 @@
-import io
 from fractions import Fraction
 
 import numpy as np
@@ -6,30 +5,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reference import InputError
+from reference.arithmetic.numbers import fraction, rational
 from reference.fast import entries
-from reference.numbers import fraction, rational
-from reference.tables import bulk, files
+from reference.tables import bulk, files, sources
+from tests.reference.tables import read, refusal
 
 COSTS = [["1/4", "1/2"], [1, 0], ["3/4", "1/8"]]
 ADVICE, OUTCOMES = [[1, 0], [0, 0], [1, 1]], [1, 0, 0]
-
-
-def read(text, advice=False, **options):
-    data = files.read_text(io.BytesIO(text if isinstance(text, bytes) else text.encode()))
-    return files.read_table(data, advice=advice, **options)
 
 
 def exact(rows):
     if getattr(rows, "dtype", None) == entries.WRITTEN:
         return [list(map(fraction, entries.exact(row))) for row in rows]
     return [[rational(value) for value in row] for row in rows]
-
-
-def refusal(text, **options):
-    with pytest.raises(InputError) as caught:
-        read(text, **options)
-    return str(caught.value)
 
 
 def decline(*_):
@@ -132,7 +120,7 @@ def test_tables_without_names(text):
 def test_each_pair_of_labels(up, down, header, every_path):
     rows = [[*row, outcome] for row, outcome in zip(ADVICE, OUTCOMES, strict=True)]
     text = header + "\n".join(",".join(up if x else down for x in row) for row in rows)
-    table = read(text, advice=True)
+    table = read(text, holds="advice")
     assert (table.values.tolist(), table.outcomes.tolist()) == (ADVICE, OUTCOMES)
 
 
@@ -148,7 +136,7 @@ def test_each_pair_of_labels(up, down, header, every_path):
     ],
 )
 def test_finds_the_outcome(text, outcome):
-    table = read(text, advice=True, outcome=outcome)
+    table = read(text, holds="advice", outcome=outcome)
     assert (table.values.tolist(), table.outcomes.tolist()) == (ADVICE, OUTCOMES)
 
 
@@ -179,7 +167,7 @@ def test_one_expert():
         ("a,b\n0,1\n0,1.00000000000000000001\n", "is outside"),
         ("a,b\n0,1\n0,-1.000000000000000001e+00\n", "is outside"),
         ("a,b\n0,1\n0,0e-999999999\n", "exponent beyond"),
-        ("a,b\n1,0\n2,0\n", "line 3, column 'a': '2' is outside [−1, 1]; if this column numbers"),
+        ("a,b\n1,0\n2,0\n", "line 3, column 'a': '2' is outside [−1, 1]; to leave a column out"),
         ("a,b\n0,2\n1,3\n", "line 2, column 'b'"),
         ("a,b\n$0.5,0\n$0.25,1\n", "line 2, column 'a'"),
         ("a,b\nNA,NA\n0,1\n", "line 2, column 'a'"),
@@ -197,10 +185,10 @@ def test_one_expert():
         ("a,b\n1,1,0\n", "line 2 has 3 cells"),
         ("a,b\n0,1\n0,1\n0,1,1\n", "line 4 has 3 cells"),
         ("a,,b\n0,1,0\n1,1,0\n", "column 2 has no name"),
-        (",a\n0.5,1\n0.25,1\n", "column 1 has no name"),
+        (",a\n0.5,1\n0.25,1\n", "column 1 could name the days"),
         ("day,a\n1,0.25\n2,0.25\n,0.5\n", "line 4, column 'day': the cell is empty"),
         ("a,b\n.1,.2\n.2,.1\n.1,.3\n.4,.6\n", "the last row is the sum"),
-        ("a,b,outcome\n0,1,1\n", "mwu and hedge take costs"),
+        ("a,b,outcome\n0,1,1\n", "looks like an outcome"),
         ("0,1\n1,0\n1,1\n", "--header or --no-header"),
         ("0,1,2\n1,0,1\n", "--header or --no-header"),
         ("0,0.5\n1,0.25\n", "an index or an expert"),
@@ -232,7 +220,7 @@ def test_refuses_bad_costs(text, message, every_path):
     ],
 )
 def test_refuses_bad_advice(text, message, every_path):
-    assert message in refusal(text, advice=True)
+    assert message in refusal(text, holds="advice")
 
 
 @pytest.mark.parametrize("name", ["day", "notes"])
@@ -249,7 +237,12 @@ def test_the_flags_settle_a_doubtful_first_row():
 
 def test_says_what_it_left_out():
     table = read("Costs\n,date,a\n0,2017-03-01,0.5\n1,2017-03-02,0.5\n,Total,1\n")
-    assert table.left_out == ["column 1 (an index)", "date", "line 1 (a title)", "line 5 (Total)"]
+    assert list(table.left_out) == [
+        "column 1 (an index)",
+        "date",
+        "line 1 (a title)",
+        "line 5 (Total)",
+    ]
 
 
 def test_counts_lines_across_blocks():
@@ -261,9 +254,9 @@ def test_a_late_cell_in_an_empty_column_is_not_dropped():
 
 
 def test_limits(monkeypatch):
-    monkeypatch.setattr(files, "MAX_CELLS", 100)
+    monkeypatch.setattr(sources, "MAX_CELLS", 100)
     assert "limit of 100 cells" in refusal("a,b\n" + "0,1\n" * 500)
-    monkeypatch.setattr(files, "MAX_BYTES", 10)
+    monkeypatch.setattr(sources, "MAX_BYTES", 10)
     assert "limit of 10 bytes" in refusal("a,b\n" + "0,1\n" * 5)
 
 

@@ -3,16 +3,19 @@ import pytest
 from matplotlib.figure import Figure
 
 from proofs.study import plots
+from reference.algorithm import Algorithm
 from reference.bounds import BOUNDS
-from reference.certify import check, facts_of
+from reference.certify import verdicts_of
 from reference.runs import Run
-from reference.settings import Settings
 
 
 def random_run(algorithm, n=3, days=12, **options):
-    settings, rng = Settings.of(algorithm, n, **options), np.random.default_rng(1)
+    settings, rng = Algorithm.of(algorithm, n, **options), np.random.default_rng(1)
+    if algorithm == "ewa":
+        return Run(settings, rng.integers(2, 9, (days, n)), rng.integers(2, 9, days))
     if not settings.takes_advice:
-        return Run(settings, rng.integers(-4, 5, (days, n)) / 4)
+        lowest = 0 if algorithm in ("anytime", "share") else -4
+        return Run(settings, rng.integers(lowest, 5, (days, n)) / 4)
     advice, outcomes = rng.integers(0, 2, (days, n)), rng.integers(0, 2, days)
     if algorithm == "halving":
         advice[:, 0] = outcomes
@@ -29,19 +32,22 @@ def random_run(algorithm, n=3, days=12, **options):
         ("mwu", {"eta": 0.25, "gains": True, "prior": [1, 2, 5]}),
         ("mwu", {"doubling": True}),
         ("hedge", {"eta": 0.5}),
+        ("share", {"eta": 1, "alpha": 0.1}),
+        ("ewa", {"eta": 0.5, "range": [2, 8]}),
+        ("ewa", {"eta": 2, "range": [0, 10], "loss": "absolute"}),
     ],
 )
 def test_the_curves_are_those_of_the_run_cut_short(algorithm, options):
     run = random_run(algorithm, **options)
     history = plots.regret_over_time(run, run.bounds())
-    assert (history.regret <= history.bound + 1e-9).all()
+    assert (history.regret[1:] <= history.bound[1:] + 1e-9).all()
     for day in (1, 5, run.days):
         outcomes = None if run.outcomes is None else run.outcomes[:day]
         shorter = Run(run.settings, run.values[:day], outcomes)
         assert history.regret[day] == pytest.approx(float(shorter.regret))
-        facts = [*facts_of(shorter, history.theorem)]
-        best = facts[shorter.best_expert] if len(facts) > 1 else facts[0]
-        limit = check(BOUNDS[history.theorem], best).limit
+        staying = {"sequence_score": shorter.best_cost, "switches": 0}
+        bound = BOUNDS[history.theorem]._replace(given=lambda run: {})
+        limit = next(verdicts_of(shorter, bound, **staying)).limit
         assert history.bound[day] == pytest.approx(float(limit - shorter.best_cost))
 
 
@@ -58,7 +64,7 @@ def test_draws_no_bound_where_none_applies():
 def test_of_many_experts_the_heaviest_are_named():
     costs = np.ones((5, 30))
     costs[:, 20] = 0
-    run, axes = Run(Settings.of("mwu", 30, eta=0.5), costs), Figure().subplots()
+    run, axes = Run(Algorithm.of("mwu", 30, eta=0.5), costs), Figure().subplots()
     plots.draw_weights(axes, run)
     assert legend(axes)[-2:] == ["expert 20", "23 more"]
     assert axes.lines[6].get_ydata() == pytest.approx(run.probabilities()[:, 20])

@@ -1,0 +1,66 @@
+"""A table as it is played: what files and frames both come to."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reference.errors import InputError
+from reference.fast import entries
+from reference.tables.columns import Columns, Reading, Role
+from reference.tables.dates import Column
+from reference.tables.order import Days, arrange
+
+
+class Table(NamedTuple):
+    values: NDArray[Any]  # as `as_arrays` gives them
+    outcomes: NDArray[Any] | None
+    experts: list[str]
+    outcome: str | None = None  # the column's name
+    day_names: NDArray[np.bytes_] | None = None  # in UTF-8
+    left_out: tuple[str, ...] = ()  # the other columns and lines, in words
+
+
+def table_of(
+    values: NDArray[Any],
+    outcomes: NDArray[Any] | None,
+    day_cells: Mapping[int, NDArray[np.bytes_]],
+    columns: Columns,
+    reading: Reading,
+    place: Callable[[int, int], str],
+) -> Table:
+    """Holds each row to being a day, and puts the days in order. `place` takes a row and column."""
+    names = columns.names
+    days = [
+        Days(Column(cells), index, names[index], columns.others[index] is Role.INDEX, place)
+        for index, cells in day_cells.items()
+    ]
+    clock, order = arrange(days, reading.order)
+    if clock is None and reading.holds != "advice":
+        _refuse_summary(values, is_named=bool(days))
+    others = columns.having(Role.DAY, Role.INDEX, Role.UNUSED)
+    return Table(
+        values[order],
+        None if outcomes is None else outcomes[order],
+        [names[index] for index in columns.experts],
+        next((names[index] for index in columns.having(Role.OUTCOME)), None),
+        (clock or days[0]).cells.cells[order] if days else None,
+        tuple(names[index] or f"column {index + 1} (an index)" for index in others),
+    )
+
+
+def _refuse_summary(values: NDArray[Any], *, is_named: bool) -> None:
+    """Where no column tells a day from a total, only the numbers can. A mean would have a name."""
+    if len(values) < 4 - is_named:
+        return
+    first = entries.doubles(values[:, 0])
+    for word, size in [("sum", 1), ("mean", len(values) - 1)][: 1 + is_named]:
+        if np.isclose(first[:-1].sum() / size, first[-1], 1e-9):
+            days, last = entries.doubles(values[:-1]), entries.doubles(values[-1])
+            telling = (last != last.round()) & (days != last).all(axis=0)
+            if telling.sum() > 1 and np.allclose(days.sum(axis=0) / size, last, 1e-9):
+                raise InputError(
+                    f"the last row is the {word} of the rows above it: delete it if it is not a "
+                    "day, or add a column that numbers the days"
+                )

@@ -1,0 +1,174 @@
+"""No column's role is guessed, and a flag settles each doubt."""
+
+import gzip
+import io
+from datetime import date
+from fractions import Fraction
+
+import openpyxl
+import pytest
+
+from reference.fast import entries
+from reference.tables import bulk, layout, sources
+from tests.reference.tables import read, refusal
+
+MATCHES = """Div,Date,Time,Home,Away,Goals,FTR,B365,PS,Spare
+E0,11/08/2023,20:00,Burnley,Man City,3,A,0.25,0.5,
+E0,12/08/2023,15:00,Arsenal,Forest,1,H,0.75,1,7
+E0,12/08/2023,12:30,Luton,Fulham,2,H,0,0.125
+"""
+RAMP = "clock,a\n" + "".join(f"0.{tick},0.5\n" for tick in range(6))
+
+
+@pytest.mark.parametrize(
+    ("text", "message", "settling", "experts"),
+    [
+        ("time,a,b\n0.0,1,0\n0.25,0,1\n0.5,1,1\n", "--day 1", {"day": "1"}, "a b"),
+        ("Time (s),a\n0.1,1\n0.3,0\n", "--day 1", {"day": "time (S)"}, "a"),
+        (RAMP, "--day 1", {"day": "clock"}, "a"),
+        ("a,due date\n0.5,0.3\n0,0.1\n", "--experts", {"experts": ["a", "2"]}, "a due date"),
+        ("day,a\n1,0\n0,1\n1,1\n", "--experts", {"experts": ["day", "a"]}, "day a"),
+        ("date,a\n0,0.5\n1,1\n", "--day 1", {"day": "date"}, "a"),
+        ("a,b,result\n0.7,0.6,1\n", "like an outcome", {"experts": ["a", "b"]}, "a b"),
+        ("Target,a\n0.7,1\n", "like an outcome", {"experts": ["Target", "a"]}, "Target a"),
+        ("a,match_outcome\n0.7,1\n", "like an outcome", {"experts": ["a"]}, "a"),
+        ("f,g,y\n0.7,1,0\n", "like an outcome", {"experts": ["f", "g"]}, "f g"),
+        (",day 1,day 2\nann,0,1\nbob,1,1\n", "names days", {"experts": ["2"]}, "day 1"),
+        (",r1,r2\nann,0,1\nbob,1,1\n", "names days", {"day": "1"}, "r1 r2"),
+        ("2024-03-01,2024-03-02\n0.5,1\n1,1\n", "--header", None, None),
+        ("name,Mon,Tue\nann,0,1\nbob,1,1\n", "names days", None, None),
+        ("t,k,v\n1,0,.3\n1,1,.6\n2,0,.4\n2,1,1\n", "'k' says whose", {"experts": ["v"]}, "v"),
+        ("day,id,v\n1,7,.3\n1,8,.6\n2,7,.4\n2,8,1\n", "'id' says whose", None, None),
+        ("day,model,v\n1,ann,0\n2,ann,1\n1,bob,0\n", "'model' says whose", None, None),
+        ("0.2,0.8\n1,0\n1,1\n", "--header or --no-header", {"header": True}, "0.2 0.8"),
+        ("0.1,0.5\n" + "0.25,0.75\n" * 5, "unlike", {"header": False}, "column 1 column 2"),
+        ("#REF!,#NAME?\n0.5,1\n1,0\n", "line 1, column 1", None, None),
+        ("missing,missing\n0.5,1\n1,0\n", "line 1, column 1", None, None),
+        ("a,b\n1e-2024,0\n", "exponent beyond", None, None),
+        ("day a b\n1 0.5 0.5\nРх 0.5\n", "line 3 has 2 cells", None, None),
+        (MATCHES, "--experts", {"experts": ["ps", "B365"]}, "PS B365"),
+    ],
+)
+def test_a_doubt_is_refused_and_a_flag_settles_it(text, message, settling, experts):
+    assert message in refusal(text)
+    if settling:
+        assert " ".join(read(text, **settling).experts) == experts
+
+
+@pytest.mark.parametrize("header", ["x,y,z", "result_a,result_b,result_c", "t1,t2,t3"])
+def test_names_alike_are_experts(header):
+    assert read(f"{header}\n0,1,0.5\n").experts == header.split(",")
+
+
+def test_chosen_experts_come_in_the_order_given_and_the_dates_still_count():
+    table = read(MATCHES, experts=["PS", "8"])
+    assert table.values.tolist() == [[0.5, 0.25], [1, 0.75], [0.125, 0]]
+    assert table.left_out == ("Div", "Date", "Time", "Home", "Away", "Goals", "FTR", "Spare")
+    newer_first = "team,kickoff,a\nx,2024-03-02,0\ny,2024-03-01,1\n"
+    assert "--order" in refusal(newer_first, experts=["a"])
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"experts": ["c"]}, "no column is named 'c'"),
+        ({"experts": ["0"]}, "a number from 1 to 3"),
+        ({"experts": ["b", "3"]}, "named twice"),
+        ({"experts": ["b"], "day": "b"}, "named twice"),
+        ({"day": "a"}, "2 columns are named"),
+        ({"labels": ["x", "X"]}, "two different labels"),
+        ({"encoding": "rot13"}, "not the name of an encoding"),
+        ({"sheet": "Data"}, "for workbooks"),
+    ],
+)
+def test_bad_flags(options, message):
+    assert message in refusal("a,a,b\n0,1,1\n", **options)
+
+
+def test_a_second_outcome_is_no_expert():
+    assert "'result' looks like an outcome" in refusal("a,result,outcome\n1,0,0\n", "advice")
+    assert "--outcome 'Result'" in refusal("Result,a,b\n1,0,0\n", "advice")
+
+
+@pytest.mark.parametrize(("up", "down"), [("WAHR", "FALSCH"), ("buy", "sell"), ("2", "1")])
+def test_named_labels(up, down):
+    text = f"a;b;outcome\n{up};{down};{down.title()}\n{down};{down};{up}\n"
+    assert "--labels" in refusal(text, "advice")
+    table = read(text, "advice", labels=[up, down])
+    assert (table.values.tolist(), table.outcomes.tolist()) == ([[1, 0], [0, 0]], [0, 1])
+
+
+def test_y_and_n_are_labels_and_may_be_names():
+    table = read("x,n,y\ny,n,N\nn,n,Y\n", "advice", outcome="y")
+    assert (table.values.tolist(), table.outcomes.tolist()) == ([[1, 0], [0, 0]], [0, 1])
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-be", "mac-roman"])
+def test_an_encoding_is_named_and_never_detected(encoding):
+    data = "Søren\tRenée\r\n0\t1\r\n".encode(encoding)
+    assert "--encoding" in refusal(data)
+    assert read(data, encoding=encoding).experts == ["Søren", "Renée"]
+
+
+def test_gzip(monkeypatch):
+    data = gzip.compress(b"a,b\n" + b"0,0.5\n" * 100)
+    assert read(data).values.tolist() == [[0, 0.5]] * 100
+    assert "damaged" in refusal(data[:-9])
+    monkeypatch.setattr(sources, "MAX_BYTES", 200)
+    assert "past the limit" in refusal(data)
+
+
+def workbook(**sheets):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(file)
+    return file.getvalue()
+
+
+def test_workbooks():
+    rows = [["Costs"], [], ["date", "a", 2019], [date(2024, 3, 1), 0.1, 1], ["Total", 0.1, 1]]
+    table = read(workbook(Data=rows))
+    assert (table.experts, table.values.tolist()) == (["a", "2019"], [[0.1, 1]])
+    assert table.left_out == ("date", "line 1 (a title)", "line 5 (Total)")
+    two = workbook(Notes=[["Read me"]], Data=rows)
+    assert "--sheet" in refusal(two)
+    assert read(two, sheet="Data").experts == ["a", "2019"]
+    assert "line 3, column 'a': '#DIV/0!'" in refusal(workbook(S=[["a"], [1], ["#DIV/0!"], [0]]))
+    assert "nor a workbook" in refusal(two[:200])
+
+
+def test_too_many_columns(monkeypatch):
+    monkeypatch.setattr(layout, "MAX_COLUMNS", 4)
+    assert read("a,b,c,d\n0,1,0,1\n").values.shape == (1, 4)
+    assert "limit of 4 columns" in refusal("a,b,c,d,e\n0,1,0,1,0\n")
+
+
+@pytest.mark.parametrize("few", [-1, 300])
+class TestForecasts:
+    @pytest.fixture(autouse=True)
+    def path(self, few, monkeypatch):
+        monkeypatch.setattr(bulk, "_FEW_VALUES", few)
+
+    def test_any_size_and_every_digit(self):
+        text = "year,outcome,a\n1990,-40.5,12345.678901234567891\n1991,1e3,1\n"
+        table = read(text, "forecasts")
+        assert entries.exact(table.values[:, 0]) == [Fraction("12345.678901234567891"), 1]
+        assert entries.exact(table.outcomes) == [Fraction("-40.5"), 1000]
+
+    def test_a_mark_that_may_set_off_thousands(self):
+        assert read("a;outcome\n1,5;1,234\n", "forecasts").outcomes.tolist() == [1.234]
+        assert read("a,outcome\n1.5,1.234\n", "forecasts").outcomes.tolist() == [1.234]
+        for text in [
+            'a,outcome\n998,"1,234"\n',
+            "a\toutcome\n9.5\t1,234\n",
+            "a;outcome\n1,5;1.234",
+        ]:
+            assert "thousands or decimals" in refusal(text, "forecasts")
+
+    def test_a_count_is_not_silently_a_forecast(self):
+        text = "X,a,outcome\n" + "".join(f"{day},5,7\n" for day in range(1, 7))
+        assert "--day 1" in refusal(text, "forecasts")
+        assert read(text, "forecasts", day="X").experts == ["a"]
