@@ -129,7 +129,7 @@ def from_sympy(expression: Any, bound: Mapping[Any, Node] = {}) -> Node:
     if isinstance(expression, BooleanAtom):
         return build(sympy.Eq if expression else sympy.Ne, terms.ZERO, terms.ZERO)
     if kind is Pow:
-        return _power(*map(convert, parts))
+        return power(*map(convert, parts))
     if expression is sympy.E:
         return build(Apply, terms.EXP, terms.ONE)
     if kind in _OURS:
@@ -162,12 +162,12 @@ def _variable(symbol: Any) -> Node:
     return plain if symbol == sympy.Symbol(symbol.name, real=True) else symbol
 
 
-def _power(base: Node, exponent: Node) -> Node:
+def power(base: Node, exponent: Node) -> Node:
     if exponent.is_Integer:
-        return build(Pow, base, exponent)
+        return build(Pow, base, exponent) if exponent else terms.ONE
     if exponent.is_Rational and exponent.q.bit_count() == 1:
         root = build(Apply, terms.SQRT, base)
-        return root if 2 * exponent == 1 else _power(root, 2 * exponent)
+        return root if 2 * exponent == 1 else power(root, 2 * exponent)
     return build(Apply, terms.EXP, build(Mul, exponent, build(Apply, terms.LN, base)))
 
 

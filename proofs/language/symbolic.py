@@ -1,14 +1,37 @@
-"""Symbolic vectors, on which `reference.rules` yields definitions that hold for every n."""
+"""The `Math` of symbols. On its vectors an algorithm's day yields formulas for every n."""
 
 import operator
 from collections.abc import Callable
+from itertools import count
 from typing import Any, NoReturn
 
-from proofs.kernel.terms import KernelError
-from proofs.language import syntax
-from proofs.language.syntax import Sum, Term, natural, term
+from proofs.kernel.terms import KernelError, Node
+from proofs.language import converting, syntax
+from proofs.language.syntax import And, Eq, Or, Sum, Term, natural, term
 
-_INDEX = natural("entry")
+_INDICES = count()
+
+
+def _index() -> Term:
+    """Unlike any other, so that a sum within an entry cannot capture it."""
+    return natural(f"entry {next(_INDICES)}")
+
+
+def entrywise(operation: Callable[..., Any]) -> Callable[..., Any]:
+    """The operation on terms, for numbers and vectors alike."""
+
+    def apply(*operands: Any) -> Any:
+        def at(index: Term | None) -> Any:
+            return operation(*(x(index) if isinstance(x, SymbolicVector) else x for x in operands))
+
+        sizes = [each.size for each in operands if isinstance(each, SymbolicVector)]
+        return SymbolicVector(sizes[0], at) if sizes else at(None)
+
+    return apply
+
+
+def _reflected(operation: Callable[[Any, Any], Any]) -> Callable[..., Any]:
+    return entrywise(lambda right, left: operation(left, right))
 
 
 class SymbolicVector:
@@ -16,39 +39,40 @@ class SymbolicVector:
 
     def __init__(self, size: Term, entry: Callable[[Term], Any]) -> None:
         self.size, self._entry = size, entry
+        self._known: dict[Node, Term] = {}  # or a vector that is used twice doubles the work
 
     def __call__(self, index: Any) -> Term:
-        return term(self._entry(term(index)))
+        index = term(index)
+        if index.node not in self._known:
+            self._known[index.node] = term(self._entry(index))
+        return self._known[index.node]
 
-    def _map(self, operation: Callable[..., Any], *operands: Any) -> "SymbolicVector":
-        def entry(index: Term) -> Any:
-            return operation(*(x(index) if isinstance(x, SymbolicVector) else x for x in operands))
-
-        return SymbolicVector(self.size, entry)
-
-    def __add__(self, other: Any) -> "SymbolicVector":
-        return self._map(operator.add, self, other)
-
-    def __rsub__(self, other: Any) -> "SymbolicVector":
-        return self._map(operator.sub, other, self)
-
-    def __mul__(self, other: Any) -> "SymbolicVector":
-        return self._map(operator.mul, self, other)
-
-    def __rmul__(self, other: Any) -> "SymbolicVector":
-        return self._map(operator.mul, other, self)
-
-    def __neg__(self) -> "SymbolicVector":
-        return self._map(operator.neg, self)
-
-    def exp(self) -> "SymbolicVector":
-        return self._map(syntax.exp, self)
+    __add__, __radd__ = entrywise(operator.add), _reflected(operator.add)
+    __sub__, __rsub__ = entrywise(operator.sub), _reflected(operator.sub)
+    __mul__, __rmul__ = entrywise(operator.mul), _reflected(operator.mul)
+    __truediv__, __rtruediv__ = entrywise(operator.truediv), _reflected(operator.truediv)
+    __lt__, __le__ = entrywise(operator.lt), entrywise(operator.le)
+    __gt__, __ge__ = entrywise(operator.gt), entrywise(operator.ge)
+    __neg__, __abs__, __pow__ = entrywise(operator.neg), entrywise(abs), entrywise(operator.pow)
+    exp = entrywise(syntax.exp)
 
     def total(self) -> Term:
-        return Sum(self(_INDEX), _INDEX, self.size)
+        index = _index()
+        return Sum(self(index), index, self.size)
 
     def dot(self, other: "SymbolicVector") -> Term:
-        return (self * other).total()
+        return term((self * other).total())
+
+    def largest(self) -> Term:
+        """The logic has sums and no maximum, so this picks out the first entry that none beats."""
+
+        def if_first(j: Term) -> Term:
+            def beats(k: Term) -> Term:
+                return syntax.where(Or(self(k) > self(j), And(Eq(self(k), self(j)), k < j)), 1, 0)
+
+            return syntax.where(Eq(SymbolicVector(self.size, beats).total(), 0), self(j), 0)
+
+        return SymbolicVector(self.size, if_first).total()
 
     def _refuse(self, *_: object) -> NoReturn:
         raise KernelError("a symbolic vector has no truth value and no ==: branch with where")
@@ -56,9 +80,19 @@ class SymbolicVector:
     __bool__ = __eq__ = __ne__ = _refuse
 
 
-def where(condition: Any, then: Any, otherwise: Any) -> Any:
-    """`where` for scalars and vectors alike."""
-    for branch in (then, otherwise):
-        if isinstance(branch, SymbolicVector):
-            return branch._map(syntax.where, condition, then, otherwise)
+def _power(base: Any, exponent: Any) -> Term:
+    """Unless the exponent is a whole numeral, the base has to be positive."""
+    return Term(converting.power(term(base).node, term(exponent).node))
+
+
+def _where(condition: Any, then: Any, otherwise: Any) -> Term:
+    """A condition on plain numbers has been decided by Python already."""
+    if isinstance(condition, bool):
+        return term(then if condition else otherwise)
     return syntax.where(condition, then, otherwise)
+
+
+number = term
+exp, sqrt = entrywise(syntax.exp), entrywise(syntax.sqrt)
+ln, log2 = entrywise(syntax.ln), entrywise(syntax.log2)
+power, where, equal = entrywise(_power), entrywise(_where), entrywise(Eq)

@@ -53,7 +53,7 @@ class Term:
         return term(other) + -self
 
     def __truediv__(self, other: Any) -> "Term":
-        return self * term(other) ** -1
+        return self * term(other) ** -1 if _is_scalar(other) else NotImplemented
 
     def __rtruediv__(self, other: Any) -> "Term":
         return term(other) / self
@@ -61,7 +61,7 @@ class Term:
     def __pow__(self, exponent: int) -> "Term":
         if not isinstance(exponent, int):
             raise KernelError(_VARIABLE_EXPONENT)
-        return _make(Pow, self, exponent)
+        return _make(Pow, self, exponent) if exponent else term(1)
 
     def __rpow__(self, base: Any) -> NoReturn:
         raise KernelError(_VARIABLE_EXPONENT)
@@ -70,16 +70,16 @@ class Term:
         return _make(sympy.Abs, self)
 
     def __lt__(self, other: Any) -> "Term":
-        return _make(sympy.Lt, self, other)
+        return _operate(sympy.Lt, self, other)
 
     def __le__(self, other: Any) -> "Term":
-        return _make(sympy.Le, self, other)
+        return _operate(sympy.Le, self, other)
 
     def __gt__(self, other: Any) -> "Term":
-        return _make(sympy.Gt, self, other)
+        return _operate(sympy.Gt, self, other)
 
     def __ge__(self, other: Any) -> "Term":
-        return _make(sympy.Ge, self, other)
+        return _operate(sympy.Ge, self, other)
 
     # Python's own answer to these would let one line of a rule mean two things.
     def __bool__(self) -> NoReturn:
