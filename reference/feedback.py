@@ -4,7 +4,7 @@ import reprlib
 from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache, partial
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Annotated, Any, NamedTuple, TypeAlias, TypeVar
 
 from reference.arithmetic.numbers import exact_text, rational
 from reference.arithmetic.vectors import ExactVector
@@ -12,7 +12,8 @@ from reference.errors import InputError, located
 from reference.parameters import listed
 
 Scalar: TypeAlias = Any  # a rational, an interval, a double or a term, as the caller chooses
-PerExpert: TypeAlias = Any  # a vector of those, with arithmetic, `total()` and `dot(other)`
+# A vector of those, with arithmetic, `total()` and `dot(other)`. The export to Coq reads the mark.
+PerExpert: TypeAlias = Annotated[Any, "one for each expert"]
 
 UP = 1
 DOWN = 0

@@ -29,6 +29,8 @@ def run_console(block):
         command, _, expected = entry.partition("\n")
         if any(tool in command.split() and not shutil.which(tool) for tool in TOOLCHAINS):
             return
+        if "--coq" in command.split() and not shutil.which("coqc") and not os.environ.get("CI"):
+            pytest.skip("the rest of this page needs Coq's coqc on the path")
         done = subprocess.run(
             ["bash", "-c", command],
             env=environment,

@@ -47,9 +47,9 @@ def _rejection(folder: Path, run: subprocess.CompletedProcess[str]) -> str:
     error = re.search(r'^File ".*", line (\d+).*\n(Error:(?s:.*))', message, re.MULTILINE)
     if error is None:
         return f"Coq rejects {name}\n{message}"
-    before = (folder / name).read_text(encoding="utf-8").split("\n")[: int(error[1])]
-    place = re.findall(r"^\(\* (.*?)(?:: .*| \*\))?$", "\n".join(before), re.MULTILINE)[-1]
-    return f"{place}: Coq rejects line {error[1]} of {name}\n{error[2]}"
+    before = (folder / name).read_text(encoding="utf-8").split("\n")[1 : int(error[1])]
+    places = re.findall(r"^\(\* (.*?)(?:: .*| \*\))?$", "\n".join(before), re.MULTILINE)
+    return f"{places[-1] if places else folder}: Coq rejects line {error[1]} of {name}\n{error[2]}"
 
 
 def _audit(printed: str) -> Verdict:

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from proofs.coq.folding import Helper, Meanings, fold
 from proofs.coq.layout import paragraph, wrapped
 from proofs.coq.names import Names
-from proofs.coq.printer import TYPES, Printer, sequences
+from proofs.coq.printer import TYPES, Printer, Text, call, sequences
 from proofs.kernel import terms
 from proofs.kernel.terms import Node
 from proofs.language.printing.names import NOTATIONS
@@ -15,7 +16,7 @@ class Definitions(Printer):
 
     def __init__(self, names: Names) -> None:
         super().__init__(names)
-        self._given: set[Node] = set()
+        self._given: set[Node | Helper] = set()
         self._texts: list[str] = []
 
     def needed_by(self, formulas: Sequence[Node]) -> list[str]:
@@ -55,6 +56,19 @@ class Definitions(Printer):
     def _add(self, description: str, head: Sequence[str], lines: Sequence[str]) -> None:
         heading = [paragraph(description), wrapped(" ".join(head), 0, 4)]
         self._texts.append("\n".join([*heading, *lines]))
+
+    def _print(self, node: Node, natural: bool) -> Text:
+        found = None if natural else fold(node)
+        return super()._print(node, natural) if found is None else self._helper_call(*found)
+
+    def _helper_call(self, helper: Helper, meanings: Meanings) -> Text:
+        name = self.names(helper, helper.name)
+        if helper not in self._given:
+            self._given.add(helper)
+            own = Printer(Names())  # its parameters keep their names, since it uses no definition
+            head = ["Definition", name, *own.binders(helper.parameters), ": R :="]
+            self._add(helper.description, head, [wrapped(f"{own.real(helper.formula)}.")])
+        return call(name, (self.value(each, meanings[each]) for each in helper.parameters))
 
 
 def _mentioned(node: Node) -> Iterator[Node]:

@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 
 _WIDTH = 100
 # A line is best broken before the loosest of these.
-_OPERATORS = ("then", "else", "->", "\\/", "/\\", "=", "≤", "≥", "<", ">", "+", "-", "*", "/")
+_OPERATORS = ("else", "then", "->", "\\/", "/\\", "=", "≤", "≥", "<", ">", "+", "-", "*", "/")
 
 
 def comment(text: str) -> str:
@@ -22,8 +22,12 @@ def paragraph(text: str) -> str:
 
 def wrapped(text: str, indent: int = 2, hanging: int = 2) -> str:
     """The tighter the operator that starts a line, the further the line is indented."""
-    depths = list(accumulate((character == "(") - (character == ")") for character in text))
-    words = {space.start(): space[1] for space in re.finditer(r" (?=(\S+))", text)}
+    depths = list(accumulate((character in "({") - (character in ")}") for character in text))
+    words = {
+        gap.end(1): gap[2]
+        for gap in re.finditer(r"(\S+) (?=(\S+))", text)
+        if gap[1].lstrip("(") not in (*_OPERATORS, "If")
+    }
 
     def tightness(space: int) -> tuple[int, int]:
         word = words[space]

@@ -173,7 +173,8 @@ class Printer:
     def value(self, symbol: Node, meaning: Meaning) -> str:
         """What stands for a variable or a sequence, as an argument."""
         body = self.at_sort(sort_of(symbol), meaning.body)
-        return self.function(meaning.parameters, body) if meaning.parameters else body.within()
+        parameters = " ".join(map(self.name, meaning.parameters))
+        return f"(fun {parameters} => {body})" if parameters else body.within()
 
     def stated(self, node: Node) -> Text:
         """A formula as one would write it, in which natural numbers are compared as such."""

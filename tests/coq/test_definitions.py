@@ -1,0 +1,130 @@
+"""Coq unfolds the exported definitions on small runs, and they have to give the learners' numbers.
+
+Coq cannot compute with its reals, so it prints each unfolded term in full, to be evaluated here.
+"""
+
+import math
+import operator
+import re
+import subprocess
+from fractions import Fraction
+
+import pytest
+
+import reference
+from proofs import library
+from proofs.coq.definitions import Definitions
+from proofs.coq.names import Names, theory
+from proofs.coq.statements import formulas_of
+from proofs.language import Checker
+from proofs.study.contents import MAIN
+
+N, DAYS = 4, 3
+ETA, BETA = Fraction(3, 8), Fraction(1, 4)
+COSTS = [[0.5, 0.25, 1, 0], [0, 0.75, 0.125, 1], [1, 0.5, 0.375, 0.25]]
+ADVICE, OUTCOMES = [[1, 1, 0, 0], [1, 0, 0, 0], [0, 1, 1, 1]], [0, 0, 0]  # a tie, right, wrong
+PRIOR = [0.5, 0.125, 0.25, 0.125]
+ON_COSTS, ON_ADVICE = [(row,) for row in COSTS], list(zip(ADVICE, OUTCOMES, strict=True))
+
+# The weights' and the total's definitions, the learner, its days, and any arguments of its own.
+RUNS = [
+    ("wm", "mistakes", reference.WeightedMajority(N, beta=BETA), ON_ADVICE, {}),
+    (
+        "wm",
+        "mistakes",
+        reference.WeightedMajority(N, beta=BETA, lazy=True),
+        ON_ADVICE,
+        {"lazy": "True"},
+    ),
+    ("rwm", "paid", reference.RandomizedMajority(N, ETA), ON_ADVICE, {}),
+    ("mwu", "paid", reference.MultiplicativeWeights(N, ETA), ON_COSTS, {}),
+    ("gains", "paid", reference.MultiplicativeWeights(N, ETA, gains=True), ON_COSTS, {}),
+    ("prior", "paid", reference.MultiplicativeWeights(N, ETA, prior=PRIOR), ON_COSTS, {}),
+    ("doubling", "paid", reference.Doubling(N), ON_COSTS, {}),
+    ("hedge", "paid", reference.Hedge(N, ETA), ON_COSTS, {}),
+]
+ARGUMENTS = {"n": N, "t": DAYS, "eta": f"({ETA})", "beta": f"({BETA})", "lazy": "False"}
+SEQUENCES = {
+    "cost": lambda j, t: COSTS[t][j],
+    "gain": lambda j, t: COSTS[t][j],
+    "advice": lambda j, t: ADVICE[t][j],
+    "outcome": lambda t: OUTCOMES[t],
+    "tie": lambda t: 1,
+    "prior": lambda j: PRIOR[j],
+    "rate": lambda length: reference.tuned_rate(N, length),
+}
+OPERATIONS = {
+    **dict.fromkeys(("Rplus", "Init.Nat.add", "Nat.add"), operator.add),
+    **dict.fromkeys(("Rmult", "Init.Nat.mul", "Nat.mul"), operator.mul),
+    **dict.fromkeys(("INR", "IZR", "Zpos"), lambda x: x),
+    "Rminus": operator.sub,
+    "Rdiv": operator.truediv,
+    "Ropp": operator.neg,
+    "Rlt": operator.lt,
+    "Rle": operator.le,
+    "Rgt": operator.gt,
+    "Rge": operator.ge,
+    "O": 0,
+    "S": lambda k: k + 1,
+    "Z0": 0,
+    "Zneg": operator.neg,
+    "xH": 1,
+    "xO": lambda k: 2 * k,
+    "xI": lambda k: 2 * k + 1,
+    "exp": math.exp,
+    "sqrt": math.sqrt,
+    "True": True,
+    "False": False,
+    "R": None,
+    "nat": None,
+    "@choose": lambda _, condition, then, otherwise: then if condition else otherwise,
+    **SEQUENCES,
+}
+
+
+def evaluate(printed):
+    stack = [[]]
+    for token in re.findall(r"[()]|[^\s()]+", f"({printed})"):
+        if token == "(":
+            stack.append([])
+        elif token == ")":
+            head, *arguments = stack.pop()
+            stack[-1].append(head(*arguments) if arguments else head)
+        else:
+            stack[-1].append(OPERATIONS[token])
+    return stack[0][0]
+
+
+def test_the_definitions_give_the_learners_numbers(coq, tmp_path):
+    checker = Checker()
+    results = [checker.check(each) for name, each in library.lemmas().items() if name in MAIN]
+    formulas = [formula for result in results for formula in formulas_of(result)]
+    text = "\n".join(Definitions(Names()).needed_by(formulas))
+    heads = dict(re.findall(r"^(?:Definition|Fixpoint) (\S+)(.*?):=", text, re.M | re.S))
+    assert {"vote", "linear_factors", "exponential_factors", "expected_cost"} <= heads.keys()
+    assert {f"weight_of_{run[0]}" for run in RUNS} == {h for h in heads if h.startswith("weight_")}
+
+    def unfold(name, **given):
+        parameters = " ".join(re.findall(r"\(([^:]+):", heads[name])).split()
+        arguments = (
+            str((ARGUMENTS | given).get(each.rstrip("'"), each.rstrip("'"))) for each in parameters
+        )
+        return f"Eval cbv [{' '.join(heads)} sum nat_sum] in {name} {' '.join(arguments)}."
+
+    commands, expected = [], []
+    for name, total, learner, days, given in RUNS:
+        for day in days:
+            learner.update(*day)
+        commands += [unfold(f"weight_of_{name}", j=j, **given) for j in range(N)]
+        commands.append(unfold(f"{total}_of_{name}", **given))
+        score = learner.mistakes if total == "mistakes" else learner.expected_cost
+        expected += map(float, [*learner.weights, score])
+    arity = {name: sequence.__code__.co_argcount for name, sequence in SEQUENCES.items()}
+    unknown = [f"Parameter {name} : {'nat -> ' * count}R." for name, count in arity.items()]
+    options = "Set Printing All. Set Printing Depth 1000000. Set Printing Width 1000000."
+    source = [theory("Prelude"), text, *unknown, options, *commands]
+    (tmp_path / "Runs.v").write_text("\n".join(source), "utf-8")
+    done = subprocess.run(["coqc", "Runs.v"], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    printed = re.findall(r"= (.*?)\n\s*: (?:R|nat)", done.stdout, re.S)
+    assert [evaluate(each) for each in printed] == pytest.approx(expected, rel=1e-12)
