@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from itertools import combinations_with_replacement
 from math import comb, prod
 
-from scipy.optimize import linprog  # type: ignore[import-untyped]
-from scipy.sparse import coo_array  # type: ignore[import-untyped]
+from scipy.optimize import linprog
+from scipy.sparse import coo_array
 
 from proofs.coq.certificates.facts import Fact, Polynomial, Sign, constant, square, variables
 
