@@ -58,7 +58,7 @@ class Interval:
 
     def _mixed(self, operation: Callable[[Any, Any], Any], other: Any) -> Any:
         """With a rational. Anything else, such as a vector, is left to answer for itself."""
-        if not hasattr(other, "denominator"):
+        if not hasattr(other, "numerator"):
             return NotImplemented
         return operation(self, Interval.around(other, self.bits))
 
