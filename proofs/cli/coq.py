@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from proofs.cli.output import JUnitCase, Status
+from proofs.cli.progress import progress_bar
 
 if TYPE_CHECKING:
     from proofs.language import Result
@@ -63,10 +64,15 @@ class Export(ExitStack):
         from proofs.study.contents import MAIN
 
         axioms = [result.lemma.name for result in results if result.status == "axiom"]
-        made = project.export(self._record, results, {*stated, *MAIN, *axioms})
-        made.write(self._folder)
         has_coq = shutil.which("coqc") is not None
-        rejections, assumed = checking.check(made, self._folder) if has_coq else ([], [])
+        verdict = checking.Verdict([], [])
+        with progress_bar() as stage:
+            shown = {*stated, *MAIN, *axioms}
+            made = project.export(self._record, results, shown, stage("Exporting", len(results)))
+            made.write(self._folder)
+            if has_coq:
+                verdict = checking.check(made, self._folder, stage("Coq", len(made.stages)))
+        rejections, assumed = verdict
         fields = {"theorems": made.stated, "axioms": assumed}
         if failures := [*made.failures, *rejections]:
             lines = [*failures, "", f"The export in {self._folder} failed."]

@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -24,10 +25,13 @@ class Verdict(NamedTuple):
     axioms: list[str]
 
 
-def check(project: Project, folder: Path) -> Verdict:
+def check(
+    project: Project, folder: Path, progress: Callable[[int], object] = lambda done: None
+) -> Verdict:
     """Of the files as they are in the folder."""
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        for stage in project.stages:
+        for done, stage in enumerate(project.stages):
+            progress(done)
             runs = list(pool.map(partial(_compile, folder), stage))
             if failures := [_rejection(folder, run) for run in runs if run.returncode]:
                 return Verdict(failures, [])

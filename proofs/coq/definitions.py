@@ -1,11 +1,11 @@
 """The kernel's defined functions as Coq definitions, written with the rules' own helpers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from proofs.coq.folding import Helper, Meanings, fold
 from proofs.coq.layout import paragraph, wrapped
 from proofs.coq.names import Names
-from proofs.coq.printer import TYPES, Printer, Text, call, sequences
+from proofs.coq.printer import TYPES, Printer, Text, call, mentioned, sequences
 from proofs.kernel import terms
 from proofs.kernel.terms import Node
 from proofs.language.printing.names import NOTATIONS
@@ -22,7 +22,7 @@ class Definitions(Printer):
     def needed_by(self, formulas: Sequence[Node]) -> list[str]:
         """Those not given before."""
         for formula in formulas:
-            for function in _mentioned(formula):
+            for function in mentioned(formula):
                 self._define(function)
         texts, self._texts = self._texts, []
         return texts
@@ -32,7 +32,7 @@ class Definitions(Printer):
             return
         self._given.add(function)
         for equation in function.equations:
-            for other in _mentioned(equation.rhs):
+            for other in mentioned(equation.rhs):
                 self._define(other)
         parameters = list(terms.operands(function.equations[-1].lhs))
         bodies = [self.at_sort(function.result, each.rhs) for each in function.equations]
@@ -69,10 +69,3 @@ class Definitions(Printer):
             head = ["Definition", name, *own.binders(helper.parameters), ": R :="]
             self._add(helper.description, head, [wrapped(f"{own.real(helper.formula)}.")])
         return call(name, (self.value(each, meanings[each]) for each in helper.parameters))
-
-
-def _mentioned(node: Node) -> Iterator[Node]:
-    if type(node) is terms.Apply:
-        yield node.args[0]
-    for operand in terms.operands(node):
-        yield from _mentioned(operand)

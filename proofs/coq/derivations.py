@@ -90,17 +90,15 @@ class Derivations:
 
     def _context(self, theorem: Theorem) -> tuple[list[Node], list[Assumption]]:
         formulas = [theorem.formula, *(each.formula for each in theorem.assumptions)]
-        letters = [
-            *sequences(*formulas),
-            *in_order(shape(theorem.formula).variables | theorem.fixed),
-        ]
+        variables = shape(theorem.formula).variables | theorem.fixed
+        letters = [*sequences(*formulas), *in_order(variables)]
         bound = (variable for each in theorem.assumptions for variable in each.for_all)
         for symbol in [*letters, *in_order(bound)]:
             self.printer.name(symbol)  # in this order, and not in that of the set below
         return letters, sorted(theorem.assumptions, key=self._assumed)
 
     def _assumed(self, assumption: Assumption) -> str:
-        return self.printer.for_all(assumption.for_all, self.printer.real(assumption.formula))
+        return self.printer.for_all(assumption.for_all, self.printer.real(assumption.formula)).text
 
     def _origin(self, theorem: Theorem) -> Origin:
         return self.record.get(theorem) or Origin("define", (theorem.formula,))
@@ -132,9 +130,8 @@ class Derivations:
             return "eq_refl 0"
         index = terms.Natural("summed index")
         summand = self.printer.function([index], self.printer.real(terms.summand(total, index)))
-        return converted(
-            call("sum_successor", [self.printer.natural(total.args[0].args[0]), summand])
-        )
+        before = self.printer.natural(total.args[0].args[0])
+        return converted(call("sum_successor", [before, summand]))
 
     def _assume(self, scope: Scope, assumption: Assumption, values: Values = _AS_THEY_ARE) -> Text:
         given = (values.get(each, self.printer.name(each)) for each in in_order(assumption.for_all))
@@ -172,15 +169,12 @@ class Derivations:
 
     def _cut(self, scope: Scope, theorem: Theorem, assumption: Assumption, proof: Theorem) -> Text:
         """The proof is cited where it is used, so the order of several cuts does not show."""
-        return self.cite(
-            theorem, {**scope, assumption: lambda: self._for_all(proof, assumption.for_all, scope)}
-        )
+        proved = partial(self._for_all, proof, assumption.for_all, scope)
+        return self.cite(theorem, {**scope, assumption: proved})
 
     def _for_all(self, theorem: Theorem, variables: frozenset[Node], scope: Scope) -> str:
         """Under names of its own, so as to capture nothing that the scope's proofs mention."""
-        bound = {
-            variable: f"{self.printer.name(variable)}_bound_" for variable in in_order(variables)
-        }
+        bound = {each: f"{self.printer.name(each)}_bound_" for each in in_order(variables)}
         proof = self.cite(theorem, scope, bound)
         return f"(fun {' '.join(bound.values())} => {proof})" if bound else proof.within()
 
@@ -196,22 +190,17 @@ class Derivations:
         name, used, mentioned = self._solved[key]
         unknowns = [node for node, symbol in sequent.unknowns.items() if symbol.name in mentioned]
         self.formulas += unknowns
-        proofs = [
-            self._premise(premises[k], scope)
-            if k < len(premises)
-            else f"({sequent.reasons[k - len(premises)]()})"
-            for k in used
-        ]
+        reasons: list[Callable[[], object]] = [partial(self._premise, p, scope) for p in premises]
+        reasons += sequent.reasons
+        proofs = [f"({reasons[k]()})" for k in used]
         return call(name, [*map(self.printer.real, unknowns), *proofs])
 
     def _premise(self, theorem: Theorem, scope: Scope) -> Text | str:
         """An instance needs no lemma of its own here, where Coq knows what to expect."""
         rule, arguments = self._origin(theorem)
-        return (
-            self._instantiate(scope, *arguments)
-            if rule == "instantiate"
-            else self.cite(theorem, scope)
-        )
+        if rule == "instantiate":
+            return self._instantiate(scope, *arguments)
+        return self.cite(theorem, scope)
 
     def _solve(self, sequent: Sequent) -> tuple[str, list[int], set[str]]:
         """A lemma of plain algebra, with the hypotheses and the unknowns that it takes."""
@@ -220,10 +209,8 @@ class Derivations:
             used = sorted({int(number) for number in re.findall(r"\bh(\d+)\b", script)})
         except NoCertificateError:
             self.failures.append(f"{self.place}: no certificate was found for this step")
-            script, used = (
-                "lra. (* No certificate was found. *)",
-                list(range(len(sequent.hypotheses))),
-            )
+            script = "lra. (* No certificate was found. *)"
+            used = list(range(len(sequent.hypotheses)))
         printer = Printer(Names())
         hypotheses = [f"(h{k} : {printer.real(sequent.hypotheses[k])})" for k in used]
         statement = "\n  ".join([*hypotheses, f": {printer.real(sequent.goal)}"])

@@ -26,7 +26,7 @@ def wrapped(text: str, indent: int = 2, hanging: int = 2) -> str:
     words = {
         gap.end(1): gap[2]
         for gap in re.finditer(r"(\S+) (?=(\S+))", text)
-        if gap[1].lstrip("(") not in (*_OPERATORS, "If")
+        if gap[1].lstrip("(") not in (*_OPERATORS, "If", "exact")
     }
 
     def tightness(space: int) -> tuple[int, int]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from enum import IntEnum
 from functools import cache
-from itertools import count
+from itertools import chain, count
 from typing import NamedTuple
 
 from sympy import Abs, Add, Eq, Ge, Gt, Implies, Le, Lt, Mul, Ne, Not, Pow
@@ -26,6 +26,7 @@ from proofs.kernel.terms import (
 )
 
 TYPES = {Sort.NATURAL: "nat", Sort.INTEGER: "R", Sort.REAL: "R", Sort.TRUTH: "Prop"}
+_LARGEST_UNARY = 1000  # Coq keeps a numeral of type nat as a chain of successors
 
 
 class Level(IntEnum):
@@ -97,19 +98,20 @@ def sort_of(symbol: Node) -> Sort:
 
 
 @cache
-def _functions(node: Node) -> frozenset[Node]:
+def mentioned(node: Node) -> tuple[Node, ...]:
+    """The functions in a term, in the order of reading."""
     own = node.args[:1] if type(node) is Apply else ()
-    return frozenset(own).union(*map(_functions, terms.operands(node)))
+    return tuple(dict.fromkeys(chain(own, *map(mentioned, terms.operands(node)))))
 
 
 @cache
 def reached(node: Node) -> frozenset[Node]:
     """The functions in a term, and in the definitions that it rests on."""
     found: set[Node] = set()
-    pending = set(_functions(node))
+    pending = set(mentioned(node))
     while pending:
         found.add(function := pending.pop())
-        pending |= {f for equation in function.equations for f in _functions(equation)} - found
+        pending |= {f for equation in function.equations for f in mentioned(equation)} - found
     return frozenset(found)
 
 
@@ -156,9 +158,9 @@ class Printer:
     def function(self, symbols: Sequence[Node], body: Text | str) -> str:
         return f"(fun {' '.join(self.binders(symbols))} => {body})" if symbols else f"({body})"
 
-    def for_all(self, variables: Iterable[Node], body: Text) -> str:
+    def for_all(self, variables: Iterable[Node], body: Text) -> Text:
         binders = " ".join(self.binders(in_order(variables)))
-        return f"forall {binders}, {body}" if binders else body.text
+        return Text(f"forall {binders}, {body}", Level.TOP) if binders else body
 
     def real(self, node: Node) -> Text:
         """A number as a real, or a formula."""
@@ -193,6 +195,8 @@ class Printer:
 
     def _print(self, node: Node, natural: bool) -> Text:
         kind = terms.kind_of(node)
+        if natural and node.is_Integer and node.p > _LARGEST_UNARY:
+            return call("Z.to_nat", [str(node.p)])
         if node.is_Rational:
             return _rational(node)
         if node.is_Symbol or kind is Apply:

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -57,7 +57,12 @@ def clear(folder: Path) -> None:
             path.with_suffix(suffix).unlink(missing_ok=True)
 
 
-def export(record: Record, results: Sequence[Result], stated: Collection[str]) -> Project:
+def export(
+    record: Record,
+    results: Sequence[Result],
+    stated: Collection[str],
+    progress: Callable[[int], object],
+) -> Project:
     """Proves each of the results. Those named in `stated` appear in Statements.v."""
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
     names = Names()
@@ -71,7 +76,11 @@ def export(record: Record, results: Sequence[Result], stated: Collection[str]) -
         printer.real(formula)
     shown_definitions = definitions.needed_by(formulas)
 
-    lemmas = [derivations.lemma(result.theorem) for result in results if result.theorem]
+    lemmas = []
+    for result in results:
+        assert result.theorem is not None
+        lemmas.append(derivations.lemma(result.theorem))
+        progress(len(lemmas))
     shown = []
     for name, result in public.items():
         shown.append(statements.theorem(result, titles[name], derivations))

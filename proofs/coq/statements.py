@@ -11,12 +11,13 @@ from proofs.coq.derivations import Derivations
 from proofs.coq.examples import Witness
 from proofs.coq.layout import comment, paragraph, wrapped
 from proofs.coq.names import identifier, unused
-from proofs.coq.printer import Level, Printer, call, in_order, sequences
+from proofs.coq.printer import Level, Printer, Text, call, in_order, sequences
 from proofs.kernel.rules import Assumption
 from proofs.kernel.terms import Node, shape
 from proofs.language import Result
 
 _RELATIONS = {Eq: "is", Ne: "is_not", Lt: "below", Le: "at_most", Gt: "above", Ge: "at_least"}
+_FLIPPED = {Lt: Gt, Gt: Lt, Le: Ge, Ge: Le}
 
 
 class Statement(NamedTuple):
@@ -38,7 +39,7 @@ def theorem(result: Result, name: str, derivations: Derivations) -> Statement:
     claims = [_stated(printer, each) for each in hypotheses]
     names: list[str] = []
     for hypothesis in hypotheses:
-        names.append(unused(_name(printer, hypothesis.formula), {*names, *printer.names.taken}))
+        names.append(unused(_name(hypothesis.formula), {*names, *printer.names.taken}))
     lines += [f"({each} : {claim})" for each, claim in zip(names, claims, strict=True)]
 
     scope = {}
@@ -57,7 +58,7 @@ def theorem(result: Result, name: str, derivations: Derivations) -> Statement:
     cited = call(f"Proofs.{name}", [*map(printer.name, letters), *names])
     return Statement(
         name,
-        "\n".join([paragraph(summary), text, wrapped(f"Proof. exact ({cited}). Qed.", 0)]),
+        "\n".join([paragraph(summary), text, "Proof.", wrapped(f"exact ({cited})."), "Qed."]),
         f"{comment(result.lemma.name)}\n{text}\nProof. exact ({bridged}). Qed.",
     )
 
@@ -68,12 +69,7 @@ def example(result: Result, name: str, derivations: Derivations) -> Statement:
     proof = _conjoined([witness.meets(hypothesis) for hypothesis in result.hypotheses])
     values = [witness.values[letter] for letter in letters]
     tactics = [f"exists {', '.join(values)}."] if values else []
-    claims = (
-        f"({_stated(printer, each)})"
-        if each.for_all
-        else printer.stated(each.formula).within(Level.NOT)
-        for each in result.hypotheses
-    )
+    claims = [_stated(printer, each).within(Level.NOT) for each in result.hypotheses]
     opening = [wrapped(f"exists {' '.join(printer.binders(letters))},", 2, 4)] if letters else []
     text = "\n".join([f"Example {name} :", *opening, " /\\\n".join(wrapped(c, 4) for c in claims)])
     return Statement(
@@ -89,7 +85,7 @@ def _letters(hypotheses: Sequence[Assumption], *formulas: Node) -> list[Node]:
     return [*sequences(*formulas, *(each.formula for each in hypotheses)), *in_order(variables)]
 
 
-def _stated(printer: Printer, hypothesis: Assumption) -> str:
+def _stated(printer: Printer, hypothesis: Assumption) -> Text:
     return printer.for_all(hypothesis.for_all, printer.stated(hypothesis.formula))
 
 
@@ -97,13 +93,10 @@ def _conjoined(proofs: Sequence[str]) -> str:
     return reduce(lambda rest, proof: f"(conj {proof} {rest})", reversed(proofs))
 
 
-def _name(printer: Printer, formula: Node) -> str:
+def _name(formula: Node) -> str:
     """Such as `eta_above` or `cost_at_most`."""
-    is_flipped = type(formula) in _RELATIONS and formula.lhs.is_Rational
     kind = type(formula)
-    if is_flipped:
-        kind = {Lt: Gt, Gt: Lt, Le: Ge, Ge: Le}.get(kind, kind)
-    subject = next((part for part in sympy.preorder_traversal(formula) if part.is_Symbol), None)
-    return identifier(
-        f"{subject.name if subject is not None else 'it'}_{_RELATIONS.get(kind, 'valid')}"
-    )
+    if kind in _FLIPPED and formula.lhs.is_Rational:
+        kind = _FLIPPED[kind]
+    letters = (part.name for part in sympy.preorder_traversal(formula) if part.is_Symbol)
+    return identifier(f"{next(letters, 'it')}_{_RELATIONS.get(kind, 'valid')}")

@@ -33,6 +33,13 @@ def naturals(proof):
     return proof.have(Implies(count < n, abs(count - n) >= 1), "", general.at(i=count))
 
 
+@lemma("my.large")
+def large(proof):
+    proof.assume(n >= 2**70)
+    general = proof.have(k + 1 > k, "")
+    return proof.have(And(n > 10**6, Not(Eq(n, 3))), "", general.at(k=10**9))
+
+
 gap = define("my.gap", (k, n), k - n)
 doubled = recursive("my.doubled", (k,), 1, lambda f: 2 * f(k) + where(a(k) > 0, 1, 0), whole=True)
 

@@ -106,6 +106,8 @@ Ltac is_whole := solve [repeat whole_parts].
 (* The kernel has one kind of number, so where Coq substitutes and gets INR (k + 1), it gets
    INR k + 1. The tactic `same` shows two such terms to be equal. *)
 
+Lemma real_numeral p : INR (Z.to_nat (Zpos p)) = IZR (Zpos p).
+Proof. now rewrite INR_IZR_INZ, Z2Nat.id. Qed.
 Lemma real_plus a b x y : INR a = x -> INR b = y -> INR (a + b) = x + y.
 Proof. intros <- <-; apply plus_INR. Qed.
 Lemma real_times a b x y : INR a = x -> INR b = y -> INR (a * b) = x * y.
@@ -137,6 +139,7 @@ Ltac same_parts :=
   lazymatch goal with
   | |- ?a = ?a => reflexivity
   | |- INR _ = INR _ => apply f_equal
+  | |- INR (Z.to_nat _) = IZR _ => apply real_numeral
   | |- INR _ = IZR _ => apply INR_IZR_INZ
   | |- INR _ = _ + _ => apply real_plus
   | |- INR _ = _ * _ => apply real_times
