@@ -11,7 +11,7 @@ _SHOWN_EXPERTS = 8
 
 
 class Finding(NamedTuple):
-    # value, label, index, draws or bound; or a `NoAnswerError`'s kind
+    # value, label, tie, peek, index, draws or bound; or a `NoAnswerError`'s kind
     kind: str
     message: str
     field: str | None = None
@@ -47,6 +47,11 @@ def _single(value: Any) -> str:
     if isinstance(value, list | dict):
         return "[…]" if isinstance(value, list) else "{…}"
     return "null" if value is None else reprlib.repr(value)
+
+
+def one_line(text: str) -> str:
+    """Another's text with its control characters spelled out, so that it can forge no line."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
 def counted(count: int, noun: str) -> str:

@@ -9,10 +9,12 @@ import numpy as np
 
 from proofs.conformance.diagnosis.shrink import stretches
 from proofs.conformance.findings import Finding, counted, shown
+from proofs.conformance.judging.reach import Reach
 from proofs.conformance.suite.probes import Probe
 from reference.cases import table_field
 
 PASS, FAIL, INCOMPLETE, SKIPPED, ERROR = "pass", "fail", "incomplete", "skipped", "error"
+NEIGHBOURS = "neighbours"  # the name of the check that a pass has been earned
 _SHOWN_STRETCHES = 8
 _SHOWN_LINES = 12  # of standard error
 
@@ -42,7 +44,7 @@ class Failure:
         return fields | {name: getattr(self, name) for name in names}
 
     def __str__(self) -> str:
-        finding, name = self.finding, self.probe.case.id or "a case with no id"
+        finding, name = self.finding, self.probe.name
         head = f"FAILED {self.group}, {name}{' (shrunk)' * self.is_shrunk}: {finding.message}"
         if self.is_echo:
             return f"{head}\n  This looks like the same fault again, so mend the other first."
@@ -107,6 +109,7 @@ class Report:
     failures: Sequence[Failure]
     fields: Sequence[str]  # of the answers, which were checked
     notes: Sequence[str] = field(default_factory=tuple)
+    reach: Reach | None = None  # unless something failed
 
     def __bool__(self) -> bool:
         return self.verdict == PASS
@@ -137,6 +140,7 @@ class Report:
             "checks": [vars(check) for check in self.checks],
             "failures": [failure.to_json() for failure in self.failures],
             "notes": list(self.notes),
+            "reach": self.reach and _reach_json(self.reach),
         }
 
     def __str__(self) -> str:
@@ -148,12 +152,16 @@ class Report:
                 for name, count in counts.items()
                 if count or (name in ("run", "skipped") and status != SKIPPED)
             ]
-            checks = [check for check in self.checks if check.group == group]
+            checks = [
+                check for check in self.checks if check.group == group and check.name != NEIGHBOURS
+            ]
             reasons = {check.reason: None for check in checks if check.status == status}
             why = [reason for reason in reasons if status in (INCOMPLETE, SKIPPED) and reason]
             lines += [
                 f"{group:<9} {status:<10} {'; '.join(filter(None, [', '.join(parts), *why[:1]]))}"
             ]
+        lines += [f"incomplete: {c.reason}" for c in self.checks if c.name == NEIGHBOURS]
+        lines += [f"reach: {_reach_text(self.reach)}"] if self.reach else []
         lines += [f"note: {note}" for note in self.notes]
         checked = f" (checked: {', '.join(self.fields)})" if self.fields else ""
         never = ": the implementation never answered" * (self.verdict == ERROR)
@@ -161,3 +169,18 @@ class Report:
         return "\n".join(line.rstrip(" ") for line in lines)
 
     __repr__ = __str__  # so that a failed `assert verify(...)` shows the reason
+
+
+def _reach_json(reach: Reach) -> dict[str, Any]:
+    neighbours = [standing._asdict() for standing in reach.neighbours]
+    return reach._asdict() | {"experts": list(reach.experts), "neighbours": neighbours}
+
+
+def _reach_text(reach: Reach) -> str:
+    fewest, most = reach.experts
+    parts = [f"{fewest:,} to " * (fewest < most) + counted(most, "expert")]
+    parts += [f"up to {counted(reach.days, 'day')}"]
+    parts += [f"a comeback from {counted(reach.nats_behind, 'nat')}"] * bool(reach.nats_behind)
+    if reach.rate_error:
+        parts += [f"a rate off by 1 part in {round(1 / reach.rate_error):,} would have shown"]
+    return ", ".join(parts)

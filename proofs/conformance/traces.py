@@ -11,16 +11,17 @@ from pathlib import Path
 from typing import Any
 
 from proofs.conformance.findings import counted
-from proofs.conformance.judging.examine import DEFAULT_TOLERANCE, Examiner, Result
+from proofs.conformance.judging.examine import DEFAULT_TOLERANCE, Examiner, Result, with_peeking
 from proofs.conformance.judging.sampling import MOST_ANSWERS
 from proofs.conformance.report import SKIPPED, CheckOutcome, Report
+from proofs.conformance.suite.plan import Plan
 from proofs.conformance.suite.probes import GROUPS, LOGIC, RANGE, SAFE_NATS, SAMPLING, Probe
-from proofs.conformance.verdicts import failures_of, outcome_of, report_of
-from reference.cases import Case, case_with_options, parse_json
+from proofs.conformance.suite.truth import UNDERFLOW_NATS
+from proofs.conformance.verdicts import earned, failures_of, outcome_of, report_of
+from reference.cases import case_with_options, parse_json
 from reference.errors import InputError, located
 from reference.numbers import exact_text
 
-_UNDERFLOW_NATS = 746
 _FEWEST_DRAWS = 100  # in one run, for a trace to count as a test of sampling
 _NOT_SPACE = re.compile(r"\S")
 
@@ -29,7 +30,7 @@ def _given(options: Mapping[str, Any]) -> list[tuple[str, Any]]:
     return [pair for pair in options.items() if pair[1] is not None and pair[1] is not False]
 
 
-def given_case(fields: Any, algorithm: str, options: Mapping[str, Any]) -> Case:
+def given_probe(fields: Any, algorithm: str, options: Mapping[str, Any], *, exact: bool) -> Probe:
     """A case from outside the suite, which no option may contradict."""
     of_the_suite = ("n", "days", "signed", "exact")
     flags = {name: value for name, value in _given(options) if name not in of_the_suite}
@@ -37,7 +38,7 @@ def given_case(fields: Any, algorithm: str, options: Mapping[str, Any]) -> Case:
     for name, found in (("n", case.settings.n), ("days", len(case.values))):
         if options.get(name) not in (None, found):
             raise InputError(f"--{name} {options[name]} contradicts the case, which has {found}")
-    return case
+    return Probe.of(case, exact=exact, binds_ties="ties" in flags)
 
 
 def verify_trace(
@@ -65,22 +66,23 @@ def verify_trace(
         if len(results) == MOST_ANSWERS:
             raise InputError(f"{place}: past the limit of {MOST_ANSWERS:,} traces")
         with located(place):
-            case = given_case(fields, algorithm, options)
-            probe = Probe.of(replace(case, id=case.id or place), exact=True)
+            probe = given_probe(fields, algorithm, options, exact=True)
+            probe = replace(probe, case=replace(probe.case, id=probe.case.id or place))
             if not probe.days:
                 raise InputError("the trace has no days")
             results.append(_regrouped(Examiner(examiner.tolerance).assess(probe, fields), examiner))
     if not results:
         raise InputError("there is no trace to check: the input is empty")
+    if LOGIC not in examiner.waived:
+        results = with_peeking(results, examiner.tolerance)
     failures = failures_of(
         results, examiner, lambda r, _: r, lambda *_: replay, is_whole_suite=False
     )
     checks = [_coverage(group, results, examiner) for group in GROUPS]
     report = report_of(algorithm, results, checks, failures, [])
-    note = (
-        f"a trace shows only its own runs; these covered: {', '.join(report.covered) or 'nothing'}"
-    )
-    return replace(report, notes=[*report.notes, note])
+    plan = Plan.open_to(results[0].probe.case.settings)
+    remedies = ["record more runs, such as those of mwu vectors"]
+    return earned(report, results, plan, examiner, remedies)
 
 
 def _regrouped(result: Result, examiner: Examiner) -> Result:
@@ -105,7 +107,7 @@ def _covers(group: str, result: Result) -> bool:
     if group == SAMPLING or answer.only_sampled:
         has_draws = answer.sampled and result.probe.days >= _FEWEST_DRAWS
         return group == SAMPLING and has_draws and result.tally is not None
-    return group == LOGIC or bool(result.truth.extremes()[-1] > _UNDERFLOW_NATS)
+    return group == LOGIC or bool(result.truth.extremes()[-1] > UNDERFLOW_NATS)
 
 
 def _coverage(group: str, results: Iterable[Result], examiner: Examiner) -> CheckOutcome:

@@ -5,22 +5,25 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from proofs.conformance.adapters.answers import FIELDS
+from proofs.conformance.adapters.answers import FIELDS, ROWS
 from proofs.conformance.diagnosis.diagnose import SAMPLER_CAUSES, Evidence, diagnose
 from proofs.conformance.findings import counted
 from proofs.conformance.judging import sampling
 from proofs.conformance.judging.examine import UNANSWERED, Examiner, Result
 from proofs.conformance.judging.proved_bounds import broken_bound
+from proofs.conformance.judging.reach import reach_of
 from proofs.conformance.report import (
     ERROR,
     FAIL,
     INCOMPLETE,
+    NEIGHBOURS,
     PASS,
     SKIPPED,
     CheckOutcome,
     Failure,
     Report,
 )
+from proofs.conformance.suite.plan import Plan
 from proofs.conformance.suite.probes import GROUPS, LOGIC, RANGE, SAFE_NATS, SAMPLING
 
 _MOST_FAILURES = 3  # shown of a group
@@ -43,13 +46,13 @@ def outcome_of(
     if skipped:
         status = INCOMPLETE if not optional else SKIPPED if skipped == list(results) else PASS
         first = skipped[0]
-        reason = f"{first.probe.case.id} was skipped: {first.skipped}"
+        reason = f"{first.probe.name} was skipped: {first.skipped}"
     if shortfall or not_run:
         status, reason = INCOMPLETE, shortfall or "cases were not run, after crashes or hangs"
     if failed:
         message = failed[0].findings[group].message
         share = f"{len(failed):,} of {counted(len(results), 'case')}"
-        status, reason = FAIL, f"{share} failed, first {failed[0].probe.case.id}: {message}"
+        status, reason = FAIL, f"{share} failed, first {failed[0].probe.name}: {message}"
     groups = tuple(g for g in GROUPS if any(g in result.findings for result in results))
     run = len(results) - len(skipped)
     return CheckOutcome(
@@ -142,6 +145,44 @@ def report_of(
     return Report(algorithm, verdict, groups, checks, failures, fields, notes)
 
 
+def earned(
+    report: Report,
+    results: Sequence[Result],
+    plan: Plan,
+    examiner: Examiner,
+    remedies: Sequence[str],
+) -> Report:
+    """The report with its reach, and incomplete if a wrong neighbour would have done as well.
+
+    Runs that the user chose need not go to the ends of the range or hold many draws: a group that
+    they leave out is reported as skipped. Of the suite or its parts, only --skip leaves one out.
+    """
+    left_out = [g for g in (RANGE, SAMPLING) if plan.is_open and report.groups[g] == SKIPPED]
+    asked = [group for group in GROUPS if group not in (*examiner.waived, *left_out)]
+    if report.verdict not in (PASS, INCOMPLETE) or not (
+        reach := reach_of(results, plan, examiner, asked)
+    ):
+        return report
+    if not set(report.fields) & set(ROWS):
+        remedies = ["give probabilities, weights or log_weights", *remedies]
+    checks, groups = list(report.checks), dict(report.groups)
+    for group in GROUPS:
+        left = [n.text for n in reach.neighbours if n.group == group and not n.ruled_out_by]
+        if left:
+            ways = [*remedies, *[f"waive this with --skip {group}"] * (group != LOGIC)]
+            advice = f". To settle it, {', or '.join(ways)}" * bool(ways)
+            reason = f"these answers do not rule out {'; '.join(left)}{advice}"
+            checks.append(CheckOutcome(NEIGHBOURS, group, INCOMPLETE, reason=reason))
+            groups[group] = INCOMPLETE
+    verdict = INCOMPLETE if INCOMPLETE in groups.values() else report.verdict
+    return replace(report, verdict=verdict, groups=groups, checks=checks, reach=reach)
+
+
+def pins_to_drop(plan: Plan) -> list[str]:
+    pins = [flag for flag in plan.flags if flag in ("--eta", "--beta", "--n", "--days")]
+    return [f"unpin {' or '.join(pins)}"] * bool(pins)
+
+
 def _skips(checks: Sequence[CheckOutcome]) -> Iterator[str]:
     for check in checks:
         if check.skipped and check.status in (PASS, SKIPPED):
@@ -159,7 +200,7 @@ def _broken_bounds(results: Sequence[Result]) -> Iterator[str]:
                 result.answer and result.answer.only_sampled
             )
             figures = f"{broken.got}{chance}, where it must be {broken.expected}"
-            yield f"on {result.probe.case.id}, {broken.message}: {figures}"
+            yield f"on {result.probe.name}, {broken.message}: {figures}"
             return
 
 

@@ -11,12 +11,12 @@ from typing import Any
 from proofs.conformance.adapters.answers import NoAnswerError
 from proofs.conformance.adapters.implementations import Implementation
 from proofs.conformance.diagnosis.shrink import shrink
-from proofs.conformance.judging.examine import Examiner, Result, pooled, unanswered
+from proofs.conformance.judging.examine import Examiner, Result, pooled, unanswered, with_peeking
 from proofs.conformance.report import SKIPPED, CheckOutcome, Report
 from proofs.conformance.suite.checks import Check
 from proofs.conformance.suite.plan import Plan
 from proofs.conformance.suite.probes import LOGIC, RANGE, SAMPLING, Probe
-from proofs.conformance.verdicts import failures_of, outcome_of, report_of
+from proofs.conformance.verdicts import earned, failures_of, outcome_of, pins_to_drop, report_of
 
 # A restart takes time, and a hang a whole timeout. Each has a price, and patience is limited.
 _PRICES = {"crash": 1, "junk": 1, "hang": 4, "flood": 4, "start": 8}
@@ -26,10 +26,6 @@ _MOST_HANGS = 4
 _SHRINKING_SECONDS = 1.5  # for one failure, and twice that for all
 _LONGEST_INLINE_CASE = 1000
 _SEED_IGNORED = "every seed gave the same draws, so short runs could not be tested together"
-_ONLY_SAMPLED = (
-    "at a pinned rate or size, samples alone may not tell the rule from one close to it: "
-    "give the weights or the expected cost too"
-)
 
 
 class Verification:
@@ -72,6 +68,8 @@ class Verification:
                 self._notes[_SEED_IGNORED] = None
                 # Under a short horizon, the repeats were all that there was.
                 shortfall = _SEED_IGNORED if self._plan.days else shortfall
+        if family.binds_ties:
+            results = with_peeking(results, self._examiner.tolerance)
         if family.group == RANGE and any(SAMPLING in r.findings for r in self._results):
             for index, result in enumerate(results):
                 if RANGE in result.findings and result.findings[RANGE].is_sampled:
@@ -105,6 +103,13 @@ class Verification:
     def _needless(self, check: Check, fresh: Sequence[Result], is_named: bool) -> str | None:
         if check.family.group in self._examiner.waived:
             return "waived by --skip"
+        group = check.family.group
+        if (
+            check.family.is_costly
+            and not is_named
+            and any(group in r.findings for r in self._results)
+        ):
+            return f"{group} has failed already"
         answers = [result.answer for result in (*self._results, *fresh) if result.answer]
         if check.family.group != SAMPLING or not answers or any(r.findings for r in fresh):
             return None
@@ -127,7 +132,8 @@ class Verification:
             return "the answers have only samples, and sampling is skipped"
         return check.shortfall
 
-    def report(self, *, is_whole_suite: bool, shrinks: bool = True) -> Report:
+    def report(self, *, is_part: bool, shrinks: bool = True) -> Report:
+        """`is_part`: only some of the cases were asked for."""
         try:
             self._implementation.finish()
         except NoAnswerError as error:
@@ -141,18 +147,22 @@ class Verification:
             self._examiner,
             partial(self._shrink, deadline) if shrinks and has_answered else lambda r, _: r,
             self._replay,
-            is_whole_suite=is_whole_suite,
+            is_whole_suite=not is_part and LOGIC not in self._examiner.waived,
         )
-        answers = [result.answer for result in self._results if result.answer]
-        given = {name for a in answers for name, value in a.raw.items() if value is not None}
-        checked = {name for answer in answers for name in answer.values}
-        if unchecked := sorted(map(str, given - checked - {"id", "skip"})):
-            self._notes[f"these fields mean nothing here, and were not checked: {unchecked}"] = None
-        is_pinned = self._plan.rate_is_pinned or self._plan.n or self._plan.days
-        if is_pinned and any(answer.only_sampled for answer in answers):
-            self._notes[_ONLY_SAMPLED] = None
-        algorithm = self._plan.template.algorithm
-        return report_of(algorithm, self._results, self._outcomes, failures, list(self._notes))
+        answers = (result.answer for result in self._results if result.answer)
+        if unread := sorted(
+            {name for answer in answers for name in answer.unread} - {"id", "skip"}
+        ):
+            self._notes[f"these fields mean nothing here, and were not checked: {unread}"] = None
+        report = report_of(
+            self._plan.template.algorithm,
+            self._results,
+            self._outcomes,
+            failures,
+            list(self._notes),
+        )
+        remedies = pins_to_drop(self._plan) + ["run the whole suite"] * is_part
+        return earned(report, self._results, self._plan, self._examiner, remedies)
 
     def _shrink(self, deadline: float, result: Result, group: str) -> Result:
         if group == LOGIC and result.findings[group].kind in ("value", "shape"):
@@ -173,6 +183,8 @@ class Verification:
             which = [*self._plan.flags, "--only", name.rpartition("/")[0]]
         elif len(line) > _LONGEST_INLINE_CASE and is_ours and not name.startswith("search/"):
             which = [*self._plan.flags, "--only", name]
+        elif least.probe.binds_ties:
+            which += ["--ties", least.probe.case.settings.ties]
         words = [*self._flags, *which, *self._implementation.words]
         return shlex.join(["mwu", "verify", self._plan.template.algorithm, *words])
 

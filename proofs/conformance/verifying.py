@@ -10,7 +10,7 @@ from proofs.conformance.report import Report
 from proofs.conformance.suite.checks import Check, suite
 from proofs.conformance.suite.plan import Plan
 from proofs.conformance.suite.probes import LOGIC, Probe
-from proofs.conformance.traces import given_case
+from proofs.conformance.traces import given_probe
 from proofs.conformance.verification import Verification
 from reference.errors import InputError
 from reference.numbers import exact_text
@@ -46,15 +46,17 @@ def verify(
     flags += ["--timeout", f"{timeout:g}"] * (timeout != DEFAULT_TIMEOUT)
     flags += ["--tolerance", exact_text(examiner.tolerance)] * (tolerance != DEFAULT_TOLERANCE)
     subject = implementation_of(implementation, timeout)
-    verification = Verification(subject, plan, examiner, flags)
     try:
         if case is not None:
-            probe = Probe.of(given_case(case, algorithm, options), exact=plan.exact)
+            probe = given_probe(case, algorithm, options, exact=plan.exact)
             if probe.group in examiner.waived:
                 raise InputError(f"the case belongs to {probe.group}, which --skip waives")
+            verification = Verification(subject, Plan.open_to(probe.case.settings), examiner, flags)
             verification.record("case", probe.group, [verification.examine(probe)])
-            return verification.report(is_whole_suite=False, shrinks=False)
-        for check in progress(_named(suite(plan), names) if names else suite(plan)):
+            return verification.report(is_part=True, shrinks=False)
+        verification = Verification(subject, plan, examiner, flags)
+        checks = suite(plan, {name.partition("/")[0] for name in names})
+        for check in progress(_named(checks, names) if names else checks):
             verification.run(check, is_named=bool(names))
         if search and not verification.has_failed and LOGIC not in examiner.waived:
             from proofs.conformance.diagnosis.search import hunt
@@ -62,7 +64,7 @@ def verify(
             verification.record(
                 "search", LOGIC, hunt(plan, verification.examine, search), optional=True
             )
-        return verification.report(is_whole_suite=not names and LOGIC not in examiner.waived)
+        return verification.report(is_part=bool(names))
     finally:
         subject.stop()
 

@@ -35,9 +35,13 @@ class Logs:
         return state + math.log(factor) if factor > 0 else -math.inf
 
     def update(self, costs):
-        self.state = [
-            self.scaled(s, self.factor(c)) for s, c in zip(self.state, costs, strict=True)
-        ]
+        self.state = [self.moved(s, c) for s, c in zip(self.state, costs, strict=True)]
+
+    def moved(self, state, cost):
+        factor = self.factor(cost)
+        if self.algorithm == "hedge" and factor < 1e-300:  # a large rate's factor is no double
+            return self.scaled(state, 1) - self.eta * cost
+        return self.scaled(state, factor)
 
     def weights(self):
         top = max(self.state)
@@ -142,6 +146,20 @@ class TiesDown(Logs):
 class RandomTies(Logs):
     def tie(self):
         return self.random.randrange(2)
+
+
+class UnseededTies(Logs):
+    def tie(self):
+        return random.SystemRandom().randrange(2)
+
+
+class NormalisedLogs(Logs):
+    """Rounding goes another way when the logarithm of the total is taken off every day."""
+
+    def update(self, costs):
+        super().update(costs)
+        total = max(self.state) + math.log(sum(self.weights()))
+        self.state = [log - total for log in self.state]
 
 
 class NoisyTies(Logs):

@@ -15,6 +15,7 @@ import pytest
 
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
 ONE_CHECK = ("verify", "hedge", "--only", "day-one")
+ENOUGH = ("verify", "hedge", "--only", "reversal", "--skip", "range", "--skip", "sampling")
 
 
 def python(body):
@@ -42,7 +43,7 @@ def is_running(pid):
 
 def test_the_python_adapter_passes_both_ways(mwu):
     assert mwu("verify", "hedge", "--python", f"{EXAMPLES / 'hedge.py'}:answer").status == 0
-    assert mwu(*ONE_CHECK, "--", sys.executable, EXAMPLES / "hedge.py").status == 0
+    assert mwu(*ENOUGH, "--", sys.executable, EXAMPLES / "hedge.py").status == 0
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs node")
@@ -140,7 +141,7 @@ def test_a_crash_shows_standard_error_and_hides_no_other_case(mwu):
 def test_no_child_outlives_a_finished_run(mwu, tmp_path):
     adapter = shlex.join(python("print(answer)")[1:])
     script = f"sleep 60 & echo $! > {shlex.quote(str(tmp_path / 'pid'))}; exec {adapter}"
-    assert mwu(*ONE_CHECK, "--", "sh", "-c", script).status == 0
+    assert mwu(*ENOUGH, "--", "sh", "-c", script).status == 0
     assert not is_running(int((tmp_path / "pid").read_text()))
 
 
@@ -172,7 +173,7 @@ def test_a_python_file_may_have_our_name_print_and_import_its_siblings(mwu, tmp_
         "    rows = proofs.answer(case)['probabilities']\n"
         "    return {'weights': (map(fractions.Fraction, row) for row in rows)}\n"
     )
-    assert mwu(*ONE_CHECK, "--python", f"{tmp_path / 'reference.py'}:answer").status == 0
+    assert mwu(*ENOUGH, "--python", f"{tmp_path / 'reference.py'}:answer").status == 0
     assert sorted(path.name for path in tmp_path.iterdir()) == ["proofs.py", "reference.py"]
 
 
@@ -223,7 +224,7 @@ def test_bad_usage_is_refused(mwu, words, message):
     assert message in outcome.err
 
 
-TRACE = {"algorithm": "mwu", "n": 2, "eta": 0.5, "costs": [[0, 1]], "expected_cost": 0.5}
+TRACE = {"algorithm": "mwu", "n": 2, "eta": 0.5, "costs": [[0, 1]] * 2, "expected_cost": "5/6"}
 
 
 @pytest.mark.parametrize(
@@ -255,7 +256,7 @@ def test_a_bad_trace_is_refused(mwu, tmp_path, text, flags, message):
 
 
 def test_a_few_samples_are_too_few_for_a_pass(mwu, tmp_path):
-    trace = TRACE | {"expected_cost": None, "choices": [0]}
+    trace = TRACE | {"expected_cost": None, "choices": [0, 0]}
     (path := tmp_path / "trace.json").write_text(json.dumps(trace))
     assert mwu("verify", "mwu", "--trace", path).status == 3
 
@@ -266,6 +267,6 @@ def test_a_process_in_a_session_of_its_own_is_ended_too(mwu, tmp_path, launch):
     adapter = shlex.join(python("print(answer)")[1:])
     start = launch.format(f"setsid sleep 60 & echo $! > {shlex.quote(str(tmp_path / 'pid'))}")
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as bystander:
-        assert mwu(*ONE_CHECK, "--", "sh", "-c", f"{start}; exec {adapter}").status == 0
+        assert mwu(*ENOUGH, "--", "sh", "-c", f"{start}; exec {adapter}").status == 0
         assert bystander.poll() is None
     assert not is_running(int((tmp_path / "pid").read_text()))

@@ -9,7 +9,8 @@ from tests.conformance.faults import FAULTS
 @pytest.mark.parametrize("fault", FAULTS, ids=str)
 def test_fault_is_caught_and_named(fault):
     implementation = fault.learner.giving(fault.fields)
-    report = verify(implementation, fault.algorithm, **fault.options)
+    options = {"skip": ["range"] * (fault.group != "range")} | fault.options  # its runs are long
+    report = verify(implementation, fault.algorithm, **options)
     assert report.verdict == "fail"
     assert report.groups[fault.group] == "fail"
     failure = report.failures[0]

@@ -23,9 +23,15 @@ def judged(case, tolerance="1e-9", **answer):
     return verify_trace(case | answer, case["algorithm"], tolerance=tolerance)
 
 
+def is_right(case, tolerance="1e-9", **answer):
+    """Though one short run may be too little for a pass."""
+    report = judged(case, tolerance, **answer)
+    return report.counts()["run"] > 0 and not report.failures
+
+
 @pytest.mark.parametrize("tolerance", [Fraction(0), Fraction(1, 10**9), Fraction(1, 100)])
-@pytest.mark.parametrize(("excess", "verdict"), [(0, "pass"), (TINY, "fail")])
-def test_the_edge_of_the_tolerance_is_exact(tolerance, excess, verdict):
+@pytest.mark.parametrize(("excess", "expected"), [(0, True), (TINY, False)])
+def test_the_edge_of_the_tolerance_is_exact(tolerance, excess, expected):
     off = tolerance + excess
     second = [str(Fraction(2, 3) + off), str(Fraction(1, 3) - off)]
     for answer in (
@@ -34,16 +40,16 @@ def test_the_edge_of_the_tolerance_is_exact(tolerance, excess, verdict):
         {"expected_costs": ["1/2", second[1]]},
         {"expected_cost": str(Fraction(5, 6) + 2 * tolerance + excess)},
     ):
-        assert judged(LINEAR, tolerance, **answer).verdict == verdict
+        assert is_right(LINEAR, tolerance, **answer) == expected
 
 
 def test_an_irrational_share_is_held_to_a_fine_tolerance():
     case = LINEAR | {"algorithm": "hedge", "eta": 1}
-    assert judged(case, 0, log_weights=[[0, 0], [0, -1], [5, 3]])
-    assert not judged(case, 0, log_weights=[[0, 0], [0, str(-1 - TINY)]])
+    assert is_right(case, 0, log_weights=[[0, 0], [0, -1], [5, 3]])
+    assert not is_right(case, 0, log_weights=[[0, 0], [0, str(-1 - TINY)]])
     share = Decimal("0.268941421369995120748840758178")
-    assert judged(case, "1e-29", expected_costs=[0.5, share])
-    assert not judged(case, "1e-32", expected_costs=[0.5, share])
+    assert is_right(case, "1e-29", expected_costs=[0.5, share])
+    assert not is_right(case, "1e-32", expected_costs=[0.5, share])
 
 
 @pytest.mark.parametrize("scale", ["e-400", "e400", "e-322"])
@@ -51,15 +57,16 @@ def test_weights_count_at_a_scale_that_doubles_lack(scale):
     def rows(second):
         return [[Decimal(f"{weight}{scale}") for weight in row] for row in ((1, 1), (2, second))]
 
-    assert judged(LINEAR, weights=rows(1))
-    assert not judged(LINEAR, weights=rows(1.001))
+    assert is_right(LINEAR, weights=rows(1))
+    assert not is_right(LINEAR, weights=rows(1.001))
 
 
 @pytest.mark.parametrize(
     ("answer", "words"),
     [
         ({}, "empty"),
-        ({"probabilites": [[0.5, 0.5]] * 2}, "empty"),
+        ({"probabilites": [[0.5, 0.5]] * 2}, "must be spelled 'probabilities'"),
+        ({"answer": [[0.5, 0.5]] * 2}, "empty"),
         ({"weights": None, "skip": ""}, "empty"),
         ({"weights": []}, "has length 0, not 2 or 3"),
         ({"weights": [[1, 1]] * 4}, "has length 4"),
@@ -89,15 +96,15 @@ def test_a_bad_answer_fails_with_its_cause(answer, words):
 def test_a_vote_is_free_up_to_the_tolerance_exactly():
     # On day two the weights are 2 and 1, so the sides differ by a third of the whole.
     case = {"algorithm": "wm", "n": 2, "advice": [[0, 1]] * 2, "outcomes": [0, 0]}
-    assert judged(case, Fraction(1, 3), predictions=[0, 1])
-    assert not judged(case, Fraction(1, 3) - TINY, predictions=[0, 1])
-    assert not judged(case, predictions=[0, 0], mistakes=1)
+    assert is_right(case, Fraction(1, 3), predictions=[0, 1])
+    assert not is_right(case, Fraction(1, 3) - TINY, predictions=[0, 1])
+    assert not is_right(case, predictions=[0, 0], mistakes=1)
 
 
 def test_no_tolerance_excuses_a_broken_bound():
     case = {"algorithm": "halving", "n": 4, "outcomes": [0] * 3}
     case["advice"] = [[0, 0, 0, 1], [0, 0, 1, 0], [0, 1, 0, 0]]
-    assert judged(case, 0.6, mistakes=2)
+    assert is_right(case, 0.6, mistakes=2)
     [failure] = judged(case, 0.6, mistakes=3).failures
     assert "halving.mistakes" in failure.finding.message
 
@@ -122,7 +129,7 @@ def test_lazy_totals_are_those_of_every_way_to_break_ties(name):
         reachable.add(mistakes)
     assert WeightedMajority(4, lazy=True).run(advice, outcomes).mistakes in reachable
     case = {"algorithm": "wm", "n": 4, "lazy": True, "advice": advice, "outcomes": outcomes}
-    assert {total for total in range(8) if judged(case, mistakes=total)} == reachable
+    assert {total for total in range(8) if is_right(case, mistakes=total)} == reachable
 
 
 @pytest.mark.parametrize("algorithm", ["mwu", "hedge"])

@@ -21,8 +21,8 @@ def advice(rows, outcomes):
 
 
 def shows_the_fault(case, learner, fields):
-    """The faulty code's failure, on a case that correct code passes."""
-    assert verify(Logs.giving(fields), case["algorithm"], case=case)
+    """The faulty code's failure, on a case where correct code is right."""
+    assert not verify(Logs.giving(fields), case["algorithm"], case=case).failures
     [failure] = verify(learner.giving(fields), case["algorithm"], case=case).failures
     return failure
 
@@ -61,7 +61,7 @@ def test_long_run_ends_right(case, learner, right, cause):
 def test_nan_after_745_equal_days():
     case = costs("hedge", 1, (745, (1, 1)))
     rows = [[0.5, 0.5]] * 745
-    assert verify_trace(case | {"probabilities": [*rows, [0.5, 0.5]]}, "hedge")
+    assert not verify_trace(case | {"probabilities": [*rows, [0.5, 0.5]]}, "hedge").failures
     [failure] = verify_trace(case | {"probabilities": [*rows, [math.nan] * 2]}, "hedge").failures
     assert (failure.day, failure.finding.expected) == (746, "(0.5, 0.5)")
 
@@ -85,14 +85,14 @@ def test_one_day_costs_a_half():
 def test_unanimous_vote_after_1075_wrong_days():
     case = advice([[1, 1]] * 1075 + [[0, 0]], [0] * 1076)
     assert Case.from_json(case).run().predictions[-1] == 0
-    assert verify_trace(case | {"predictions": [1] * 1075 + [0]}, "wm")
+    assert not verify_trace(case | {"predictions": [1] * 1075 + [0]}, "wm").failures
     [failure] = verify_trace(case | {"predictions": [1] * 1076}, "wm").failures
     assert failure.day == 1076
     assert "underflowed on day 1,075" in failure.diagnosis
 
 
 @pytest.mark.parametrize(
-    ("said", "verdict"), [(0, "pass"), (1, "pass"), (-1, "fail"), ("=", "fail")]
+    ("said", "verdict"), [(0, "incomplete"), (1, "incomplete"), (-1, "fail"), ("=", "fail")]
 )
 def test_tie_gives_either_label(said, verdict):
     assert verify_trace(advice([[1, 0]], [1]) | {"predictions": [said]}, "wm").verdict == verdict

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from decimal import Decimal
 from fractions import Fraction
 
@@ -23,20 +24,44 @@ def test_every_multiple_of_the_grid_prints_exactly():
     assert all(Decimal(json.dumps(step / GRID)) * GRID == step for step in range(GRID + 1))
 
 
-def test_cases_are_on_the_grid_with_their_own_ids_and_seeds():
+def test_cases_have_their_own_ids_and_seeds():
     cases = [probe.case for probe in probes("hedge", signed=True)]
     assert len({case.id for case in cases}) == len({case.seed for case in cases}) == len(cases)
-    assert all((case.values * GRID % 1 == 0).all() for case in cases)
-    assert all((case.settings.eta * GRID).denominator == 1 for case in cases)
     assert min(case.values.min() for case in cases) == -1
     assert min(probe.case.values.min() for probe in probes("hedge")) == 0
 
 
-@pytest.mark.parametrize(("algorithm", "digest"), [("wm", "a0f71ad495b6"), ("mwu", "72f840a5a768")])
-def test_an_id_keeps_its_case(algorithm, digest):
-    """A new case changes the digest. Check that no old one has changed before you renew it."""
-    text = "".join(probe.line for probe in probes(algorithm))
-    assert hashlib.sha256(text.encode()).hexdigest()[:12] == digest
+def test_the_reference_runs_on_the_very_rate_that_is_sent():
+    for algorithm, name in (("wm", "beta"), ("hedge", "eta")):
+        for probe in probes(algorithm, n=2, days=3):
+            sent = json.loads(probe.line, parse_float=Fraction)[name]
+            assert sent == getattr(probe.case.settings, name)
+
+
+def test_every_small_size_and_each_power_of_two_is_tried():
+    around = {2**power + step for power in range(1, 13) for step in (-1, 0, 1)}
+    assert {probe.case.settings.n for probe in probes("wm")} >= {*range(1, 65), *around}
+
+
+FIRST_RELEASED = re.compile(
+    r"(?!digits|tiny-costs|outcome|sizes|long-races|sized-draws|deep-|large-rate-|faint-|marathon"
+    r"|rate/1e|large-rate/0\.99)"
+)
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "first", "digest"),
+    [("wm", "a0f71ad495b6", "6a55e5b41167"), ("mwu", "72f840a5a768", "d05484be775d")],
+)
+def test_an_id_keeps_its_case(algorithm, first, digest):
+    """A new case changes the second digest. Renew it once you know that no old case has."""
+
+    def digest_of(kept):
+        return hashlib.sha256("".join(probe.line for probe in kept).encode()).hexdigest()[:12]
+
+    old = [probe for probe in probes(algorithm) if FIRST_RELEASED.match(probe.case.id)]
+    old = [probe for probe in old if algorithm == "wm" or "large-rate" not in probe.case.id]
+    assert (digest_of(old), digest_of(probes(algorithm))) == (first, digest)
 
 
 def test_pins_hold_in_every_case():
@@ -52,7 +77,10 @@ def test_a_slow_rate_gets_a_run_that_exhausts_doubles():
 
 @pytest.mark.parametrize("algorithm", ["halving", "mwu"])
 def test_vectors_are_traces_that_pass(mwu, tmp_path, algorithm):
-    (path := tmp_path / "vectors.jsonl").write_text(mwu("vectors", algorithm).out)
+    lines = mwu("vectors", algorithm).out.splitlines(keepends=True)
+    (path := tmp_path / "vectors.jsonl").write_text(
+        "".join(line for line in lines if len(line) < 10**6)
+    )
     assert all(json.loads(line)["catches"] for line in path.read_text().splitlines())
     assert mwu("verify", algorithm, "--trace", path).status == 0
 
@@ -69,7 +97,7 @@ def skipping(condition):
 
 
 def test_skipping_one_expert_is_reported_and_complete():
-    report = verify(skipping(lambda case: case["n"] == 1), "mwu")
+    report = verify(skipping(lambda case: case["n"] == 1), "mwu", skip="range")
     assert report
     assert report.counts()["skipped"] == 3
     assert "not offered" in str(report)
@@ -87,7 +115,7 @@ def test_skipping_one_expert_is_reported_and_complete():
     ],
 )
 def test_what_is_untested_is_incomplete(condition, options, group):
-    report = verify(skipping(condition), "mwu", **options)
+    report = verify(skipping(condition), "mwu", skip=["range"] * (group != "range"), **options)
     assert (report.verdict, report.groups[group]) == ("incomplete", "incomplete")
 
 
@@ -103,15 +131,15 @@ def test_waivers_that_leave_nothing_checked_are_no_pass():
 
 
 def test_a_field_that_is_not_checked_is_named():
-    report = verify(lambda case: TOTAL(case) | {"wieghts": []}, "mwu", only="day-one")
-    assert "wieghts" in report.notes[0]
+    report = verify(lambda case: TOTAL(case) | {"debug": []}, "mwu", only="day-one")
+    assert "debug" in report.notes[0]
 
 
 def test_a_search_finds_what_the_suite_lacks(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def implementation(case):
-        is_odd = case["n"] in range(11, 17) or case["n"] in range(18, 41)
+        is_odd = case["n"] in range(18, 41) and len(case["costs"]) > 12
         return {"expected_cost": TOTAL(case)["expected_cost"] + is_odd}
 
     assert verify(implementation, "mwu", skip="range", search=0)

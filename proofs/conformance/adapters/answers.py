@@ -1,10 +1,13 @@
 """An implementation's answer, read into arrays."""
 
+import json
 import math
 import numbers
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
+from difflib import get_close_matches
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,6 +20,7 @@ from reference.settings import Settings
 ROWS = ("probabilities", "weights", "log_weights")
 TOTALS = ("mistakes", "expected_cost")
 FIELDS = (*ROWS, "predictions", "choices", "expected_costs", *TOTALS)
+_OF_THE_CASE = ("costs", "gains", "advice", "outcomes")
 _MAX_EXPONENT = 100_000
 
 
@@ -25,7 +29,35 @@ class NoAnswerError(Exception):
 
     def __init__(self, kind: str, message: str) -> None:
         super().__init__(message)
-        self.kind = kind  # crash, hang, flood, junk, empty or shape
+        self.kind = kind  # crash, hang, flood, junk, empty, field or shape
+
+
+class Reply(Mapping[str, Any]):
+    """A JSON object with every digit that was written.
+
+    Those take much time and memory, and doubles nearly always do, so they are read on demand.
+    """
+
+    def __init__(self, line: bytes, doubles: dict[str, Any]) -> None:
+        self._line, self._names = line, list(doubles)
+        self.doubles: dict[str, Any] | None = doubles
+
+    @cached_property
+    def _exact(self) -> dict[str, Any]:
+        return dict(json.loads(self._line, parse_float=Decimal, parse_int=Decimal))
+
+    def __getitem__(self, name: str) -> Any:
+        return self._exact[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+
+def roughly(raw: Any) -> Any:
+    return raw.doubles if isinstance(raw, Reply) and raw.doubles else raw
 
 
 def fields_for(settings: Settings) -> tuple[str, ...]:
@@ -46,6 +78,8 @@ class Answer:
     values: dict[str, Array]
     sampled: bool
     only_sampled: bool
+    unread: tuple[str, ...] = ()  # the names of other fields
+    scales: Array | None = None  # of `log_weights`: the size of each row's greatest
 
     @property
     def rows(self) -> Array | None:
@@ -61,15 +95,43 @@ class Answer:
 def read_answer(settings: Settings, days: int, raw: Any) -> Answer:
     if not isinstance(raw, Mapping):
         raise NoAnswerError("junk", f"an answer is a JSON object, not {shown(raw)}")
-    known = fields_for(settings)
-    given = [name for name in known if raw.get(name) is not None]
+    known, fields = fields_for(settings), roughly(raw)
+    given = [name for name in known if fields.get(name) is not None]
+    unread = [
+        str(name) for name, value in fields.items() if value is not None and name not in known
+    ]
+    missing = [name for name in known if name not in given]
+    if slips := [
+        f"{shown(name)} must be spelled {meant!r}"
+        for name in unread
+        if (meant := _meant(name, missing))
+    ]:
+        raise NoAnswerError("field", f"the field {', and '.join(slips[:3])}")
     if not given:
         found = f"only {shown(list(raw))}" if raw else "nothing"
         message = f"the answer is empty: it has {found}, and needs one of {', '.join(known)}"
         raise NoAnswerError("empty", message)
-    values = {name: _read(name, raw[name], days, settings.columns) for name in given}
+    values = {name: _read(name, fields[name], days, settings.columns) for name in given}
+    scales = None
+    with np.errstate(all="ignore"):
+        if "weights" in values:
+            values["weights"] = _shares(values["weights"], raw)
+        if (logs := values.get("log_weights")) is not None:
+            values["log_weights"] = shares_of_logs(logs)
+            scales = np.nan_to_num(abs(logs.max(axis=1)), posinf=0)
+    if isinstance(raw, Reply):
+        raw.doubles = None  # the arrays hold them now
     sampled = [name in sampled_fields(settings) for name in given]
-    return Answer(raw, values, any(sampled), all(sampled))
+    return Answer(raw, values, any(sampled), all(sampled), tuple(unread), scales)
+
+
+def _meant(name: str, missing: list[str]) -> str | None:
+    """The field of which `name` is a near miss or a short form. A case's own fields are neither."""
+    if name in (*FIELDS, *_OF_THE_CASE):
+        return None
+    word = name.lower().replace("losses", "costs").replace("loss", "cost").replace("gain", "cost")
+    shortened = [field for field in missing if len(word) > 3 and field.startswith(word.rstrip("s"))]
+    return next(iter(get_close_matches(word, missing, 1, 0.75) or shortened), None)
 
 
 def exact(value: Any) -> Any:
@@ -110,10 +172,7 @@ def _read(name: str, raw: Any, days: int, n: int) -> Array:
         array = None
     if array is None or array.shape != shape:
         array = np.reshape([double(entry) for entry in _entries(name, raw, n)], shape)
-    with np.errstate(all="ignore"):
-        if name == "log_weights":
-            return shares_of_logs(array)
-        return _shares(array, raw) if name == "weights" else array
+    return array
 
 
 def _check_length(name: str, raw: Any, days: int) -> None:
@@ -145,7 +204,7 @@ def _shares(weights: Array, raw: Any) -> Array:
     shares = np.where(totals > 0, weights / totals, np.nan)
     # A scale that doubles cannot hold is no fault, so such rows are divided exactly.
     for index in np.flatnonzero(~((totals > 1e-290) & (totals < 1e290))):
-        row = exact_shares(raw[index])
+        row = exact_shares(raw["weights"][index])
         shares[index] = np.nan if row is None else [double(share) for share in row]
     return shares
 

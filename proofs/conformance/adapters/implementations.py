@@ -10,12 +10,11 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from decimal import Decimal
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias
 
 from proofs.conformance.adapters import worker
-from proofs.conformance.adapters.answers import NoAnswerError
+from proofs.conformance.adapters.answers import NoAnswerError, Reply, roughly
 from proofs.conformance.adapters.orphans import descendants
 from proofs.conformance.suite.probes import Probe
 from reference.errors import InputError
@@ -68,7 +67,8 @@ def implementation_of(source: Source, timeout: float) -> Implementation:
 
 
 def _unless_raised(answer: Any, implementation: Implementation) -> Any:
-    if isinstance(answer, dict) and isinstance(trace := answer.get(worker.RAISED), str):
+    fields = roughly(answer)
+    if isinstance(fields, dict) and isinstance(trace := fields.get(worker.RAISED), str):
         implementation.stderr = (implementation.stderr + trace)[-_TAIL_BYTES:]
         last_line = trace.rstrip().rpartition("\n")[2]
         raise NoAnswerError("crash", f"crashed: the function raised {last_line[:200]}")
@@ -251,7 +251,8 @@ def _excerpt(output: bytes | bytearray) -> str:
 
 def _parse(line: bytes) -> Any:
     try:
-        return json.loads(line, parse_float=Decimal, parse_int=Decimal)
+        value = json.loads(line, parse_int=float)
+        return Reply(line, value) if isinstance(value, dict) else value
     except (ValueError, ArithmeticError, RecursionError) as error:
         if not line.startswith(b"{"):
             cause = f"{_excerpt(line)} is not JSON; logs belong on standard error"

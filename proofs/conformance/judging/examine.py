@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from proofs.conformance.adapters.answers import Answer, NoAnswerError, read_answer
+from proofs.conformance.adapters.answers import Answer, NoAnswerError, read_answer, roughly
 from proofs.conformance.adapters.implementations import Implementation
-from proofs.conformance.findings import Finding
-from proofs.conformance.judging import sampling
+from proofs.conformance.findings import Finding, one_line
+from proofs.conformance.judging import sampling, voting
 from proofs.conformance.judging.judge import judge
 from proofs.conformance.suite.probes import GROUPS, LOGIC, RANGE, SAMPLING, Probe
 from proofs.conformance.suite.truth import Truth
@@ -21,7 +21,7 @@ from reference.numbers import rational
 
 DEFAULT_TOLERANCE = Fraction(1, 10**9)
 UNANSWERED = ("start", "crash", "hang")
-_FEWEST_DRAWS = 8  # fewer tell nothing, unless they are pooled
+_KEPT_CELLS = 20_000  # of a larger answer that is right, only the arrays are kept
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,14 +62,16 @@ class Examiner:
         return replace(result, stderr=implementation.stderr) if result.findings else result
 
     def assess(self, probe: Probe, raw: Any) -> Result:
-        if isinstance(raw, Mapping) and raw.get("skip"):
-            return Result(probe, probe.truth, skipped=str(raw["skip"])[:200])
+        if isinstance(raw, Mapping) and roughly(raw).get("skip"):
+            return Result(probe, probe.truth, skipped=one_line(str(raw["skip"])[:200]))
         try:
             answer = read_answer(probe.case.settings, probe.days, raw)
             with np.errstate(all="ignore"):
-                finding, truth = judge(probe.truth, answer, self.tolerance)
+                finding, truth = judge(
+                    probe.truth, answer, self.tolerance, binds_ties=probe.binds_ties
+                )
         except NoAnswerError as error:
-            fields = raw.items() if error.kind == "shape" else ()
+            fields = roughly(raw).items() if error.kind == "shape" else ()
             lengths = {name: len(value) for name, value in fields if isinstance(value, list)}
             return replace(unanswered(probe, error), lengths=lengths)
         except UndecidedError as error:
@@ -77,6 +79,9 @@ class Examiner:
         drawn, tally = self._draws(probe, answer, finding) if answer.sampled else (None, None)
         grouped = ((_group(probe, answer, found), found) for found in (drawn, finding) if found)
         findings = {group: found for group, found in grouped if group not in self.waived}
+        if not finding and truth.costs.size > _KEPT_CELLS:
+            answer = replace(answer, raw=answer.values)
+            vars(truth).pop("shares", None)  # they are worked out again if they are needed
         return Result(probe, truth, answer, findings, tally=tally)
 
     def _draws(
@@ -89,7 +94,7 @@ class Examiner:
             # A sampler is not to blame for what it makes of weights that are already lost.
             excused = finding and impossible.is_sampled and probe.group == RANGE
             return (None if excused else impossible), None
-        if probe.days < _FEWEST_DRAWS and probe.group != SAMPLING:
+        if probe.days < sampling.FEWEST_DRAWS and probe.group != SAMPLING:
             return None, None
         error = float(self.tolerance) + truth.error
         tally = sampling.tally(truth, answer, truth.shares, error)
@@ -120,3 +125,28 @@ def pooled(repeats: Sequence[Result]) -> Result:
     if last.findings or not tallies or not (drawn := sampling.unlikely(reduce(add, tallies))):
         return last
     return replace(last, findings={SAMPLING: drawn}, is_pooled=True)
+
+
+def with_peeking(results: Sequence[Result], tolerance: Fraction) -> list[Result]:
+    """These results, with a failure on the last twin if their ties follow the outcome.
+
+    Twins differ in the last outcome alone. Whatever breaks a tie without reading it, even an
+    unseeded coin, is wrong in one of the two on average.
+    """
+    twins: dict[object, dict[int, tuple[Result, bool]]] = {}
+    for result in results:
+        case, answer = result.probe.case, result.answer
+        if not case.settings.votes or answer is None or result.findings:
+            continue
+        if (erred := voting.last_tie(result.truth, answer, tolerance)) is not None:
+            key = (case.settings, case.seed, case.values.tobytes(), case.outcomes[:-1].tobytes())
+            twins.setdefault(key, {})[int(case.outcomes[-1])] = result, erred
+    votes = [vote for pair in twins.values() if len(pair) == 2 for vote in pair.values()]
+    wrong = sum(erred for _, erred in votes)
+    if not sampling.is_unfair(wrong, len(votes)):
+        return list(results)
+    last, message = votes[-1][0], "the vote on a tie depends on the outcome, which is not yet known"
+    got = f"{len(votes) - wrong} right votes on {len(votes)} ties"
+    finding = Finding("peek", message, None, last.probe.days, got, f"about {len(votes) // 2}")
+    failed = replace(last, findings={LOGIC: finding}, is_pooled=True)
+    return [failed if result is last else result for result in results]

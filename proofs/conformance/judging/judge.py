@@ -20,7 +20,9 @@ from proofs.conformance.suite.truth import BITS, IRRATIONAL_ERROR, ROUNDING, Tru
 _QUICK_CELLS = 20_000  # up to which the exact reference is quick
 
 
-def judge(truth: Truth, answer: Answer, tolerance: Fraction) -> tuple[Finding | None, Truth]:
+def judge(
+    truth: Truth, answer: Answer, tolerance: Fraction, *, binds_ties: bool = False
+) -> tuple[Finding | None, Truth]:
     """The first thing wrong, and the truth that the answer was held to."""
     findings = [voting.wrong_label(truth, answer)]
     if truth.case.settings.votes:
@@ -31,6 +33,8 @@ def judge(truth: Truth, answer: Answer, tolerance: Fraction) -> tuple[Finding | 
         return earliest(*findings) or _wrong_total_cost(truth, answer, tolerance), truth
     finding = earliest(*findings, voting.wrong_vote(truth, erred, tolerance))
     finding = finding or voting.wrong_total(truth, answer, erred, tolerance)
+    if binds_ties:
+        finding = finding or voting.wrong_tie(truth, answer, erred, tolerance)
     # No tolerance excuses breaking a theorem. Up to the reference's own total, none is broken.
     mistakes = int(answer.values.get("mistakes", erred.sum())) if finding is None else 0
     if mistakes > np.count_nonzero(truth.sides(tolerance) < 0):
@@ -53,6 +57,8 @@ def _first_beyond(
     if truth.is_trial or (first is not None and truth.costs.size > _QUICK_CELLS):
         return first  # a failure for certain, if perhaps not on its very first day
     unsure = np.flatnonzero((gaps > bound - error)[:first])
+    if not unsure.size:
+        return first
     pairs = zip(unsure, exact_gaps(unsure), strict=True)
     return next((int(index) for index, gap in pairs if gap > tolerance), first)
 
@@ -60,16 +66,15 @@ def _first_beyond(
 def _wrong_row(truth: Truth, answer: Answer, name: str, tolerance: Fraction) -> Finding | None:
     if (rows := answer.values.get(name)) is None:
         return None
-    raw, error = answer.raw[name], truth.error
+    error = truth.error
     gaps = abs(rows - truth.shares[: len(rows)])
-    if name == "log_weights":  # reading a large logarithm as a double moves its share
-        tops = np.array([max(map(answers.double, row)) for row in raw])
-        error = error + ROUNDING * (np.nan_to_num(abs(tops), posinf=0) + 1)
+    if name == "log_weights" and answer.scales is not None:
+        error = error + ROUNDING * (answer.scales + 1)  # reading one as a double moves its share
 
     def exact_gaps(days: Array) -> Iterator[Any]:
         slack = IRRATIONAL_ERROR if name == "log_weights" else truth.exact_error
         for day, right in zip(days, truth.exact_shares(days), strict=True):
-            given = _exact_row(name, raw[day])
+            given = _exact_row(name, answer.raw[name][day])
             yield max(map(_gap, given, right)) - slack if given else math.inf
 
     index = _first_beyond(gaps.max(axis=1), error, tolerance, exact_gaps, truth)
@@ -80,7 +85,7 @@ def _wrong_row(truth: Truth, answer: Answer, name: str, tolerance: Fraction) -> 
     subject = name if name == "probabilities" else f"normalised {name}"
     message = f"the {subject} are wrong{_by(gaps[index, expert])}"
     if not np.isfinite(rows[index]).all():
-        got = shown(raw[index], expert)
+        got = shown(answer.raw[name][index], expert)
         message = f"the {name} make no distribution: there is a NaN, an infinity or no weight left"
     elif rows.shape[1] > 3:
         message += f" for expert {expert}"
@@ -114,33 +119,36 @@ def _exact_row(name: str, row: Any) -> list[Any] | None:
 def _wrong_daily_cost(truth: Truth, answer: Answer, tolerance: Fraction) -> Finding | None:
     if (costs := answer.values.get("expected_costs")) is None:
         return None
-    raw, gaps = answer.raw["expected_costs"], abs(costs - truth.daily_costs)
+    gaps = abs(costs - truth.daily_costs)
 
     def exact_gaps(days: Array) -> Iterator[Any]:
         for day, right in zip(days, truth.exact_daily_costs(days), strict=True):
-            yield _gap(answers.exact(raw[day]), right) - truth.exact_error
+            yield _gap(answers.exact(answer.raw["expected_costs"][day]), right) - truth.exact_error
 
     index = _first_beyond(gaps, truth.sum_error + ROUNDING, tolerance, exact_gaps, truth)
     if index is None:
         return None
     message = f"the day's expected cost is wrong{_by(gaps[index])}"
-    got, expected = shown(raw[index]), shown(truth.daily_costs[index])
+    got, expected = shown(costs[index]), shown(truth.daily_costs[index])
     return Finding("value", message, "expected_costs", index + 1, got, expected)
 
 
 def _wrong_total_cost(truth: Truth, answer: Answer, tolerance: Fraction) -> Finding | None:
     if (total := answer.values.get("expected_cost")) is None:
         return None
-    raw, days, right = answer.raw["expected_cost"], truth.days, math.fsum(truth.daily_costs)
+    days, right = truth.days, math.fsum(truth.daily_costs)
     gap = abs(total - right)
 
     def exact_gaps(unsure: Array) -> Iterator[Any]:
         for _ in unsure:
             exact_total = sum(truth.exact_daily_costs(range(days)))
-            yield _gap(answers.exact(raw), exact_total) - days * truth.exact_error
+            yield (
+                _gap(answers.exact(answer.raw["expected_cost"]), exact_total)
+                - days * truth.exact_error
+            )
 
     error = days * (truth.sum_error + ROUNDING)
     if _first_beyond(np.array([gap]), error, days * tolerance, exact_gaps, truth) is None:
         return None
     message = f"the total expected cost is wrong{_by(float(gap))}"
-    return Finding("value", message, "expected_cost", None, shown(raw), shown(right))
+    return Finding("value", message, "expected_cost", None, shown(float(total)), shown(right))

@@ -2,7 +2,7 @@
 
 Each test counts the days of some set on which some event happened. Sets and events depend on the
 case alone, so for correct code a count is a sum of independent 0/1 variables with known means,
-and the Chernoff–Hoeffding bound applies. docs/verifying.md adds up the chances.
+and Chernoff's and Bennett's bounds apply. docs/verifying.md adds up the chances.
 """
 
 import math
@@ -19,6 +19,7 @@ from proofs.conformance.suite.truth import Truth
 
 ALARM = 1e-15  # the chance of a false alarm in one call of `unlikely`
 MOST_ANSWERS = 200_000  # in one verification; each is in at most two such calls
+FEWEST_DRAWS = 8  # fewer tell nothing, unless they are pooled
 _LAGS = (1, 2, 3)
 _SHORTEST_WINDOW = 64
 _MOST_KINDS = 12
@@ -26,8 +27,8 @@ _MOST_KINDS = 12
 
 class _Event(NamedTuple):
     field: str
-    text: str
-    happened: Array  # for each day
+    texts: Sequence[str]  # of one event, or of several side by side
+    happened: Array  # a row a day
     chance: Array
     terms: int  # how many shares add up to the chance
 
@@ -46,6 +47,7 @@ class Tally:
     observed: Array
     least: Array  # the expected counts lie between these two
     most: Array
+    variance: Array  # at most
     trials: Array
     sets: Sequence[_Days]
     events: Sequence[tuple[str, str]]
@@ -53,7 +55,7 @@ class Tally:
 
     def __add__(self, other: "Tally") -> "Tally":
         """Pool two runs of one table."""
-        names = ("observed", "least", "most", "trials", "runs")
+        names = ("observed", "least", "most", "variance", "trials", "runs")
         return replace(self, **{n: getattr(self, n) + getattr(other, n) for n in names})
 
     def surprises(self) -> Array:
@@ -65,7 +67,10 @@ class Tally:
                 np.where(share > 0, share * np.log(share / chance), 0)
                 for share, chance in ((seen, nearest), (1 - seen, 1 - nearest))
             ]
-        return np.asarray(self.trials * (terms[0] + terms[1]))
+            # Bennett's bound is the sharper one where most days' chances are near 0 or 1.
+            gap = abs(seen - nearest) * self.trials
+            bennett = (self.variance + gap) * np.log1p(gap / self.variance) - gap
+        return np.asarray(np.fmax(self.trials * (terms[0] + terms[1]), bennett))
 
 
 def impossible(truth: Truth, answer: Answer) -> Finding | None:
@@ -115,25 +120,28 @@ def tally(truth: Truth, answer: Answer, shares: Array, error: float) -> Tally:
         if "predictions" in values:
             said, up = values["predictions"], (shares * truth.case.values).sum(axis=1)
             wrong = said != truth.case.outcomes
-            events = [_Event("predictions", "the prediction was wrong", wrong, chance, n)]
-            events += [_Event("predictions", "the prediction was 1", said, up, n)]
+            events = [_Event("predictions", ["the prediction was wrong"], wrong, chance, n)]
+            events += [_Event("predictions", ["the prediction was 1"], said, up, n)]
         else:  # a total says how many days, though not which
             wrong, sets = np.arange(truth.days) < values["mistakes"], sets[:1]
-            events = [_Event("mistakes", "the chosen expert was wrong", wrong, chance, n)]
-    both = np.array([[e.happened for e in events], [e.chance for e in events]], float)
-    observed, means = np.stack([both[:, :, days.which].sum(axis=2) for days in sets], axis=1)
+            events = [_Event("mistakes", ["the chosen expert was wrong"], wrong, chance, n)]
+    happened = np.column_stack([event.happened for event in events]).astype(float)
+    chances = np.column_stack([event.chance for event in events])
+    observed, means, variances = (
+        np.array([np.einsum("de->e", daily[days.which]) for days in sets])
+        for daily in (happened, chances, abs(chances * (1 - chances)))
+    )
     trials = np.array([[days.size] for days in sets])
-    slack = trials * error * np.array([event.terms for event in events])
+    slack = trials * error * np.array([event.terms for event in events for _ in event.texts])
     least, most = np.clip(means - slack, 0, trials), np.clip(means + slack, 0, trials)
-    return Tally(observed, least, most, trials, sets, [event[:2] for event in events])
+    labels = [(event.field, text) for event in events for text in event.texts]
+    return Tally(observed, least, most, variances + slack, trials, sets, labels)
 
 
 def _choice_events(truth: Truth, choices: Array, shares: Array) -> Iterator[_Event]:
     days, n = shares.shape
-    for expert in range(n):
-        yield _Event(
-            "choices", f"expert {expert} was drawn", choices == expert, shares[:, expert], 1
-        )
+    texts = [f"expert {expert} was drawn" for expert in range(n)]
+    yield _Event("choices", texts, choices[:, None] == np.arange(n), shares, 1)
     costs = truth.costs
     for text, among in (
         ("an expert who cost more than the least", costs > costs.min(axis=1, keepdims=True)),
@@ -141,7 +149,7 @@ def _choice_events(truth: Truth, choices: Array, shares: Array) -> Iterator[_Eve
         (f"an expert from {n // 2} on", np.broadcast_to(np.arange(n) >= n // 2, shares.shape)),
     ):
         happened, chance = among[np.arange(days), choices], (shares * among).sum(axis=1)
-        yield _Event("choices", f"{text} was drawn", happened, chance, n)
+        yield _Event("choices", [f"{text} was drawn"], happened, chance, n)
     for lag in _LAGS:
         # No day is in two pairs, so that the pairs are independent.
         later = np.flatnonzero(np.arange(days) // lag % 2)
@@ -149,7 +157,7 @@ def _choice_events(truth: Truth, choices: Array, shares: Array) -> Iterator[_Eve
         happened[later] = choices[later] == choices[later - lag]
         chance[later] = (shares[later] * shares[later - lag]).sum(axis=1)
         text = f"the draw repeated that of {counted(lag, 'day')} before (in separate pairs)"
-        yield _Event("choices", text, happened, chance, 2 * n)
+        yield _Event("choices", [text], happened, chance, 2 * n)
 
 
 def _sets_of_days(truth: Truth) -> Iterator[_Days]:
@@ -188,6 +196,43 @@ def unlikely(counts: Tally) -> Finding | None:
     got = counted(int(counts.observed[row, column]), "time")
     expected = f"about {mean:,.1f} (as far out by chance: below 1e-{digits})"
     return Finding("draws", message, field, days.last, got, expected)
+
+
+def is_unfair(heads: int, tosses: int) -> bool:
+    """Whether independent tosses whose chances average ½ go so far with chance below ALARM."""
+    share = heads / max(tosses, 1)
+    surprise = tosses * sum(part * math.log(2 * part) for part in (share, 1 - share) if part)
+    return surprise > math.log(2 / ALARM) + 1
+
+
+@np.errstate(divide="ignore")
+def evidence(truth: Truth, answers: Sequence[Answer], rival: Array, error: float) -> float:
+    """How strongly the draws for one table speak for the truth against a `rival`'s shares, in nats.
+
+    Under the rival, e to this power has a mean of at most 1. So by Markov's inequality, its own
+    draws give s or more with chance at most e⁻ˢ.
+    """
+    name = next(
+        name for name in ("choices", "predictions", "mistakes") if name in answers[0].values
+    )
+    draws = np.array([answer.values[name] for answer in answers if name in answer.values])
+    if (draws == draws[0]).all():
+        draws = draws[:1]  # a fixed seed makes no new draws
+    right, rival = truth.shares[:-1], rival[:-1]
+    if name == "choices":
+        drawn = np.arange(truth.days), draws.astype(int)
+        return float(np.log(right[drawn] / (rival[drawn] + error)).sum())
+    right, rival = ((shares * truth.costs).sum(axis=1).clip(0, 1) for shares in (right, rival))
+    error *= truth.costs.shape[1]
+    if name == "predictions":
+        erred = draws != truth.case.outcomes
+        chances = (np.where(erred, chance, 1 - chance) for chance in (right, rival))
+        return float(np.log(next(chances) / (next(chances) + error)).sum())
+    # For a total X, exp(λX) over its mean. The best λ, were X normal, depends on the case alone.
+    spread = max(right @ (1 - right), rival @ (1 - rival), 1e-3)
+    tilt = np.clip((right - rival).sum() / spread, -4, 4)
+    log_mean = np.log1p((rival + np.sign(tilt) * error).clip(0, 1) * np.expm1(tilt)).sum()
+    return float((tilt * draws - log_mean).sum())
 
 
 def allowance(truth: Truth) -> float:

@@ -79,6 +79,33 @@ def wrong_total(truth: Truth, answer: Answer, erred: Array, tolerance: Fraction)
     return Finding("value", message, "mistakes", None, shown(answer.raw["mistakes"]), expected)
 
 
+def wrong_tie(truth: Truth, answer: Answer, erred: Array, tolerance: Fraction) -> Finding | None:
+    """A vote against the case's own tie rule, on a day when the two sides are exactly level."""
+    ties, sides = truth.case.settings.ties, truth.sides(tolerance)
+    level, should_err = truth.sides(Fraction(0)) == 0, truth.case.outcomes != TIES[ties]
+    message = f"an exact tie does not go {ties}, as --ties {ties} has it"
+    if (bad := np.flatnonzero(level[: len(erred)] & (erred != should_err[: len(erred)]))).size:
+        got, expected = str(1 - TIES[ties]), str(TIES[ties])
+        return Finding("tie", message, "predictions", int(bad[0]) + 1, got, expected)
+    # A total shows the tie rule only where no other vote is free.
+    got_total = answer.values.get("mistakes")
+    if got_total is None or (level != (sides == 0)).any() or got_total == truth.run.mistakes:
+        return None
+    return Finding("tie", message, "mistakes", None, shown(got_total[()]), str(truth.run.mistakes))
+
+
+def last_tie(truth: Truth, answer: Answer, tolerance: Fraction) -> bool | None:
+    """Whether the vote was wrong, if the last one is the only free one and the answer shows it."""
+    sides = truth.sides(tolerance)
+    if sides[-1] or not sides[:-1].all():
+        return None
+    erred = followed(truth, answer, tolerance)[1]
+    if len(erred) == truth.days:
+        return bool(erred[-1])
+    total = answer.values.get("mistakes")
+    return None if total is None else bool(total > np.count_nonzero(sides < 0))
+
+
 def _lazy_totals(truth: Truth, got: float, tolerance: Fraction) -> set[int]:
     """Every total within reach, or only `got` if a fixed tie rule gives it.
 
@@ -95,7 +122,7 @@ def _lazy_totals(truth: Truth, got: float, tolerance: Fraction) -> set[int]:
             raise UndecidedError("a total alone leaves too many free votes to follow")
         before, paths = paths, {}
         for penalties, (weights, totals) in before.items():
-            lead = 2 * rules.expected_cost(weights, day.values).reduced() - 1
+            lead = 2 * rules.expected_cost(weights, day.values) - 1
             for vote in (rules.DOWN, rules.UP) if abs(lead) <= tolerance else (int(lead > 0),):
                 start = rules.start(weights)
                 after = rules.after_vote(

@@ -1,21 +1,22 @@
 """The suite: checks, each a few cases that are there to catch one kind of fault."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from proofs.conformance.suite import patterns
+from proofs.conformance.suite import draws, logic, ranges
 from proofs.conformance.suite.patterns import Draft, Drafts
 from proofs.conformance.suite.plan import GRID, MAX_CELLS, MAX_DAYS, Array, Plan, noise, seed_of
 from proofs.conformance.suite.probes import LOGIC, RANGE, SAFE_NATS, SAMPLING, Probe, case_of
 
-_CHECK_CELLS = 100_000  # pinned sizes make cases large, and then a check keeps fewer
+_CHECK_CELLS = 100_000
 _SAMPLING_CELLS = 300_000
-_MOST_REPEATS = 200
+_MOST_REPEATS = 200  # to make up for a short horizon
+_MOST_RUNS = 3500  # of one table, for any reason
 
 
 class Family(NamedTuple):
@@ -27,59 +28,84 @@ class Family(NamedTuple):
     repeats: int = 1  # runs of each table, with different seeds, whose draws are pooled
     cells: int = _SAMPLING_CELLS  # at most, over the repeats of a table
     last_resort: bool = False  # run only where an answer has nothing but samples
+    is_costly: bool = False  # and so not run once its group has failed
+    binds_ties: bool = False  # to the rule of --ties: elsewhere rounding may hide an exact tie
 
 
 # fmt: off
 FAMILIES = (
-    Family("day-one", LOGIC, patterns.day_one,
+    Family("day-one", LOGIC, logic.day_one,
            "a first day that is not normalised, or is scored after its update"),
-    Family("each-expert", LOGIC, patterns.each_expert,
+    Family("each-expert", LOGIC, logic.each_expert,
            "an expert who is left out of the update or the vote"),
-    Family("tiny", LOGIC, patterns.tiny,
-           "any slip that shows on two or three experts within three days"),
-    Family("one-expert", LOGIC, patterns.one_expert,
+    Family("tiny", LOGIC, logic.tiny,
+           "any slip that shows on two or three experts within three days", binds_ties=True),
+    Family("one-expert", LOGIC, logic.one_expert,
            "code that needs a second expert", optional=True),
-    Family("reversal", LOGIC, patterns.reversal,
+    Family("reversal", LOGIC, logic.reversal,
            "weights that forget the past, or have a floor"),
-    Family("equal", LOGIC, patterns.equal_costs,
+    Family("equal", LOGIC, logic.equal_costs,
            "days that should change no share, and a constant added to a small total weight"),
-    Family("fine", LOGIC, patterns.fine_costs,
+    Family("fine", LOGIC, logic.fine_costs,
            "costs that are rounded, thresholded or rescaled"),
-    Family("rate", LOGIC, patterns.rates,
+    Family("rate", LOGIC, logic.rates,
            "a rate that is ignored, rounded or overwritten"),
-    Family("large-rate", LOGIC, patterns.large_rates,
+    Family("large-rate", LOGIC, logic.large_rates,
            "a rate that is clamped", optional=True),
-    Family("tie", LOGIC, patterns.ties,
-           "a tie that gives no label, or no update"),
-    Family("near-tie", LOGIC, patterns.near_ties,
+    Family("tie", LOGIC, logic.ties,
+           "a tie that gives no label, or no update", binds_ties=True),
+    Family("near-tie", LOGIC, logic.near_ties,
            "a narrow lead that is taken for a tie"),
-    Family("close-vote", LOGIC, patterns.close_votes,
+    Family("close-vote", LOGIC, logic.close_votes,
            "a head count, and wrong weights that show only in votes"),
-    Family("random", LOGIC, patterns.random_runs,
+    Family("random", LOGIC, logic.random_runs,
            "a wrong rule, and whatever the structured cases miss"),
-    Family("many", LOGIC, patterns.many_experts,
+    Family("many", LOGIC, logic.many_experts,
            "a fixed limit on the number of experts"),
-    Family("equal-draws", SAMPLING, patterns.equal_draws,
+    Family("digits", LOGIC, logic.digits,
+           "a cost or a rate that passes through single precision, or a short print format"),
+    Family("tiny-costs", LOGIC, logic.tiny_costs,
+           "a small cost that is taken for 0"),
+    Family("outcome", LOGIC, logic.outcomes,
+           "a tie that is broken by reading the outcome", binds_ties=True),
+    Family("sizes", LOGIC, logic.sizes,
+           "an expert who is lost at the edge of a block, or past a fixed size", is_costly=True),
+    Family("equal-draws", SAMPLING, draws.equal_draws,
            "a sampler that favours a position, or whose draws depend on one another"),
-    Family("unequal-draws", SAMPLING, patterns.unequal_draws,
+    Family("unequal-draws", SAMPLING, draws.unequal_draws,
            "a sampler that rounds the weights, ignores them or takes the heaviest"),
-    Family("moving-draws", SAMPLING, patterns.moving_draws,
+    Family("moving-draws", SAMPLING, draws.moving_draws,
            "a draw from the wrong day's weights"),
-    Family("first-draws", SAMPLING, patterns.first_draws,
+    Family("first-draws", SAMPLING, draws.first_draws,
            "a first draw that is not random", repeats=100),
-    Family("levered-draws", SAMPLING, patterns.levered_draws,
+    Family("levered-draws", SAMPLING, draws.levered_draws,
            "a wrong rule or rate that shows only in samples", last_resort=True),
-    Family("races", SAMPLING, patterns.races,
+    Family("races", SAMPLING, draws.races,
            "a wrong rate that shows only in a sampled total", repeats=150, last_resort=True),
-    Family("close-races", SAMPLING, patterns.close_races,
+    Family("close-races", SAMPLING, draws.close_races,
            "1 − η, exp(−η) and 1/(1 + η) mixed up at a small rate, in samples alone",
            repeats=1300, cells=1_000_000, last_resort=True),
-    Family("long", RANGE, patterns.long_run,
+    Family("long-races", SAMPLING, draws.long_races,
+           "a rate that is 10% off, in samples alone",
+           cells=1_000_000, last_resort=True, is_costly=True),
+    Family("sized-draws", SAMPLING, draws.sized_draws,
+           "an expert who is lost at some sizes, in samples alone",
+           last_resort=True, is_costly=True),
+    Family("long", RANGE, ranges.long_run,
            "a hard-coded horizon, and anything else that changes with time alone"),
-    Family("exhaustion", RANGE, patterns.exhaustion,
+    Family("exhaustion", RANGE, ranges.exhaustion,
            "weights that all underflow, stick at a subnormal value or overflow"),
-    Family("comeback", RANGE, patterns.comeback,
+    Family("comeback", RANGE, ranges.comeback,
            "a weight that reaches zero and never returns"),
+    Family("deep-comeback", RANGE, ranges.deep_comeback,
+           "a floor under the logarithms of the weights", is_costly=True),
+    Family("large-rate-comeback", RANGE, ranges.steep_comeback,
+           "one day's factor that underflows, and a floor that is far down",
+           optional=True, is_costly=True),
+    Family("faint-costs", RANGE, ranges.faint_costs,
+           "a cost below 1e-12 that is taken for 0", is_costly=True),
+    Family("marathon", RANGE, ranges.marathon,
+           "a reset, a decay or a lost update on any day, and a 16-bit counter", is_costly=True),
 )
 # fmt: on
 
@@ -91,28 +117,46 @@ class Check:
     shortfall: str | None = None  # why the pins leave its purpose untested
 
 
-@lru_cache(maxsize=16)
-def suite(plan: Plan) -> tuple[Check, ...]:
-    draws = not plan.template.votes
-    checks = (_check(plan, family) for family in FAMILIES if draws or family.group != SAMPLING)
+def suite(plan: Plan, names: Collection[str] = ()) -> tuple[Check, ...]:
+    """Every check, or those of these names."""
+    is_random = not plan.template.votes
+    families = (family for family in FAMILIES if is_random or family.group != SAMPLING)
+    checks = (_check(plan, family) for family in families if family.name in names or not names)
     return tuple(check for check in checks if check.probes or check.shortfall)
 
 
+def _affordable(plan: Plan, family: Family, drafts: list[Draft]) -> list[Draft]:
+    """Pinned sizes make cases large, and then a check keeps fewer."""
+    if plan.days:
+        drafts = [draft for draft in drafts if math.prod(_shape(plan, draft)) <= MAX_CELLS]
+    cells = np.cumsum([0, *(math.prod(_shape(plan, draft)) for draft in drafts)])
+    if family.is_costly:  # its cases come in order of importance
+        return drafts[: max(1, int((cells[1:] <= MAX_CELLS // 2).sum()))]
+    if family.group != LOGIC:
+        return drafts
+    step = max(1, cells[-1] // _CHECK_CELLS)
+    if any(draft.twin for draft in drafts):  # which tell only in numbers
+        step = min(step, max(4, cells[-1] // MAX_CELLS))
+    kept = list(dict.fromkeys(draft.twin or draft.label for draft in drafts))[::-step]
+    return [draft for draft in drafts if (draft.twin or draft.label) in kept]
+
+
+@lru_cache(maxsize=8 * len(FAMILIES))
 def _check(plan: Plan, family: Family) -> Check:
     drafts, shortfall = list(family.drafts(plan)), None
     if family.group == RANGE:
         reasons = [_out_of_reach(plan, draft) for draft in drafts]
         drafts = [draft for draft, reason in zip(drafts, reasons, strict=True) if not reason]
         shortfall = next(filter(None, reasons), None)
-    elif family.group == LOGIC and (plan.n or plan.days):
-        cells = sum(math.prod(_shape(plan, draft)) for draft in drafts)
-        drafts = drafts[:: -max(1, cells // _CHECK_CELLS)][::-1]
+    elif plan.n or plan.days:
+        drafts = _affordable(plan, family, drafts)
     probes: dict[object, list[Probe]] = {}
     for draft in drafts:
         first = fit(plan, family, draft)
         case = first.case
         outcomes = None if case.outcomes is None else case.outcomes.tobytes()
-        key = (case.settings, case.values.tobytes(), outcomes)  # pins make some drafts alike
+        # Pins make some drafts alike.
+        key = (case.settings, case.values.tobytes(), outcomes, draft.twin)
         probes.setdefault(key, list(_repeated(plan, family, draft, first)))
     return Check(family, tuple(probe for alike in probes.values() for probe in alike), shortfall)
 
@@ -137,7 +181,7 @@ def _repeated(plan: Plan, family: Family, draft: Draft, first: Probe) -> Iterato
     repeats = family.repeats
     if family.group == SAMPLING:
         repeats = max(repeats, min(round(len(draft.table) / first.days), _MOST_REPEATS))
-        repeats = min(repeats, family.cells // first.case.values.size)
+        repeats = min(repeats * draft.repeats, _MOST_RUNS, family.cells // first.case.values.size)
     if repeats <= 1:
         yield first
         return
@@ -151,9 +195,10 @@ def fit(plan: Plan, family: Family, draft: Draft) -> Probe:
     name = f"{family.name}/{draft.label}"
     table, n = draft.table, _shape(plan, draft)[1]
     if family.group == SAMPLING:
-        table = table[: max(1, _SAMPLING_CELLS // n)]
+        is_cut = plan.is_wide and not family.last_resort
+        table = table[: max(1, (_CHECK_CELLS if is_cut else family.cells) // n)]
     table = table[: plan.days, np.minimum(np.arange(n), table.shape[1] - 1)]
-    if plan.template.algorithm == "halving":
+    if math.isinf(plan.nats(draft.rate)):  # some expert must never be wrong
         table[:, np.argmin(table.sum(axis=0))] = 0
     elif family.group != RANGE:
         table = _within_float64(plan, table, draft.rate)
@@ -161,10 +206,13 @@ def fit(plan: Plan, family: Family, draft: Draft) -> Probe:
     outcomes = np.resize(given, len(table))
     if plan.days:
         # Days without costs go in the middle, so that the first and the last still count.
-        middle = [(len(table) + 1) // 2] * (plan.days - len(table))
+        middle = [0 if draft.twin else (len(table) + 1) // 2] * (plan.days - len(table))
         table, outcomes = np.insert(table, middle, 0, axis=0), np.insert(outcomes, middle, 0)
-    case = case_of(plan.settings(n, draft.rate), table, outcomes, name, seed_of(name))
-    return Probe(case, family.group, plan.exact)
+    seed = seed_of(f"{family.name}/{draft.twin or draft.label}")
+    case = case_of(plan.settings(n, draft.rate), table, outcomes, name, seed)
+    return Probe(
+        case, family.group, plan.exact, binds_ties=family.binds_ties and plan.ties_are_pinned
+    )
 
 
 def _within_float64(plan: Plan, table: Array, rate: float) -> Array:

@@ -16,7 +16,7 @@ from reference.settings import Settings
 
 Array: TypeAlias = NDArray[Any]
 
-GRID = 2**16  # generated numbers are multiples of 1/GRID
+GRID = 2**16  # most generated numbers are multiples of 1/GRID
 MAX_CELLS = 4_000_000  # days × experts, in one case
 MAX_DAYS = 500_000
 
@@ -31,6 +31,8 @@ class Plan:
     days: int | None
     signed: bool
     exact: bool
+    ties_are_pinned: bool
+    is_open: bool = False  # the cases come from outside the suite
 
     @classmethod
     def of(
@@ -63,7 +65,15 @@ class Plan:
             template = _as_sent(template)
         if algorithm not in ("halving", "hedge") and rate_of(template) >= 1:
             raise InputError("that rate takes a weight to zero in one day: it must be below 1")
-        return cls(template, pinned, n, days, signed, exact)
+        return cls(template, pinned, n, days, signed, exact, "ties" in options)
+
+    @classmethod
+    def open_to(cls, settings: Settings) -> "Plan":
+        """For cases from outside the suite, which pin nothing."""
+        plain = replace(settings, counts=None, n=settings.columns)
+        return cls(
+            plain, settings.algorithm == "halving", None, None, False, False, False, is_open=True
+        )
 
     @property
     def flags(self) -> list[str]:
@@ -74,18 +84,36 @@ class Plan:
             flags += [f"--{name}", exact_text(getattr(settings, name))]
         if settings.prior:
             flags += ["--prior", ",".join(map(exact_text, settings.prior))]
-        flags += ["--ties", settings.ties] * (settings.ties != "up")
+        flags += ["--ties", settings.ties] * self.ties_are_pinned
         flags += ["--n", str(self.n)] * bool(self.n) + ["--days", str(self.days)] * bool(self.days)
         switches = {"--lazy": settings.lazy, "--gains": settings.gains, "--signed": self.signed}
         return flags + [flag for flag, is_on in switches.items() if is_on]
+
+    @property
+    def takes_any_rate(self) -> bool:
+        """Otherwise a rate of 1 takes a weight to zero."""
+        return self.template.name == "hedge"
+
+    @property
+    def allows_comebacks(self) -> bool:
+        """Whether an expert can fall as far behind as one likes, and return."""
+        is_tied_down = self.template.lazy and self.n == 2  # they never part by more than a factor
+        return self.n != 1 and not is_tied_down and math.isfinite(self.nats(1 / 2))
+
+    @property
+    def is_wide(self) -> bool:
+        """So many experts are pinned that one large case of each kind has to do."""
+        return (self.n or 0) > 500
+
+    def unpinned(self) -> "Plan":
+        return replace(self, rate_is_pinned=self.template.algorithm == "halving", n=None, days=None)
 
     def settings(self, n: int, rate: float) -> Settings:
         """`rate` is η, or 1 − β, and gives way to a pinned one."""
         if self.rate_is_pinned:
             return replace(self.template, n=n)
-        if self.template.votes:
-            return replace(self.template, n=n, beta=rules.subtracting_beta(Fraction(rate)))
-        return replace(self.template, n=n, eta=Fraction(rate))
+        sent = _as_sent(at_rate(self.template, Fraction(rate)))
+        return replace(sent, n=n, prior=self.template.prior)
 
     def nats(self, rate: float, value: float = 1) -> float:
         """How far a day with this cost, or gain, moves the logarithm of a weight."""
@@ -117,6 +145,12 @@ def rate_of(settings: Settings) -> float:
     return float(settings.eta or 0) if settings.beta is None else float(1 - settings.beta)
 
 
+def at_rate(settings: Settings, rate: Fraction) -> Settings:
+    if settings.votes:
+        return replace(settings, beta=rules.subtracting_beta(rate))
+    return replace(settings, eta=rate)
+
+
 def log_factors(settings: Settings, costs: Array, rate: Any) -> Array:
     """In plain floats. They size cases and explain failures, and never decide a verdict."""
     if settings.algorithm == "hedge":
@@ -129,6 +163,11 @@ def noise(name: str, *shape: int) -> Array:
     """Multiples of 1/GRID in [0,1), fixed by the name on every platform and in every release."""
     stream = hashlib.shake_128(name.encode()).digest(2 * math.prod(shape))
     return np.asarray(np.frombuffer(stream, "<u2").reshape(shape) / GRID)
+
+
+def fine_noise(name: str, *shape: int) -> Array:
+    """As `noise`, with all 53 bits."""
+    return np.asarray(sum(noise(f"{name} {k}", *shape) / float(GRID) ** k for k in range(4)))
 
 
 def seed_of(name: str) -> int:

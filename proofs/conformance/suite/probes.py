@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from proofs.conformance.findings import one_line
 from proofs.conformance.suite.plan import Array
 from proofs.conformance.suite.truth import Truth
 from reference import rules
@@ -23,19 +24,26 @@ class Probe:
     exact: bool
     original: "Probe | None" = None  # of which this is a repeat, with a seed of its own
     is_trial: bool = False  # in shrinking, where only a failure counts for anything
+    binds_ties: bool = False  # an exact tie must go as the case says
 
     @classmethod
-    def of(cls, given: Case, *, exact: bool) -> "Probe":
+    def of(cls, given: Case, *, exact: bool, binds_ties: bool = False) -> "Probe":
         """A case from outside the suite. Refuses one that the algorithm is not defined on."""
         run = given.run()
         case = replace(given, values=run.values, outcomes=run.outcomes)
-        return cls(case, RANGE if Truth(case).extremes().max() > SAFE_NATS else LOGIC, exact)
+        group = RANGE if Truth(case).extremes().max() > SAFE_NATS else LOGIC
+        return cls(case, group, exact, binds_ties=binds_ties)
+
+    @property
+    def name(self) -> str:
+        """The id, fit to stand within a line of the report."""
+        return one_line(self.case.id) or "a case with no id"
 
     @property
     def days(self) -> int:
         return len(self.case.values)
 
-    @cached_property
+    @property
     def line(self) -> str:
         return json.dumps(self.case.to_json(exact=self.exact))
 

@@ -19,6 +19,7 @@ from reference.numbers import rational
 BITS = 400  # for exponentials, which then are off by far less than:
 IRRATIONAL_ERROR = mpq(1, 2**256)
 ROUNDING = 2.0**-50  # covers a few roundings of a number of size at most 1
+UNDERFLOW_NATS = 746  # the least double is e⁻⁷⁴⁵
 
 
 class Truth:
@@ -64,7 +65,7 @@ class Truth:
 
     @cached_property
     def costs(self) -> Array:
-        case, values = self.case, self.case.values.astype(float)
+        case, values = self.case, np.asarray(self.case.values, float)
         if case.settings.takes_advice:
             values = rules.wrong(values, case.outcomes[:, None].astype(float))
         return np.asarray(rules.as_costs(values) if case.settings.gains else values)
@@ -85,11 +86,22 @@ class Truth:
             factors = log_factors(settings, self.costs, rate_of(settings))
         if self.updated is not None:
             factors = np.where(self.updated[:, None], factors, 0)
-        start = [math.log(w.numerator) - math.log(w.denominator) for w in settings.starting_weights]
+        given = settings.prior or settings.counts
+        start = np.zeros(settings.columns)
+        start[:] = [math.log(w.numerator) - math.log(w.denominator) for w in given or (1,)]
         return np.asarray(np.cumsum(np.vstack([start, factors]), axis=0))
+
+    def depths(self) -> Array:
+        """Roughly how many nats each weight is behind the greatest."""
+        logs = self.log_weights()
+        return np.asarray(logs.max(axis=1, keepdims=True) - logs)
 
     def extremes(self) -> Array:
         """Roughly how many nats a weight, or the ratio of two, has been from 1 up to each row."""
+        return self._extremes
+
+    @cached_property
+    def _extremes(self) -> Array:
         logs = np.nan_to_num(self.log_weights(), neginf=0)
         return np.maximum.accumulate(np.maximum(abs(logs).max(axis=1), np.ptp(logs, axis=1)))
 
@@ -119,8 +131,18 @@ class Truth:
             leads = 1 - 2 * self.daily_costs
             sides = np.sign(leads) * (abs(leads) > float(tolerance))
             unsure = np.flatnonzero(abs(abs(leads) - float(tolerance)) <= 2 * self.sum_error)
+            sides[unsure] = 0
+            unsure = unsure[: 0 if self.is_trial else None]
             for day, cost in zip(unsure, self.exact_daily_costs(unsure), strict=True):
                 lead = 1 - 2 * cost
                 sides[day] = (lead > tolerance) - (lead < -tolerance)
             self._sides[tolerance] = sides
         return self._sides[tolerance]
+
+
+class Imagined(Truth):
+    """The truth about a rule that the reference does not have, which these shares define."""
+
+    def __init__(self, truth: Truth, shares: Array) -> None:
+        super().__init__(truth.case, truth.updated, is_trial=True)
+        self.updated, self.run, self.costs, self.shares = None, truth.run, truth.costs, shares

@@ -1,0 +1,140 @@
+"""What right answers vouch for: the neighbours that they rule out, and how far the cases went.
+
+A neighbour is ruled out once the implementation's answer to some table is wrong for it.
+"""
+
+import math
+from collections.abc import Collection, Iterable, Sequence
+from fractions import Fraction
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from proofs.conformance.adapters.answers import Answer
+from proofs.conformance.judging import sampling
+from proofs.conformance.judging.examine import Examiner, Result
+from proofs.conformance.judging.judge import judge
+from proofs.conformance.judging.neighbours import RATE_ERROR, Neighbour, neighbours, rates_off
+from proofs.conformance.suite.plan import Plan
+from proofs.conformance.suite.probes import RANGE, SAMPLING
+from proofs.conformance.suite.truth import Truth
+from reference.errors import InputError, UndecidedError
+
+FALSE_PASS = 1e-9  # at most, the chance that a neighbour's own draws rule it out
+_FINER_ERRORS = (Fraction(1, 20), Fraction(1, 50), *(Fraction(1, 10**k) for k in range(2, 10)))
+_TELLING_DAYS = 4  # to save time, shorter tables are not searched for a finer error
+
+
+class Standing(NamedTuple):
+    name: str
+    text: str
+    group: str
+    ruled_out_by: str | None  # the name of a case
+
+
+class Reach(NamedTuple):
+    experts: tuple[int, int]  # the fewest and the most
+    days: int
+    nats_behind: int  # the furthest that an expert came back from
+    rate_error: float | None  # the least one that was ruled out, as a part of the rate
+    neighbours: tuple[Standing, ...]
+
+
+class _Table(NamedTuple):
+    """One case, and the answers to it under each seed."""
+
+    name: str
+    truth: Truth
+    answers: Sequence[Answer]
+
+
+def reach_of(
+    results: Iterable[Result], plan: Plan, examiner: Examiner, groups: Collection[str]
+) -> Reach | None:
+    """`results` have no findings, and `groups` must be earned. None if there is no answer."""
+    tables = sorted(_tables(results), key=lambda table: table.truth.costs.size)
+    if not tables:
+        return None
+    evidence = _Evidence(tables, examiner)
+    is_sampled = any(a.sampled and not a.only_sampled for table in tables for a in table.answers)
+    standings = [
+        standing
+        for neighbour in neighbours(plan, is_sampled=is_sampled)
+        if neighbour.group in groups and (standing := evidence.standing(neighbour))
+    ]
+    sizes = [table.truth.case.settings.n for table in tables]
+    return Reach(
+        (min(sizes), max(sizes)),
+        max(table.truth.days for table in tables),
+        max(_return(table.truth) for table in tables),
+        evidence.least_rate_error(plan, standings),
+        tuple(standings),
+    )
+
+
+def _tables(results: Iterable[Result]) -> Iterable[_Table]:
+    answered = (result for result in dict.fromkeys(results) if result.answer and result.probe.days)
+    for probe, group in groupby(answered, key=lambda result: result.probe.original or result.probe):
+        repeats = list(group)
+        yield _Table(probe.name, repeats[0].truth, [r.answer for r in repeats if r.answer])
+
+
+def _return(truth: Truth) -> int:
+    depths = truth.depths()[:-1]
+    return int(np.maximum.accumulate(depths)[depths == 0].max())
+
+
+class _Evidence:
+    def __init__(self, tables: Sequence[_Table], examiner: Examiner) -> None:
+        self._tables, self._examiner = list(tables), examiner
+        # Any table may be the one that rules a neighbour out. The extra nat covers rounding.
+        self._threshold = math.log(len(tables) / FALSE_PASS) + 1
+
+    def standing(self, neighbour: Neighbour, fewest_days: int = 1) -> Standing | None:
+        """None for a neighbour that cannot be run on any of the cases, and so is none."""
+        is_tried = is_defined = False
+        for index, table in enumerate(self._tables):
+            if table.truth.days < fewest_days or not self._can_tell(table, neighbour):
+                continue
+            is_tried = True
+            try:
+                other = neighbour.truth(table.truth)
+                is_defined = True
+                if other and self._tells_apart(table, other, neighbour.group):
+                    self._tables.insert(0, self._tables.pop(index))  # it may well tell the next
+                    return Standing(*neighbour[:3], table.name)
+            except (InputError, UndecidedError):
+                continue
+        return None if is_tried and not is_defined else Standing(*neighbour[:3], None)
+
+    def least_rate_error(self, plan: Plan, standings: Sequence[Standing]) -> float | None:
+        names = {neighbour.name for neighbour in rates_off(plan, RATE_ERROR)}
+        coarse = [standing for standing in standings if standing.name in names]
+        if not coarse or not all(standing.ruled_out_by for standing in coarse):
+            return None
+        least = RATE_ERROR
+        fewest_days = min(_TELLING_DAYS, max(table.truth.days for table in self._tables))
+        for error in _FINER_ERRORS:
+            finer = (self.standing(other, fewest_days) for other in rates_off(plan, error))
+            if not all(standing is None or standing.ruled_out_by for standing in finer):
+                break
+            least = error
+        return float(least)
+
+    def _can_tell(self, table: _Table, neighbour: Neighbour) -> bool:
+        """A shortcut: a lost expert takes many nats, and a few draws tell next to nothing."""
+        if neighbour.group == RANGE:
+            return bool(table.truth.extremes()[-1] > 700)
+        by_draws = table.answers[0].only_sampled or neighbour.group == SAMPLING
+        return not by_draws or table.truth.days * len(table.answers) >= sampling.FEWEST_DRAWS
+
+    def _tells_apart(self, table: _Table, other: Truth, group: str) -> bool:
+        tolerance, first = self._examiner.tolerance, table.answers[0]
+        if group != SAMPLING and not first.only_sampled:
+            with np.errstate(all="ignore"):
+                return judge(other, first, tolerance)[0] is not None
+        if SAMPLING in self._examiner.waived or not first.sampled:
+            return False
+        error = float(tolerance) + other.error
+        return sampling.evidence(table.truth, table.answers, other.shares, error) > self._threshold

@@ -1,0 +1,113 @@
+"""The tables of the group `sampling`, on which draws show the weights behind them."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from proofs.conformance.suite.patterns import (
+    Draft,
+    Drafts,
+    blocks,
+    leaders_take_turns,
+)
+from proofs.conformance.suite.plan import GRID, Array, Plan
+
+_EVIDENCE = 170  # nats expected against a wrong rate, where about 45 raise an alarm
+
+
+def _held(
+    plan: Plan, losers: Sequence[float] | Array, nats: float, days: int, rate: float = 1 / 2
+) -> Array:
+    """The weights part by about so many nats, and then stay as they are."""
+    parting = plan.days_to_move(nats, rate, most=2000)
+    return blocks(
+        (parting, _gained(plan, np.asarray(losers, float))), (days, np.zeros(len(losers)))
+    )
+
+
+def equal_draws(plan: Plan) -> Drafts:
+    for n, days in ((4, 1000), (3, 4000), (10, 1500)):
+        yield Draft(f"n{n}", np.zeros((days, n)))
+
+
+def unequal_draws(plan: Plan) -> Drafts:
+    yield Draft("pair", _held(plan, [1, 0], 2, 6000))
+    yield Draft("middle", _held(plan, [1, 0, 1], 1.5, 2500, 1 / 8), 1 / 8)
+    yield Draft("rare", _held(plan, [0] + [1] * 7, 4.8, 2000))
+    yield Draft("lopsided", _held(plan, [1, 1, 0, 1], 25, 3000))
+    if plan.signed:
+        yield Draft("negative", blocks((4, [0, -1]), (1500, [0, 0])))
+    yield Draft("many", _held(plan, np.arange(plan.n or 300) < (plan.n or 300) * 0.9, 4, 80))
+
+
+def moving_draws(plan: Plan) -> Drafts:
+    yield Draft("pair", blocks((800, np.eye(2))))
+    if plan.rate_is_pinned:  # a small step takes many more draws to show
+        rounds = 1 + int(400 / max(plan.nats(1 / 2), 0.075) ** 2)
+        yield Draft("patient", blocks((rounds, np.eye(2))))
+    yield Draft("four", blocks((500, np.eye(4))))
+    yield Draft("leaders", blocks((300, leaders_take_turns(3, 3))))
+
+
+def first_draws(plan: Plan) -> Drafts:
+    yield Draft("n4", blocks((1, [1, 0, 0, 0]), (2, [0, 1, 1, 1])))
+
+
+def levered_draws(plan: Plan) -> Drafts:
+    """Weights that balance only under the right rule, which lets samples alone show the rule."""
+    crowd = np.arange(plan.n or 24) > 0
+    lead = plan.days_to_move(np.log(max(2, crowd.sum())), 1 / 2, most=2000)
+    yield Draft("crowd", blocks((lead, crowd), (700, np.array([~crowd, crowd]))))
+    if not plan.template.takes_advice:
+        lead = plan.days_to_move(200, 1 / 2, most=4000) if plan.rate_is_pinned else 40
+        quarters = round(lead * min(10, plan.nats(1 / 2) / max(plan.nats(1 / 2, 1 / 4), 1e-300)))
+        yield Draft("balance", blocks((lead, [1, 0]), (quarters, [0, 1 / 4]), (1000, [0, 0])))
+
+
+def _race(plan: Plan, n: int, rate: float, *, most: int = 2000) -> Array:
+    """One expert overtakes a crowd, and goes on until it is well ahead."""
+    crowd = np.arange(plan.n or n) > 0
+    days = plan.days_to_move(np.log(len(crowd)) + 3, rate, most=most)
+    return _gained(plan, blocks((days, crowd)))
+
+
+def races(plan: Plan) -> Drafts:
+    """How long one expert takes to overtake a crowd shows the rate, even in a sampled total."""
+    for label, n, rate in (("steep", 64, 1 / 2), ("gentle", 6, 1 / 8)):
+        yield Draft(label, _race(plan, n, rate), rate)
+
+
+def close_races(plan: Plan) -> Drafts:
+    """The rules part by about η/2 of the rate. Above this range other cases show that, and below it
+    no affordable number of races would.
+    """
+    if plan.rate_is_pinned and 0.04 < plan.nats(1 / 2) < 0.4:
+        yield Draft("crowd", _race(plan, 14, 1 / 2))
+
+
+def long_races(plan: Plan) -> Drafts:
+    """Enough days of racing for a rate that is 10% off to show, even in a sampled total.
+
+    Such a rate moves the finish by ln n/10η days, and a race's total has a variance of 1/η.
+    """
+    n = max(plan.n or 16, 2)
+    nats = math.log(n) + 3
+    days = _EVIDENCE * 200 * nats / math.log(n) ** 2
+    rate = min(1 / 2, math.ceil(GRID * nats / min(days, plan.days or days)) / GRID)
+    table = _race(plan, n, rate, most=math.ceil(days))
+    yield Draft("crowd", table, rate, repeats=round(days / len(table)))
+
+
+def sized_draws(plan: Plan) -> Drafts:
+    """Whether the last expert is updated, and can be drawn, at each size."""
+    for n in () if plan.n else (*range(2, 65), 128, 256, 512, 1024):
+        last, days = np.arange(n) == n - 1, plan.days_to_move(math.log(n) + 5, 1 / 2, most=30)
+        yield Draft(f"behind-n{n}", _gained(plan, blocks((days, np.ones(n)), (30, last))))
+    for n in () if plan.n else (33, 65, 129, 257, 513, 1025, 4097):
+        last, days = np.arange(n) == n - 1, plan.days_to_move(math.log(n), 1 / 2, most=30)
+        yield Draft(f"ahead-n{n}", _gained(plan, blocks((days + 40, ~last))))
+
+
+def _gained(plan: Plan, costs: Array) -> Array:
+    return 1 - costs if plan.template.gains else costs

@@ -1,0 +1,195 @@
+"""The tables of the group `logic`: runs on which any correct float64 code is right."""
+
+import math
+from itertools import product
+
+import numpy as np
+
+from proofs.conformance.suite.patterns import (
+    RATES,
+    Draft,
+    Drafts,
+    blocks,
+    close_splits,
+    leaders_take_turns,
+    random_table,
+)
+from proofs.conformance.suite.plan import GRID, Plan, fine_noise, noise
+from reference import rules
+
+SIZES = (*range(2, 65), 65, *(2**power + step for power in range(7, 13) for step in (-1, 0, 1)))
+
+
+def day_one(plan: Plan) -> Drafts:
+    for n in (2, 3, 5, 10):
+        yield Draft(f"n{n}", blocks((1, np.arange(n) % 2)), 1 / 4)
+
+
+def each_expert(plan: Plan) -> Drafts:
+    for n in (2, 3, 4, 7):
+        marks = np.eye(min(plan.n or n, 100), plan.n or n)
+        yield Draft(f"alone-n{n}", blocks((3, marks)), 1 / 4)
+        yield Draft(f"spared-n{n}", blocks((3, 1 - marks)))
+
+
+def tiny(plan: Plan) -> Drafts:
+    advised = plan.template.takes_advice
+    digits = {"0": 0, "1": 1} | ({"m": -1} if plan.signed else {})
+    for n, days in ((2, 1), (3, 1), (2, 2), (2, 3), (3, 2)):
+        width = n + advised
+        if len(digits) ** (width * days) > 256:
+            continue
+        for word in product(digits, repeat=width * days):
+            label = f"n{n}-t{days}-{''.join(word)}"
+            rows = np.array([digits[digit] for digit in word], float).reshape(days, width)
+            if advised:
+                yield Draft(label, rules.wrong(rows[:, :n], rows[:, n:]), 1 / 2, rows[:, n])
+            else:
+                yield Draft(label, rows, 1 / 4)
+
+
+def one_expert(plan: Plan) -> Drafts:
+    if plan.n is None:
+        yield Draft("0", blocks((1, [0])))
+        yield Draft("1", blocks((2, [1])))
+        yield Draft("random", random_table(plan, "one expert", 12, 1), 1 / 4)
+
+
+def reversal(plan: Plan) -> Drafts:
+    for days, rate in ((1, 1 / 4), (2, 1 / 4), (5, 1 / 2), (12, 3 / 8), (40, 1 / 2)):
+        yield Draft(str(days), blocks((days, [0, 1]), (days + 4, [1, 0])), rate)
+
+
+def equal_costs(plan: Plan) -> Drafts:
+    levels = [0, 1] + [0.5] * (not plan.template.takes_advice) + [-1] * plan.signed
+    for level in levels:
+        yield Draft(str(level), blocks((1, [0, 1, 1]), (50, [level] * 3), (6, [1, 0, 1])))
+
+
+def fine_costs(plan: Plan) -> Drafts:
+    if not plan.template.takes_advice:
+        for name, row in (("least", [0, 1]), ("half", [GRID / 2, GRID / 2 + 1])):
+            yield Draft(name, blocks((20, np.array(row) / GRID)))
+        yield Draft("most", blocks((20, [1, 1 - 1 / GRID])))
+        yield Draft("steps", blocks((6, np.arange(9) / 8)), 1 / 4)
+
+
+def rates(plan: Plan) -> Drafts:
+    if not plan.rate_is_pinned:
+        for steps in (1, 64, 655, 6554, 21845, 32767):
+            yield Draft(str(steps), random_table(plan, "rates", 16, 4), steps / GRID)
+        for rate in (1e-6, 1e-8):
+            yield Draft(str(rate), blocks((100, [0, 1, 1])), rate)
+    elif not plan.template.votes and 5e-7 < (step := plan.nats(1 / 2)) < 1e-4:
+        # The rules part by about η² a day, which has to add up to more than the tolerance.
+        yield Draft("patient", blocks((math.ceil(5e-8 / step**2), [0, 1])))
+
+
+def digits(plan: Plan) -> Drafts:
+    """Numbers that need all 53 bits, repeated until the last ones add up."""
+    for index, rate in enumerate(0.05 + 0.45 * fine_noise("digits", 4)):
+        table = random_table(plan, f"digits {index}", 24, 3 + index)
+        if not plan.template.takes_advice:
+            table = fine_noise(f"digits {index}", *table.shape)
+            table = 2 * table - 1 if plan.signed else table
+            first, second = table[0, :2]
+            level = np.array([[first, (first + second) / 2], [second, (first + second) / 2]])
+            yield Draft(f"level-{index}", blocks((25, level), (6, [0, 1])))
+        yield Draft(str(index), table, rate)
+    if plan.template.votes and not plan.rate_is_pinned:
+        # On the last day one expert of weight 1 faces k of weight βᵐ, and kβᵐ is all but 1.
+        for (k, m), offset in product(((2, 2), (3, 2), (2, 3)), (4e-9, -4e-9)):
+            table = blocks((m + 1, np.arange(k + 1) > 0))
+            yield Draft(
+                f"{k}-{m}-{'above' if offset > 0 else 'below'}", table, 1 - k ** (-1 / m) - offset
+            )
+
+
+def tiny_costs(plan: Plan) -> Drafts:
+    if not plan.template.takes_advice:
+        for cost in (9e-5, 9e-6, 9e-7, 9e-8, 9e-9, 9e-10):
+            yield Draft(f"{cost:.0e}", blocks((50, [0, cost]), (6, [0, 1])))
+        yield Draft("1e-300", blocks((1, [0, 1e-300]), (2, [0, 1])))
+
+
+def large_rates(plan: Plan) -> Drafts:
+    if not plan.rate_is_pinned:
+        for rate in (1, 2, 5, 37.5, 1000) if plan.takes_any_rate else (3 / 4, 7 / 8, 127 / 128):
+            yield Draft(str(rate), random_table(plan, "large rates", 24, 5), rate)
+
+
+def ties(plan: Plan) -> Drafts:
+    if plan.template.votes:
+        for outcome in (0, 1):
+            yield Draft(f"pair-{outcome}", blocks((6, 1 - np.eye(2))), outcomes=outcome)
+            one_against_two = blocks((1, [0, 1, 1]), (1, [1, 0, 0]), (1, [0, 1, 1]))
+            yield Draft(f"three-{outcome}", one_against_two, outcomes=outcome)
+            if plan.n:  # an odd number of experts ties only once some no longer count
+                fading = (plan.days_to_move(45, 1 / 2, most=5000), [0, 0, 1])
+                yield Draft(f"faded-{outcome}", blocks(fading, (1, [0, 1, 1])), outcomes=outcome)
+
+
+def near_ties(plan: Plan) -> Drafts:
+    """Two leaders are level every other day, and an ever lighter third expert settles the vote."""
+    if plan.template.algorithm == "wm":
+        for rate, outcome in product((1 / 2, 1 / 4), (0, 1)):
+            rounds = plan.days_to_move(18, rate, most=2000)
+            table = blocks((rounds, leaders_take_turns(2, plan.n or 3)))
+            yield Draft(f"{rate}-{outcome}", table, rate, outcome)
+
+
+def close_votes(plan: Plan) -> Drafts:
+    if plan.template.votes:
+        for index, (n, rate) in enumerate(product((5, 9, 16), RATES[:4])):
+            spared = noise(f"spared {index}", 40) < index % 2 / 3
+            table = close_splits(plan, str(index), np.ones(plan.n or n), spared, rate)
+            yield Draft(str(index), table, rate)
+
+
+def random_runs(plan: Plan) -> Drafts:
+    for index, (n, days) in enumerate(product((2, 3, 4, 6, 8), (4, 9, 25, 60))):
+        table = random_table(plan, f"random {index}", days, plan.n or n)
+        yield Draft(str(index), table, RATES[index % len(RATES)])
+
+
+def many_experts(plan: Plan) -> Drafts:
+    if plan.n is None:
+        for n, days in ((17, 12), (65, 8), (130, 6), (301, 5)):
+            yield Draft(f"n{n}", random_table(plan, f"many {n}", days, n), 1 / 4)
+        if plan.template.votes:
+            for n in (65, 301):  # every expert is needed for the majority
+                for name, order in (("first", 1), ("last", -1)):
+                    wrong = (np.arange(n) <= n // 2)[::order]
+                    yield Draft(f"{name}-n{n}", blocks((1, wrong), (1, ~wrong)))
+
+
+def sizes(plan: Plan) -> Drafts:
+    """Vectorised code treats the experts in blocks, and the last few apart."""
+    for n in () if plan.n else SIZES:
+        if plan.template.votes:
+            most = np.arange(n) <= n // 2
+            # Every expert is wrong once, and the votes that follow show what that did to it.
+            opening = blocks((1, most), (1, most[::-1]))
+            weights = np.exp(-min(plan.nats(1 / 4), 50) * opening.sum(axis=0))
+            splits = close_splits(plan, f"size {n}", weights, np.zeros(10), 1 / 4)
+            yield Draft(f"n{n}", blocks((1, opening), (1, splits)), 1 / 4)
+        else:
+            odd = np.arange(n) % 2
+            table = random_table(plan, f"size {n}", 2, n)
+            yield Draft(f"n{n}", blocks((1, odd), (1, table[0]), (1, 1 - odd), (1, table[1])))
+
+
+def outcomes(plan: Plan) -> Drafts:
+    """Twins that end in a tie, and differ in the last outcome alone. No vote is right in both."""
+    if not plan.template.votes:
+        return
+    for index in range(128):
+        n = plan.n or (2, 4)[index % 4 // 3]
+        # An odd number of experts ties only once the last no longer counts.
+        fading = n % 2 * plan.days_to_move(25, 1 / 2, most=2000)
+        before = blocks((fading, np.arange(n) == n - 1), (index % 3, np.zeros(n)))
+        says_up = (np.arange(n) + index // 4) % 2
+        for outcome in (0, 1):
+            table = blocks((1, before), (1, says_up != outcome))
+            came = np.append(noise(f"outcomes {index}", len(before)) < 1 / 2, outcome)
+            yield Draft(f"{index}-{outcome}", table, outcomes=came, twin=f"{index}-0")

@@ -1,0 +1,137 @@
+"""The tables of the group `range`: long runs, and weights that a double cannot hold."""
+
+import math
+
+import numpy as np
+
+from proofs.conformance.suite.patterns import (
+    Draft,
+    Drafts,
+    blocks,
+    close_splits,
+    leaders_take_turns,
+)
+from proofs.conformance.suite.plan import GRID, MAX_DAYS, Array, Plan
+
+PAST_FLOAT64 = 800  # nats: the least double is e⁻⁷⁴⁵, and the greatest e⁷¹⁰
+_QUIET_DAYS = 10_500
+_LONG_CELLS = 2_000_000  # with many experts pinned, a long run is cut to this
+
+
+def long_run(plan: Plan) -> Drafts:
+    days, n = (
+        plan.days or min(_QUIET_DAYS, (200_000 if plan.is_wide else 1_000_000) // (plan.n or 1)),
+        3,
+    )
+    table = np.zeros((days, n))
+    active = np.unique(np.linspace(0, days - 1, 60).astype(int))
+    table[active] = leaders_take_turns(n, n)[np.arange(len(active)) % n]
+    table[days - min(days // 2, 80) :] = [0, 1, 1]  # a late lead, which shows in samples too
+    yield Draft("quiet", table)
+
+
+def _depth(plan: Plan, rate: float, value: float = 1) -> int:
+    return plan.days_to_move(PAST_FLOAT64, rate, value, most=MAX_DAYS)
+
+
+def _tail(plan: Plan, rate: float) -> int:
+    """Days enough for a lead to show in votes, samples or a total."""
+    return 60 + plan.days_to_move(6, rate, most=2000)
+
+
+def _steep_rate(plan: Plan) -> float:
+    return 1 if plan.takes_any_rate else 1 / 2
+
+
+def exhaustion(plan: Plan) -> Drafts:
+    if math.isinf(plan.nats(1 / 2)):  # a weight is kept whole, or lost whole
+        return
+    steep = _steep_rate(plan)
+    # At the gentle rate the factor is above ½, so a product sticks at the least double.
+    runs = [("steep", steep, 1), ("gentle", steep / 2, 1)] + [("negative", steep, -1)] * plan.signed
+    for label, rate, value in runs:
+        if label == "gentle" and plan.is_wide:
+            continue
+        depth = _depth(plan, rate, value)
+        ending = (_tail(plan, rate) // 2, np.array([[0, 1, 1], [0, 1, 1]]))
+        yield Draft(label, blocks((depth, [value] * 3), ending), rate, 0)
+
+
+def _comeback(plan: Plan, depth: int, rate: float) -> Array:
+    """The last expert falls so many factors behind, and then overtakes."""
+    back = depth + _tail(plan, rate)
+    if not plan.template.lazy:
+        return blocks((depth, [0, 1]), (back, [1, 0]))
+    n = min(plan.n or 4, 4)
+    return blocks((depth, leaders_take_turns(n - 1, n)), (back, np.arange(n) < n - 1))
+
+
+def comeback(plan: Plan) -> Drafts:
+    if plan.allows_comebacks:
+        rate, lazy = _steep_rate(plan), plan.template.lazy
+        depth = _depth(plan, rate)
+        yield Draft("lazy" if lazy else "last", _comeback(plan, depth, rate), rate, 0)
+        if not (lazy or plan.rate_is_pinned or plan.is_wide):
+            back = depth + _tail(plan, rate)
+            yield Draft("first", blocks((depth, [1, 0, 0]), (back, [0, 1, 1])), rate, 1)
+
+
+def _affordable_depth(plan: Plan, rate: float, cells: int) -> int:
+    days = min(plan.days or MAX_DAYS // 2, cells // (plan.n or 1))
+    return (days - _tail(plan, rate)) // (4 if plan.template.lazy else 2)
+
+
+def deep_comeback(plan: Plan) -> Drafts:
+    """As deep as the pins allow. Exact weights grow a digit with every two or three nats."""
+    if plan.allows_comebacks and not plan.is_wide:
+        rate, nats = _steep_rate(plan), 2100 if plan.exact else 5200
+        depth = plan.days_to_move(nats, rate, most=_affordable_depth(plan, rate, _LONG_CELLS))
+        if depth > _depth(plan, rate):
+            yield Draft("last", _comeback(plan, depth, rate), rate, 0)
+
+
+def steep_comeback(plan: Plan) -> Drafts:
+    if plan.allows_comebacks and not plan.rate_is_pinned:
+        rate = 1000 if plan.takes_any_rate else 1 - 1 / GRID
+        depth = min(200 if plan.exact else 1500, _affordable_depth(plan, rate, _LONG_CELLS // 16))
+        if depth > 0:
+            yield Draft("last", _comeback(plan, depth, rate), rate, 0)
+
+
+def faint_costs(plan: Plan) -> Drafts:
+    if not (plan.template.takes_advice or plan.exact or plan.is_wide):
+        days = min(plan.days or 20_000, _LONG_CELLS // 8 // (plan.n or 1))
+        yield Draft("9e-13", blocks((days, [0, 9e-13])))
+
+
+def marathon(plan: Plan) -> Drafts:
+    """Every day moves the weights, and what any one day did still shows at the end.
+
+    Three leaders take turns. A fourth expert keeps pace from far behind, which a reset or a decay
+    would undo, and comes back at the end. A fifth is always wrong, so that its counter wraps.
+    """
+    n, rate = min(plan.n or 5, 5), 1 / 2
+    leaders, expert = min(n, 3), np.arange(n)
+    # With fewer experts, it takes longer for one of them to be wrong 2¹⁶ times.
+    days = plan.days or min(
+        {2: 135_000, 3: 100_000, 4: 100_000}.get(n, 75_000), _LONG_CELLS // (plan.n or n)
+    )
+    turns = leaders_take_turns(leaders, n)
+    gap = plan.days_to_move(25, rate, most=days // 20)
+    if n == 1 or gap < 1 or (days <= _QUIET_DAYS and not plan.days):
+        return
+    lead = min(gap, plan.days_to_move(2.5, rate, most=gap))  # at which draws show the most
+    is_level = plan.template.votes and n > 3
+    opening = blocks((0 if is_level else lead, expert > 0), (gap, turns))
+    back = expert != min(n, 4) - 1
+    ending = blocks((gap, back))
+    if is_level:
+        splits = close_splits(plan, "marathon", np.ones(4), np.zeros(40), rate)
+        ending = blocks((1, ending), (1, np.pad(splits, ((0, 0), (0, n - 4)), constant_values=1)))
+    ending = blocks((1, ending), (min(_tail(plan, rate), days // 10), back))
+    turns[:, 3:4] = turns[:, :1]
+    if plan.exact:  # exact weights would grow to tens of thousands of digits
+        turns = blocks((1, turns), (400, np.zeros(n)))
+    rounds = (days - len(opening) - len(ending)) // len(turns)
+    if rounds > 0:
+        yield Draft("busy", blocks((1, opening), (rounds, turns), (1, ending)), rate)

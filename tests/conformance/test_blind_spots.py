@@ -1,0 +1,138 @@
+"""Slips that show only at some size, on some day or in some digit. Each fails the default suite."""
+
+import numpy as np
+import pytest
+
+from proofs.conformance import verify, verify_trace
+from tests.conformance.learners import Products
+from tests.conformance.subtle import daily, giving, losing, reset_on, sums
+
+
+def single(values):
+    return np.asarray(values, np.float32).astype(float)
+
+
+def short_of_a_block(size):
+    return lambda costs: (
+        costs * (np.arange(1, costs.shape[1] + 1) < costs.shape[1] + costs.shape[1] % size)
+    )
+
+
+def first(count):
+    return lambda costs: costs * (np.arange(costs.shape[1]) < count)
+
+
+def factor_first(steps):
+    if steps.min() < -745:
+        raise ValueError("math domain error")
+    return sums(steps)
+
+
+def outcome(case):
+    return case["outcomes"]
+
+
+SLIPS = {
+    "single costs": ("hedge", "probabilities", {"cost": single}, "logic"),
+    "single costs in a total": ("mwu", "expected_cost", {"cost": single}, "logic"),
+    "single rate": ("hedge", "probabilities", {"rate": single}, "logic"),
+    "single rate in votes": ("wm", "mistakes", {"rate": single}, "logic"),
+    "blocks of 16": ("hedge", "probabilities", {"cost": short_of_a_block(16)}, "logic"),
+    "blocks of 32": ("hedge", "expected_cost", {"cost": short_of_a_block(32)}, "logic"),
+    "blocks of 1024 in votes": ("wm", "predictions", {"cost": short_of_a_block(1024)}, "logic"),
+    "blocks of 32 in draws": ("mwu", "choices", {"cost": short_of_a_block(32)}, "sampling"),
+    "512 experts": ("hedge", "probabilities", {"cost": first(512)}, "logic"),
+    "rate capped at 4": ("hedge", "probabilities", {"rate": lambda eta: min(eta, 4)}, "logic"),
+    "small costs": ("hedge", "probabilities", {"cost": lambda c: c * (c > 1e-5)}, "logic"),
+    "faint costs": ("hedge", "probabilities", {"cost": lambda c: c * (c > 1e-12)}, "range"),
+    "peeks": ("wm", "predictions", {"tie": outcome}, "logic"),
+    "peeks in a total": ("wm", "mistakes", {"tie": outcome}, "logic"),
+    "rate 10% high in draws": ("hedge", "choices", {"rate": lambda eta: 1.1 * eta}, "sampling"),
+    "rate 10% low in a total": ("rwm", "mistakes", {"rate": lambda eta: 0.9 * eta}, "sampling"),
+    "reset on day 10,000": ("hedge", "probabilities", {"accumulate": reset_on(10_000)}, "range"),
+    "reset on day 16,384": ("wm", "predictions", {"accumulate": reset_on(16_384)}, "range"),
+    "16-bit counters": ("wm", "predictions", {"count": lambda count: count % 2**16}, "range"),
+    "log floor": (
+        "hedge",
+        "probabilities",
+        {"accumulate": daily(lambda x: x.clip(-1000))},
+        "range",
+    ),
+    "factor before logarithm": ("hedge", "probabilities", {"accumulate": factor_first}, "range"),
+}
+
+
+@pytest.mark.parametrize("name", SLIPS)
+def test_a_slip_fails(name):
+    algorithm, field, slip, group = SLIPS[name]
+    report = verify(giving(field, **slip), algorithm, skip=["range"] * (group != "range"))
+    assert report.groups[group] == "fail", report
+
+
+def test_an_expert_who_never_returns_shows_in_a_sampled_total():
+    class Normalised(Products):
+        def update(self, costs):
+            super().update(costs)
+            self.state = self.probabilities()
+
+    assert verify(Normalised.giving("mistakes"), "rwm", only="comeback/last").verdict == "fail"
+
+
+@pytest.mark.parametrize(("algorithm", "field"), sorted({slip[:2] for slip in SLIPS.values()}))
+def test_the_same_code_without_a_slip_passes(algorithm, field):
+    assert verify(giving(field), algorithm)
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "field", "slip"),
+    [("mwu", "expected_cost", losing), ("wm", "predictions", losing), ("wm", "mistakes", reset_on)],
+)
+@pytest.mark.parametrize("day", [70_000, 70_001, 70_002])
+def test_it_does_not_matter_on_which_day(algorithm, field, slip, day):
+    report = verify(giving(field, accumulate=slip(day)), algorithm, only="marathon")
+    assert report.verdict == "fail"
+
+
+@pytest.mark.parametrize("field", ["predictions", "mistakes"])
+def test_a_tie_rule_binds_once_it_is_named(field):
+    report = verify(giving(field), "wm", ties="down", skip="range")
+    assert "--ties down" in report.failures[0].finding.message
+    assert "--ties down" in report.failures[0].replay
+    assert verify(giving(field), "wm", ties="up", skip="range")
+    down = giving(field, tie=lambda case: 0)
+    assert verify(down, "wm", ties="up", only="tiny").verdict == "fail"
+
+
+def test_a_tie_rule_binds_a_trace():
+    trace = {"n": 3, "advice": [[0, 1, 1]] * 2, "outcomes": [0, 0], "predictions": [1, 1]}
+    assert not verify_trace(trace, "wm").failures
+    assert verify_trace(trace, "wm", ties="down").failures[0].day == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "meant"),
+    [
+        ("choice", "choices"),
+        ("expected_loss", "expected_cost"),
+        ("Weights", "weights"),
+        ("logWeights", "log_weights"),
+    ],
+)
+def test_a_near_miss_of_a_name_fails(name, meant):
+    def answer(case):
+        return giving("probabilities")(case) | {name: 0}
+
+    [failure] = verify(answer, "hedge", only="day-one").failures
+    assert f"{name!r} must be spelled {meant!r}" in failure.finding.message
+
+
+def test_an_answer_may_repeat_its_case():
+    assert verify(lambda case: case | giving("probabilities")(case), "hedge", skip="range")
+
+
+@pytest.mark.parametrize("fields", [{"expected_cost": 1}, {"skip": "no\nhedge: pass"}])
+def test_a_newline_forges_no_line(fields):
+    trace = {"id": "a\nhedge: pass", "n": 2, "eta": 1, "costs": [[0, 1]]} | fields
+    lines = str(verify_trace(trace, "hedge")).splitlines()
+    assert any("a\\nhedge: pass" in line for line in lines)
+    assert not any(line.startswith("hedge: pass") for line in lines)
