@@ -117,7 +117,7 @@ def shape(node: Node) -> Shape:
     if kind in _RATIONALS:
         return Shape(Sort.REAL if node.q > 1 else Sort.NATURAL if node.p >= 0 else Sort.INTEGER)
     if kind in (Symbol, Natural, Flag):
-        if node not in (kind(node.name), Symbol(node.name, real=True)):
+        if node != kind(node.name):
             raise KernelError(f"{node.name} carries sympy assumptions; state them as hypotheses")
         sort = {Symbol: Sort.REAL, Natural: Sort.NATURAL, Flag: Sort.TRUTH}[kind]
         return Shape(sort, frozenset([node]))
