@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from reference import bounds, reals
+from reference import play
+from reference.algorithm import Algorithm
+from reference.algorithms.linear import ideal_rate
+from reference.arithmetic import reals
 from reference.cases import Case
 from reference.errors import InputError
-from reference.learners import learner_for
-from reference.settings import Settings
 
 
 class NotRefutedError(Exception):
@@ -45,52 +46,52 @@ def _require(condition: Any, finding: Finding) -> Finding:
     return finding
 
 
-def _always_down(name: str, settings: Settings, masks: list[int]) -> Case:
+def _always_down(name: str, settings: Algorithm, masks: list[int]) -> Case:
     """Bit i of a day's mask is set where column i says up, and so is wrong."""
     advice = [[mask >> column & 1 for column in range(settings.columns)] for mask in masks]
     return Case(settings, advice, [0] * len(masks), name)
 
 
+def _states(witness: Case) -> list[Any]:
+    outcomes = witness.outcomes or [None] * len(witness.values)
+    return list(play.states(witness.settings, map(witness.settings.read, witness.values, outcomes)))
+
+
 def _liu_step_3() -> Finding:
     eta = Fraction(1, 2)
-    witness = _always_down("liu_step_3", Settings.of("wm", 2, eta=eta, rule="divide"), [1, 2, 1])
+    witness = _always_down("liu_step_3", Algorithm.of("wm", 2, eta=eta, rule="divide"), [1, 2, 1])
     claimed = 1 - 1 / (2 * (1 + eta))
-    learner, potentials = learner_for(witness.settings), []
-    for advice, outcome in zip(witness.values, witness.outcomes, strict=True):
-        potentials.append(learner.potential)
-        learner.update(advice, outcome)
-    left = potentials[1] / potentials[0]
-    floor, ceiling = max(learner.weights), potentials[0] * claimed**learner.mistakes
+    (first, second, *_, last), days = _states(witness), len(witness.values)
+    left = second.weights.total() / first.weights.total()
+    floor, ceiling = last.weights.largest(), first.weights.total() * claimed**last.score
     text = (
         f"at η = {eta} a mistake leaves {left} of the potential, not {claimed}; "
-        f"with step 2, day {learner.days} would need {floor} ≤ {ceiling}"
+        f"with step 2, day {days} would need {floor} ≤ {ceiling}"
     )
-    shown = learner.mistakes == learner.days and left > claimed and floor > ceiling
+    shown = last.score == days and left > claimed and floor > ceiling
     return _require(shown, Finding(witness, text))
 
 
 def _too_many_mistakes(witness: Case, formula: Callable[[int, int], reals.Real]) -> Finding:
-    learner = learner_for(witness.settings)
-    for advice, outcome in zip(witness.values, witness.outcomes, strict=True):
-        learner.update(advice, outcome)
+    mistakes = _states(witness)[-1].score
     best = min(map(sum, zip(*witness.values, strict=True)))
     n = witness.settings.n
     limit = formula(best, n)
     experts = f"2^{n.bit_length() - 1}" if n.bit_count() == 1 else n
-    text = f"n = {experts}, m = {best}: {learner.mistakes} mistakes against {float(limit):.5g}"
-    return _require(learner.mistakes > limit, Finding(witness, text))
+    text = f"n = {experts}, m = {best}: {mistakes} mistakes against {float(limit):.5g}"
+    return _require(mistakes > limit, Finding(witness, text))
 
 
 def _natural_logarithm() -> Finding:
     masks = [0b1110010, 0b1110100, 0b0111010, 0b1011100, 0b1111110]
-    witness = _always_down("natural_logarithm", Settings.of("wm", 7), masks)
+    witness = _always_down("natural_logarithm", Algorithm.of("wm", 7), masks)
     return _too_many_mistakes(witness, lambda m, n: Fraction(241, 100) * (m + reals.ln(n)))
 
 
 def _rounded_constant() -> Finding:
     counts = [int(word, 16) for word in _COUNTS.split()]
     masks = [int(word, 16) for word in _MASKS.split()]
-    witness = _always_down("rounded_constant", Settings.of("wm", 2**172, counts=counts), masks)
+    witness = _always_down("rounded_constant", Algorithm.of("wm", 2**172, counts=counts), masks)
     return _too_many_mistakes(witness, lambda m, n: Fraction(12, 5) * (m + reals.log2(n)))
 
 
@@ -98,14 +99,12 @@ def _tuned_rate() -> Finding:
     n, days = 100, 4
     eta = Fraction(107, 100)  # the rate is irrational, and even this smaller one is too large
     costs = [[1] + [0] * (n - 1)] * days
-    witness = Case(Settings.of("mwu", n, eta=eta), costs, id="tuned_rate")
-    learner = learner_for(witness.settings)
+    witness = Case(Algorithm.of("mwu", n, eta=eta), costs, id="tuned_rate")
     try:
-        for row in costs:
-            learner.update(row)
+        _states(witness)
     except InputError as error:
         text = f"at n = {n}, T = {days} the reference refuses the run: {error}"
-        return _require(eta <= bounds.ideal_rate(n, days, reals), Finding(witness, text))
+        return _require(eta <= ideal_rate(n, days, reals), Finding(witness, text))
     return _require(False, Finding(witness, "the reference accepts the run"))
 
 

@@ -42,6 +42,8 @@ class Number(Parameter):
     symbol: str
     lowest: int | None = None
     highest: int | None = None
+    safe_below: int | None = None  # from here on, some tables leave the algorithm no distribution
+    usual: Fraction | None = None  # the largest value that a claim is about, unless it says more
     is_always_written: bool = field(default=True, kw_only=True)
 
     def read(self, name: str, value: Any, n: int) -> Fraction:

@@ -5,7 +5,8 @@ import sys
 import pytest
 
 from proofs.errata import ERRATA, REMARKS, NotRefutedError
-from reference import rules
+from reference.algorithms.linear import LinearRule
+from reference.algorithms.majority import VotingRule
 
 FIGURES = {
     "erratum.liu_step_3": ["5/6", "not 2/3", "2/3 ≤ 16/27"],
@@ -21,7 +22,7 @@ def test_finding_gives_the_figures_and_its_witness_replays(name, mwu, tmp_path):
     assert all(figure in text for figure in FIGURES[name])
     path = tmp_path / "witness.json"
     path.write_text(json.dumps(witness.to_json()))
-    replay = mwu("run", witness.settings.algorithm, path, "--json")
+    replay = mwu("run", witness.settings.name, path, "--json")
     if name == "erratum.tuned_rate":
         assert replay.status == 2 and "negative" in replay.err
     else:
@@ -30,8 +31,8 @@ def test_finding_gives_the_figures_and_its_witness_replays(name, mwu, tmp_path):
 
 @pytest.mark.parametrize("name", ERRATA)
 def test_check_raises_when_the_run_shows_nothing(name, monkeypatch):
-    monkeypatch.setattr(rules, "vote", lambda *_: rules.DOWN)
-    monkeypatch.setattr(rules, "linear_factors", lambda costs, eta: 1 - eta / 2 * costs)
+    monkeypatch.setattr(VotingRule, "predict", lambda *_: 0)
+    monkeypatch.setattr(LinearRule, "factors", lambda rule, costs, _: 1 - rule.eta / 2 * costs)
     with pytest.raises(NotRefutedError):
         ERRATA[name].check()
 

@@ -1,19 +1,13 @@
 """For a claim that is not proved as it stands: a further condition under which it is."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from time import process_time
-from typing import Any, TypeAlias
-
-import numpy as np
+from typing import TypeAlias
 
 from proofs.claims.formula.parse import parse
-from proofs.claims.formula.tree import Relation
+from proofs.claims.formula.tree import SYMBOLIC, Relation, Symbolic
 from proofs.claims.question import Question
-from proofs.claims.refute.steering import DOUBLES
-from reference.bounds import BOUNDS
-from reference.certify import theorems_for
-from reference.errors import InputError
+from reference.bounds import Facts
 
 # What a proof of the question still lacks: nothing, or some conditions. None if there is no proof.
 Lacking: TypeAlias = Callable[[Question], list[Relation] | None]
@@ -47,10 +41,10 @@ def _candidates(question: Question, suggested: Sequence[Relation]) -> list[tuple
     usual = [each for each in question.conditions if each not in question.givens]
     lists = [suggested, [*suggested, *usual]] if suggested else []
     lists += [*map(parse, _CAPS), *_conditions_of_bounds(question)]
-    fixed = {"eta", "beta"}.difference(question.free)
+    open_names = {"n", "T", *question.free}
 
     def is_useful(each: Relation) -> bool:
-        return each not in question.givens and each.names <= question.names - fixed
+        return each not in question.givens and each.names <= open_names
 
     found = dict.fromkeys(tuple(filter(is_useful, each)) for each in lists)
     narrowing = [each for each in found if not set(each).issubset(question.conditions)]
@@ -59,17 +53,14 @@ def _candidates(question: Question, suggested: Sequence[Relation]) -> list[tuple
     return sorted(narrowing, key=lambda each: all(pinned in one.names for one in each))
 
 
-class _AnyFacts:
-    def __getattr__(self, name: str) -> Any:
-        return np.float64(2)
+class _Names(Facts):
+    """Each fact as a claim's name for it. A claim cannot speak of the others."""
+
+    def __getattr__(self, name: str) -> Symbolic:
+        return Symbolic({"days": "T", "expert_score": "c"}.get(name, name))
 
 
 def _conditions_of_bounds(question: Question) -> Iterator[list[Relation]]:
-    """Of each bound, the conditions whose wording is a formula."""
-    facts: Any = _AnyFacts()
-    for name in theorems_for(question.model):
-        conditions: list[Relation] = []
-        for wording, _ in BOUNDS[name].hypotheses(facts, DOUBLES):
-            with suppress(InputError):
-                conditions += parse(wording)
-        yield conditions
+    for bound in question.model.own_bounds:
+        conditions = (condition for _, condition in bound.hypotheses(_Names(), SYMBOLIC))
+        yield [condition for condition in conditions if isinstance(condition, Relation)]

@@ -10,6 +10,7 @@ from proofs.claims.question import Question
 from proofs.claims.refute.hunt import Hunt, Trial
 from proofs.claims.refute.instances import can_be_met
 from proofs.claims.remedy import remedy
+from reference.algorithm import Algorithm
 from reference.cases import Case
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ class Settlement:
 
 
 def claim(
-    algorithm: str,
+    algorithm: str | type[Algorithm],
     formula: str,
     *,
     given: str | Iterable[str] = (),
@@ -40,7 +41,7 @@ def claim(
 ) -> Settlement:
     """Settle `formula` for every run that meets the conditions `given`.
 
-    The options are those of `Settings.of`, such as `eta`, `beta`, `lazy`, `gains` or `prior`.
+    The options are those of `Algorithm.of`, such as `eta`, `beta`, `lazy`, `gains` or `prior`.
     """
     conditions = [given] if isinstance(given, str) else given
     return _Inquiry(Question.of(algorithm, formula, conditions, signed, **options)).settle()
@@ -73,6 +74,8 @@ class _Inquiry:
             return Settlement("proved", question, deduction)
         condition = self._condition(*(deduction.unshown if deduction else ()))
         reason = self._reason(deduction, condition)
+        if condition:
+            reason += f'; to have it proved, add --given "{condition}"'
         return Settlement("undecided", question, None, hunt.nearest_miss(), reason, condition)
 
     def _quickly(self, question: Question) -> "Deduction | None":
@@ -92,7 +95,7 @@ class _Inquiry:
         if self.prover.failure:
             return f"the kernel refused a step, so run mwu prove: {self.prover.failure}"
         if deduction and condition:
-            return "it holds wherever it and the algorithm are known to be defined"
+            return "it holds wherever it is defined"
         if deduction:
             needs = conjunction(deduction.unshown)
             return f"it is known to be defined only where {needs}, and no such run is known"

@@ -12,8 +12,8 @@ from typing import Any
 from proofs.cli import options
 from proofs.cli.output import Status, print_json
 from proofs.cli.progress import progress_bar
-from proofs.search.attack import DEFAULT_BUDGET, NOTES, Tally, attack
-from reference.settings import ALGORITHMS
+from proofs.search.attack import DEFAULT_BUDGET, Record, attack
+from reference.algorithm import ALGORITHMS
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -45,21 +45,19 @@ def execute(arguments: Namespace) -> Status:
     return Status.UNDECIDED if incomplete else Status.HOLDS
 
 
-def _fields(tally: Tally) -> dict[str, Any]:
+def _fields(tally: Record) -> dict[str, Any]:
     witness = tally.witness and tally.witness.to_json()
-    fields = vars(tally) | {"witness": witness, "note": NOTES.get(tally.theorem)}
+    fields = vars(tally) | {"witness": witness}
     del fields["tightest"]
     return fields
 
 
-def _print_table(tallies: list[Tally]) -> None:
+def _print_table(tallies: list[Record]) -> None:
     print(f"{'theorem':22}{'cases':>7}{'violations':>12}{'tightness':>11}")
     for tally in tallies:
         tightness = floor(tally.tightness * 10**4) / 10**4
         print(f"{tally.theorem:22}{tally.cases:7}{tally.violations:12}{tightness:11.4f}")
     for tally in tallies:
-        if tally.theorem in NOTES:
-            print(f"{tally.theorem}: {NOTES[tally.theorem]}.")
         if tally.undecided:
             print(f"{tally.theorem}: {tally.undecided} of its cases were too close to decide.")
         if not tally.cases:

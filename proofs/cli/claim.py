@@ -15,7 +15,8 @@ from proofs.claims.formula.tree import conjunction
 from proofs.claims.refute.hunt import Trial
 from proofs.claims.settle import Settlement, claim
 from proofs.cli import options
-from proofs.cli.output import Status, number_json, number_text, print_json
+from proofs.cli.output import Status, print_json
+from reference.arithmetic.printing import number_json, number_text
 
 _STATUS = {"proved": Status.HOLDS, "refuted": Status.FAILS, "undecided": Status.UNDECIDED}
 _LONGEST_WITNESS = 2000  # characters that are printed without --json
@@ -60,8 +61,8 @@ def _claimed(answer: Settlement) -> str:
 def _shown(answer: Settlement, example: Trial) -> dict[str, Any]:
     """The values of n and T, of what the claim mentions, and of the free parameter."""
     question = answer.question
-    names = {"n", "T", *question.free}.union(*(c.names for c in question.claims + question.givens))
-    counts = {"n", "T", *(("M", "m") if question.model.votes else ())}
+    names = {"n", "T", *question.free, *question.mentioned}
+    counts = {"n", "T", "k", *(("M", "m") if question.model.votes else ())}
     return {
         name: int(value) if name in counts else value
         for name, value in example.values.items()
@@ -97,8 +98,6 @@ def _print(answer: Settlement) -> None:
     print(f"{answer.verdict.capitalize()}: {_claimed(answer)}, for {answer.question.scope}")
     if answer.reason:
         print(f"Why: {answer.reason}")
-    if answer.condition:
-        print(f'To have it proved, add --given "{answer.condition}"')
     if derivation := answer.derivation:
         print(f"From: {', '.join(derivation.theorems) or 'the definitions alone'}")
         print(f"Lemmas: {', '.join(derivation.lemmas) or 'none'}")
@@ -107,6 +106,8 @@ def _print(answer: Settlement) -> None:
         values = (f"{name} = {_text(value)}" for name, value in _shown(answer, example).items())
         print(f"{'At' if answer.witness else 'Nearest miss'}: {', '.join(values)}")
         print(f"Sides: {number_text(example.left)} against {number_text(example.right)}")
+    if answer.witness and answer.condition:
+        print(f'To have it proved, add --given "{answer.condition}"')
     if answer.witness and example and example.rounded:
         print("The witness has this rate rounded to a fraction, and breaks the claim as well.")
     if answer.witness:

@@ -1,18 +1,19 @@
-"""Adversaries with a fixed plan, and one that answers the weights as the rule leaves them."""
+"""Adversaries with a fixed plan, and those that answer the weights as the rule leaves them."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from proofs.search.costs import Cost, case_of, values_of
+from proofs.search.costs import case_of
+from proofs.search.lockstep import Adversary, play_together
 from proofs.search.standings import Array
-from reference import play
+from reference.algorithm import Algorithm
 from reference.cases import Case
-from reference.days import read_day
-from reference.errors import InputError
-from reference.settings import Settings
+
+PHASES = 3
+CAMP_GENES = 6 * PHASES
+_LEVELS = np.array([0] * 12 + [2.0**-k for k in range(8, 0, -1)] + [0.5, 0.75, 0.875] + [1] * 12)
 
 
 def stretches(*runs: tuple[int, Sequence[Any] | Array]) -> Array:
@@ -20,52 +21,44 @@ def stretches(*runs: tuple[int, Sequence[Any] | Array]) -> Array:
     return np.vstack([np.tile(np.asarray(rows, float), (times, 1)) for times, rows in runs])
 
 
-def one_against_the_rest(settings: Settings) -> Settings:
-    """Two columns: expert 0, and everyone else."""
-    return settings if settings.prior else replace(settings, counts=(1, settings.n - 1))
+def _one_and_the_rest(settings: Algorithm, pairs: Array, name: str) -> Case:
+    return case_of(settings, np.repeat(pairs, [1, settings.columns - 1], axis=1), name)
 
 
-def _two_camps(settings: Settings, pairs: Iterable[tuple[Cost, Cost]], name: str) -> Case:
-    rows = [[first] + [rest] * (settings.columns - 1) for first, rest in pairs]
-    return case_of(settings, rows, name)
-
-
-def alternating(settings: Settings, days: int, low: Cost = 0, high: Cost = 1) -> Case:
+def alternating(settings: Algorithm, days: int, low: float = 0) -> Case:
     """Expert 0 and the others take turns to be wrong."""
-    turns = ((low, high), (high, low))
-    return _two_camps(settings, (turns[day % 2] for day in range(days)), "alternating")
+    return _one_and_the_rest(settings, np.resize([low, 1, 1, low], (days, 2)), "alternating")
 
 
-def reversal(settings: Settings, behind: int, ahead: int, low: Cost = 0, high: Cost = 1) -> Case:
+def reversal(settings: Algorithm, behind: int, ahead: int, low: float = 0) -> Case:
     """Expert 0 alone is wrong for `behind` days, and then alone is right for `ahead` days."""
-    return _two_camps(settings, [(high, low)] * behind + [(low, high)] * ahead, "reversal")
+    return _one_and_the_rest(settings, stretches((behind, [1, low]), (ahead, [low, 1])), "reversal")
 
 
-def restless(settings: Settings, days: int, steady: Cost) -> Case:
+def restless(settings: Algorithm, days: int, steady: float) -> Case:
     """Expert 0 pays 1 and −1 in turn, which costs it only weight. The rest pay little."""
-    return _two_camps(settings, (((-1) ** day, steady) for day in range(days)), "restless")
+    return _one_and_the_rest(settings, np.resize([1, steady, -1, steady], (days, 2)), "restless")
 
 
-def _heavier_half(weights: Sequence[Any]) -> set[int]:
-    taken, missing = set(), sum(weights)
-    for column in sorted(range(len(weights)), key=weights.__getitem__, reverse=True):
-        if missing > 0:
-            taken.add(column)
-            missing -= 2 * weights[column]
-    return taken
+def _heavier_half(weights: Array) -> Any:
+    order = np.argsort(-weights, axis=0, kind="stable")
+    falling = np.take_along_axis(weights, order, axis=0)
+    is_needed = 2 * (falling.cumsum(axis=0) - falling) < weights.sum(axis=0)
+    return np.take_along_axis(is_needed, order.argsort(axis=0), axis=0)
 
 
-def _leader(weights: Sequence[Any]) -> set[int]:
-    return {weights.index(max(weights))}
+def _experts(weights: Array) -> Array:
+    return np.broadcast_to(np.arange(len(weights))[:, None], weights.shape)
 
 
-VICTIMS: dict[str, Callable[[Sequence[Any]], set[int]]] = {
+# From the weights, with a column a run: whom to charge.
+VICTIMS: dict[str, Callable[[Array], Any]] = {
     "heavier half": _heavier_half,
-    "leader": _leader,
-    "all but the leader": lambda weights: set(range(len(weights))) - _leader(weights),
-    "all but the last": lambda weights: set(range(len(weights))) - {weights.index(min(weights))},
-    "expert 0": lambda weights: {0},
-    "all but expert 0": lambda weights: set(range(1, len(weights))),
+    "leader": lambda weights: _experts(weights) == weights.argmax(axis=0),
+    "all but the leader": lambda weights: _experts(weights) != weights.argmax(axis=0),
+    "all but the last": lambda weights: _experts(weights) != weights.argmin(axis=0),
+    "expert 0": lambda weights: _experts(weights) == 0,
+    "all but expert 0": lambda weights: _experts(weights) != 0,
 }
 
 
@@ -73,27 +66,51 @@ class Move(NamedTuple):
     """For so many days, charge the victims `high` and the others `low`."""
 
     victims: str
-    low: Cost
-    high: Cost
+    low: float
+    high: float
     days: int
     outcome: int
 
 
-def adaptive(settings: Settings, moves: Iterable[Move]) -> Case:
-    """Pick each day's victims by the weights in force. Under halving, expert 0 is never one."""
-    bits = 64 if settings.algorithm == "hedge" else None
-    state, rows, outcomes = play.opening(settings, bits), [], []
-    for move in (each for each in moves for _ in range(each.days)):
-        weights = (
-            [entry.lower for entry in state.weights.entries] if bits else state.weights.numerators
-        )
-        victims = VICTIMS[move.victims](weights) - ({0} if settings.beta == 0 else set())
-        row = [move.high if column in victims else move.low for column in range(len(weights))]
-        rows.append(row)
-        outcomes.append(move.outcome)
-        day = read_day(settings, values_of(settings, row, move.outcome), move.outcome)
-        try:
-            state = play.advance(settings, state, day, bits)
-        except InputError:
-            break  # only a broken rule refuses such a day, and the audit will say so
-    return case_of(settings, rows, "adaptive", outcomes)
+def adaptive(settings: Algorithm, moves: Sequence[Move]) -> Case:
+    """Pick each day's victims by the weights in force."""
+    daily = [move for move in moves for _ in range(move.days)]
+
+    def adversary(day: int, weights: Array) -> Array:
+        return np.where(VICTIMS[daily[day].victims](weights), daily[day].high, daily[day].low)
+
+    start = np.array(settings.starting_weights, float)[:, None]
+    outcomes = np.array([move.outcome for move in daily])
+    played = play_together(settings, start, len(daily), adversary, outcomes)
+    return case_of(settings, played.rows[:, :, 0], "adaptive", outcomes)
+
+
+def coins(biases: Array, costs: tuple[int, int], rng: np.random.Generator) -> Adversary:
+    """Charges each expert with the run's chance, or where that is negative the leader alone."""
+
+    def adversary(day: int, weights: Array) -> Array:
+        tossed = rng.random(weights.shape) < biases
+        return np.take(costs, np.where(biases < 0, VICTIMS["leader"](weights), tossed))
+
+    return adversary
+
+
+def two_camps(genes: Array, days: Array, costs: tuple[int, int], is_whole: bool) -> Adversary:
+    """Charges two camps of like experts by whether the first holds more than a certain share.
+
+    Each phase has its own share and costs. That covers alternation, reversal, a lone good expert,
+    and small costs that let it catch up. `genes` has CAMP_GENES rows of numbers in [0, 1].
+    """
+    ends = np.sort(genes[:PHASES] * days, axis=0)[:-1]
+    plans = genes[PHASES:].reshape(PHASES, -1, len(days))
+    marks = np.clip(1.5 * plans[:, 0] - 0.25, 0, 1)
+    levels = _LEVELS[(plans[:, 1:] * (len(_LEVELS) - 1)).round().astype(int)]
+    levels = costs[0] + (costs[1] - costs[0]) * (levels.round() if is_whole else levels)
+    runs = np.arange(len(days))
+
+    def adversary(day: int, weights: Array) -> Array:
+        phase = (day >= ends).sum(axis=0)
+        ahead = 2 * (weights[0] >= marks[phase, runs] * (weights[0] + weights[1]))
+        return np.array([levels[phase, ahead, runs], levels[phase, ahead + 1, runs]])
+
+    return adversary

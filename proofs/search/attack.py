@@ -1,33 +1,29 @@
 """Searches for runs that break the bounds, and reports how near to each it came."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import hypothesis
 from hypothesis import Phase
 
 from proofs.search.audit import audit
+from proofs.search.campaigns import Campaign, campaigns
+from proofs.search.daily import Outcome
 from proofs.search.drawing import no_folder, quietly
-from proofs.search.families import FAMILIES, Family
-from proofs.search.potentials import Check
-from reference.bounds import BOUNDS
+from reference.algorithm import ALGORITHMS, Algorithm
+from reference.bounds import Bound
 from reference.cases import Case
 from reference.errors import InputError
-from reference.settings import ALGORITHMS
 
 DEFAULT_BUDGET = 150
 MAX_BUDGET = 1_000_000
 # Smaller runs meet some bounds trivially, so they do not count towards tightness.
 FEWEST_EXPERTS, FEWEST_DAYS = 2, 10
 
-NOTES = {
-    "mwu.tuned": "its rate is irrational, so the rule ran on enclosures; a witness has the same "
-    "costs at the rational rate of mwu.tuned_rational"
-}
-
 
 @dataclass
-class Tally:
+class Record:
     """What the search found about one theorem, over the cases that met its conditions."""
 
     theorem: str
@@ -38,10 +34,10 @@ class Tally:
     tightest: Case | None = None
     witness: Case | None = None  # the smallest violation
 
-    def record(self, case: Case, checks: list[Check]) -> float:
+    def add(self, case: Case, outcomes: list[Outcome]) -> float:
         """Count a case, and give the share of the bound that it reached."""
         self.cases += 1
-        answers = {check.holds for check in checks}
+        answers = {outcome.holds for outcome in outcomes}
         self.undecided += None in answers
         if False in answers:
             self.violations += 1
@@ -49,7 +45,7 @@ class Tally:
                 self.witness = case
         if case.settings.n < FEWEST_EXPERTS or len(case.values) < FEWEST_DAYS:
             return 0.0
-        share = max(0.0, *(check.share or 0.0 for check in checks))
+        share = max(0.0, *(outcome.share or 0.0 for outcome in outcomes))
         if share > self.tightness:
             self.tightness, self.tightest = share, case
         return share
@@ -60,55 +56,61 @@ def _size(case: Case) -> tuple[int, int]:
 
 
 def attack(
-    algorithm: str | None = None,
+    algorithm: str | type[Algorithm] | None = None,
     *,
     budget: int = DEFAULT_BUDGET,
     seed: int = 0,
     progress: Callable[[float], object] = lambda done: None,
-) -> dict[str, Tally]:
+    conjectures: Sequence[Bound] = (),
+    **options: Any,
+) -> dict[str, Record]:
     """Attack one algorithm's theorems, or all. The bounds come first, then the daily inequalities.
 
-    Hypothesis draws `budget` cases for each variant of an algorithm, after the set pieces.
-    `progress` is told the share of the work that is done.
+    Hypothesis draws `budget` cases for each variant of an algorithm, after the set pieces, and
+    draws each parameter that the `options` do not pin. `progress` is told the share that is done.
     """
-    if algorithm not in (None, *ALGORITHMS):
-        raise InputError(f"the algorithm must be one of {', '.join(ALGORITHMS)}, not {algorithm!r}")
     if not 0 <= budget <= MAX_BUDGET:
         raise InputError(f"the budget must lie between 0 and {MAX_BUDGET:,}, not {budget}")
-    families = [family for family in FAMILIES if algorithm in (None, family.algorithm)]
-    tallies = {name: Tally(name) for name in BOUNDS if algorithm in (None, name.partition(".")[0])}
-    drawn = 0
+    if algorithm is None and (options or conjectures):
+        raise InputError("name the algorithm that these options are for")
+    chosen = [algorithm] if algorithm else ALGORITHMS.values()
+    planned = [campaign for each in chosen for campaign in campaigns(each, options)]
+    bounds = [bound for campaign in planned for bound in campaign.kind.bounds]
+    # Pinned options rule some theorems out, and those are then not missed.
+    expected = [*conjectures, *([] if options else bounds)]
+    records = {bound.theorem: Record(bound.theorem) for bound in expected}
+    steering, drawn = {bound.theorem for bound in (*bounds, *conjectures)}, 0
 
     def record(case: Case) -> dict[str, float]:
-        grouped: dict[str, list[Check]] = {}
-        for check in audit(case):
-            grouped.setdefault(check.theorem, []).append(check)
+        grouped: dict[str, list[Outcome]] = {}
+        for outcome in audit(case, conjectures):
+            grouped.setdefault(outcome.theorem, []).append(outcome)
         return {
-            name: tallies.setdefault(name, Tally(name)).record(case, checks)
-            for name, checks in grouped.items()
+            name: records.setdefault(name, Record(name)).add(case, outcomes)
+            for name, outcomes in grouped.items()
         }
 
     def steer(case: Case) -> None:
         nonlocal drawn
         for name, share in record(case).items():
-            if name in BOUNDS:
+            if name in steering:
                 hypothesis.target(share, label=name)
         drawn += 1
-        progress(drawn / (budget * len(families)))
+        progress(drawn / (budget * len(planned)))
 
     with no_folder():
-        for family in families:
-            for case in family.set_pieces():
+        for campaign in planned:
+            for case in campaign.set_pieces():
                 record(case)
             if budget:
-                _draw(family, steer, budget, seed)
-    return tallies
+                _draw(campaign, steer, budget, seed)
+    return records
 
 
-def _draw(family: Family, steer: Callable[[Case], None], budget: int, seed: int) -> None:
+def _draw(campaign: Campaign, steer: Callable[[Case], None], budget: int, seed: int) -> None:
     @hypothesis.seed(seed)
     @quietly(budget, Phase.generate, Phase.target)
-    @hypothesis.given(family.cases())
+    @hypothesis.given(campaign.cases())
     def search(case: Case) -> None:
         steer(case)
 

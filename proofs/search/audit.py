@@ -1,99 +1,108 @@
 """Plays a case on the rule itself, day by day, and checks every theorem that speaks of it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from types import SimpleNamespace
+from typing import Any
 
-from proofs.search.adversaries import alternating
 from proofs.search.costs import days_of
-from proofs.search.irrational import cost_at_rate
-from proofs.search.potentials import Check, potential_checks
-from reference import bounds, play, reals
-from reference.bounds import BOUNDS, Bound, Facts
+from proofs.search.daily import Outcome, daily_outcomes
+from proofs.search.irrational import score_at
+from reference import play
+from reference.algorithm import Algorithm
+from reference.arithmetic import reals
+from reference.arithmetic.reals import Real
+from reference.arithmetic.rigorous import WORKING_BITS, enclosed
+from reference.bounds import Bound, Facts
 from reference.cases import Case
-from reference.certify import check, facts_of, theorems_for
-from reference.days import Day
+from reference.certify import RunFacts, verdicts_of
 from reference.errors import InputError, UndecidedError
-from reference.intervals import Interval
-from reference.play import AnyState
-from reference.reals import Real
-from reference.settings import Settings
+from reference.feedback import Day
 
 
-def audit(case: Case) -> list[Check]:
+def audit(case: Case, conjectures: Sequence[Bound] = ()) -> list[Outcome]:
     """A theorem comes once for each expert that it is checked against, or not at all."""
     settings, days = case.settings, list(days_of(case))
     try:
         states = _states(settings, days)
-        checks = list(potential_checks(settings, days, states))
-        score = states[-1].score if settings.votes else _total_cost(settings, days, states)
-        checks += _bound_checks(case, score)
-    except (InputError, ZeroDivisionError):
-        # Every case of the search is within the rules, so none of the theorems lets it fail.
-        return [Check(theorem, False) for theorem in theorems_for(settings)]
-    if _alternates(case):
-        checks.append(Check("wm.alternating", score == len(days), 1.0))
-    return checks
+    except (InputError, ZeroDivisionError) as error:
+        if not settings.bounds:
+            raise InputError(f"{settings.described()}: {error}") from None
+        # A theorem also says that the runs which meet its conditions exist.
+        return [
+            Outcome(each.theorem, False) for each in settings.own_bounds if _promises(each, case)
+        ]
+    run, known = case.run(), enclosed(states[-1].score, WORKING_BITS)
+    # The score is that of the rule's own days, and not that of the run's fast path.
+    score = (
+        states[-1].score
+        if settings.votes
+        else play.total_cost(settings, len(days), lambda: days, known)
+    )
+    outcomes = list(daily_outcomes(settings, days, states))
+    for bound in (*settings.own_bounds, *conjectures):
+        outcomes += [*_at_its_rate(bound, case, run, score)] or _at_an_ideal_rate(bound, case, run)
+    return outcomes
 
 
-def _states(settings: Settings, days: Sequence[Day]) -> list[AnyState]:
-    """As each day begins, and after the last. A cost is that of the day before alone."""
-    bits = play.working_bits(settings)
-    states = [play.opening(settings, bits)]
-    for day in days:
-        before = states[-1]
-        if not settings.votes:
-            before = before._replace(score=Interval.around(0, bits) if bits else 0)
-        states.append(play.advance(settings, before, day, bits))
-    return states
+def _states(settings: Algorithm, days: Sequence[Day]) -> list[Any]:
+    """As each day begins, and after the last."""
+    return list(play.states(settings, days, play.working_bits(settings)))
 
 
-def _total_cost(settings: Settings, days: Sequence[Day], states: Sequence[AnyState]) -> Real:
-    known = sum((state.score for state in states[1:]), states[0].score)
-    return play.total_cost(settings, len(days), lambda: days, known)
+def _promises(bound: Bound, case: Case) -> bool:
+    """Whether the conditions hold, where they can be told without a run."""
+    settings, values = case.settings, [value for row in case.values for value in row]
+    sign = -1 if settings.gains else 1
+    ends = sorted(sign * end for end in (min(values, default=0), max(values, default=0)))
+    sizes = {"days": len(case.values), "lowest_cost": ends[0], "highest_cost": ends[1]}
+    facts = Facts(**vars(settings), **sizes, expert_score=0)
+    try:
+        return all(met for _, met in bound.hypotheses(facts, reals))
+    except (AttributeError, UndecidedError):
+        return False
 
 
-def _bound_checks(case: Case, score: int | Real) -> Iterator[Check]:
-    """The run gives the experts' totals. The score is the rule's, not the run's fast path's."""
-    run, columns = case.run(), case.settings.columns
-    leaning = [8 * columns if column == run.best_expert else 1 for column in range(columns)]
-    for theorem in theorems_for(run.settings):
-        if theorem == "mwu.tuned":
-            continue
-        for comparator in (None, leaning) if theorem == "mwu.relative_entropy" else (None,):
-            for facts in facts_of(run, theorem, comparator):
-                facts = facts._replace(score=score, gain=-score)
-                verdict = check(BOUNDS[theorem], facts)
-                if verdict.undecided:
-                    yield Check(theorem, None)
-                elif verdict.holds is not None:
-                    yield Check(theorem, verdict.holds, _share(BOUNDS[theorem], facts))
-                    if theorem == "mwu.tuned_rational":
-                        yield _at_ideal_rate(case, facts)
+def _at_its_rate(bound: Bound, case: Case, run: Any, score: Any) -> Iterator[Outcome]:
+    # A bound against a mixture of experts is tried on an even one, and on one near the best expert.
+    leaning = [
+        8 * run.settings.columns if j == run.best_expert else 1 for j in range(run.settings.columns)
+    ]
+    for comparator in (None, leaning) if case.settings.prior else (None,):
+        for verdict in verdicts_of(run, bound, comparator, score=score):
+            if verdict.undecided:
+                yield Outcome(bound.theorem, None)
+            elif verdict.facts:
+                yield Outcome(bound.theorem, verdict.holds, _share(bound, verdict.facts))
+
+
+def _at_an_ideal_rate(bound: Bound, case: Case, run: Any) -> Iterator[Outcome]:
+    """Where a bound asks for an irrational rate near the case's, its table is played at that."""
+    facts, wanted = RunFacts(run=run, comparator=None), {}
+
+    def equal(left: Any, right: Any) -> bool:
+        for name in case.settings.numbers():
+            if left is getattr(facts, name) and isinstance(right, Real):
+                wanted[name] = right
+                return abs(float(left) - right.estimate) < right.estimate / 4
+        return False
+
+    facts = facts.but(**bound.given(facts))
+    conditions = bound.hypotheses(facts, SimpleNamespace(**vars(reals) | {"equal": equal}))
+    try:
+        if all(met for _, met in conditions) and wanted:
+            facts = RunFacts(run=run, score=score_at(case, wanted), **wanted)
+            yield Outcome(bound.theorem, bool(bound.conclusion(facts, reals)), _share(bound, facts))
+    except UndecidedError:
+        yield Outcome(bound.theorem, None)
 
 
 def _share(bound: Bound, facts: Facts) -> float | None:
     """Of the allowed mistakes where there is a vote, and otherwise of the allowed regret."""
-    level = 0 if facts.beta is not None else facts.expert_score
-    if bound.theorem == "mwu.relative_entropy":
-        level = facts.mixture_score
-    base = bound.measured(facts._replace(score=level, gain=-level), reals)
-    allowed = float(bound.limit(facts, reals) - base)
-    return float(bound.measured(facts, reals) - base) / allowed if abs(allowed) > 1e-9 else None
-
-
-def _at_ideal_rate(case: Case, facts: Facts) -> Check:
-    """`mwu.tuned`, whose rate no exact run has: the rule plays the same costs on enclosures."""
-    bound, rate = BOUNDS["mwu.tuned"], bounds.ideal_rate(facts.n, facts.days, reals)
-    facts = facts._replace(score=cost_at_rate(case, rate), eta=rate)
-    try:
-        return Check(bound.theorem, bool(bound.conclusion(facts, reals)), _share(bound, facts))
-    except UndecidedError:
-        return Check(bound.theorem, None)
-
-
-def _alternates(case: Case) -> bool:
-    settings = case.settings
-    if not settings.beta or settings.n != 2 or settings.beta == 1:
-        return False
-    model = alternating(replace(settings, counts=None), len(case.values))
-    return bool((case.values, case.outcomes) == (model.values, model.outcomes))
+    # A bound's own comparator, such as a mixture or a sequence of experts, comes first.
+    scores = [value for name, value in vars(facts).items() if name.endswith("_score")]
+    level = 0 if facts.run.settings.votes else [*scores, facts.expert_score][0]
+    base = bound.measured(facts.but(score=level, gain=-level), reals)
+    taken, allowed = (
+        Real.of(side(facts, reals) - base).estimate for side in (bound.measured, bound.limit)
+    )
+    return taken / allowed if abs(allowed) > 1e-9 else None

@@ -1,48 +1,55 @@
-"""Adversaries think in costs. This turns their rows into whatever an algorithm takes."""
+"""Adversaries think in costs. This turns their rows into whatever an algorithm takes.
+
+Against a blend of forecasts a row holds the experts' errors, whose losses are the costs.
+"""
 
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
-from typing import TypeAlias
+from typing import Any
 
-from reference import rules
+import numpy as np
+
+from reference.algorithm import Algorithm
+from reference.algorithms.majority import VotingRule
 from reference.cases import Case
-from reference.days import Day, read_day
 from reference.errors import InputError
-from reference.settings import TIES, Settings
-
-Cost: TypeAlias = Fraction | int
-Row: TypeAlias = Sequence[Cost]
+from reference.feedback import COSTS, DOWN, Day, as_costs, wrong
 
 
-def cost_range(settings: Settings, signed: bool = False) -> tuple[int, int]:
+def cost_range(settings: Algorithm, signed: bool = False) -> tuple[int, int]:
     """The least and the greatest cost. Gains in [0, 1] are costs in [−1, 0]."""
-    if signed and settings.takes_advice:
-        raise InputError(f"{settings.algorithm} counts mistakes, so it takes no signed costs")
+    if signed and settings.feedback is not COSTS:
+        given = settings.feedback.field(settings)
+        raise InputError(f"{settings.name} takes {given}, so it has no signed costs")
     return (-1, 1) if signed else (-1, 0) if settings.gains else (0, 1)
 
 
-def losing_outcome(settings: Settings) -> int:
+def needs_perfect_expert(settings: Algorithm) -> bool:
+    """Whether a wrong expert loses all of its weight, as under halving."""
+    return isinstance(settings, VotingRule) and not np.any(settings.beta)
+
+
+def losing_outcome(settings: Algorithm) -> int:
     """The outcome that makes a tied vote a mistake."""
-    return 1 - TIES[settings.ties]
+    return 1 - settings.tie if isinstance(settings, VotingRule) else DOWN
 
 
-def values_of(settings: Settings, costs: Row, outcome: int) -> list[Cost]:
-    """The advice, gains or costs that charge each expert so much."""
-    if settings.takes_advice:
-        return [1 - outcome if cost else outcome for cost in costs]
-    return [rules.as_costs(cost) for cost in costs] if settings.gains else list(costs)
+def day_of(settings: Algorithm, costs: Any, outcome: Any) -> Day:
+    """The day that charges each expert so much, on any kind of vector. An outcome is 0 or 1."""
+    if settings.feedback.has_outcomes:
+        return Day(wrong(costs, outcome), outcome)
+    return Day(as_costs(costs) if settings.gains else costs)
 
 
-def case_of(
-    settings: Settings, rows: Sequence[Row], name: str, outcomes: Sequence[int] | None = None
-) -> Case:
+def case_of(settings: Algorithm, rows: Any, name: str, outcomes: Any = None) -> Case:
     """A case with these costs. Unless `outcomes` says otherwise, every tie is lost."""
-    outcomes = [losing_outcome(settings)] * len(rows) if outcomes is None else list(outcomes)
-    values = [values_of(settings, *day) for day in zip(rows, outcomes, strict=True)]
-    return Case(settings, values, outcomes if settings.takes_advice else None, name)
+    table = np.array(rows, object).reshape(len(rows), settings.columns)
+    outcomes = np.full(len(rows), losing_outcome(settings) if outcomes is None else outcomes, int)
+    values = day_of(settings, table, outcomes.astype(object)[:, None]).values.tolist()
+    return Case(
+        settings, values, outcomes.tolist() if settings.feedback.has_outcomes else None, name
+    )
 
 
 def days_of(case: Case) -> Iterator[Day]:
-    for index, row in enumerate(case.values):
-        outcome = None if case.outcomes is None else case.outcomes[index]
-        yield read_day(case.settings, row, outcome)
+    outcomes: Sequence[Any] = [None] * len(case.values) if case.outcomes is None else case.outcomes
+    return map(case.settings.read, case.values, outcomes)

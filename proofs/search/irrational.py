@@ -1,28 +1,35 @@
-"""The randomized rules at an irrational rate, which no exact run can have, on enclosures."""
+"""Totals that may be irrational, and runs at an irrational rate, which no case can have."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from fractions import Fraction
+from typing import Any
 
 from proofs.search.costs import days_of
-from reference import play, rules
+from reference import play
+from reference.arithmetic.intervals import Interval
+from reference.arithmetic.reals import Real
+from reference.arithmetic.rigorous import enclosed
 from reference.cases import Case
-from reference.intervals import Interval, IntervalVector
-from reference.reals import Real
+from reference.errors import InputError
 
 
-def cost_at_rate(case: Case, rate: Real) -> Real:
-    """The expected cost of the case's table, were this its rate."""
-    settings = case.settings
+def simplest(total: Any) -> Fraction | Real:
+    """As a fraction, if it is known to be one."""
+    with suppress(InputError):
+        return Real.of(total).exact()
+    return Real.of(total)
+
+
+def score_at(case: Case, numbers: Mapping[str, Real]) -> Real:
+    """The total on the case's table, were these its parameters."""
 
     def enclose(bits: int) -> Interval:
-        state = rules.State(*play.opening(settings, bits))
-        rates = IntervalVector([rate.enclose(bits)] * settings.columns)
-        for day in days_of(case):
-            costs = day.costs(settings).enclose(bits)
-            if settings.algorithm == "hedge":
-                state = rules.hedge_day(state, costs, rates, IntervalVector.exp)
-            else:
-                state = rules.mwu_day(state, costs, rates)
-            if any(weight.lower < 0 for weight in state.weights.entries):
+        settings = case.settings.but(**{name: each.enclose(bits) for name, each in numbers.items()})
+        for state in play.states(settings, days_of(case), bits):
+            if any(weight.lower < 0 for weight in state.weights.enclose(bits).entries):
                 return Interval.everything(bits)  # the run may not exist at this rate
-        score: Interval = state.score
+        score: Interval = enclosed(state.score, bits)
         return score
 
     return Real(enclose)

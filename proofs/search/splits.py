@@ -5,29 +5,27 @@ to half of the weight. So n = 2¹⁷² takes a few dozen columns.
 """
 
 from bisect import bisect_left
-from dataclasses import replace
 from typing import Any
 
-from proofs.search.costs import case_of, losing_outcome, values_of
+from proofs.search.costs import case_of, day_of, losing_outcome, needs_perfect_expert
 from reference import play
+from reference.algorithm import Algorithm
+from reference.arithmetic.vectors import ExactVector
 from reference.cases import Case
-from reference.days import Day
 from reference.errors import InputError
-from reference.settings import Settings
-from reference.vectors import ExactVector
 
 MOST_LISTED = 32  # up to so many experts, each has a column of its own
 RATIONED = 0  # the column of the one expert whose mistakes are rationed
 
 
-def even_splits(settings: Settings, ration: int, days: int, *, precision: int = 13) -> Case:
+def even_splits(settings: Algorithm, ration: int, days: int, *, precision: int = 13) -> Case:
     """Force mistakes for at most `days` days, while one expert makes at most `ration`.
 
     The aim is a wrong side within 2^−`precision` of half of the weight.
     """
-    n = settings.n
+    n, ration = settings.n, 0 if needs_perfect_expert(settings) else ration
     counts = [1] * n if n <= MOST_LISTED else [1, n - 1]
-    state = play.opening(replace(settings, counts=tuple(counts)))
+    state = play.opening(settings.but(counts=tuple(counts)))
     histories: list[list[int]] = [[] for _ in counts]
     outcome = losing_outcome(settings)
     for _ in range(days):
@@ -47,12 +45,11 @@ def even_splits(settings: Settings, ration: int, days: int, *, precision: int = 
             history.append(cost)
         ration -= costs[RATIONED]
         state = state._replace(weights=ExactVector(weights, state.weights.denominator))
-        advice = ExactVector(values_of(settings, costs, outcome))
         try:
-            state = play.advance(settings, state, Day(advice, outcome))
+            state = play.advance(settings, state, day_of(settings, ExactVector(costs), outcome))
         except InputError:
             break  # the case ends with the day that the rule refuses
-    grouped = replace(settings, counts=tuple(counts) if len(counts) < n else None)
+    grouped = settings.but(counts=tuple(counts) if len(counts) < n else None)
     return case_of(grouped, list(zip(*histories, strict=True)), "even-splits")
 
 

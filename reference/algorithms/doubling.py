@@ -28,7 +28,7 @@ class DoublingRule(Algorithm):
     counts: Counts = None
 
     def rate(self, length: Scalar, math: Math) -> Scalar:
-        return math.number(tuned_rate(self.n, int(length)))
+        return math.tabulated(tuned_rate, self.n, length)
 
     def period(self, length: Scalar, math: Math) -> LinearRule:
         return LinearRule(n=self.n, eta=self.rate(length, math), gains=self.gains)

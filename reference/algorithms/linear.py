@@ -1,9 +1,10 @@
 """Randomized MWU: draw an expert by weight, and multiply each weight by 1 − η·cost."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any
+from typing import Annotated, Any
 
 from reference.algorithm import ProductRule, register
 from reference.arithmetic import reals
@@ -21,9 +22,11 @@ from reference.bounds import (
 )
 from reference.errors import InputError
 from reference.feedback import COSTS, PerExpert, Scalar
-from reference.parameters import Counts, Gains, Prior, Rate, distribution
+from reference.parameters import RATE, Counts, Gains, Prior, distribution
 
 SLOWEST_SHARE = Fraction(4, 5)  # of the ideal rate, at which the tuned bounds still hold
+
+LinearRate = Annotated[Any, replace(RATE, safe_below=1, usual=HALF)]
 
 
 def linear_factors(costs: PerExpert, eta: Scalar) -> PerExpert:
@@ -33,7 +36,7 @@ def linear_factors(costs: PerExpert, eta: Scalar) -> PerExpert:
 class LinearFactors(ProductRule):
     """What MWU and randomized weighted majority share: all but the feedback."""
 
-    eta: Rate
+    eta: LinearRate
 
     def factors(self, costs: PerExpert, math: Math) -> PerExpert:
         return linear_factors(costs, self.eta)
@@ -58,7 +61,7 @@ class LinearRule(LinearFactors):
     name = "mwu"
     feedback = COSTS
 
-    eta: Rate
+    eta: LinearRate
     gains: Gains = False
     prior: Prior = None
     counts: Counts = None

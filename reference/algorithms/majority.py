@@ -4,7 +4,7 @@ from fractions import Fraction
 from typing import Annotated, Any
 
 from reference.algorithm import MISTAKES, Algorithm, State, register
-from reference.bounds import Facts, Math, Wordings, positive_rate, small_rate
+from reference.bounds import HALF, Facts, Math, Wordings, positive_rate, small_rate
 from reference.errors import InputError
 from reference.feedback import ADVICE, DOWN, UP, Day, PerExpert, Scalar, wrong
 from reference.parameters import MAX_RATE, Choice, Counts, Flag, Number
@@ -81,7 +81,7 @@ class VotingRule(Algorithm):
 class MajorityRule(VotingRule):
     name = "wm"
     spellings = {  # noqa: RUF012
-        "eta": Number("makes the factor 1−η", "η", 0, MAX_RATE),
+        "eta": Number("makes the factor 1−η", "η", 0, MAX_RATE, usual=HALF),
         "rule": Choice("divide makes the factor 1/(1+η)", tuple(BETA_RULES)),
     }
 
@@ -97,7 +97,7 @@ class MajorityRule(VotingRule):
         if "beta" in values:
             raise InputError("give beta or eta, not both")
         beta = BETA_RULES[rule or "subtract"](eta)
-        if beta < 0:
+        if isinstance(beta, Fraction) and beta < 0:  # a claim also passes formulas and arrays
             raise InputError("eta is above 1, so the factor 1 − eta would make a weight negative")
         return values | {"beta": beta}
 

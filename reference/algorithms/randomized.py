@@ -1,10 +1,10 @@
 """Randomized weighted majority: MWU on advice, where a wrong expert costs 1."""
 
 from reference.algorithm import register
-from reference.algorithms.linear import LinearFactors, unit_limit
+from reference.algorithms.linear import LinearFactors, LinearRate, unit_limit
 from reference.bounds import small_rate
 from reference.feedback import ADVICE
-from reference.parameters import Counts, Rate
+from reference.parameters import Counts
 
 
 @register
@@ -12,7 +12,7 @@ class RandomizedRule(LinearFactors):
     name = "rwm"
     feedback = ADVICE
 
-    eta: Rate
+    eta: LinearRate
     counts: Counts = None
 
 

@@ -1,5 +1,6 @@
 """The `Math` of plain doubles, to propose with. It bounds no error, so it decides nothing."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,10 @@ def vector(values: Any) -> FloatVector:
 
 def number(value: Any, /) -> Any:
     return np.float64(value)
+
+
+def tabulated(function: Callable[..., Any], *counts: Any) -> Any:
+    return np.vectorize(lambda *each: float(function(*map(int, each))))(*counts)[()]
 
 
 def where(condition: Any, then: Any, otherwise: Any, /) -> Any:

@@ -238,6 +238,10 @@ def number(value: Any, /) -> Any:
     return value
 
 
+def tabulated(function: Callable[..., Any], *counts: Any) -> Any:
+    return function(*map(int, counts))
+
+
 def equal(left: Any, right: Any, /) -> bool:
     return bool(left == right)
 

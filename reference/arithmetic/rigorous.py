@@ -24,6 +24,10 @@ class Rigorous:
     def number(self, value: Any, /) -> Any:
         return value if isinstance(value, Interval) else mpq(value)
 
+    def tabulated(self, function: Callable[..., Any], *counts: Any) -> Any:
+        """The value of a plain Python function of whole numbers."""
+        return self.number(function(*map(int, counts)))
+
     def exp(self, value: Any, /) -> Any:
         return entrywise(partial(self._rising, "exp"), value)
 

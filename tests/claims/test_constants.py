@@ -4,7 +4,7 @@ import pytest
 
 from proofs.claims.prove.constants import enclosure, factorisation
 from proofs.language import Checker, Eq, KernelError, Proof, ln
-from reference import reals
+from reference.arithmetic import reals
 
 
 @pytest.mark.parametrize("number", [Fraction(2), Fraction(3, 4), Fraction(10**30)])

@@ -92,9 +92,9 @@ def test_the_scope_is_the_range_that_was_typed(algorithm, formula, given, words)
 
 def test_the_first_line_states_the_range_and_a_refutation_its_remedy(mwu):
     outcome = mwu("claim", "hedge", "C <= c + 2 ln(n)/eta + T/16", "--given", "eta > 0")
-    first, second, *_ = outcome.out.splitlines()
+    first, *others = outcome.out.splitlines()
     assert outcome.status == 1 and first.startswith("Refuted") and "every η > 0," in first
-    assert second == 'To have it proved, add --given "eta <= 0.5"'
+    assert 'To have it proved, add --given "eta <= 0.5"' in others
 
 
 def number(field):

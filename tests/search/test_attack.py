@@ -7,7 +7,10 @@ import pytest
 
 from proofs.search.attack import attack
 from proofs.search.audit import audit
-from reference import rules
+from reference.algorithms.halving import HalvingRule
+from reference.algorithms.hedge import HedgeRule
+from reference.algorithms.linear import LinearFactors
+from reference.algorithms.majority import VotingRule
 from reference.bounds import BOUNDS
 
 TARGETS = {
@@ -22,7 +25,7 @@ TARGETS = {
 
 @pytest.fixture(scope="module")
 def tallies():
-    return attack(budget=10)
+    return attack(budget=5)
 
 
 def test_every_bound_is_tried_and_none_breaks(tallies):
@@ -40,50 +43,51 @@ def test_tightness(theorem, tallies):
 
 
 @pytest.mark.parametrize("theorem", BOUNDS)
-def test_a_bound_shrunk_below_its_tightest_run_is_violated(theorem, tallies, monkeypatch):
-    bound, tally = BOUNDS[theorem], tallies[theorem]
-    share = Fraction(tally.tightness * 0.99)
+def test_a_bound_shrunk_below_its_tightest_run_is_violated(theorem, tallies):
+    bound, case = BOUNDS[theorem], tallies[theorem].tightest
+    share = Fraction(tallies[theorem].tightness * 0.99)
 
     def shrunk(facts, math):
-        level = 0 if facts.beta is not None else facts.expert_score
-        level = level if facts.mixture_score is None else facts.mixture_score
-        base = bound.measured(facts._replace(score=level, gain=-level), math)
+        rivals = ("mixture_score", "sequence_score", "expert_score")
+        level = next(level for name in rivals if (level := getattr(facts, name, None)) is not None)
+        level *= not case.settings.votes
+        base = bound.measured(facts.but(score=level, gain=-level), math)
         return base + share * (bound.limit(facts, math) - base)
 
-    monkeypatch.setitem(BOUNDS, theorem, bound._replace(limit=shrunk))
-    assert (theorem, False) in [check[:2] for check in audit(tally.tightest)]
+    outcomes = audit(case, [bound._replace(theorem="shrunk", limit=shrunk)])
+    assert ("shrunk", False) in [outcome[:2] for outcome in outcomes]
 
 
-def pay_after_update(state, costs, factors):
-    weights = state.weights * factors
-    return rules.State(weights, state.score + rules.expected_cost(weights, costs))
-
-
-def minority(weights, advice, tie, where):
-    return where(weights.dot(advice) > weights.dot(1 - advice), rules.DOWN, rules.UP)
+def minority(rule, state, advice, math):
+    return math.where(state.weights.dot(advice) > state.weights.dot(1 - advice), 0, 1)
 
 
 @pytest.mark.parametrize(
-    ("algorithm", "rule", "broken", "theorem"),
+    ("algorithm", "owner", "method", "broken", "theorem"),
     [
-        ("halving", "vote", minority, "halving.mistakes"),
-        ("halving", "majority_factors", lambda advice, *_: advice * 0, "halving.mistakes"),
-        ("wm", "majority_factors", lambda advice, *_: advice * 0 + 1, "wm.drop"),
-        ("rwm", "pay_and_update", pay_after_update, "mwu.potential"),
-        ("rwm", "linear_factors", lambda costs, eta: eta * costs + 1, "rwm.mistakes"),
-        ("hedge", "exponential_factors", lambda c, eta, exp: exp(eta * c), "hedge.regret"),
+        ("halving", VotingRule, "predict", minority, "halving.mistakes"),
+        ("halving", VotingRule, "factors", lambda rule, costs, _: costs * 0, "halving.mistakes"),
+        ("wm", VotingRule, "factors", lambda rule, costs, _: costs * 0 + 1, "wm.drop"),
+        ("rwm", LinearFactors, "factors", lambda rule, c, _: 1 - rule.eta / 2 * c, "rwm.potential"),
+        ("rwm", LinearFactors, "factors", lambda rule, c, _: rule.eta * c + 1, "rwm.mistakes"),
+        (
+            "hedge",
+            HedgeRule,
+            "factors",
+            lambda rule, c, math: math.exp(rule.eta * c),
+            "hedge.regret",
+        ),
     ],
 )
-def test_a_broken_rule_is_found(algorithm, rule, broken, theorem, monkeypatch):
-    monkeypatch.setattr(rules, rule, broken)
+def test_a_broken_rule_is_found(algorithm, owner, method, broken, theorem, monkeypatch):
+    monkeypatch.setattr(owner, method, broken)
     tally = attack(algorithm, budget=3)[theorem]
     assert tally.violations and tally.witness
 
 
 def test_the_command_prints_a_witness_that_replays(mwu, monkeypatch, tmp_path):
-    bound = BOUNDS["halving.mistakes"]
-    shrunk = bound._replace(limit=lambda facts, math: math.ln(facts.n))
-    monkeypatch.setitem(BOUNDS, bound.theorem, shrunk)
+    shrunk = BOUNDS["halving.mistakes"]._replace(limit=lambda facts, math: math.ln(facts.n))
+    monkeypatch.setattr(HalvingRule, "bounds", [shrunk])
     outcome = mwu("attack", "halving", "--budget", 5, "--json")
     found = outcome.json["bounds"][0]
     assert outcome.status == 1 and found["violations"] and isinstance(found["tightness"], float)

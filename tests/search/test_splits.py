@@ -1,7 +1,7 @@
 import pytest
 
 from proofs.search.splits import even_splits
-from reference.settings import Settings
+from reference.algorithm import Algorithm
 
 
 @pytest.mark.parametrize(
@@ -17,7 +17,7 @@ from reference.settings import Settings
     ],
 )
 def test_forces_a_mistake_every_day(n, ration, options, mistakes):
-    run = even_splits(Settings.of("wm", n, counts=[n], **options), ration, days=1000).run()
+    run = even_splits(Algorithm.of("wm", n, counts=[n], **options), ration, days=1000).run()
     assert (run.mistakes, run.days, run.settings.n) == (mistakes, mistakes, n)
     assert run.best_cost <= ration
     assert sum(run.settings.starting_weights) == n

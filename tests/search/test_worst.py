@@ -4,12 +4,13 @@ from itertools import product
 
 import pytest
 
-from proofs.search import worst as worst_module
-from proofs.search.costs import case_of, cost_range, days_of
+from proofs.search import by_standings, by_states
+from proofs.search.costs import case_of, cost_range, days_of, needs_perfect_expert
 from proofs.search.standings import blocks, moves_up_to, standings_within
 from proofs.search.worst import worst
 from reference import InputError, play
-from reference.settings import Settings
+from reference.algorithm import Algorithm
+from reference.algorithms.linear import LinearRule
 
 KNOWN = {
     "wm --n 2 --days 10": "5",
@@ -37,10 +38,10 @@ def test_known_value_and_its_witness_replays(words, mwu, tmp_path):
 
 def every_run(settings, days, signed):
     """The total and the best expert's cost, for every sequence that the rule accepts."""
-    bits = 64 if settings.algorithm == "hedge" else None
+    bits = play.working_bits(settings)
     for rows in product(product(cost_range(settings, signed), repeat=settings.n), repeat=days):
         best = min(map(sum, zip(*rows, strict=True)))
-        if settings.beta != 0 or best == 0:
+        if not needs_perfect_expert(settings) or best == 0:
             score = play.last_state(settings, days_of(case_of(settings, rows, "")), bits).score
             yield float(getattr(score, "lower", score)), best
 
@@ -56,10 +57,15 @@ def every_run(settings, days, signed):
         ("mwu", 2, 4, {"eta": "9/10"}, True),
         ("mwu", 3, 3, {"eta": "1/2", "gains": True}, False),
         ("hedge", 2, 4, {"eta": 2}, True),
+        ("hedge", 3, 2, {"eta": 1, "prior": [1, 5, 5]}, False),
+        ("mwu", 2, 4, {"doubling": True}, True),
+        ("anytime", 3, 3, {"eta": 2}, False),
+        ("share", 2, 4, {"eta": 2, "alpha": "1/10", "gains": True}, False),
+        ("ewa", 2, 4, {"eta": 3}, False),
     ],
 )
 def test_agrees_with_trying_every_sequence(algorithm, n, days, options, signed):
-    settings = Settings.of(algorithm, n, **options)
+    settings = Algorithm.of(algorithm, n, **options)
     runs = list(every_run(settings, days, signed))
     regret = max(total - best for total, best in runs)
     assert float(worst(settings, days, signed=signed).value) == pytest.approx(regret)
@@ -70,9 +76,38 @@ def test_agrees_with_trying_every_sequence(algorithm, n, days, options, signed):
         assert found.witness.run().best_cost <= allowed
 
 
+@pytest.mark.parametrize(
+    ("algorithm", "options"), [("mwu", {"eta": "1/4"}), ("wm", {"lazy": True})]
+)
+def test_the_two_methods_agree(algorithm, options, monkeypatch):
+    settings = Algorithm.of(algorithm, 3, **options)
+    shortcut = worst(settings, 6).value
+    monkeypatch.setattr(by_standings, "covers", lambda _: False)
+    assert worst(settings, 6).value == shortcut
+
+
+def test_a_rule_with_a_day_of_its_own_gets_no_shortcut():
+    class Forgetful(LinearRule):
+        def day(self, state, today, math):
+            return super().day(state, today, math)._replace(weights=state.weights)
+
+    assert worst(Algorithm.of(Forgetful, 2, eta="1/2"), 6).value == 3
+
+
+def test_states_that_never_merge_are_refused_past_a_limit(monkeypatch):
+    monkeypatch.setattr(by_states, "MAX_ENTRIES", 1000)
+    with pytest.raises(InputError, match="for n = 2 the limit is 4"):
+        worst(Algorithm.of("share", 2, eta=1, alpha="1/10"), 30)
+
+
+def test_hedge_at_its_own_rate_keeps_its_guarantee(mwu):
+    report = mwu("worst", "hedge", "--n", 2, "--days", 9, "--json").json
+    assert report["tuned"] and 1.5 < float(report["value"]["upper"]) < 1.77
+
+
 def test_a_vote_too_close_for_doubles_is_exact():
     # With β = 1 − 10⁻³⁰ two experts never tie after an odd day, though doubles say that they do.
-    settings = Settings.of("wm", 2, beta=1 - Fraction(1, 10**30))
+    settings = Algorithm.of("wm", 2, beta=1 - Fraction(1, 10**30))
     assert worst(settings, 6, best=0).value == 1
 
 
@@ -111,6 +146,6 @@ def test_refusals(words, message, mwu):
 
 
 def test_too_many_close_moves_are_refused(monkeypatch):
-    monkeypatch.setattr(worst_module, "MAX_CLOSE_MOVES", 5)
+    monkeypatch.setattr(by_standings, "MAX_CLOSE_MOVES", 5)
     with pytest.raises(InputError, match="too close"):
-        worst(Settings.of("mwu", 3, eta="1e-20"), 8)
+        worst(Algorithm.of("mwu", 3, eta="1e-20"), 8)

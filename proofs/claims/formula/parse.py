@@ -21,16 +21,17 @@ from proofs.claims.formula.tree import (
     Relation,
     parts,
 )
+from reference.arithmetic.numbers import rational
 from reference.errors import InputError
-from reference.numbers import rational
 
 MAX_LENGTH = 500
 MAX_DEPTH = 20
 MAX_PARTS = 300  # with each power written out as a product
 MAX_CONSTANT_BITS = 1000  # so that a double can stand for it in the search
 
-TOTALS = ("M", "m", "C", "c", "G", "g")
-VARIABLES = (*TOTALS, "n", "T", "eta", "beta", "p")
+TOTALS = ("M", "m", "C", "c", "L", "G", "g")
+RESERVED = (*TOTALS, "n", "T", "p", "k", "s")
+VARIABLES = (*RESERVED, "eta", "beta")  # and the algorithm's own parameters
 _BRACKETS = {"(": ")", "[": "]", "{": "}"}
 _OTHER_SPELLINGS = {
     "<=": "≤ ⩽ ≦ =< \\le \\leq",

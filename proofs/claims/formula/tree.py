@@ -3,12 +3,13 @@
 import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
+from math import prod
 from types import SimpleNamespace
 from typing import Any, NamedTuple, TypeAlias
 
-from reference import reals
+from reference.arithmetic import reals
+from reference.arithmetic.numbers import exact_text
 from reference.errors import UndecidedError
-from reference.numbers import exact_text
 
 ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add,
@@ -76,6 +77,43 @@ class Relation(NamedTuple):
             if not SIGNS[part.sign](*part.sides(values, EXACT)):
                 return False if part is self else None
         return True
+
+
+def _operator(name: str, order: int = 1) -> Callable[..., "Symbolic"]:
+    return lambda *operands: Symbolic(Operation(name, tuple(map(formula_of, operands[::order]))))
+
+
+def _comparison(sign: str) -> Callable[["Symbolic", Any], Relation]:
+    return lambda left, right: Relation(formula_of(left), sign, formula_of(right))
+
+
+class Symbolic:
+    """A formula behind Python's operators, so that the reference's own code can write one."""
+
+    def __init__(self, formula: Formula) -> None:
+        self.formula = formula
+
+    __add__, __sub__, __mul__, __truediv__ = map(_operator, "+-*/")
+    __radd__, __rsub__, __rmul__, __rtruediv__ = (_operator(name, -1) for name in "+-*/")
+    __le__, __lt__, __ge__, __gt__ = map(_comparison, ("<=", "<", ">=", ">"))
+
+    def __neg__(self) -> "Symbolic":
+        return Symbolic(Operation("-", (ZERO, self.formula)))
+
+    def __pow__(self, exponent: int) -> Any:
+        return prod([self] * (exponent - 1), start=self)
+
+
+def formula_of(number: Any) -> Formula:
+    return number.formula if isinstance(number, Symbolic) else Fraction(number)
+
+
+SYMBOLIC = SimpleNamespace(
+    **{name: _operator(name) for name in FUNCTIONS},
+    number=lambda number: Symbolic(formula_of(number)),
+    equal=_comparison("="),
+    where=lambda *_: Symbolic("where"),  # which no claim can name
+)
 
 
 def conjunction(relations: Iterable[Relation]) -> str:

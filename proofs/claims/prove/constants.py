@@ -9,8 +9,8 @@ from sympy import Mul, Pow, factorint
 from proofs.kernel.terms import SQRT, Apply, Node
 from proofs.language import And, Eq, Fact, Proof, Term, ln, term
 from proofs.lemmas import logarithm
-from reference import reals
-from reference.numbers import fraction
+from reference.arithmetic import reals
+from reference.arithmetic.numbers import fraction
 
 _MOST_FACTORS = 200
 

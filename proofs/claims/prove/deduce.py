@@ -20,8 +20,8 @@ from proofs.kernel.terms import EXP, LN, SQRT, Apply, Node, Sort, Where, shape
 from proofs.language import Fact, Or, Proof, Term, sqrt
 from proofs.language.walking import applications
 from proofs.lemmas import exponential, logarithm
-from reference import reals
-from reference.numbers import rounded
+from reference.arithmetic import reals
+from reference.arithmetic.numbers import rounded
 
 FIRST_BITS, FINEST_BITS = 24, 64  # of the logarithm of a constant
 

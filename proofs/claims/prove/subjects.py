@@ -26,9 +26,14 @@ from proofs.lemmas.linear import LinearArgument
 from proofs.lemmas.randomized import RandomizedRun
 from proofs.lemmas.setting import T, beta, errs, eta, i, j, n, t
 from reference import bounds
+from reference.algorithms.doubling import DoublingRule
+from reference.algorithms.halving import HalvingRule
+from reference.algorithms.hedge import HedgeRule
+from reference.algorithms.linear import LinearRule, tuned_rate
+from reference.algorithms.majority import BETA_RULES, MajorityRule
+from reference.algorithms.randomized import RandomizedRule
+from reference.arithmetic.numbers import rational
 from reference.bounds import Facts
-from reference.rates import tuned_rate
-from reference.settings import BETA_RULES
 
 Theorems: TypeAlias = dict[str, list[Fact]]  # each, then the steps that tie it to the totals
 
@@ -47,15 +52,19 @@ Opening: TypeAlias = Callable[[Question, Proof], Subject]
 def approaches(question: Question) -> list[list[Opening]]:
     """Ways to prove the claim. Each is a list of cases that together cover it."""
     model = question.model
-    if model.votes:
+    if question.has_sequence:
+        return []
+    if type(model) in (MajorityRule, HalvingRule):
         return [[_vote]]
-    if model.doubling:
+    if type(model) is DoublingRule:
         return [[_doubling, _doubling_alone]]
-    if model.prior:
+    if model.prior and type(model) is LinearRule:
         return [[_prior]]
     # With gains the reference plays the rule on their negatives, so a proof about costs covers it.
-    plain = {"rwm": _rwm, "mwu": _mwu, "hedge": _hedge}[model.algorithm]
-    return [[_gains], [plain]] if model.gains and model.algorithm == "mwu" else [[plain]]
+    plain = {RandomizedRule: _rwm, LinearRule: _mwu, HedgeRule: _hedge}.get(type(model))
+    if plain is None or model.prior or question.has_sequence:
+        return []
+    return [[_gains], [plain]] if model.gains and plain is _mwu else [[plain]]
 
 
 def _cite(names: Sequence[str], *steps: Fact) -> Theorems:
@@ -65,9 +74,9 @@ def _cite(names: Sequence[str], *steps: Fact) -> Theorems:
 def _assume_rate(question: Question, proof: Proof) -> Term | None:
     if "eta" in question.free:
         return eta
-    if question.eta is not None:
-        proof.assume(Eq(eta, question.eta))
-        return term(question.eta)
+    if "eta" in question.options:
+        proof.assume(Eq(eta, rate := rational(question.options["eta"])))
+        return term(rate)
     return None
 
 

@@ -22,7 +22,8 @@ from proofs.claims.refute.steering import (
 from proofs.search.costs import losing_outcome
 from proofs.search.splits import even_splits
 from proofs.search.standings import Array
-from reference.bounds import BOUNDS, Facts
+from reference.algorithms.majority import majority_limit
+from reference.bounds import Facts
 
 MOST_DAYS = 20_000
 _DAYS_PLAYED_ANYWAY = 512  # longer runs are played only where they promise a refutation
@@ -34,7 +35,7 @@ _PLAIN_RATES = (Fraction(1, 2), Fraction(1, 10), Fraction(9, 10))
 def small_splits(question: Question) -> Iterator[Pool]:
     levels = product(_PLAIN_RATES, repeat=len(question.free))
     choices = [dict(zip(question.free, each, strict=True)) for each in levels]
-    rations = range(4 if question.model.beta else 1)
+    rations = range(1 if question.has_perfect_expert else 4)
     for n, ration, rates in product(range(1, 13), rations, choices):
         yield _played(question, n, ration, rates, days=40, planned=40)
 
@@ -45,7 +46,7 @@ def promising_splits(question: Question, rng: np.random.Generator) -> Iterator[P
     rations = np.floor(MOST_DAYS ** rng.uniform(-0.2, 1, _DRAWS))
     for name in ("m", "c"):
         rations = np.round(near_edges(question, name, {"n": n}, rations, rng))
-    rations *= question.model.beta != 0
+    rations *= not question.has_perfect_expert
     sizes = draw_sizes(question, n, np.round(MOST_DAYS ** rng.random(_DRAWS)), None, rng)
     mistakes = _forecast(question, sizes, rations)
     days = np.where(rng.random(_DRAWS) < 0.5, mistakes, np.maximum(sizes.days, mistakes))
@@ -56,7 +57,7 @@ def promising_splits(question: Question, rng: np.random.Generator) -> Iterator[P
         length = int(min(1.1 * mistakes[place] + 8, MOST_DAYS))
         rates = sizes.exact_rates(question, place)
         # The exact weights grow by the factor's digits each day, and each day takes longer.
-        beta = question.parameters(rates)["beta"]
+        beta = question.parameters(rates).get("beta", Fraction(0))
         needed = length * (1 + length * log2(beta.denominator) / 20_000)
         if 0 <= beta <= 1 and work + needed <= _MOST_WORK:
             work += needed
@@ -81,9 +82,9 @@ def _forecast(question: Question, sizes: Sizes, rations: Array) -> Array:
 
     Few experts split less evenly, and the allowance for that is fitted to trials.
     """
-    beta = parameters(question, sizes.rates)["beta"]
-    facts = Facts(sizes.n / 2, None, None, rations, beta=np.maximum(beta, 1e-300))
-    perfect = BOUNDS["wm.mistakes"].limit(facts, DOUBLES)
+    beta = parameters(question, sizes.rates).get("beta", 0)
+    facts = Facts(n=sizes.n / 2, expert_score=rations, beta=np.maximum(beta, 1e-300))
+    perfect = majority_limit(facts, DOUBLES)
     forecast = np.floor(perfect * (1 - 0.25 / sizes.n) * (1 - 2e-5)) + 1
     return np.asarray(np.maximum(forecast, rations))
 

@@ -12,10 +12,11 @@ from proofs.claims.question import Pin, Question
 from proofs.claims.refute.forced import promising_splits, small_splits
 from proofs.claims.refute.populations import GENES, random_tables, two_camps
 from proofs.claims.refute.steering import Pool, Scores, score, seems_met
-from proofs.search.irrational import cost_at_rate
+from proofs.search.irrational import score_at
+from reference.algorithms.majority import VotingRule
+from reference.arithmetic.reals import Real
 from reference.cases import Case
 from reference.errors import InputError, UndecidedError
-from reference.reals import Real
 
 _REPLAYS_A_POOL = 3
 _MOST_REMEMBERED = 2000  # of the runs of a pool that seem to break the claim
@@ -45,6 +46,7 @@ class Hunt:
 
     def __init__(self, question: Question) -> None:
         self.question, self.rng = question, np.random.default_rng(0)
+        self._splits = isinstance(question.model, VotingRule) and not question.has_sequence
         self._nearest: list[_Lead] = []
         self._broken: list[dict[str, Any]] = []
 
@@ -77,14 +79,14 @@ class Hunt:
 
     def _short_pools(self) -> Iterator[Pool]:
         yield from self._tables(range(1, 7), days=8, runs=600)
-        if self.question.model.votes:
+        if self._splits:
             yield from small_splits(self.question)
         yield from self._evolve(days=16, runs=1000, generations=5)
 
     def _long_stages(self) -> Iterator[Iterable[Pool]]:
         yield self._evolve(days=100, runs=600, generations=12)
         yield self._tables([3, 5, 10], days=400, runs=100)
-        if self.question.model.votes:
+        if self._splits:
             yield from ([pool] for pool in promising_splits(self.question, self.rng))
         yield self._evolve(days=700, runs=300, generations=8)
         yield self._tables([8, 24, 100], days=4000, runs=12)
@@ -139,8 +141,8 @@ class Hunt:
         """None if the run is outside the claim or the rules, or too close to decide."""
         question, pin = self.question, self.question.pin
         with suppress(InputError, UndecidedError):
-            case, rates = pool.build(place)
-            trial = _trial(question, case, question.values_on(case, rates))
+            candidate = pool.build(place)
+            trial = _trial(question, candidate.case, question.values_on(*candidate))
             if not trial or not pin or pin.given.truth(trial.values):
                 return trial
             return _at_pinned_rate(question, pin, trial)
@@ -164,7 +166,7 @@ def _at_pinned_rate(question: Question, pin: Pin, nearby: Trial) -> Trial | None
     rate = pin.rate(values)
     if question.model.votes or rate is None:
         return None
-    score = cost_at_rate(nearby.case, Real.of(rate))
+    score = score_at(nearby.case, {pin.name: Real.of(rate)})
     values = values | question.values(values["n"], values["T"], score, values["c"])
     trial = _trial(question, nearby.case, values | {pin.name: rate})
     return trial._replace(rounded=True) if trial and trial.holds == nearby.holds else None

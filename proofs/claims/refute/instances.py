@@ -25,8 +25,9 @@ def can_be_met(question: Question) -> bool:
     """True only if exact values show it."""
     with np.errstate(all="ignore"):
         draws = list(_draws(question))
-    for n, days, paid, rates in draws:
-        values = question.values(Fraction(n), Fraction(days), Fraction(paid), Fraction(paid))
+    for sizes, rates in draws:
+        n, days, paid, switches = map(Fraction, sizes)
+        values = question.values(n, days, paid, paid, k=switches, s=paid)
         with suppress(UndecidedError):
             if pin := question.pin:
                 rates[pin.name] = pin.rate(values)
@@ -38,21 +39,28 @@ def can_be_met(question: Question) -> bool:
     return False
 
 
-def _draws(question: Question) -> Iterator[tuple[int, int, int, dict[str, Any]]]:
-    """Values of n, T, everyone's cost and the rates that seem to meet the conditions."""
+def _draws(question: Question) -> Iterator[tuple[list[int], dict[str, Any]]]:
+    """Values of n, T, everyone's cost and k, and the rates, that seem to meet the conditions."""
     rng = np.random.default_rng(0)
     n = draw_experts(question, rng.random(_DRAWS) ** 2, rng)
     sizes = draw_sizes(question, n, np.floor(2 ** rng.uniform(-1, 40, _DRAWS)), None, rng)
     days, rates = sizes.days, dict(sizes.rates)
     known = {"n": n, "T": days} | ({} if question.pin else parameters(question, rates))
-    low, high = (0, 0) if question.model.beta == 0 else question.cost_range
+    low, high = (0, 0) if question.has_perfect_expert else question.cost_range
     paid = days * rng.choice([low, 0, high, (low + high) / 2], _DRAWS)
     for name, sign in {"m": 1, "c": 1, "M": 1, "C": 1, "g": -1, "G": -1}.items():
         paid = sign * near_edges(question, name, known, sign * paid, rng)
     paid = np.clip(np.round(paid), low * days, high * days)
-    values = question.values(n, days, paid, paid, p=float((question.model.prior or [1])[0]))
+    switches = np.round(near_edges(question, "k", known, np.zeros(_DRAWS), rng))
+    share = float((question.model.prior or [1])[0])
+    values = question.values(n, days, paid, paid, p=share, k=switches, s=paid)
     if pin := question.pin:
         rates[pin.name] = value(pin.formula, values, DOUBLES)
     met = seems_met(question.conditions, values | parameters(question, rates))
+    if question.has_sequence:
+        met = met & (switches < np.where(n > 1, days, np.minimum(days, 1)))
     for place in np.flatnonzero(np.broadcast_to(met, n.shape))[:_EXACT_TRIES].tolist():
-        yield int(n[place]), int(days[place]), int(paid[place]), sizes.exact_rates(question, place)
+        yield (
+            [int(each[place]) for each in (n, days, paid, switches)],
+            sizes.exact_rates(question, place),
+        )

@@ -63,7 +63,7 @@ def _draw_rate(
     small = 2.0 ** (-1 - 11 * (2 * share % 1) ** 2)
     small = np.where(share < 0.5, 2.0 ** np.ceil(np.log2(small)), small)
     kind = share * 64 % 1
-    large = allowed(np.where(kind < 0.6, 1 - small, np.minimum(0.5 / small, 512)), 1 - small)
+    large = allowed(np.where(kind < 0.6, 1 - small, np.minimum(0.5 / small, 64)), 1 - small)
     plain = allowed(np.where(kind < 0.5, small, large) * (kind > 0.02), small)
     rates = allowed(near_edges(question, name, known, plain, rng), plain)
     distinct, places = np.unique(rates, return_inverse=True)

@@ -18,7 +18,6 @@ DOUBLES = SimpleNamespace(
     exp=np.exp,
     min=np.minimum,
     max=np.maximum,
-    equal=np.equal,
     number=np.float64,
 )
 NOISE = 1e-13  # a share of the sides' size that rounding may account for
@@ -27,6 +26,7 @@ NOISE = 1e-13  # a share of the sides' size that rounding may account for
 class Candidate(NamedTuple):
     case: Case
     rates: Rates
+    switches: int = 0  # of the sequence of experts to compare with
 
 
 class Pool(NamedTuple):
