@@ -7,7 +7,7 @@ from typing import Any
 
 from gmpy2 import mpq
 
-from reference.algorithm import EXPECTED_COST, Algorithm
+from reference.algorithm import Algorithm
 from reference.arithmetic.intervals import Interval
 from reference.arithmetic.numbers import fraction
 from reference.arithmetic.reals import Real
@@ -115,7 +115,7 @@ def total_cost(
 def _exact_total(
     settings: Algorithm, count: int, days: Callable[[], Iterable[Day]]
 ) -> Fraction | None:
-    terms = _even_costs(settings, days()) if settings.scored == EXPECTED_COST else None
+    terms = None if settings.votes else _even_costs(settings, days())
     if terms is None:
         terms = _daily_scores(settings, count, days())
     if terms is None:
@@ -126,13 +126,12 @@ def _exact_total(
 
 
 def _even_costs(settings: Algorithm, days: Iterable[Day]) -> list[Any] | None:
-    """If on each day all experts cost the same, that is what the day costs at any weights."""
+    """If on each day all experts are alike, their cost is what the day costs at any weights."""
     terms: list[Any] = []
     for day in days:
-        cost, *others = set(settings.costs(day, at_bits(WORKING_BITS)).entries)
-        if others:
+        if len(set(day.values.entries)) > 1:
             return None
-        terms.append(cost)
+        terms.append(settings.costs(day, at_bits(WORKING_BITS)).entries[0])
     return terms
 
 

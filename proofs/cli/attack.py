@@ -1,7 +1,7 @@
-"""Search for runs that break the bounds or the daily inequalities on the potential.
+"""Search for runs that break the bounds, the daily inequalities behind them, or a bound of yours.
 
 Tightness is the largest share of the allowed mistakes, or of the allowed regret, that a run with
-at least 2 experts and 10 days reached.
+at least 2 experts and 10 days reached. A parameter that no flag pins is drawn at random.
 """
 
 import json
@@ -9,15 +9,25 @@ from argparse import ArgumentParser, Namespace
 from math import floor
 from typing import Any
 
+from proofs.claims.conjectures import YARDSTICK, conjectures
 from proofs.cli import options
 from proofs.cli.output import Status, print_json
 from proofs.cli.progress import progress_bar
 from proofs.search.attack import DEFAULT_BUDGET, Record, attack
-from reference.algorithm import ALGORITHMS
+from reference.cases import Case
+from reference.errors import InputError
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("algorithm", nargs="?", choices=ALGORITHMS, type=str.lower)
+    options.add_algorithm(parser, without=("range",), nargs="?")
+    parser.add_argument(
+        "--bound",
+        action="append",
+        default=[],
+        metavar="FORMULA",
+        help='attack this too, such as "C <= c + sqrt(T ln n)"; may be repeated',
+    )
+    options.add_conditions(parser)
     parser.add_argument(
         "--budget",
         type=int,
@@ -30,39 +40,74 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> Status:
+    kind = arguments.algorithm
+    if kind is None and (arguments.set or arguments.bound):
+        raise InputError("name the algorithm that these options are for")
+    is_measuring = bool(kind and not kind.bounds and not arguments.bound)
+    formulas, given = (
+        [YARDSTICK] if is_measuring else arguments.bound,
+        options.given_options(arguments),
+    )
+    if not formulas and (arguments.given or arguments.signed):
+        raise InputError(
+            "--given and --signed say which runs a --bound is about, and there is none"
+        )
+    typed = [
+        bound
+        for formula in formulas
+        for bound in conjectures(kind, formula, arguments.given, arguments.signed, **given)
+    ]
     with progress_bar() as stage:
-        progress = stage("Attacking", 1)
-        tallies = attack(
-            arguments.algorithm, budget=arguments.budget, seed=arguments.seed, progress=progress
-        ).values()
+        effort = {"budget": arguments.budget, "seed": arguments.seed}
+        found = attack(kind, progress=stage("Attacking", 1), conjectures=typed, **effort, **given)
+    records = list(found.values())
+    if is_measuring:
+        return _measured(records[0], arguments)
     if arguments.json:
-        print_json({"seed": arguments.seed, "bounds": [_fields(tally) for tally in tallies]})
+        print_json({"seed": arguments.seed, "bounds": [_fields(record) for record in records]})
     else:
-        _print_table(list(tallies))
-    if any(tally.violations for tally in tallies):
+        _print_table(records)
+    if any(record.violations for record in records):
         return Status.FAILS
-    incomplete = any(tally.undecided or not tally.cases for tally in tallies)
+    incomplete = not records or any(record.undecided or not record.cases for record in records)
     return Status.UNDECIDED if incomplete else Status.HOLDS
 
 
-def _fields(tally: Record) -> dict[str, Any]:
-    witness = tally.witness and tally.witness.to_json()
-    fields = vars(tally) | {"witness": witness}
+def _written(case: Case | None) -> dict[str, Any] | None:
+    return case.to_json() if case else None
+
+
+def _measured(record: Record, arguments: Namespace) -> Status:
+    """Nothing was claimed, so there is no verdict: only the worst run that was found."""
+    case = _written(record.tightest)
+    if arguments.json:
+        worst = {"cases": record.cases, "ratio": record.tightness, "witness": case}
+        print_json({"seed": arguments.seed, "bounds": [], "largest_regret": worst})
+    else:
+        print(f"{arguments.algorithm.name} has no bound to break: state one with --bound FORMULA.")
+        print(f"In {record.cases} runs, the regret reached {record.tightness:.4f} √(T ln n).")
+        print(f"Witness: {json.dumps(case)}")
+    return Status.HOLDS
+
+
+def _fields(record: Record) -> dict[str, Any]:
+    fields = vars(record) | {"witness": _written(record.witness)}
     del fields["tightest"]
     return fields
 
 
-def _print_table(tallies: list[Record]) -> None:
-    print(f"{'theorem':22}{'cases':>7}{'violations':>12}{'tightness':>11}")
-    for tally in tallies:
-        tightness = floor(tally.tightness * 10**4) / 10**4
-        print(f"{tally.theorem:22}{tally.cases:7}{tally.violations:12}{tightness:11.4f}")
-    for tally in tallies:
-        if tally.undecided:
-            print(f"{tally.theorem}: {tally.undecided} of its cases were too close to decide.")
-        if not tally.cases:
-            print(f"{tally.theorem}: no case met its conditions.")
-        if tally.witness:
-            print(f"{tally.theorem} is violated by: {json.dumps(tally.witness.to_json())}")
-    if not any(tally.violations for tally in tallies):
-        print("No violation.")
+def _print_table(records: list[Record]) -> None:
+    width = max([22, *(len(record.theorem) for record in records)])
+    print(f"{'theorem':{width}}{'cases':>7}{'violations':>12}{'tightness':>11}")
+    for record in records:
+        tightness = floor(record.tightness * 10**4) / 10**4
+        print(f"{record.theorem:{width}}{record.cases:7}{record.violations:12}{tightness:11.4f}")
+    for record in records:
+        if record.undecided:
+            print(f"{record.theorem}: {record.undecided} of its cases were too close to decide.")
+        if not record.cases:
+            print(f"{record.theorem}: no case met its conditions.")
+        if record.witness:
+            print(f"{record.theorem} is violated by: {json.dumps(record.witness.to_json())}")
+    if not any(record.violations for record in records):
+        print("No violation." if records else "No theorem speaks of these settings.")

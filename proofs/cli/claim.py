@@ -23,16 +23,9 @@ _LONGEST_WITNESS = 2000  # characters that are printed without --json
 
 
 def configure(parser: ArgumentParser) -> None:
-    options.add_algorithm(parser)
+    options.add_algorithm(parser, without=("range",))
     parser.add_argument("formula")
-    parser.add_argument(
-        "--given",
-        action="append",
-        default=[],
-        metavar="CONDITION",
-        help='claim it only of the runs that meet this, such as "T >= 4 ln(n)"; may be repeated',
-    )
-    parser.add_argument("--signed", action="store_true", help="mwu, hedge: costs lie in [−1, 1]")
+    options.add_conditions(parser)
     parser.add_argument("--witness", type=Path, metavar="FILE", help="save the run that refutes it")
     options.add_json(parser)
 

@@ -39,10 +39,15 @@ def algorithm(word: str) -> type[Algorithm]:
         raise ArgumentTypeError(error) from None
 
 
-def add_algorithm(parser: ArgumentParser, *, without: tuple[str, ...] = ()) -> None:
+def add_algorithm(
+    parser: ArgumentParser, *, without: tuple[str, ...] = (), **positional: Any
+) -> None:
     """`arguments.algorithm` is then a class."""
     parser.add_argument(
-        "algorithm", type=algorithm, help=f"{', '.join(ALGORITHMS)}, or a rule file such as rule.py"
+        "algorithm",
+        type=algorithm,
+        help=f"{', '.join(ALGORITHMS)}, or a rule file such as rule.py",
+        **positional,
     )
     for name, uses in _flags().items():
         if name not in without:
@@ -57,6 +62,18 @@ def add_algorithm(parser: ArgumentParser, *, without: tuple[str, ...] = ()) -> N
     )
     # Before Python 3.13, `--range -5,5` reads as two flags.
     parser._negative_number_matcher = re.compile(r"-\.?\d")
+
+
+def add_conditions(parser: ArgumentParser) -> None:
+    """Which runs a typed formula is about."""
+    parser.add_argument(
+        "--given",
+        action="append",
+        default=[],
+        metavar="CONDITION",
+        help='claim it only of the runs that meet this, such as "T >= 4 ln(n)"; may be repeated',
+    )
+    parser.add_argument("--signed", action="store_true", help="costs lie in [−1, 1]")
 
 
 def add_json(parser: ArgumentParser) -> None:

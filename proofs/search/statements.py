@@ -5,7 +5,7 @@ expert, and each sum adds an axis in front while it is worked out.
 """
 
 import operator
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import reduce
 from typing import Any
 
@@ -66,7 +66,7 @@ class Reading:
     """
 
     def __init__(
-        self, variables: Mapping[str, Any], tables: Mapping[str, Array], copies: Sequence[int]
+        self, variables: Mapping[str, Any], tables: Mapping[str, Array], copies: Any
     ) -> None:
         self._variables, self._tables, self._copies = variables, tables, np.array(copies, object)
         self._known: dict[Any, Any] = {}

@@ -61,7 +61,8 @@ def approaches(question: Question) -> list[list[Opening]]:
     if model.prior and type(model) is LinearRule:
         return [[_prior]]
     # With gains the reference plays the rule on their negatives, so a proof about costs covers it.
-    plain = {RandomizedRule: _rwm, LinearRule: _mwu, HedgeRule: _hedge}.get(type(model))
+    openings: dict[type, Opening] = {RandomizedRule: _rwm, LinearRule: _mwu, HedgeRule: _hedge}
+    plain = openings.get(type(model))
     if plain is None or model.prior or question.has_sequence:
         return []
     return [[_gains], [plain]] if model.gains and plain is _mwu else [[plain]]
