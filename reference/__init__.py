@@ -4,6 +4,7 @@ from reference import algorithms
 from reference.algorithms.linear import tuned_rate
 from reference.arithmetic.reals import Real
 from reference.errors import InputError, UndecidedError
+from reference.games import solve_game
 from reference.learners import (
     AnytimeHedge,
     Doubling,
@@ -30,5 +31,6 @@ __all__ = [
     "UndecidedError",
     "WeightedMajority",
     "algorithms",
+    "solve_game",
     "tuned_rate",
 ]
