@@ -3,10 +3,10 @@
 from typing import Any
 
 from proofs.checking import CheckedErratum
-from proofs.cli.output import number_json
 from proofs.study.contents import outline
 from proofs.study.derivation import Derivation, Line, Shelf
 from proofs.study.example import Comparison, Example
+from reference.arithmetic.printing import number_json
 
 
 def _heading(shelf: Shelf, name: str) -> dict[str, Any]:

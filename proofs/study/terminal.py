@@ -7,7 +7,6 @@ from fractions import Fraction
 from typing import Any
 
 from proofs.checking import CheckedErratum
-from proofs.cli.output import number_text
 from proofs.errata import REMARKS
 from proofs.language.printing import styles
 from proofs.language.printing.styles import Piece
@@ -16,6 +15,7 @@ from proofs.study.contents import outline
 from proofs.study.derivation import Citation, Derivation, Line, Shelf
 from proofs.study.example import AGREEING_DIGITS, Comparison, Example
 from proofs.study.glossary import Entry
+from reference.arithmetic.printing import number_text
 
 WIDTH = 80
 _GLUE = "\N{NO-BREAK SPACE}"

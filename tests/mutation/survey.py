@@ -1,6 +1,6 @@
 """Tries every mutant that cosmic-ray makes, and prints those that survive.
 
-python -m tests.mutation.survey code      rules.py and bounds.py, with the proofs as the only test
+python -m tests.mutation.survey code      the rules and bounds, with the proofs as the only test
 python -m tests.mutation.survey kernel    proofs/kernel, with the kernel's tests
 
 A number after the target says how many processes to use.
@@ -62,22 +62,46 @@ def kernel_tests_pass():
     return pytest.main([*options, "tests/kernel"], plugins=[KillersFirst()]) == 0
 
 
-TARGETS = {
-    "code": (["reference/rules.py", "reference/bounds.py"], proofs_pass),
-    "kernel": (
-        [f"proofs/kernel/{name}.py" for name in ("terms", "smt", "solvers", "rules")],
-        kernel_tests_pass,
-    ),
-}
+def kernel_lines():
+    files = [f"proofs/kernel/{name}.py" for name in ("terms", "smt", "solvers", "rules")]
+    return dict.fromkeys(files, range(10**6))
 
 
-def mutations(file):
+def lines_on_symbols():
+    """Those of each function of `reference` that the proofs call on symbols, and its constants."""
+    called = set()
+
+    def watch(frame, event, _):
+        if event == "call" and frame.f_globals.get("__name__", "").startswith("reference."):
+            kinds = {type(value).__name__ for value in frame.f_locals.values()}
+            if kinds & {"Term", "SymbolicVector", "Facts", "Day"}:
+                called.add(frame.f_code)
+
+    sys.setprofile(watch)
+    proofs_pass()
+    sys.setprofile(None)
+    called = [code for code in called if not code.co_name.startswith("__")]
+    names = {name for code in called for name in code.co_names}
+    lines = {}
+    for code in called:
+        file = Path(code.co_filename).relative_to(ROOT).as_posix()
+        lines.setdefault(file, set()).update(line for *_, line in code.co_lines())
+        for node in ast.parse((ROOT / file).read_bytes()).body:
+            if isinstance(node, ast.Assign) and getattr(node.targets[0], "id", "") in names:
+                lines[file].add(node.lineno)
+    return dict(sorted(lines.items()))
+
+
+TARGETS = {"code": (lines_on_symbols, proofs_pass), "kernel": (kernel_lines, kernel_tests_pass)}
+
+
+def mutations(file, lines):
     nodes = list(ast_nodes(get_ast_from_path(ROOT / file)))
     for name in operator_names():
         if not get_operator(name).arguments():
             operator = get_operator(name)()
-            count = sum(1 for node in nodes for _ in operator.mutation_positions(node))
-            yield from ((file, name, occurrence) for occurrence in range(count))
+            starts = [start for node in nodes for start, _ in operator.mutation_positions(node)]
+            yield from ((file, name, k) for k, (line, _) in enumerate(starts) if line in lines)
 
 
 def enter_a_copy(parent):
@@ -128,15 +152,17 @@ def survivor(job):
 def main(target, processes=None):
     for library in ("sympy", "z3", "cvc5", "pytest", "hypothesis.strategies"):
         import_module(library)
+    with ProcessPoolExecutor(1, get_context("fork")) as apart:  # the project stays unloaded here
+        files = apart.submit(TARGETS[target][0]).result()
     with (
         tempfile.TemporaryDirectory() as parent,
         ProcessPoolExecutor(processes, get_context("fork"), enter_a_copy, (parent,)) as pool,
     ):
-        for file in TARGETS[target][0]:
+        for file, lines in files.items():
             source = (ROOT / file).read_text(encoding="utf-8")
             if not pool.submit(passes, target, file, source).result():
                 sys.exit("the test fails without any mutation")
-            found = pool.map(survivor, [(target, mutation) for mutation in mutations(file)])
+            found = pool.map(survivor, [(target, mutation) for mutation in mutations(file, lines)])
             tried = [change for change in found if change is not None]
             survivors = list(filter(None, tried))
             print(*survivors, f"{file}: {len(tried)} mutants, {len(survivors)} survive", sep="\n\n")

@@ -6,31 +6,38 @@ import pytest
 
 from tests.mutation.mutants import copy_project, python_in, rewrite
 
+MAJORITY, LINEAR, HEDGE = (f"algorithms/{name}" for name in ("majority", "linear", "hedge"))
 PAID = "paid = state.score + expected_cost(state.weights, costs)"
+# What is changed: the file under reference/, the text, its replacement, and who has to notice.
 CHANGES = {
-    "nothing": ("rules", "UP = 1", "UP = 1", "wm.half.mistakes"),
-    "the default factor": ("rules", "Fraction(1, 2)", "Fraction(1, 3)", "wm.half.mistakes"),
-    "the factor 1 − η": ("rules", "return 1 - eta\n", "return 1 - eta / 2\n", "wm.eta.mistakes"),
-    "the linear factor": ("rules", "1 - eta * costs", "1 + eta * costs", "mwu.signed_costs"),
-    "Hedge's factor": ("rules", "exp(-eta * costs)", "exp(eta * costs)", "hedge.regret"),
-    "the vote's direction": ("rules", "up > down, UP", "up > down, DOWN", "wm.mistakes"),
-    "who is penalised": ("rules", "* wrong(advice, outcome)", "* advice", "halving.mistakes"),
-    "mistakes go uncounted": ("rules", "where(erred, 1, 0)", "where(erred, 0, 0)", "wm.mistakes"),
-    "laziness is ignored": ("rules", "where(erred, factors, 1)", "factors", "wm.lazy"),
-    "the expected cost": ("rules", " / weights.total()", "", "mwu.unit_costs"),
+    "nothing": ("feedback", "UP = 1", "UP = 1", "wm.half.mistakes"),
+    "the default factor": (MAJORITY, "Fraction(1, 2)", "Fraction(1, 3)", "wm.half.mistakes"),
+    "the factor 1 − η": (MAJORITY, "return 1 - eta\n", "return 1 - eta / 2\n", "wm.eta.mistakes"),
+    "the linear factor": (LINEAR, "1 - eta * costs", "1 + eta * costs", "mwu.signed_costs"),
+    "Hedge's factor": (HEDGE, "exp(-eta * costs)", "exp(eta * costs)", "hedge.regret"),
+    "the vote's direction": (MAJORITY, "up > down, UP", "up > down, DOWN", "wm.mistakes"),
+    "who is penalised": (
+        "feedback",
+        "wrong(today.values, today.outcome)",
+        "today.values",
+        "halving.mistakes",
+    ),
+    "mistakes go uncounted": (MAJORITY, "where(erred, 1, 0)", "where(erred, 0, 0)", "wm.mistakes"),
+    "laziness is ignored": (MAJORITY, "math.where(erred, factors, 1)", "factors", "wm.lazy"),
+    "the expected cost": ("algorithm", " / weights.total()", "", "mwu.unit_costs"),
     "scoring after the update": (
-        "rules",
+        "algorithm",
         PAID,
-        PAID.replace("state.weights", "state.weights * factors"),
+        PAID.replace("state.weights", "state.weights * self.factors(costs, math)"),
         "mwu.second_order",
     ),
     "a rule branches in Python": (
-        "rules",
-        "where(erred, 1, 0)",
-        "(prediction != outcome)",
+        MAJORITY,
+        "math.where(erred, 1, 0)",
+        "(prediction != today.outcome)",
         "wm.mistakes",
     ),
-    "2.41 to 2.40": ("bounds", "Fraction(241, 100)", "Fraction(240, 100)", "wm.half.mistakes"),
+    "2.41 to 2.40": (MAJORITY, "Fraction(241, 100)", "Fraction(240, 100)", "wm.half.mistakes"),
     "a condition is dropped": ("bounds", "run.eta <= HALF", "run.eta <= 1", "rwm.mistakes"),
 }
 
