@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from proofs.conformance.diagnosis.shrink import stretches
+from proofs.conformance.diagnosis.worst import Worst
 from proofs.conformance.findings import Finding, counted, shown
 from proofs.conformance.judging.reach import Reach
 from proofs.conformance.suite.probes import Probe
@@ -30,6 +31,7 @@ class Failure:
     diagnosis: str | None
     stderr: str
     replay: str
+    worst: Worst | None = None  # over all the cases that fail in this way
     is_shrunk: bool = False
     is_echo: bool = False  # of a failure in another group, as far as can be told
 
@@ -40,12 +42,15 @@ class Failure:
     def to_json(self) -> dict[str, Any]:
         case = self.probe.case.to_json(exact=self.probe.exact)
         fields = {"group": self.group, "case": case, **self.finding._asdict()}
+        fields["worst"] = self.worst and self.worst._asdict()
         names = ("diagnosis", "cause", "stderr", "replay")
         return fields | {name: getattr(self, name) for name in names}
 
     def __str__(self) -> str:
         finding, name = self.finding, self.probe.name
         head = f"FAILED {self.group}, {name}{' (shrunk)' * self.is_shrunk}: {finding.message}"
+        if self.worst and self.worst.field != "predictions":
+            head += f"; at worst by {self.worst.error:#.2g}"
         if self.is_echo:
             return f"{head}\n  This looks like the same fault again, so mend the other first."
         day = self.day and f"{self.day:,}" + " (after the last day)" * (self.day > self.probe.days)
@@ -54,6 +59,7 @@ class Failure:
             "by day" if finding.kind == "draws" else "first wrong day": day,
             "got": finding.got,
             "expected": finding.expected,
+            "worst day" if self.worst and self.worst.day else "worst total": str(self.worst or ""),
             "diagnosis": self.diagnosis or ("no known fault fits" if finding.field else None),
             "standard error": "\n".join(self.stderr.rstrip().splitlines()[-_SHOWN_LINES:]),
             "replay": self.replay,

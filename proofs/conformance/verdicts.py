@@ -6,7 +6,10 @@ from dataclasses import replace
 from fractions import Fraction
 
 from proofs.conformance.adapters.answers import FIELDS, ROWS
-from proofs.conformance.diagnosis.diagnose import SAMPLER_CAUSES, Evidence, diagnose
+from proofs.conformance.diagnosis.diagnose import diagnose
+from proofs.conformance.diagnosis.evidence import Evidence
+from proofs.conformance.diagnosis.slips import SAMPLER_CAUSES
+from proofs.conformance.diagnosis.worst import worst_of
 from proofs.conformance.findings import counted
 from proofs.conformance.judging import sampling
 from proofs.conformance.judging.examine import UNANSWERED, Examiner, Result
@@ -67,15 +70,19 @@ def failures_of(
     replay: Callable[[Result, Result], str],
     *,
     is_whole_suite: bool,
+    words: Sequence[str] = (),
 ) -> list[Failure]:
-    """One for each cause. `replay` takes a result and what it shrank to."""
+    """One for each cause. `replay` takes a result and what it shrank to, and `words` are the
+    pins and the implementation, as the command takes them.
+    """
     failures: dict[tuple[str, str], Failure] = {}
     for group in (LOGIC, SAMPLING, RANGE):
-        for result in _examples(results, group)[:_MOST_FAILURES]:
+        for result, *alike in _ways_of_failing(results, group)[:_MOST_FAILURES]:
             if any(other.group == group and other.is_echo for other in failures.values()):
                 break
             least = shrink(result, group)
-            found = diagnose(Evidence(least, group, results, examiner, is_whole_suite))
+            evidence = Evidence(least, result, group, results, examiner, is_whole_suite, words)
+            found = diagnose(evidence)
             cause, text = found or (None, None)
             finding = least.findings[group]
             failure = Failure(
@@ -83,6 +90,7 @@ def failures_of(
             )
             failure = replace(
                 failure,
+                worst=worst_of([result, *alike], evidence),
                 is_shrunk=least.probe is not result.probe,
                 is_echo=_is_echo(failure, least, list(failures.values())),
             )
@@ -93,17 +101,17 @@ def failures_of(
     return sorted(failures.values(), key=lambda failure: failure.is_echo)
 
 
-def _examples(results: Sequence[Result], group: str) -> list[Result]:
-    """The smallest case for each way of failing."""
+def _ways_of_failing(results: Sequence[Result], group: str) -> list[list[Result]]:
+    """The cases that fail in each way, the smallest first."""
     failed = [result for result in results if group in result.findings]
     failed.sort(key=lambda r: (r.probe.case.settings.n == 1, r.is_pooled, r.probe.case.values.size))
     if group == SAMPLING:  # its own cases show a fault most plainly, and the plainest come first
         failed = [r for r in results if group in r.findings and r.probe.group == group] + failed
-    examples: dict[object, Result] = {}
+    ways: dict[object, list[Result]] = {}
     for result in failed:
         finding, check = result.findings[group], result.probe.case.id.partition("/")[0]
-        examples.setdefault((finding.kind, check if group == RANGE else None), result)
-    return list(examples.values())
+        ways.setdefault((finding.kind, check if group == RANGE else None), []).append(result)
+    return list(ways.values())
 
 
 def _is_echo(failure: Failure, least: Result, earlier: Sequence[Failure]) -> bool:

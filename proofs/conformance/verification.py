@@ -1,10 +1,8 @@
 """Runs checks against a live implementation."""
 
 import shlex
-import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import groupby
 from typing import Any
 
@@ -23,7 +21,6 @@ _PRICES = {"crash": 1, "junk": 1, "hang": 4, "flood": 4, "start": 8}
 _CHECK_PATIENCE = 3
 _PATIENCE_WITHOUT_ANSWERS = 8
 _MOST_HANGS = 4
-_SHRINKING_SECONDS = 1.5  # for one failure, and twice that for all
 _LONGEST_INLINE_CASE = 1000
 _SEED_IGNORED = "every seed gave the same draws, so short runs could not be tested together"
 
@@ -140,13 +137,13 @@ class Verification:
             last = self._results[-1].probe
             result = replace(unanswered(last, error), stderr=self._implementation.stderr)
             self.record("exit", last.group, [result])
-        deadline = time.monotonic() + 2 * _SHRINKING_SECONDS
         has_answered = len(self._trouble) < self._asked
         failures = failures_of(
             self._results,
             self._examiner,
-            partial(self._shrink, deadline) if shrinks and has_answered else lambda r, _: r,
+            self._shrink if shrinks and has_answered else lambda r, _: r,
             self._replay,
+            words=[*self._flags, *self._plan.flags, *self._implementation.words],
             is_whole_suite=not is_part and LOGIC not in self._examiner.waived,
         )
         answers = (result.answer for result in self._results if result.answer)
@@ -164,14 +161,12 @@ class Verification:
         remedies = pins_to_drop(self._plan) + ["run the whole suite"] * is_part
         return earned(report, self._results, self._plan, self._examiner, remedies)
 
-    def _shrink(self, deadline: float, result: Result, group: str) -> Result:
+    def _shrink(self, result: Result, group: str) -> Result:
         if group == LOGIC and result.findings[group].kind in ("value", "shape"):
             self._implementation.stop()
             if (alone := self.examine(result.probe)).answer and not alone.findings:
                 return replace(result, is_right_alone=True)
-        # Each failure gets a little time even after the deadline, to cut off what follows it.
-        seconds = min(_SHRINKING_SECONDS, max(deadline - time.monotonic(), _SHRINKING_SECONDS / 3))
-        return shrink(result, group, self._plan, self.examine, seconds)
+        return shrink(result, group, self._plan, self.examine)
 
     def _replay(self, result: Result, least: Result) -> str:
         name, line = result.probe.case.id, least.probe.line

@@ -59,7 +59,7 @@ def verify(
         for check in progress(_named(checks, names) if names else checks):
             verification.run(check, is_named=bool(names))
         if search and not verification.has_failed and LOGIC not in examiner.waived:
-            from proofs.conformance.diagnosis.search import hunt
+            from proofs.conformance.search import hunt
 
             verification.record(
                 "search", LOGIC, hunt(plan, verification.examine, search), optional=True

@@ -286,6 +286,13 @@ class FlooredWeights(NormalisedDaily):
         self.state = [max(weight, 1e-100) for weight in self.state]
 
 
+@fault("hedge", "probabilities", "range", "pruned")
+class DropsSmallWeights(NormalisedDaily):
+    def update(self, costs):
+        super().update(costs)
+        self.state = [weight * (weight > 1e-100) for weight in self.state]
+
+
 @fault("mwu", "probabilities", "logic", "mixed")
 class Explores(Logs):
     def probabilities(self):
@@ -341,7 +348,7 @@ class GuardedDivision(Products):
         return [weight / (sum(self.state) + 1e-12) for weight in self.state]
 
 
-@fault("wm", "predictions", "range")
+@fault("wm", "predictions", "range", "reset")
 class ForgetsNowAndThen(Logs):
     def update(self, costs):
         super().update(costs)

@@ -10,9 +10,8 @@ import pytest
 from hypothesis import configuration
 from hypothesis import strategies as st
 
-from proofs.conformance import verify
+from proofs.conformance import search, verify
 from proofs.conformance.adapters.orphans import unwinding_on_signals
-from proofs.conformance.diagnosis import search
 from tests.conformance.learners import Logs
 
 HEDGE = Path(__file__).parents[2] / "docs" / "examples" / "hedge.py"

@@ -1,159 +1,138 @@
-"""Finds the known variant, if there is one, that gives all of an implementation's answers."""
+"""Finds the known variants, if there are any, that give all of an implementation's answers."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from proofs.conformance.adapters.answers import ROWS
-from proofs.conformance.diagnosis import variants
-from proofs.conformance.diagnosis.variants import Model, Scene, Variant
+from proofs.conformance.diagnosis.scenes import RIGHT, Family, MissingError, Model, Scene, Variant
 from proofs.conformance.judging import sampling
-from proofs.conformance.judging.examine import Result
-from proofs.conformance.suite.plan import Array
 from proofs.conformance.suite.truth import Truth
 
 _LIKELY = 18  # nats of surprise that a variant may leave in the draws
 _DECISIVE = 5  # nats by which one variant must beat another
 _FLOAT_NOISE = 1e-10
+_UNEXPLAINED = 1e-3  # the part of the worst error that a variant may leave
+_ROUND_DIGITS = 4  # a number that fits with so few is no coincidence
+_AMPLE = 4  # different errors, which no one number fits by coincidence
+_BRACKETS = 10
+_LONGEST_SOLVED = 5000  # days, each of which is replayed some hundreds of times
 
 
-def scenes_of(results: Iterable[Result]) -> list[Scene]:
-    return [Scene(result.truth, result.answer) for result in results if result.answer]
+class _Clue(NamedTuple):
+    """One wrong number in an answer."""
+
+    scene: Scene
+    field: str
+    place: int
+    error: float
+
+    def miss(self, variant: Variant) -> float:
+        modelled = self.scene.numbers(variant.model(self.scene))[self.field]
+        return float(modelled.flat[self.place] - self.scene.values[self.field].flat[self.place])
 
 
-def fitting(
-    scenes: Sequence[Scene], day: int | None, tolerance: float, *, draws: bool
-) -> list[Variant]:
-    """A variant for each cause that fits, the likeliest first. The first scene failed on `day`."""
-    settings, tolerance = scenes[0].settings, tolerance + _FLOAT_NOISE
-    if misfit(variants.RIGHT, scenes, tolerance, draws=draws) < math.inf:
-        return []  # the fault is in something that no model speaks of
-    named = list(variants.named_variants(settings))
-    fitted = [*variants.rate_variants(settings, _rate_seen(scenes)), *_mixtures(scenes)]
-    if day and day > 3:
-        unit = 10 ** (len(str(day)) - 1)
-        horizons = (day // unit * unit, 1 << day.bit_length() - 1, day - 2, day - 1)
-        fitted += map(variants.frozen_after, horizons)
-    # A rate taken from the answers is quick to fit, so it yields to a named variant.
-    scored: list[tuple[float, Variant]] = []
-    for handicap, tier in ((0, named), (2 * _DECISIVE, fitted)):
-        scored += [(misfit(v, scenes, tolerance, draws=draws) + handicap, v) for v in tier]
-    least, causes = min(score for score, _ in scored), dict[str, Variant]()
-    for score, variant in sorted(scored, key=lambda pair: pair[0]):
-        if score < least + _DECISIVE:
-            causes.setdefault(variant.cause, variant)
-    return list(causes.values())
+class Fitter:
+    """Holds variants to some scenes, of which the first is the failure to be explained."""
 
+    def __init__(self, scenes: Sequence[Scene], tolerance: float, *, draws: bool) -> None:
+        self._scenes, self._tolerance, self._draws = scenes, tolerance + _FLOAT_NOISE, draws
+        self._clues = [clue for scene in scenes for clue in self._clues_in(scene)]
+        # An error that barely passes the tolerance would otherwise be explained by anything.
+        worst = max((clue.error for clue in self._clues), default=math.inf)
+        self._precision = min(self._tolerance, worst * _UNEXPLAINED)
 
-def misfit(variant: Variant, scenes: Sequence[Scene], tolerance: float, *, draws: bool) -> float:
-    """Infinite unless the variant gives every answer; else how surprising it leaves the draws."""
-    is_silent = variant is not variants.RIGHT
-    pools: dict[Truth, sampling.Tally] = {}  # repeats of a case share their truth
-    with np.errstate(all="ignore"):
-        for scene in scenes:
+    def _clues_in(self, scene: Scene) -> Iterator[_Clue]:
+        """For each field, its worst errors."""
+        gaps = scene.gaps(scene.right, self._tolerance) if scene.result.findings else {}
+        for field in gaps.keys() & scene.numbers(scene.right).keys():
+            errors = np.nan_to_num(gaps[field], posinf=0).ravel()
+            for place in np.argsort(-errors)[: 2 * _AMPLE]:
+                if errors[place] > self._tolerance - _FLOAT_NOISE:
+                    yield _Clue(scene, field, int(place), float(errors[place]))
+
+    def best(self, candidates: Iterable[Variant | Family]) -> list[Variant]:
+        """A variant for each cause that fits, the likeliest first."""
+        if self.misfit(RIGHT) < math.inf:
+            return []  # the fault is in something that no model speaks of
+        listed = list(candidates)
+        scored = [(self.misfit(each), each) for each in listed if isinstance(each, Variant)]
+        # A number taken from the answers is quick to fit, so it yields to a plain variant.
+        if all(score for score, _ in scored):
+            families = (each for each in listed if isinstance(each, Family))
+            scored += [pair for family in families for pair in self._members(family)]
+        least, causes = min(score for score, _ in scored), dict[str, Variant]()
+        for score, variant in sorted(scored, key=lambda pair: pair[0]):
+            if score < least + _DECISIVE:
+                causes.setdefault(variant.cause, variant)
+        return list(causes.values())
+
+    def _members(self, family: Family) -> Iterator[tuple[float, Variant]]:
+        is_short = any(clue.scene.days <= _LONGEST_SOLVED for clue in self._clues)
+        is_solved = is_short and family.lowest < family.highest
+        for value in self._solutions(family) if is_solved else family.usual:
+            variant = family.at(value)
+            yield (misfit := self.misfit(variant)) + 2 * _DECISIVE, variant
+            if not misfit:
+                return
+
+    def _solutions(self, family: Family) -> Iterator[float]:
+        """Values that give the worst number of the smallest wrong answer, the round ones first."""
+        clue = min(self._clues, key=lambda clue: (clue.scene.days, -clue.error, clue.field))
+        is_ample = len({f"{clue.error:.6g}" for clue in self._clues}) >= _AMPLE
+
+        def side(value: float) -> str:
+            miss = clue.miss(family.at(value))
+            return "undefined" if math.isnan(miss) else "above" if miss > 0 else "below"
+
+        grid = np.geomspace(family.lowest, family.highest, _BRACKETS + 1).tolist()
+        for (low, start), (high, end) in pairwise((value, side(value)) for value in grid):
+            if start == end:
+                continue
+            for digits in (_ROUND_DIGITS, 14) if is_ample else (_ROUND_DIGITS,):
+                while high > low * (1 + 0.1 ** (digits + 1)):
+                    middle = math.sqrt(low) * math.sqrt(high)
+                    low, high = (middle, high) if side(middle) == start else (low, middle)
+                yield float(f"{high:.{digits}g}")
+
+    def misfit(self, variant: Variant) -> float:
+        """Infinite unless the variant gives every answer; else how surprising the draws are."""
+        is_silent = variant is not RIGHT
+        pools: dict[Truth, sampling.Tally] = {}  # repeats of a case share their truth
+        for scene in self._scenes:
             try:
                 model = variant.model(scene)
-            except KeyError:  # it hangs on a field that the answer lacks
+            except MissingError:
                 return math.inf
-            if not _fits(model, scene, tolerance):
+            if not scene.fits(model, self._tolerance, self._precision):
                 return math.inf
-            if draws and scene.answer.sampled and scene.n > 1:
-                if (counts := _tally(variant, model, scene, tolerance)) is None:
+            if self._draws and scene.answer.sampled and scene.n > 1:
+                if (counts := tally(model, scene, self._tolerance)) is None:
                     return math.inf
                 pool = pools.get(scene.truth)
                 pools[scene.truth] = (
                     pool + counts if pool and pool.events == counts.events else counts
                 )
-                if pools[scene.truth].surprises().max() > _LIKELY:
+                if not is_likely(pools[scene.truth]):
                     return math.inf
             # One that departs from the right rule only by allowing anything explains nothing.
-            is_silent = is_silent and _is_silent(model, scene, tolerance)
-    return math.inf if is_silent else sum(pool.surprises().max() for pool in pools.values())
+            is_silent = is_silent and not (scene.result.findings and self._departs(model, scene))
+        return math.inf if is_silent else sum(pool.surprises().max() for pool in pools.values())
+
+    def _departs(self, model: Model, scene: Scene) -> bool:
+        pairs = zip(model, scene.right, strict=True)
+        return any((abs(own - right) > self._precision).any() for own, right in pairs)
 
 
-def _is_silent(model: Model, scene: Scene, tolerance: float) -> bool:
-    right = variants.RIGHT.model(scene)
-    return not any((abs(a - b) > tolerance).any() for a, b in zip(model, right, strict=True))
-
-
-def _agree(got: Array, modelled: Array, tolerance: float) -> bool:
-    return bool((np.isnan(modelled) | (abs(got - modelled) <= tolerance)).all())
-
-
-def _fits(model: Model, scene: Scene, tolerance: float) -> bool:
-    values = scene.answer.values
-    wanted = {name: model.shown[: len(values[name])] for name in ROWS if name in values}
-    wanted |= {"expected_costs": model.daily_costs, "expected_cost": model.daily_costs.sum()}
-    for name in wanted.keys() & values.keys():
-        scale = scene.days if name == "expected_cost" else 1
-        if not _agree(values[name], wanted[name], scale * tolerance):
-            return False
-    if not scene.settings.votes:
-        return True
-    leads = 1 - 2 * (model.acting * scene.costs).sum(axis=1)
-    must_err, may_err = leads < -tolerance, ~(leads > tolerance)
-    if "predictions" in values:
-        erred = scene.erred[:, 0]
-        return bool(((must_err <= erred) & (erred <= may_err)).all())
-    return "mistakes" not in values or bool(must_err.sum() <= values["mistakes"] <= may_err.sum())
-
-
-def _tally(variant: Variant, model: Model, scene: Scene, tolerance: float) -> sampling.Tally | None:
-    shares = model.acting
-    if variant.cause == "truncated" and "choices" in scene.answer.values:
-        shares = np.where(np.isnan(shares), scene.chosen, shares)  # no weight is left to draw by
-    if np.isnan(shares).any() or sampling.impossible(scene.truth, scene.answer):
+def tally(model: Model, scene: Scene, tolerance: float) -> sampling.Tally | None:
+    """The draws against the model's shares, or None if these could not have given them."""
+    is_void = scene.days < scene.horizon or np.isnan(model.acting).any()
+    if is_void or sampling.impossible(scene.truth, scene.answer):
         return None
-    return sampling.tally(scene.truth, scene.answer, shares, tolerance)
+    return sampling.tally(scene.truth, scene.answer, model.acting, tolerance)
 
 
-def _first_updates(scenes: Iterable[Scene]) -> Iterator[tuple[Scene, float, float]]:
-    """Where day one spares one expert and costs another ±1: that cost, and the ratio after it."""
-    for scene in scenes:
-        rows, costs = _first_rows(scene), scene.costs[0]
-        spared, hit = np.flatnonzero(costs == 0), np.flatnonzero(abs(costs) == 1)
-        is_updated = scene.truth.updated is None or scene.truth.updated[0]
-        if rows is not None and len(rows) > 1 and spared.size and hit.size and is_updated:
-            with np.errstate(all="ignore"):
-                changes = rows[1] / rows[0]
-                ratio = float(changes[hit[0]] / changes[spared[0]])
-            if 0 <= ratio < math.inf and scene.rate:
-                yield scene, float(costs[hit[0]]), ratio
-
-
-def _first_rows(scene: Scene) -> Array | None:
-    """With two experts and two days, what was paid in all gives the second day's shares away."""
-    values, costs = scene.answer.values, scene.costs
-    paid = values.get("expected_cost", values.get("expected_costs"))
-    if (
-        scene.answer.rows is not None
-        or paid is None
-        or costs.shape != (2, 2)
-        or not np.ptp(costs[1])
-    ):
-        return scene.answer.rows
-    second = paid.sum() - scene.truth.daily_costs[0]
-    share = (second - costs[1, 0]) / (costs[1, 1] - costs[1, 0])
-    return np.array([scene.truth.shares[0], [1 - share, share]])
-
-
-def _rate_seen(scenes: Iterable[Scene]) -> tuple[float, float] | None:
-    for scene, cost, ratio in _first_updates(scenes):
-        if scene.settings.algorithm != "hedge":
-            return scene.rate, (1 - ratio) / cost
-        if ratio:
-            return scene.rate, -math.log(ratio) / cost
-    return None
-
-
-def _mixtures(scenes: Sequence[Scene]) -> Iterator[Variant]:
-    """A mixture shrinks every share's distance from 1/n by the same factor."""
-    scene = scenes[0]
-    if (rows := scene.answer.rows) is not None:
-        right = scene.truth.shares[: len(rows)] - 1 / scene.n
-        place = np.argmax(abs(right))
-        if abs(right.flat[place]) > 1e-3:
-            share = 1 - (rows.flat[place] - 1 / scene.n) / right.flat[place]
-            if 0 < share < 1:
-                yield variants.mixed(float(share))
+def is_likely(counts: sampling.Tally | None) -> bool:
+    return counts is not None and bool(counts.surprises().max() <= _LIKELY)

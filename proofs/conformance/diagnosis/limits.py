@@ -1,72 +1,204 @@
-"""Explains a failure by the day on which a plain product of factors leaves the range of floats."""
+"""Explains a failure by replaying the rule in plain floats, until they run out of range."""
 
-import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from proofs.conformance.adapters.answers import Answer
-from proofs.conformance.diagnosis.variants import Scene
-from proofs.conformance.findings import Finding
+from proofs.conformance.adapters.answers import shares_of_logs
+from proofs.conformance.diagnosis.evidence import Evidence, Found
+from proofs.conformance.diagnosis.fitting import is_likely, tally
+from proofs.conformance.diagnosis.scenes import Model, Scene, normalised
 from proofs.conformance.judging.examine import Result
 from proofs.conformance.suite.plan import Array
+from proofs.conformance.suite.probes import RANGE
 
 _CURE = "keep logarithms, and subtract the largest before taking exponentials"
-_EARLY = 12  # nats: a sum of weights, or a product on the way, overflows before a weight does
+_UNEXPLAINED = 0.02  # the part of the error that may be put down to how the last bits round
+_PLAIN_TO_SEE = 30  # an error in the total cost that would have failed a case, even in samples
 
 
-def out_of_range(failure: Result, finding: Finding) -> Iterator[tuple[str, str]]:
-    """The causes that fit, likeliest first. The answers were right until the day of `finding`."""
-    scene = Scene(failure.truth, failure.answer or Answer({}, {}, False, False))
-    if scene.settings.algorithm == "halving" or scene.settings.doubling or finding.day == 1:
+class _Replay(NamedTuple):
+    """Weights, as some way of computing them would leave them."""
+
+    scene: Scene
+    weights: Array
+    factors: Array
+
+    @property
+    def lost(self) -> Array:
+        """The rows that make no distribution."""
+        totals = self.weights.sum(axis=1)
+        return np.asarray(~(np.isfinite(totals) & (totals > 0)))
+
+    @property
+    def shares(self) -> Array:
+        return normalised(self.weights).astype(float)
+
+
+def _never_rescaled(scene: Scene, factors: Array) -> Array:
+    return np.cumprod(np.vstack([np.exp(scene.start).astype(factors.dtype), factors]), axis=0)
+
+
+def _from_shares(scene: Scene, factors: Array) -> Array:
+    return np.cumprod(np.vstack([scene.right.shown[0].astype(factors.dtype), factors]), axis=0)
+
+
+def _unshifted(scene: Scene, factors: Array) -> Array:
+    return np.asarray(np.exp(scene.log_weights(scene.logs())).astype(factors.dtype))
+
+
+def _normalised_daily(scene: Scene, factors: Array) -> Array:
+    rows = [scene.right.shown[0].astype(factors.dtype)]
+    for daily in factors:
+        rows.append(rows[-1] / rows[-1].sum() * daily)
+    return np.array(rows)
+
+
+def _logs_of_factors(scene: Scene, factors: Array) -> Array:
+    return shares_of_logs(scene.log_weights(np.log(factors)))
+
+
+_Way = Callable[[Scene, Array], Array]
+_WAYS: tuple[_Way, ...] = (
+    *(_logs_of_factors, _normalised_daily),  # first, since these need no fallback to fit
+    *(_never_rescaled, _from_shares, _unshifted),
+)
+_CRASHES: tuple[Callable[[_Replay], Any], ...] = (
+    lambda replay: not replay.factors.all() or np.isinf(replay.factors).any(),
+    lambda replay: replay.lost.any(),
+    lambda replay: replay.lost[:-1].any(),  # the last row need not be worked out
+    lambda replay: not replay.weights.all(),
+)
+
+
+def out_of_range(evidence: Evidence) -> Found:
+    """The way of computing that comes nearest to the answer, if any comes near."""
+    settings, kinds = evidence.failure.probe.case.settings, ("value", "draws", "label", "index")
+    if evidence.group != RANGE or evidence.finding.kind not in (*kinds, "crash"):
         return
-    factors = scene.logs()
-    logs = scene.truth.log_weights(factors)[: (finding.day or scene.days) + 1]
-    top = logs.max(axis=1)
-    behind = top - logs.min(axis=1)
-    is_lost = not failure.answer or not all(
-        np.isfinite(v).all() for v in scene.answer.values.values()
-    )
-    for kind, note in ((np.float64, ""), (np.float32, " in single precision")):
-        limits = np.finfo(kind)
-        normal, highest = -math.log(limits.smallest_normal), math.log(limits.max)
-        zero = math.log(2) - math.log(limits.smallest_subnormal)
-        if note and max(abs(top).max(), behind.max()) > zero + _EARLY:
-            break
-        cause = "single-precision" if note else None
-        # A lost weight shows only once it should be back, or comes back from the least float.
-        has_parted = behind.max() > normal and behind[-1] < normal / 7
-        if top.max() > highest - _EARLY and (is_lost or not has_parted):
-            yield cause or "overflow", f"a weight overflowed{note} {_when(top, highest)}: {_CURE}"
-        if top.min() < -normal and (is_lost or not has_parted):
-            never_zero = factors.min() > math.log(1 / 2)
-            if never_zero and not is_lost:
-                text = f"the weights became subnormal{note} {_when(-top, normal)}, and stuck there"
-                yield cause or "subnormal", f"{text}: {_CURE}"
-            text = f"every weight underflowed{note} {_when(-top, zero)}"
-            if scene.settings.algorithm == "hedge":
-                sure = "the exponential is" if never_zero else "the product, or the exponential, is"
-                text += f", since {sure} not shifted"
-            yield cause or "all-underflow", f"{text}: {_CURE}"
-        if has_parted:
-            text = f"a weight underflowed{note} {_when(behind, zero)}"
-            yield cause or "one-underflow", f"{text}, and did not come back as it should: {_CURE}"
-    if (rows := scene.answer.rows) is not None and _has_floor(rows[: len(logs)], factors):
-        floor = rows[: len(logs)].min()
-        yield "floor", f"weights have a floor near {floor:.0e}, so an expert comes back early"
+    if settings.algorithm == "halving" or settings.doubling:
+        return
+    for kind in (np.float64, np.float32):
+        found = [pair for way in _WAYS for pair in _explained(evidence, way, kind)]
+        if found:
+            cause, text = min(found, key=lambda pair: pair[0])[1]
+            is_single = kind is np.float32
+            yield (
+                ("single-precision", f"in single precision, {text}") if is_single else (cause, text)
+            )
 
 
-def _has_floor(rows: Array, factors: Array) -> bool:
-    floor, weights = rows.min(), rows[0]
-    for row, daily in zip(rows[1:], np.exp(factors), strict=False):
-        weights = weights * daily
-        weights = np.maximum(weights / weights.sum(), floor)
-        if not np.allclose(row, weights, 1e-3, 0):
-            return False
-    return bool(0 < floor < 1e-9)
+def _explained(evidence: Evidence, way: _Way, kind: Any) -> Iterator[tuple[float, tuple[str, str]]]:
+    """How much of the error is left unexplained, and the cause.
+
+    The shrunk case's error is often no more than rounding, so it is the original answer that has
+    to be given again. And no case that passed may go plainly wrong.
+    """
+
+    def replay(result: Result) -> _Replay:
+        scene = Scene(result)
+        factors = np.exp(scene.applied(scene.logs())).astype(kind)
+        return _Replay(scene, way(scene, factors), factors)
+
+    shrunk, others = replay(evidence.failure), evidence.of(RANGE)[1:]
+    whole, day = replay(evidence.original), evidence.finding.day
+    if not (event := _event(shrunk, whole, day, way)):
+        return
+    if evidence.finding.kind == "crash":
+        if _crashes_alike([shrunk, *map(replay, others)]):
+            yield 0, event
+    elif (
+        _goes_wrong(shrunk, evidence) and (left := _left(whole, evidence.tolerance)) < _UNEXPLAINED
+    ):
+        passed = (replay(result) for result in others if not result.findings)
+        if not any(map(_is_plainly_wrong, passed)):
+            yield round(left, 3), event
 
 
-def _when(depths: Array, limit: float) -> str:
-    """Row t holds what day t's update left."""
-    reached = np.flatnonzero(depths >= limit * (1 - 1e-12))
-    return f"on day {reached[0]:,}" if reached.size else f"by day {np.argmax(depths):,}"
+def _goes_wrong(shrunk: _Replay, evidence: Evidence) -> bool:
+    """Whether it fails when the implementation did, and not with a far shallower case as well."""
+    finding, scene = evidence.finding, shrunk.scene
+    rows = slice(finding.day - 1, finding.day) if finding.day and not finding.is_sampled else ...
+    if (abs(shrunk.shares - scene.right.shown)[rows] <= evidence.tolerance / 100).all():
+        return False
+    depth = np.ptp(scene.log_weights(scene.logs()), axis=1).max()
+    reach = -np.log(np.finfo(shrunk.factors.dtype).smallest_subnormal)
+    is_least = evidence.failure is not evidence.original and not finding.is_sampled
+    return not (is_least and shrunk.factors.dtype == np.float32 and depth > 1.2 * reach)
+
+
+def _event(replay: _Replay, whole: _Replay, day: int | None, way: _Way) -> tuple[str, str] | None:
+    """What has become of the weights by this day. Row t holds what day t's update left."""
+    weights, factors = replay.weights[:day], replay.factors[:day]
+    least = np.finfo(factors.dtype).smallest_normal
+
+    def when(*signs: Array) -> str:
+        return next(f"on day {np.argmax(rows):,}" for rows in signs if rows.any())
+
+    if ((factors < least) | np.isinf(factors)).any():
+        text = "one day's factor is too small or too large for a float, as the rate is large"
+        return "factor-range", f"{text}: add the exponent to a logarithm, and never form the factor"
+    if way is _logs_of_factors:
+        return None
+    if (overflown := np.isinf(weights.sum(axis=1))).any():
+        return "overflow", f"a weight, or their sum, overflowed {when(overflown)}: {_CURE}"
+    top, bottom = weights.max(axis=1), weights.min(axis=1)
+    if (top < least).any() and not whole.lost.any() and whole.factors.min() > 1 / 2:
+        text = f"the weights became subnormal {when(top < least)}, and stuck there"
+        return "subnormal", f"{text}: {_CURE}"
+    if (top < least).any():
+        return "all-underflow", f"every weight underflowed {when(top == 0, top < least)}: {_CURE}"
+    if (bottom < least).any():
+        text = f"a weight underflowed {when(bottom == 0, bottom < least)}"
+        return "one-underflow", f"{text}, and did not come back as it should: {_CURE}"
+    return None
+
+
+def _crashes_alike(replays: Sequence[_Replay]) -> bool:
+    """Whether some mishap befalls the weights in just those cases that crashed."""
+    crashed = [replay.scene.result.answer is None for replay in replays]
+    return any([bool(mishap(replay)) for replay in replays] == crashed for mishap in _CRASHES)
+
+
+def _is_plainly_wrong(replay: _Replay) -> bool:
+    scene = replay.scene
+    errors = scene.model(replay.shares).daily_costs - scene.right.daily_costs
+    return bool(abs(np.nansum(errors)) > _PLAIN_TO_SEE)
+
+
+def _left(replay: _Replay, tolerance: float) -> float:
+    """The part of the answer's error that these weights do not account for.
+
+    With no distribution left, code gives no number, or falls back on something fixed.
+    """
+    scene, lost, shares = replay.scene, replay.lost, replay.shares
+    if (broken := _broken_rows(scene)) is not None:
+        # Those of a total are unknown. Otherwise the way that breaks on the very day is the best.
+        is_accounted = lost.any() and lost[broken].all()
+        return abs(broken[:1] - lost.argmax()).sum() / 1000 if is_accounted else 1
+    first = (scene.expert == 0).astype(float)
+    fallbacks = [np.full(scene.n, 1 / scene.n), first, first[::-1], shares[lost.argmax() - 1]]
+    fallbacks += [0 * first] * bool(scene.numbers(scene.right))
+    models = [scene.model(np.where(lost[:, None], row, shares)) for row in fallbacks]
+    for label in (0, 1) if scene.settings.takes_advice else ():
+        saying = (scene.advice == label) * 1.0
+        saying = saying - (1 - saying) if scene.settings.votes else normalised(saying + 1e-300)
+        models.append(models[0]._replace(acting=np.where(lost[:-1, None], saying, shares[:-1])))
+    if scene.answer.only_sampled:
+        return 0 if any(is_likely(tally(model, scene, tolerance)) for model in models) else 1
+
+    def error(model: Model) -> Any:
+        return np.sum([gaps.sum() for gaps in scene.gaps(model, tolerance).values()])
+
+    return float(min(map(error, models)) / error(scene.right))
+
+
+def _broken_rows(scene: Scene) -> Array | None:
+    """Where the answer has what is no number, label or index, if it has any."""
+    for name, values in scene.values.items():
+        valid = {"predictions": np.arange(2), "choices": scene.expert}.get(name)
+        broken = ~(np.isfinite(values) if valid is None else np.isin(values, valid))
+        if broken.any():
+            return np.nonzero(broken)[0] if values.ndim else np.zeros(0, int)
+    return None

@@ -1,6 +1,8 @@
-"""Makes a failing case as small and as plain as it can be while it fails in the same way."""
+"""Makes a failing case as small and as plain as it can be while it fails in the same way.
 
-import time
+It stops on a count of its work, never on a clock, so that two runs give one report.
+"""
+
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
@@ -13,7 +15,8 @@ from reference.errors import InputError
 from reference.settings import Settings
 
 _MOST_ASKS = 250
-_MOST_CELLS = 600_000  # over all of them
+_MOST_CELLS = 400_000  # over all of them
+_ASKS_FOR = {"crash": 4, "junk": 4, "flood": _MOST_ASKS, "hang": _MOST_ASKS}  # these take longer
 _SHORT = 48  # days, or entries, that are worth trying one at a time
 
 
@@ -21,14 +24,12 @@ class _SpentError(Exception):
     pass
 
 
-def shrink(
-    result: Result, group: str, plan: Plan, examine: Callable[[Probe], Result], seconds: float
-) -> Result:
+def shrink(result: Result, group: str, plan: Plan, examine: Callable[[Probe], Result]) -> Result:
     """What the plan pins stays as it is."""
     kind = result.findings[group].kind
     if result.is_pooled or kind in ("start", "hang", "flood"):
         return result
-    shrinker = _Shrinker(result, group, plan, examine, time.monotonic() + seconds)
+    shrinker = _Shrinker(result, group, plan, examine)
     try:
         if kind == "draws":
             shrinker.run_on_draws()
@@ -50,15 +51,10 @@ def _dated(result: Result, group: str, plan: Plan) -> Result:
 
 class _Shrinker:
     def __init__(
-        self,
-        result: Result,
-        group: str,
-        plan: Plan,
-        examine: Callable[[Probe], Result],
-        deadline: float,
+        self, result: Result, group: str, plan: Plan, examine: Callable[[Probe], Result]
     ) -> None:
         self.best, self._group, self._plan, self._examine = result, group, plan, examine
-        self._deadline, self._asks, self._cells = deadline, 0, 0
+        self._asks, self._cells = 0, 0
 
     @property
     def days(self) -> int:
@@ -104,16 +100,13 @@ class _Shrinker:
         if settings.algorithm == "halving" and table.any(axis=0).all():
             return False
         self._asks, self._cells = self._asks + 1, self._cells + table.size
-        if (
-            self._asks > _MOST_ASKS
-            or self._cells > _MOST_CELLS
-            or time.monotonic() > self._deadline
-        ):
+        if self._asks > _MOST_ASKS or self._cells > _MOST_CELLS:
             raise _SpentError
         try:
             result = self._examine(probe)
         except InputError:  # the algorithm is not defined on it
             return False
+        self._asks += sum(_ASKS_FOR.get(each.kind, 0) for each in result.findings.values())
         found = result.findings.get(self._group)
         if not found or found.kind != self.best.findings[self._group].kind:
             return False

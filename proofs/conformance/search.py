@@ -1,46 +1,33 @@
 """A hunt with Hypothesis for a failing case that the suite lacks."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 
-import numpy as np
 from hypothesis import Phase, given
 from hypothesis import strategies as st
 
 from proofs.conformance.judging.examine import Result
 from proofs.conformance.judging.sampling import MOST_ANSWERS
-from proofs.conformance.suite import patterns
 from proofs.conformance.suite.checks import Family, fit
-from proofs.conformance.suite.patterns import Draft
-from proofs.conformance.suite.plan import GRID, Plan
+from proofs.conformance.suite.patterns import RATES, Draft
+from proofs.conformance.suite.plan import Plan
 from proofs.conformance.suite.probes import LOGIC, Probe
-from proofs.search.drawing import no_folder, quietly
+from proofs.search.drawing import no_folder, quietly, tables
 
 _FAMILY = Family("search", LOGIC, lambda _: iter(()), "whatever the suite misses")
 _BATCH = 100
 
 
 def _drafts(plan: Plan) -> st.SearchStrategy[Draft]:
-    """Stretches of equal rows, since faults hide in long leads, ties and reversals."""
-    lowest = -GRID if plan.signed else 0
-    steps = st.sampled_from([0, GRID])
+    costs = st.sampled_from([0.0, 1.0])
     if not plan.template.takes_advice:
-        steps |= st.integers(lowest, GRID) | st.integers(lowest // 4096, 16).map(lambda k: k * 4096)
-    rates = st.sampled_from(patterns.RATES) | st.integers(1, GRID // 2).map(lambda k: k / GRID)
-    lengths = st.just(1) | st.integers(1, 40)
-
-    def of_width(n: int) -> st.SearchStrategy[Draft]:
-        stretch = st.tuples(lengths, st.lists(steps, min_size=n, max_size=n))
-        return st.builds(_draft, st.lists(stretch, min_size=1, max_size=10), rates)
-
+        lowest = -1 if plan.signed else 0
+        costs |= st.floats(lowest, 1) | st.integers(16 * lowest, 16).map(lambda steps: steps / 16)
+    rates = st.sampled_from(RATES) | st.floats(2**-16, 1 / 2)
     widths = st.just(min(plan.n, 40)) if plan.n else st.integers(2, 6) | st.integers(2, 40)
-    return widths.flatmap(of_width)
-
-
-def _draft(stretches: Sequence[tuple[int, list[int]]], rate: float) -> Draft:
-    return Draft("", np.asarray(patterns.blocks(*stretches) / GRID), rate)
+    return st.builds(Draft, st.just(""), widths.flatmap(lambda n: tables(n, costs)), rates)
 
 
 def _endless(strategy: st.SearchStrategy[Draft]) -> Iterator[Draft]:

@@ -1,0 +1,262 @@
+"""Causes that show in the pattern of the failures, or in the form of the answers."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from proofs.conformance.adapters.answers import FIELDS, ROWS, double, shares_of_logs
+from proofs.conformance.diagnosis.evidence import Evidence, Found
+from proofs.conformance.diagnosis.relatives import NOT_COVERED, RULE_FILE
+from proofs.conformance.diagnosis.scenes import Scene, scenes_of
+from proofs.conformance.findings import counted, shown
+from proofs.conformance.suite.plan import Array
+from proofs.conformance.suite.probes import LOGIC, RANGE, SAFE_NATS, SAMPLING
+from reference.errors import InputError
+
+_FEW_EXPERTS = 10
+_TELLING_DAYS = 10  # on which a pattern holds that the right rule would break
+_NOISE = 1e-8
+
+
+def size(evidence: Evidence) -> Found:
+    """Failures that hang on nothing but the number of experts."""
+    if evidence.group != LOGIC or not evidence.is_whole_suite:
+        return
+    results = evidence.of(LOGIC)
+    wrong = {r.probe.case.settings.n for r in results if LOGIC in r.findings}
+    right = {r.probe.case.settings.n for r in results} - wrong
+    if wrong == {1} and right:
+        yield "one-expert", "it fails with one expert, and only then (answer with skip to refuse)"
+    step = math.gcd(*wrong)
+    if len(wrong) > 2 and step > 1 and right and all(n % step for n in right):
+        yield "size", f"it fails just where the number of experts is a multiple of {step}"
+    if min(wrong) > _FEW_EXPERTS and (fewer := [n for n in right if n < min(wrong)]):
+        text = f"every case with up to {max(fewer):,} passes, and one with {min(wrong):,} fails"
+        if max(right) < min(wrong):
+            yield "size", f"it cannot take many experts: {text}"
+        yield "size", f"it fails with some numbers of experts, {shown(sorted(wrong))}: {text}"
+
+
+def horizon(evidence: Evidence) -> Found:
+    """Crashes that hang on nothing but the number of days."""
+    results = evidence.of(LOGIC)
+    if evidence.group != LOGIC:
+        results += evidence.of(RANGE)
+        # Without a failure at ordinary weights, the long runs may have failed for their range.
+        if not any(r.findings and r.truth.extremes()[-1] <= SAFE_NATS for r in evidence.results):
+            return
+    right = {result.probe.days for result in results if not result.findings}
+    wrong = {result.probe.days for result in results if result.findings}
+    if evidence.failure.answer or not evidence.is_whole_suite or not right or right & wrong:
+        return
+    start = "the horizon looks hard-coded, which --days allows for"
+    if len(right) == 1 and right != {1}:  # with one day, one row is a row a day
+        yield "horizon", f"{start}: only runs of {counted(min(right), 'day')} work"
+    if min(wrong) > max(right) > 1:
+        yield "horizon", f"{start}: runs of {min(wrong):,} days fail, and shorter ones pass"
+
+
+def lengths(evidence: Evidence) -> Found:
+    results = [result for result in evidence.of(LOGIC) if result.lengths]
+    if evidence.finding.kind != "shape" or len({r.probe.days for r in results}) < 3:
+        return
+    for name in (name for name in FIELDS if name in results[0].lengths):
+        found = np.array([result.lengths.get(name, -1) for result in results])
+        if (found == [result.probe.days - 1 for result in results]).all():
+            yield "last-day", "a day is missing from every answer, as when the last day is skipped"
+        if (found == 1).all():
+            yield "layout", f"{name} has one entry for the whole run, and needs one for each day"
+        if (found == [result.probe.case.settings.n for result in results]).all():
+            text = "as when only the last day's are given, or the table is transposed"
+            yield "layout", f"{name} has an entry for each expert, not for each day, {text}"
+        if (found == found[0]).all():
+            yield "horizon", f"the horizon is hard-coded: {name} always has length {found[0]:,}"
+
+
+def labels(evidence: Evidence) -> Found:
+    failure, finding = evidence.failure, evidence.finding
+    if finding.kind == "label" and failure.probe.case.settings.votes:
+        tolerance = evidence.examiner.tolerance
+        scenes = [Scene(result) for result in evidence.of(LOGIC)]
+        said = [(s.answer.values.get("predictions", np.zeros(s.days)), s) for s in scenes]
+        if not any(s.truth.sides(tolerance)[~np.isin(p, (0, 1))].any() for p, s in said):
+            yield "tie-label", "a tie gives a third label; either 0 or 1 will do"
+        if all(np.isin(predictions, (-1, 1)).all() for predictions, _ in said):
+            yield "signed-labels", "down is given as −1; it must be 0"
+    if finding.kind == "index" and evidence.group == SAMPLING:
+        scenes = [s for s in scenes_of(evidence.results) if "choices" in s.answer.values]
+        if all(np.isin(s.answer.values["choices"], s.expert + 1).all() for s in scenes):
+            yield "non-index", "the choices count experts from 1; they must count from 0"
+        yield "non-index", f"the sampler returns {finding.got}, which is not an expert's index"
+
+
+def unnormalised(evidence: Evidence) -> Found:
+    if evidence.finding.field != "probabilities":
+        return
+    days: set[int] = set()
+    for scene in scenes_of(evidence.of(LOGIC)):
+        if (rows := scene.values.get("probabilities")) is not None:
+            totals = rows.sum(axis=1, keepdims=True)
+            if not np.allclose(rows, totals * scene.truth.shares[: len(rows)], 1e-9, 1e-9):
+                return
+            days.update(np.flatnonzero(abs(totals - 1) > 1e-6))
+    if days == {0}:
+        yield "day-one", "day one is not normalised: the probabilities must start at 1/n"
+    elif days:
+        yield "unnormalised", "the probabilities are in proportion, but do not sum to 1"
+
+
+def blending(evidence: Evidence) -> Found:
+    """Code that takes forecasts, or that gives the mean of the advice."""
+    finding, settings = evidence.finding, evidence.failure.probe.case.settings
+    advice = f"A blend of real-valued forecasts is checked with {evidence.command('ewa')}"
+    if finding.kind == "crash" and finding.message.endswith("KeyError: 'forecasts'"):
+        yield "blend", f"it looks for forecasts, which these cases lack. {advice}"
+    if finding.kind != "label" or not settings.takes_advice:
+        return
+    scenes = [scene for scene in scenes_of(evidence.of(LOGIC)) if "predictions" in scene.values]
+    said = np.concatenate([scene.values["predictions"] for scene in scenes])
+    least = np.concatenate([scene.advice.min(axis=1) for scene in scenes])
+    most = np.concatenate([scene.advice.max(axis=1) for scene in scenes])
+    if np.allclose(said, said.clip(least, most)) and len(np.unique(said)) > _TELLING_DAYS:
+        yield "blend", f"each prediction is some mean of the advice, not a vote. {advice}"
+
+
+def laziness(evidence: Evidence) -> Found:
+    settings = evidence.failure.probe.case.settings
+    if not settings.votes or evidence.finding.kind != "value":
+        return
+    for result in [evidence.failure, *evidence.of(LOGIC)[1:]]:
+        if result.answer is None:
+            return
+        case = result.probe.case
+        other = replace(case, settings=replace(case.settings, lazy=not settings.lazy))
+        try:
+            judged = evidence.examiner.assess(replace(result.probe, case=other), result.answer.raw)
+        except InputError:
+            return
+        if judged.findings or judged.skipped:
+            return
+    if settings.lazy:
+        yield "eager", "the weights change every day, not only on mistakes: drop --lazy"
+    text = "the weights change only on the algorithm's own mistakes"
+    yield "lazy", f"{text}. That is a valid variant, but another algorithm: verify it with --lazy"
+
+
+def precision(evidence: Evidence) -> Found:
+    scenes = scenes_of(evidence.of(LOGIC))
+    if evidence.finding.kind != "value" or not evidence.failure.answer:
+        return
+    real = (*ROWS, "expected_costs", "expected_cost")
+    wrong = [scene for scene in scenes[:40] if scene.result.findings]
+    raws = [scene.answer.raw[name] for scene in wrong for name in real if name in scene.values]
+    numbers = np.array([double(entry) for raw in raws for entry in np.ravel(np.array(raw, object))])
+
+    def is_within(tolerance: float) -> bool:
+        return all(scene.fits(scene.right, tolerance, tolerance) for scene in scenes)
+
+    for digits in range(2, 10):
+        is_rounded = numbers.size > 20 and (np.round(numbers, digits) == numbers).all()
+        if is_rounded and is_within(10.0**-digits):
+            yield "rounded", f"the numbers are rounded to {digits} decimals; print all their digits"
+    # A few small errors may be the start of any fault. Lost digits show in many cases.
+    if evidence.group != LOGIC or not is_within(2e-5) or is_within(1e-8):
+        return
+    if not numbers.size:
+        text = "only a narrow lead is misread, as with single precision or a margin for ties"
+        yield "narrow-lead", text
+    elif numbers.size > 20 and np.allclose(numbers.astype(np.float32), numbers, 1e-15, 0):
+        yield "single-precision", "the numbers are in single precision; use doubles"
+    elif len(wrong) > _TELLING_DAYS:
+        text = "the answers are right to about 6 digits only"
+        yield "single-precision", f"{text}, as with single precision or a short print format"
+
+
+def _slopes(xs: Array, ys: Array, weights: Array) -> tuple[Array, Array]:
+    """For each row, the slope of the weighted least squares line, and what that line misses."""
+    xs, ys = (v - np.average(v, 1, weights + 1e-300)[:, None] for v in (xs, ys))
+    spreads = (weights * xs * xs).sum(axis=1)
+    slopes = np.where(spreads > 1e-30, (weights * xs * ys).sum(axis=1) / spreads, 0)
+    return slopes, ys - slopes[:, None] * xs
+
+
+def _moves_one(rows: Array, scene: Scene) -> Array:
+    """The days on which all shares but one move along one line, whatever their experts cost."""
+    steps = np.diff(rows, axis=0)
+    chosen = scene.values.get("choices", np.argmax(abs(steps), axis=1))[: len(steps)]
+    others = scene.expert != chosen[:, None]
+    return np.asarray((abs(_slopes(rows[:-1], steps, others)[1]) * others).max(axis=1) < _NOISE)
+
+
+def bandit(evidence: Evidence) -> Found:
+    if evidence.finding.kind != "value" or evidence.failure.probe.case.settings.votes:
+        return
+    telling = 0
+    for scene in scenes_of(evidence.of(LOGIC)):
+        if (rows := scene.rows) is not None and len(rows) > 1 and np.isfinite(rows).all():
+            if not _moves_one(rows, scene).all():
+                return
+            moved = np.diff(rows, axis=0).any(axis=1)
+            telling += (moved & ~_moves_one(scene.right.shown[: len(rows)], scene)).sum()
+    if telling > _TELLING_DAYS:
+        text = (
+            "only one expert's cost counts each day, as in Exp3, which sees only the chosen one's"
+        )
+        yield "bandit", f"{text}. {NOT_COVERED}; otherwise every expert must be updated"
+
+
+def _is_rate_by_day(scenes: Sequence[Scene], since: Callable[[Array], Array]) -> bool:
+    """Whether each row is an earlier one times exp(−some rate of its own · the costs since)."""
+    telling = 0
+    for scene in scenes:
+        if (rows := scene.rows) is None or len(rows) < 2:
+            continue
+        earlier = since(np.arange(1, len(rows)))
+        totals = np.cumsum(np.vstack([np.zeros(scene.n), scene.costs]), axis=0)
+        costs, before = totals[1 : len(rows)] - totals[earlier], rows[earlier]
+        growth = np.nan_to_num(np.log(rows[1:] / before), posinf=0, neginf=0)
+        rates, _ = _slopes(-costs, growth, rows[1:] * (before > 0))
+        if not np.allclose(
+            shares_of_logs(np.log(before) - rates[:, None] * costs), rows[1:], 0, _NOISE
+        ):
+            return False
+        # With two levels of cost, any factor at all is that of some rate.
+        rates = rates[(np.diff(np.sort(costs), axis=1) > 0.01).sum(axis=1) > 1]
+        if rates.size and rates.min() > 0 and rates.max() > 1.01 * rates.min():
+            telling += rates.size
+    return telling > _TELLING_DAYS
+
+
+def changing_rate(evidence: Evidence) -> Found:
+    if evidence.finding.kind != "value":
+        return
+    scenes, command = scenes_of(evidence.of(LOGIC)), evidence.command(*RULE_FILE)
+    text = "this is Hedge at a rate that changes by the day, applied to {}. Write it as a rule file"
+    if _is_rate_by_day(scenes, np.zeros_like):
+        text = text.format("each expert's total cost")
+        anytime = evidence.command("anytime")
+        yield "changing-rate", f"{text}, for {command}; the rate η/√t is checked with {anytime}"
+    elif _is_rate_by_day(scenes, lambda days: days - 1):
+        text = text.format("that day's cost alone")
+        yield "daily-rate", f"{text}, for {command}"
+
+
+def restarts(evidence: Evidence) -> Found:
+    repeats = 0
+    for scene in scenes_of(evidence.of(SAMPLING)) if evidence.finding.kind == "draws" else ():
+        if (choices := scene.values.get("choices")) is not None:
+            unchanged = ~scene.costs[:-1].any(axis=1)
+            if np.diff(choices)[unchanged].any():
+                return
+            repeats += unchanged.sum()
+    if repeats > 100:
+        text = "the same weights always give the same choice"
+        yield "restarts", f"{text}, as when the generator restarts at each draw: seed it once"
+
+
+def history(evidence: Evidence) -> Found:
+    if evidence.failure.is_right_alone:
+        causes = "state is kept from case to case, the answers are out of step, or they are random"
+        yield "history", f"asked again on its own, this case is answered rightly: {causes}"

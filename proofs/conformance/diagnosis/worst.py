@@ -1,0 +1,57 @@
+"""The worst of a fault. Its first error is often tiny, and shrinking cuts off what follows."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from proofs.conformance.diagnosis.evidence import Evidence
+from proofs.conformance.diagnosis.scenes import Scene
+from proofs.conformance.findings import shown
+from proofs.conformance.judging.examine import Result
+
+
+class Worst(NamedTuple):
+    case: str  # its id, before any shrinking
+    field: str
+    day: int | None  # None for a total
+    error: float  # for a vote, the lead that it went against, as a share of the weight
+    got: str
+    expected: str
+
+    def __str__(self) -> str:
+        place = f"{self.day:,} of {self.case}" if self.day else f"that of {self.case}"
+        return f"{place}: got {self.got}, expected {self.expected}, off by {self.error:#.2g}"
+
+
+def worst_of(results: Iterable[Result], evidence: Evidence) -> Worst | None:
+    """The greatest error on any day, or failing that in a total. Draws and NaN have no size."""
+    if evidence.finding.kind != "value":
+        return None
+    tolerance = evidence.tolerance
+    with np.errstate(all="ignore"):
+        errors = [found for result in results for found in _errors(Scene(result), tolerance)]
+    return max(errors, key=lambda found: (bool(found.day), found.error), default=None)
+
+
+def _errors(scene: Scene, tolerance: float) -> Iterator[Worst]:
+    right = scene.numbers(scene.right)
+    for field, gaps in scene.gaps(scene.right, tolerance).items():
+        errors = np.nan_to_num(gaps, posinf=0)
+        place = np.unravel_index(np.argmax(errors), errors.shape)
+        if errors[place] <= tolerance or not (place or field in right):
+            continue
+        day, expert = place[:1], map(int, place[1:])
+        around, got = next(expert, 0), scene.values[field][day]
+        if field in right:
+            expected = right[field][day]
+        else:
+            expected = float(scene.right.acting[day] @ scene.advice[day] > 1 / 2)
+        yield Worst(
+            scene.result.probe.name,
+            field,
+            int(day[0]) + 1 if day else None,
+            float(errors[place]),
+            shown(got, around),
+            shown(expected, around),
+        )

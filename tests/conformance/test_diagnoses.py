@@ -1,0 +1,147 @@
+"""A diagnosis names the variant, says where a valid one is checked, and fits the evidence."""
+
+import math
+import re
+import time
+
+import pytest
+
+from proofs.conformance import verify, verify_trace
+from tests.conformance import faults, relatives
+from tests.conformance.learners import Logs
+
+RULE_FILE = "rule file, and check it with mwu verify RULE.py"
+
+
+class ClipsGains(Logs):
+    def factor(self, cost):
+        return super().factor(min(cost, 0))
+
+
+class AnyoneCarriesTheVote(Logs):
+    def vote(self, shares, advice):
+        return int(self.pay(shares, advice) > 0)
+
+
+def first_failure(learner, algorithm, fields="probabilities", **options):
+    return verify(learner.giving(fields), algorithm, **options).failures[0]
+
+
+@pytest.mark.parametrize(
+    ("learner", "fields", "cause", "words"),
+    [
+        (relatives.FixedShare, "probabilities", "share", "mwu verify share --alpha 0.03"),
+        (relatives.FixedShare, "expected_cost", "share", "mwu verify share --alpha 0.03"),
+        (
+            relatives.SharesWithOthers,
+            "weights",
+            "share-others",
+            "n − 1 other experts, with α = 0.03",
+        ),
+        (relatives.SharesOnlyTheOutput, "probabilities", "mixed", "never fed back"),
+        (relatives.Anytime, "probabilities", "anytime", "mwu verify anytime"),
+        (relatives.AnytimeADayLate, "expected_costs", "anytime-off-by-one", "mwu verify anytime"),
+        (relatives.AnytimeTuned, "probabilities", "anytime", "√(8 ln n / t)"),
+        (relatives.CubeRootOfTime, "probabilities", "changing-rate", "mwu verify RULE.py"),
+        (relatives.DailyRate, "expected_cost", "daily-rate", RULE_FILE),
+        (relatives.SlowDailyRate, "log_weights", "daily-rate", "mwu verify RULE.py"),
+        (relatives.Floored, "probabilities", "floor", "floor of 0.002 under each share"),
+        (relatives.Floored, "expected_cost", "floor", RULE_FILE),
+        (relatives.Optimistic, "probabilities", "optimistic", RULE_FILE),
+        (relatives.Discounted, "probabilities", "discounted", "0.99 times"),
+        (relatives.FromAPrior, "probabilities", "own-prior", "mwu verify hedge --prior 0.6666"),
+        (relatives.CautiousExp3, "probabilities", "bandit", "not yet covered"),
+        (relatives.CautiousExp3, "probabilities choices", "bandit", "not yet covered"),
+    ],
+)
+def test_a_relative_of_hedge_is_named_with_its_command(learner, fields, cause, words):
+    failure = first_failure(learner, "hedge", fields, skip=["range", "sampling"])
+    assert failure.cause == cause, failure
+    assert words in failure.diagnosis
+
+
+@pytest.mark.parametrize(
+    ("learner", "algorithm", "fields", "options", "words"),
+    [
+        (ClipsGains, "hedge", "weights", {"gains": True, "signed": True}, "gains that are clipped"),
+        (AnyoneCarriesTheVote, "wm", "predictions", {}, "compared with 0, not with half"),
+        (relatives.BlendsTheAdvice, "wm", "predictions", {}, "mwu verify ewa"),
+        (relatives.Exp3, "hedge", "choices", {"gains": True}, "this is Exp3"),
+    ],
+)
+def test_other_variants_are_named(learner, algorithm, fields, options, words):
+    assert words in first_failure(learner, algorithm, fields, skip="range", **options).diagnosis
+
+
+def test_code_that_wants_forecasts_is_sent_to_ewa():
+    [failure] = verify(lambda case: case["forecasts"], "hedge").failures
+    assert "mwu verify ewa" in failure.diagnosis
+
+
+def trace_of(learner, eta, fields, *runs):
+    rows = [list(row) for days, row in runs for _ in range(days)]
+    case = {"algorithm": "hedge", "n": 2, "eta": eta, "seed": 1, "costs": rows}
+    return case | learner.giving(fields)(case)
+
+
+@pytest.mark.parametrize(
+    ("learner", "fields", "eta"),
+    [
+        (relatives.FixedShare, "probabilities", 1),
+        (relatives.FixedShare, "expected_cost", 4),
+        (relatives.Floored, "expected_costs", 4),
+        (relatives.Anytime, "probabilities", 0.5),
+    ],
+)
+def test_no_underflow_is_reported_where_no_weight_is_small(learner, fields, eta):
+    trace = trace_of(learner, eta, fields, (round(790 / eta), (1, 1)), (15, (0, 1)))
+    [failure] = verify_trace(trace, "hedge").failures
+    assert failure.cause in (None, "share", "floor", "anytime"), failure
+
+
+class FallsBackOnUniform(faults.NeverRescaled):
+    def probabilities(self):
+        return super().probabilities() if sum(self.state) else [1 / self.n] * self.n
+
+
+@pytest.mark.parametrize("learner", [faults.NeverRescaled, faults.Unshifted, FallsBackOnUniform])
+@pytest.mark.parametrize("fields", ["probabilities", "expected_costs", "expected_cost"])
+def test_a_real_underflow_in_the_same_run_is_reported(learner, fields):
+    trace = trace_of(learner, 1, fields, (790, (1, 1)), (15, (0, 1)))
+    [failure] = verify_trace(trace, "hedge").failures
+    assert re.match("every weight underflowed on day 74[56]:", failure.diagnosis)
+
+
+class DeepFloor(Logs):
+    def update(self, costs):
+        super().update(costs)
+        self.state = [max(log, max(self.state) - 1000) for log in self.state]
+
+
+def test_a_floor_past_the_range_of_floats_is_no_underflow():
+    trace = trace_of(DeepFloor, 4, "probabilities", (300, (0, 1)), (320, (1, 0)))
+    [failure] = verify_trace(trace, "hedge").failures
+    assert "none falls over 1,000 nats behind" in failure.diagnosis
+
+
+def test_one_wrong_number_is_not_explained_by_a_number_fitted_to_it():
+    trace = trace_of(Logs, 1, "probabilities", (1, (0, 1)))
+    trace["probabilities"][1] = [1 / math.sqrt(2), 1 - 1 / math.sqrt(2)]
+    assert verify_trace(trace, "hedge").failures[0].diagnosis is None
+
+
+def test_the_worst_day_is_shown_beside_the_first():
+    failure = first_failure(faults.NormalisedDaily, "hedge", only="comeback")
+    assert failure.cause == "one-underflow"
+    assert failure.to_json()["worst"]["error"] == pytest.approx(1)
+    assert "at worst by 1.0\n" in str(failure)
+    assert f"worst day        {failure.worst.day:,} of comeback/" in str(failure)
+
+
+def test_a_slow_machine_gives_the_same_report(monkeypatch):
+    def report():
+        return verify(faults.NormalisedDaily.giving("weights"), "hedge", only="comeback").to_json()
+
+    quick, hours = report(), iter(range(0, 10**9, 3600))
+    monkeypatch.setattr(time, "monotonic", lambda: next(hours))
+    assert report() == quick
