@@ -7,9 +7,9 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
-from difflib import get_close_matches
 from fractions import Fraction
 from functools import lru_cache
+from os.path import commonprefix
 from typing import TYPE_CHECKING, Any
 
 from reference.algorithm import ALGORITHMS, Algorithm, kind_of
@@ -25,7 +25,6 @@ _TABLES = ("costs", "gains", "advice", "forecasts", "outcomes")
 FRAME = ("format", "id", "seed", "algorithm", "n", *_TABLES)  # a case's fields beside parameters
 # An algorithm that does not take one of these refuses it. Other fields are the user's own.
 _RESERVED = ("eta", "beta", "rule", "lazy", "ties", "doubling", "prior", "counts")
-_ALIKE = 0.8  # as difflib measures it: one slip in a name of four letters or more
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,15 +117,19 @@ def _settings(fields: Mapping[str, Any], kind: type[Algorithm]) -> Algorithm:
 def _check_spelling(fields: Mapping[str, Any], known: Any, slips_of: Any) -> None:
     """Refuses a known name in another letter case, and a slip in the name of a missing field."""
     missing = [name for name in slips_of if name not in fields]
-    for name in map(str, fields):
-        if name not in known and name not in FRAME:
-            folded = name.strip().lower()
-            if (
-                meant := [folded]
-                if folded in known
-                else get_close_matches(folded, missing, 1, _ALIKE)
-            ):
-                raise InputError(f"the case has {name!r}, which must be spelled {meant[0]!r}")
+    for name in (str(name) for name in fields if name not in known and name not in FRAME):
+        folded = name.strip().lower()
+        meant = [folded] if folded in known else [m for m in missing if _is_slip(folded, m)]
+        if meant:
+            raise InputError(f"the case has {name!r}, which must be spelled {meant[0]!r}")
+
+
+def _is_slip(typed: str, name: str) -> bool:
+    """One letter more, fewer or other, or two swapped. With another first, it is another word."""
+    same = len(commonprefix([typed, name]))
+    left, right = typed[same:], name[same:]
+    swapped = left[1::-1] + left[2:]
+    return same > 0 and (left[1:] in (right, right[1:]) or right[1:] == left or swapped == right)
 
 
 def case_with_options(
@@ -201,6 +204,6 @@ def _whole(value: Any) -> Any:
 
 def _required(fields: Mapping[str, Any], name: str) -> Any:
     if name not in fields:
-        near = get_close_matches(name, [str(field) for field in fields], 1, _ALIKE)
-        raise InputError(f"the case has no {name!r}" + (f", but has {near[0]!r}" if near else ""))
+        _check_spelling(fields, (), slips_of=[name])
+        raise InputError(f"the case has no {name!r}")
     return fields[name]

@@ -112,3 +112,40 @@ def test_options_fill_in_what_a_case_leaves_open():
 def test_options_that_contradict_are_refused(fields, algorithm, options):
     with pytest.raises(InputError, match=r"contradict|the case is for"):
         case_with_options(fields, algorithm, options)
+
+
+VOTED = {"algorithm": "wm", "n": 2, "beta": 0.5, "advice": [[0, 1]], "outcomes": [0]}
+SHARED = {"algorithm": "share", "n": 2, "eta": 1, "alpha": "1/3", "costs": [[0, 1]]}
+BLENDED = {"algorithm": "ewa", "n": 2, "eta": 1, "forecasts": [[3, 4]], "outcomes": [4.5]}
+
+
+@pytest.mark.parametrize(
+    ("case", "slip", "meant"),
+    [
+        (VOTED, "lazzy", "lazy"),
+        (VOTED, "tie", "ties"),
+        (VOTED, "lasy", "lazy"),
+        (VOTED, "Lazy ", "lazy"),
+        (VOTED, "count", "counts"),
+        (SHARED | {"algorithm": "hedge"}, "priors", "prior"),
+        (SHARED | {"algorithm": "hedge"}, "piror", "prior"),
+        (BLENDED, "rang", "range"),
+        (BLENDED, "los", "loss"),
+    ],
+)
+def test_a_slip_in_a_fields_name_is_refused(case, slip, meant):
+    with pytest.raises(InputError, match=f"{slip!r}, which must be spelled {meant!r}"):
+        Case.from_json(case | {slip: True})
+
+
+def test_the_users_own_fields_are_passed_over():
+    own = ["title", "meta", "note", "time", "date", "loss", "range", "mistakes", "predictions"]
+    assert Case.from_json(VOTED | dict.fromkeys(own, 1)).settings.beta == 0.5
+
+
+@pytest.mark.parametrize("fields", [SHARED, BLENDED | {"loss": "absolute", "range": [2, "9/2"]}])
+def test_the_newer_algorithms_round_trip(fields):
+    case = Case.from_json(fields)
+    again = Case.from_json(case.to_json())
+    assert (again.settings, again.to_json()) == (case.settings, case.to_json())
+    assert again.run().score.lower == case.run().score.lower

@@ -1,15 +1,20 @@
 """Enclosures hold the true value, by mpmath at a far higher precision, and decide exactly."""
 
+import decimal
+import math
 import operator
 from fractions import Fraction
 
+import gmpy2
 import mpmath
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reference import InputError, Real, UndecidedError, reals
-from reference.intervals import Interval
+from reference import Hedge, InputError, MultiplicativeWeights, Real, UndecidedError, tuned_rate
+from reference.arithmetic import reals
+from reference.arithmetic.intervals import UNSURE, Interval
 
 mp = mpmath.mp.clone()
 mp.prec = 1000
@@ -94,3 +99,53 @@ def test_outside_the_domain():
 def test_dividing_by_an_interval_around_zero_gives_no_bound():
     near_zero = Interval.around(Fraction(1, 3), 64) - Fraction(1, 3)
     assert not (Interval.around(1, 64) / near_zero).is_finite
+
+
+def one_day(costs, learner=MultiplicativeWeights):
+    return learner(2, "1/2").run([costs]).expected_cost
+
+
+@pytest.mark.parametrize("learner", [MultiplicativeWeights, Hedge])
+@pytest.mark.parametrize(
+    ("costs", "mean"), [([0.1, 0.2], 0.15), ([1e-30, 3e-30], 2e-30), ([0.1, -0.1], 0.0)]
+)
+def test_a_total_becomes_the_double_beside_it(learner, costs, mean):
+    assert repr(float(one_day(costs, learner))) == repr(mean)
+
+
+@given(fractions)
+def test_float_is_the_nearest_double_or_its_neighbour(value):
+    blurred = Real.of(value) + reals.ln(3) - reals.ln(3)
+    assert math.nextafter(float(blurred), float(value)) == float(value)
+
+
+def test_round_and_format():
+    cost = one_day([0.1, 0.2345])
+    assert (round(cost, 3), round(cost), round(10 * cost)) == (0.167, 0, 2)
+    assert (f"{cost:.3f}", f"{cost:>9.2e}", f"{cost:.1%}") == ("0.167", " 1.67e-01", "16.7%")
+    assert f"{cost}" == repr(cost)
+    assert abs(-cost) == cost
+
+
+def test_the_users_global_settings_change_nothing():
+    def answers():
+        learner = Hedge(2, np.float64(1 / 3))
+        learner.update(np.array([0.1234567890123456, 1e-9]))
+        learner.update(np.array([0.12345678, 1], np.float32))
+        cost = learner.expected_cost
+        return cost.lower, cost.upper, float(cost), f"{cost:.15f}", repr(cost), tuned_rate(7, 99)
+
+    usual = answers()
+    coarse = gmpy2.context(precision=10, round=gmpy2.RoundUp, emin=-20, emax=20)
+    with np.printoptions(legacy="1.13", precision=2), coarse, decimal.localcontext(prec=2):
+        assert answers() == usual
+
+
+@given(fractions, fractions, fractions, fractions, st.integers(-3, 4))
+def test_what_is_done_to_intervals_holds_what_is_done_to_their_points(a, b, c, d, whole):
+    left, right = (Interval.around(x, 64).hull(Interval.around(y, 64)) for x, y in ((a, b), (c, d)))
+    for x, y in ((a, c), (a, d), ((a + b) / 2, (c + d) / 2)):
+        for relation in (operator.lt, operator.le, operator.gt, operator.ge):
+            assert relation(left, right) in (relation(x, y), UNSURE)
+        if x or whole >= 0:
+            assert (power := left**whole).lower <= gmpy2.mpq(x**whole) <= power.upper
