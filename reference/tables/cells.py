@@ -17,7 +17,7 @@ _USUAL = "use up/down, 1/0, +1/-1, true/false, yes/no, y/n or ↑/↓, or give -
 _TYPOGRAPHY = str.maketrans({"−": "-", "–": "-", "\N{VARIATION SELECTOR-16}": None})
 NUMERAL = re.compile(r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?")
 # What programs write where they have no number.
-BROKEN = re.compile(r"#[\w/]+[!?]|#n/?\w|#+#|err:\d+|n/?a|<na>|nan|null|none|-?inf|[-?.]", re.I)
+BROKEN = re.compile(r"#\S+[!?]|#n/?\w|#+#|err:\d+|n/?a|<na>|nan|null|none|-?inf|[-?.]", re.I)
 
 
 def number(cell: Any) -> Fraction:

@@ -79,11 +79,12 @@ _NAMES = {
     "time": r"(?:t|time|time ?step|round|step|period|trial|iter|iteration|epoch|week|weekday|month"
     r"|year|tag|dia|data|zeit|temps|tiempo|hours?|minutes?|sec|seconds?|elapsed(?: time)?"
     rf"|trading day|day of \w+)(?: ?{_NUMBERED}| (?:utc|m?s|sec|seconds|min|h|hours|days))?",
-    "index": rf"(?:{_NUMBERED}|[in]|row|rownames|obs|level 0|index level 0)(?: ?{_NUMBERED})?",
+    "index": rf"(?:{_NUMBERED}|[in]|row|rownames|level 0|index level 0)(?: ?{_NUMBERED})?",
     "remarks": r"(?:note|remark|comment|description)s?",
     "outcome": r"outcomes?",
-    "result": r"y|(?:\w+ )*(?:outcomes?|results?|targets?|actuals?|truth|true|labels?|observed"
-    r"|observations?|reali[sz]ed|ergebnis|résultat|resultado)(?: \w+)*|answer|response|winner",
+    "result": r"(?:\w+ )*(?:\w*(?:outcome|result|truth|ergebnis)\w*|targets?|actuals?|true|labels?"
+    r"|observed|observations?|reali[sz]ed|résultat)(?: \w+)*"
+    r"|y|y test|y obs|obs|answer|response|winner|won|happened|occurred|resolution",
     "who": rf"(?:expert|model|forecaster|variable|arm|action|agent)(?: {_NUMBERED})?",
 }
 _TIMES = ("date", "day", "time")
@@ -133,7 +134,7 @@ def columns_of(header: list[str] | None, rows: list[list[str]], reading: Reading
     if not experts:
         raise InputError(f"none of the columns {reprlib.repr(names)} holds an expert")
     if not chosen:
-        _refuse_other_shapes(columns, rows, hints)
+        _refuse_other_shapes(columns, rows, hints if header else {})
     return columns
 
 
@@ -192,7 +193,9 @@ def _role(
     is_alone: bool,
 ) -> Role:
     """A `leading` column comes before any expert. It `is_alone` if none so far names the days."""
-    if hint == "remarks" and not all(map(is_value, sample or [""])):
+    if hint == "remarks" and not all(
+        cells.reads(cells.number, c) or is_value(c) for c in sample or [""]
+    ):
         return Role.UNUSED
     if not sample:
         return Role.BLANK if hint == "unnamed" else Role.EXPERT
@@ -222,7 +225,7 @@ def _role(
     beyond = sum(abs(number) > 1 for number in numbers)  # one stray number is a bad cost
     if named:
         is_count = is_whole and (is_distinct or is_sorted + insists + (beyond > 0) >= 2)
-        if beyond >= min(2, len(numbers)) or (
+        if (beyond >= min(2, len(numbers)) and (is_whole or is_sorted)) or (
             is_count and (beyond or (leading and hint != "date"))
         ):
             return naming
@@ -231,7 +234,10 @@ def _role(
     is_count = beyond >= 2 and (stamps or (counts and (min(numbers) <= 1 or is_long)))
     if (leading or is_alone) and (is_count or (hint == "no header" and numbers == [0, 1, 2])):
         return Role.DAY
-    ticks = is_long and len(steps) == 1 and min(steps) > 0
+    starts_at_zero = (
+        numbers[0] == 0 and len(numbers) > 2 and (len(numbers) > 3 or numbers[1] <= 0.1)
+    )
+    ticks = len(steps) == 1 and min(steps) > 0 and (is_long or starts_at_zero)
     return Role.DOUBT if leading and is_alone and ticks else Role.EXPERT
 
 
@@ -256,7 +262,8 @@ def _check_outcome(columns: Columns, hints: dict[int, str], reading: Reading) ->
             suspect,
         )
     # Experts that are all named alike, such as result_a and result_b, are no outcome.
-    if like and not len(like) == len(columns.experts) > 1:
+    are_alike = len(like) == len(columns.experts) > 1 and not any(names[i].isalpha() for i in like)
+    if like and not are_alike:
         raise OutcomeError(
             f"column {suspect!r} looks like an outcome, not like an expert's {reading.holds}: name "
             "the experts with --experts",
@@ -275,10 +282,13 @@ def _refuse_other_shapes(columns: Columns, rows: list[list[str]], hints: dict[in
     firsts = [cell for index in days for row in rows[:1] if (cell := row[index])]
     is_counted = columns.having(Role.DAY) and any(map(cells.NUMERAL.fullmatch, firsts))
     if len(headings) > 1 and not is_counted and not any(map(_is_calendar, firsts)):
-        has_names = firsts and not columns.having(Role.DAY) and not form_of(firsts[0]).readings
-        is_numbered = len(set(map(form_of, headings))) == 1 and form_of(headings[0]).readings
+        has_names = firsts and not columns.having(Role.DAY) and form_of(firsts[0]).words
+        forms = set(map(form_of, headings))
+        is_numbered = len(forms) == 1 and forms.pop().readings
         if all(map(_is_calendar, headings)) or (has_names and is_numbered):
             raise InputError(f"the header names days, {reprlib.repr(headings)}: {remedy}")
+        if firsts and "who" in (hints.get(days[0]), suggests(_stem(firsts[0]))):
+            raise InputError(f"column {names[days[0]]!r} says whose row each is: {remedy}")
     if len(columns.experts) <= 3:
         candidates = [i for i in (*days, *columns.experts) if hints.get(i) not in _TIMES]
         found = [i for i in candidates if any(_takes_turns(rows, day, i) for day in days)]
@@ -288,9 +298,12 @@ def _refuse_other_shapes(columns: Columns, rows: list[list[str]], hints: dict[in
 
 
 def _is_calendar(cell: str) -> bool:
-    word = re.sub(r"[\W\d_]+$", "", cell)
-    is_counted = len(word) > 1 and word != cell and suggests(word) in _TIMES
+    is_counted = 1 < len(_stem(cell)) < len(cell) and suggests(_stem(cell)) in _TIMES
     return is_counted or (form_of(cell).is_date and _is_day(cell))
+
+
+def _stem(name: str) -> str:
+    return re.sub(r"[\W\d_]+$", "", name[:80])
 
 
 def _recurs(rows: list[list[str]], index: int) -> bool:

@@ -167,6 +167,6 @@ class _Body:
                 return f"; {reprlib.repr(day)} is not a day like {example!r}: delete the row"
         if row.line == first.line and not self._layout.has_header:
             return "; if this row is a header, give --header"
-        if row.line == first.line and all(map(str.isidentifier, row.cells)) and len(row.cells) > 1:
+        if row.line == first.line and len(set(filter(str.isidentifier, padded))) == len(padded) > 1:
             return "; if this row is the header, put an empty line between it and the title"
         return "; to leave a column out, name the experts with --experts, or the days with --day"

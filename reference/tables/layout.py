@@ -138,14 +138,17 @@ def _split_head(
             return all(below.cells[0] for below in head if below.line > row.line)  # from pandas
         return any(suggests(name) in _HEADINGS for name in row.telling)
 
+    def is_day_cell(cell: str) -> bool:
+        return is_value(cell) or bool(cells.BROKEN.fullmatch(cell))
+
     def is_data(row: Row) -> bool:
         """Even in doubt: a bad row is then an error, where a title would be passed over."""
         filled = row.telling
         if len(row.cells) < width or len(filled) < min(width, 2):
             rest = filled[1:] if len(filled) > 1 and _starts_a_day(filled[0]) else filled
-            return all(map(is_value, rest))
+            return all(map(is_day_cell, rest))
         return not is_marked(row) and (
-            any(is_value(cell) or cells.BROKEN.fullmatch(cell) for cell in filled)
+            any(map(is_day_cell, filled))
             or _starts_a_day(row.cells[0])
             or len(set(filled)) == 1 < len(filled) == len(row.cells)
         )
@@ -223,7 +226,8 @@ def _refuse_doubtful_start(
         raise InputError(f"line {first.line} counts from 0, {_SAY_WHICH}")
     own, *below = [set(map(_places, row)) for row in numbers]
     places = set().union(*below)
-    is_unlike = places == {0} != own or (len(below) > 4 and places.isdisjoint(own))
+    is_telling = len(below) > 4 or (len(places) == 1 and numbers[0] == sorted(numbers[0]))
+    is_unlike = places == {0} != own or (is_telling and places.isdisjoint(own))
     if is_unlike and len(below) > 1 and len(set(numbers[0])) == len(numbers[0]) > 1:
         raise InputError(f"the numbers on line {first.line} are unlike the others, {_SAY_WHICH}")
     is_open = 0 not in columns.others and not reading.experts and len(first.cells) > 1

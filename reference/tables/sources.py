@@ -66,6 +66,7 @@ def _sheet_as_csv(data: bytes, name: str | None) -> bytes:
     except CalamineError as error:
         raise InputError(f"this is neither text nor a workbook that opens: {error}") from None
     filled = [sheet for sheet in chosen if sheet.height]
+    filled = [sheet for sheet in filled if sheet.width > 1] or filled  # notes take one column
     if len(filled) != 1:
         raise InputError(
             f"name the sheet that holds the table, of {book.sheet_names}: --sheet NAME"

@@ -12,6 +12,8 @@ from reference.tables.columns import Columns, Reading, Role
 from reference.tables.dates import Column
 from reference.tables.order import Days, arrange
 
+_SUSPECTS = 10  # rows that are tried as totals, so that the time stays linear
+
 
 class Table(NamedTuple):
     values: NDArray[Any]  # as `as_arrays` gives them
@@ -51,16 +53,19 @@ def table_of(
 
 
 def _refuse_summary(values: NDArray[Any], *, is_named: bool) -> None:
-    """Where no column tells a day from a total, only the numbers can. A mean would have a name."""
-    if len(values) < 4 - is_named:
-        return
-    first = entries.doubles(values[:, 0])
-    for word, size in [("sum", 1), ("mean", len(values) - 1)][: 1 + is_named]:
-        if np.isclose(first[:-1].sum() / size, first[-1], 1e-9):
-            days, last = entries.doubles(values[:-1]), entries.doubles(values[-1])
-            telling = (last != last.round()) & (days != last).all(axis=0)
-            if telling.sum() > 1 and np.allclose(days.sum(axis=0) / size, last, 1e-9):
+    """Where no column tells a day from a total, only the numbers can.
+
+    Among rows with no names, only a sum at the end is likely.
+    """
+    first, counts = entries.doubles(values[:, 0]), np.arange(1, len(values))
+    for word, sizes in [("sum", counts**0), ("mean", counts)][: 1 + is_named]:
+        fits = np.isclose(first.cumsum()[:-1] / sizes, first[1:], 1e-9, 0)
+        suspects = counts[fits & (counts >= (2 if is_named else max(3, len(counts))))]
+        for row in suspects[:_SUSPECTS]:
+            days, own = entries.doubles(values[:row]), entries.doubles(values[row])
+            telling = (own != own.round()) & (days != own).all(axis=0)
+            if telling.sum() > 1 and np.allclose(days.sum(axis=0) / sizes[row - 1], own, 1e-9):
                 raise InputError(
-                    f"the last row is the {word} of the rows above it: delete it if it is not a "
-                    "day, or add a column that numbers the days"
+                    f"{'the last row' if row == len(counts) else f'day {row + 1}'} is the {word} of "
+                    "the rows above it: delete it if it is no day, or number the days"
                 )

@@ -42,6 +42,15 @@ RAMP = "clock,a\n" + "".join(f"0.{tick},0.5\n" for tick in range(6))
         ("day,model,v\n1,ann,0\n2,ann,1\n1,bob,0\n", "'model' says whose", None, None),
         ("0.2,0.8\n1,0\n1,1\n", "--header or --no-header", {"header": True}, "0.2 0.8"),
         ("0.1,0.5\n" + "0.25,0.75\n" * 5, "unlike", {"header": False}, "column 1 column 2"),
+        ("model,t1,t2\nm1,0,1\nm2,1,1\n", "'model' says whose", None, None),
+        ("expert1,0,1,1\nexpert2,1,1,0\n", "says whose", None, None),
+        ("Uhr,a\n0.0,1\n0.1,1\n0.2,0\n", "--day 1", {"day": "Uhr"}, "a"),
+        ("a,HomeOutcome\n0.7,1\n", "like an outcome", None, None),
+        ("result,target\n0.7,1\n", "like an outcome", None, None),
+        ("a,notes\n0.7,0.5\n0.2,1.5\n", "'1.5' is outside", {"experts": ["a"]}, "a"),
+        ("day,a,b\nun,.1,.3\ndeux,.3,.5\nsomme,.4,.8\ntrois,0,1\n", "day 3 is the sum", None, None),
+        ("0.2,0.8\n0.312,0.455\n0.901,0.027\n", "unlike", {"header": True}, "0.2 0.8"),
+        ("#¡DIV/0!,\n0.5,1\n1,0\n", "line 1, column 1", None, None),
         ("#REF!,#NAME?\n0.5,1\n1,0\n", "line 1, column 1", None, None),
         ("missing,missing\n0.5,1\n1,0\n", "line 1, column 1", None, None),
         ("a,b\n1e-2024,0\n", "exponent beyond", None, None),
@@ -133,7 +142,8 @@ def test_workbooks():
     table = read(workbook(Data=rows))
     assert (table.experts, table.values.tolist()) == (["a", "2019"], [[0.1, 1]])
     assert table.left_out == ("date", "line 1 (a title)", "line 5 (Total)")
-    two = workbook(Notes=[["Read me"]], Data=rows)
+    assert read(workbook(Notes=[["Read me"]], Data=rows)).experts == ["a", "2019"]
+    two = workbook(Notes=[["Read", "me"]], Data=rows)
     assert "--sheet" in refusal(two)
     assert read(two, sheet="Data").experts == ["a", "2019"]
     assert "line 3, column 'a': '#DIV/0!'" in refusal(workbook(S=[["a"], [1], ["#DIV/0!"], [0]]))
