@@ -89,7 +89,9 @@ def input_of(
     try:
         return _from_table(read_table(data, reading, progress), kind, options)
     except OutcomeError as error:
-        raise InputError(f"{error}{_other_kind(data, arguments, reading, error.column)}") from None
+        raise InputError(
+            f"{error}{_other_reading(data, arguments, reading, error.column)}"
+        ) from None
 
 
 def _from_table(table: Table, kind: type[Algorithm], options: dict[str, Any]) -> Input:
@@ -112,15 +114,17 @@ def _is_signed(kind: type[Algorithm], values: Any, options: Mapping[str, Any]) -
     return bool(doubles(values).max() > 0 if options.get("gains") else doubles(values).min() < 0)
 
 
-def _other_kind(data: bytes, arguments: Namespace, reading: Reading, column: str | None) -> str:
-    """A command that takes the table as another kind. It is tried before it is offered."""
-    for holds, name in _KINDS.values():
+def _other_reading(data: bytes, arguments: Namespace, reading: Reading, column: str | None) -> str:
+    """A command that takes the table in another way. It is tried before it is offered."""
+    for holds, name in sorted(_KINDS.values(), key=lambda kind: kind[0] != reading.holds):
         other = reading._replace(holds=holds)
         other = other._replace(outcome=(reading.outcome or column) if other.has_outcomes else None)
-        if holds == reading.holds or (reading.labels and holds != "advice"):
+        if other == reading or (reading.labels and holds != "advice"):
             continue
         with suppress(InputError):
             _from_table(read_table(data, other), kind_of(name, {}), {})
+            if holds == reading.holds:
+                return f". The table reads with {shlex.join(_flag_words('outcome', column))}"
             words = ["mwu", "run", name, arguments.file]
             for flag in (*_READING, "encoding", "sheet"):
                 value = other.outcome if flag == "outcome" else getattr(arguments, flag)

@@ -1,6 +1,7 @@
 """What `mwu run` prints: a run and its bounds, as text or as JSON."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from reference.algorithm import Algorithm
 from reference.arithmetic import reals
 from reference.arithmetic.numbers import exact_text
 from reference.arithmetic.printing import number_json, number_text
+from reference.arithmetic.rigorous import WORKING_BITS, enclosed
 from reference.bounds import BOUNDS
 from reference.certify import Verdict
 from reference.feedback import FORECASTS
@@ -96,8 +98,9 @@ def score_name(settings: Algorithm) -> str:
 def _how_read(run: Run, given: Input) -> Iterator[tuple[str, str]]:
     settings, table = run.settings, given.table
     flags = " and ".join(f"--{name}" for name in given.tuned)
-    sets = "sets another" if len(given.tuned) == 1 else "set others"
-    yield "Algorithm", settings.described() + f" (the tuned rate; {flags} {sets})" * bool(flags)
+    note = f"the tuned rate; {flags} sets another"
+    note = note if len(given.tuned) == 1 else f"tuned; {flags} set others"
+    yield "Algorithm", settings.described() + f" ({note})" * bool(flags)
     if given.has_own_range:
         yield "Range", "the table's least and greatest values; --range sets another"
     names = table.experts
@@ -123,7 +126,7 @@ def _results(run: Run, names: Sequence[str]) -> Iterator[tuple[str, str]]:
         f"Expected {unit}" if "expected" in name else name.capitalize(),
         number_text(sign * run.score),
     )
-    yield "Best expert", f"{best} ({unit}: {number_text(sign * run.best_cost)})"
+    yield "Best expert", f"{best} ({unit}: {_total_text(sign * run.best_cost)})"
     yield "Regret", number_text(run.regret)
     if errors := [number_text(error, 6) for error in _mean_errors(run).values()]:
         measure = _ERRORS[settings.loss][0]
@@ -137,6 +140,12 @@ def _results(run: Run, names: Sequence[str]) -> Iterator[tuple[str, str]]:
     if others := len(shares) - len(heaviest):
         shown.append(f"{others:,} more {_percent(np.delete(shares, heaviest).sum())}")
     yield "Final weights", ", ".join(shown)
+
+
+def _total_text(total: Fraction) -> str:
+    """A long fraction would be hard to compare with the algorithm's total."""
+    text = number_text(total)
+    return number_text(enclosed(total, WORKING_BITS)) if "/" in text and len(text) > 7 else text
 
 
 def _percent(share: float) -> str:

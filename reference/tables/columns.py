@@ -107,9 +107,10 @@ def columns_of(header: list[str] | None, rows: list[list[str]], reading: Reading
     )
     chosen, others = _chosen(names, hints, reading)
     is_value, taken, leading = reading.value_test(), {*chosen, *others}, True
+    # Past the first expert, only a telling name or the last place earns a column a look.
+    telling = {*hints, len(names) - 1}
     for index, name in enumerate(names):
-        # Past the first expert, only a telling name or the last place earns a column a look.
-        if index in taken or not (leading or chosen or index in hints or index == len(names) - 1):
+        if not (leading or chosen or index in telling) or index in taken:
             continue
         sample = [row[index] for row in rows if row[index]]
         is_alone = not {Role.DAY, Role.INDEX} & set(others.values()) if not chosen else not index
@@ -257,8 +258,8 @@ def _check_outcome(columns: Columns, hints: dict[int, str], reading: Reading) ->
         raise InputError(f"{len(outcomes)} columns are named 'outcome': pick one with --outcome")
     if reading.has_outcomes and not outcomes and not reading.outcomes_apart:
         raise OutcomeError(
-            f"no column is named 'outcome', among {reprlib.repr(names)}: name it, as in --outcome "
-            f"{suspect or names[-1]!r}",
+            f"no column is named 'outcome', among {reprlib.repr(names)}: name it with "
+            "--outcome COLUMN",
             suspect,
         )
     # Experts that are all named alike, such as result_a and result_b, are no outcome.

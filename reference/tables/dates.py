@@ -105,11 +105,13 @@ class Column:
 
     def __init__(self, cells: NDArray[np.bytes_]) -> None:
         self.cells = np.ascontiguousarray(cells)
-        self._codes = self.cells[:, None].view(np.uint8)
-        figures = self._codes - np.uint8(ord("0"))
-        templates = (self._codes - figures * (figures <= 9)).view(cells.dtype)[:, 0]
+        codes = self.cells[:, None].view(np.uint8)
+        figures = codes - np.uint8(ord("0"))
+        figures *= figures <= 9
+        self._figures, templates = figures, (codes - figures).view(cells.dtype)[:, 0]
         starts = np.flatnonzero(np.append(True, templates[1:] != templates[:-1]))
         distinct, kinds = np.unique(templates[starts], return_inverse=True)
+        kinds = kinds.astype(np.min_scalar_type(len(distinct)))  # small integers sort fast
         kinds = np.repeat(kinds, np.diff(starts, append=len(cells)))
         rows = np.split(np.argsort(kinds, kind="stable"), np.bincount(kinds).cumsum()[:-1])
         self.groups = sorted(zip(map(parse, distinct.tolist()), rows, strict=True), key=_first_row)
@@ -121,17 +123,17 @@ class Column:
         """When each cell is, by one reading of their common form: NaN if there is no such day."""
         moments = np.empty(len(self.cells))
         for template, rows in self.groups:
-            codes = self._codes.take(rows, axis=0)
-            fields = [self._field(field, rows, codes) for field in template.fields]
+            figures = self._figures.take(rows, axis=0)
+            fields = [self._field(field, rows, figures) for field in template.fields]
             moments[rows] = _moment(dict(zip(reading, fields, strict=False)))
             if template.time:
-                moments[rows] += _time_of_day(template.time, codes)
+                moments[rows] += _time_of_day(template.time, figures)
         return moments
 
-    def _field(self, field: slice | int | None, rows: NDArray[Any], codes: NDArray[Any]) -> Any:
+    def _field(self, field: slice | int | None, rows: NDArray[Any], figures: Any) -> Any:
         if field is None:
             return np.strings.replace(self.cells[rows], b",", b".").astype(float)
-        return field if isinstance(field, int) else _number(codes[:, field])
+        return field if isinstance(field, int) else _number(figures[:, field])
 
 
 def cycle_of(reading: str) -> float:
@@ -143,25 +145,29 @@ def _first_row(group: tuple[Template, NDArray[Any]]) -> int:
     return int(group[1][0])
 
 
-def _number(codes: NDArray[np.uint8]) -> Any:
-    return (codes - np.uint8(ord("0"))) @ 10.0 ** np.arange(codes.shape[1])[::-1]
+def _number(figures: NDArray[np.uint8]) -> Any:
+    number: Any = np.int32(0) if figures.shape[1] < 5 else np.float64(0)
+    for figure in figures.T:
+        number = 10 * number + figure
+    return number
 
 
 def _moment(fields: dict[str, Any]) -> Any:
     year, month, day = fields.get("y", 2000), fields.get("m"), fields.get("d", 1)
     if month is None:  # a count, or a year with its week or quarter
         return fields.get("y", 0) * 1000 + fields.get("n", fields.get("w", 0))
-    year = year + np.select([year < 69, year < 100], [2000, 1900])
-    months = np.clip((year - 1970) * 12 + month - 1, -1e6, 1e6).astype(int).astype("M8[M]")
-    first, following = ((months + step).astype("M8[D]").astype(int) for step in (0, 1))
+    year = np.where(year < 100, 1969 + (year + 31) % 100, year)
+    months = np.clip(12 * year + month - 1, 0, 12 * 10_000).astype(int)
+    starts = (np.arange(months.min(), months.max() + 2) - 12 * 1970).astype("M8[M]").astype("M8[D]")
+    first, following = (starts.view(int).take(months - months.min() + step) for step in (0, 1))
     exists = (month >= 1) & (month <= 12) & (day >= 1) & (day <= following - first)
     return np.where(exists, (first + day - 1) * DAY_SECONDS, np.nan)
 
 
-def _time_of_day(time: re.Match[bytes], codes: NDArray[np.uint8]) -> Any:
+def _time_of_day(time: re.Match[bytes], figures: NDArray[np.uint8]) -> Any:
     names = ("hour", "minute", "second", "part", "zone", "zone_minute")
     hour, minute, second, part, zone, zone_minute = (
-        _number(codes[:, slice(*time.span(name))]) for name in names
+        _number(figures[:, slice(*time.span(name))]) for name in names
     )
     if time["half"]:
         hour = hour % 12 + 12 * (time["half"] == b"p")

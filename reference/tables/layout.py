@@ -27,7 +27,7 @@ class Row(NamedTuple):
     @property
     def telling(self) -> list[str]:
         """Those of its first cells that are filled, and its last."""
-        return [*filter(None, self.cells[:-1][:_TELLING_CELLS]), self.cells[-1]]
+        return [*filter(None, self.cells[: _TELLING_CELLS + 1][:-1]), self.cells[-1]]
 
 
 class Layout(NamedTuple):

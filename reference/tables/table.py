@@ -57,15 +57,15 @@ def _refuse_summary(values: NDArray[Any], *, is_named: bool) -> None:
 
     Among rows with no names, only a sum at the end is likely.
     """
-    first, counts = entries.doubles(values[:, 0]), np.arange(1, len(values))
-    for word, sizes in [("sum", counts**0), ("mean", counts)][: 1 + is_named]:
-        fits = np.isclose(first.cumsum()[:-1] / sizes, first[1:], 1e-9, 0)
-        suspects = counts[fits & (counts >= (2 if is_named else max(3, len(counts))))]
-        for row in suspects[:_SUSPECTS]:
+    first = entries.doubles(values[:, 0])
+    rows = np.arange(2 if is_named else max(3, len(values) - 1), len(values))
+    for word, power in [("sum", 0), ("mean", 1)][: 1 + is_named]:
+        fits = np.isclose(first.cumsum()[rows - 1] / rows**power, first[rows], 1e-9, 0)
+        for row in rows[fits][:_SUSPECTS]:
             days, own = entries.doubles(values[:row]), entries.doubles(values[row])
             telling = (own != own.round()) & (days != own).all(axis=0)
-            if telling.sum() > 1 and np.allclose(days.sum(axis=0) / sizes[row - 1], own, 1e-9):
+            if telling.sum() > 1 and np.allclose(days.sum(axis=0) / row**power, own, 1e-9):
                 raise InputError(
-                    f"{'the last row' if row == len(counts) else f'day {row + 1}'} is the {word} of "
+                    f"{'the last row' if row == rows[-1] else f'day {row + 1}'} is the {word} of "
                     "the rows above it: delete it if it is no day, or number the days"
                 )

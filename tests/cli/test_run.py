@@ -1,16 +1,20 @@
 import io
 import json
+import math
+import shlex
 import sys
 from fractions import Fraction
 
 import pytest
 
-from proofs.cli import run
+from proofs.cli import run, run_days
 from reference import UndecidedError, tuned_rate
 from reference.algorithm import ALGORITHMS
+from tests.reference import rule_files
 
 ADVICE = "date,ann,bob,outcome\nMon,up,down,down\nTue,up,down,up\nWed,up,down,down\n"
 COSTS = "ann,bob\n0,1\n1,0\n0,1/2\n"
+FORECASTS = "day,ann,bob,outcome\n1,10,20,12\n2,14,18,14\n"
 CASE = {"format": 1, "algorithm": "mwu", "n": 2, "eta": 0.5, "costs": [[0, 1], [1, 0], [0, 0.5]]}
 UNTUNED = {name: value for name, value in CASE.items() if name != "eta"}
 PAID = Fraction(1, 2) + Fraction(2, 3) + Fraction(1, 4)  # on those costs, at η = ½
@@ -128,6 +132,11 @@ def test_an_undecided_bound_exits_3(play, monkeypatch):
         (ADVICE, ["halving"], "day 2: no expert would be left"),
         (ADVICE, ["wm", "--outcome", "truth"], "no column is named 'truth'"),
         (COSTS, ["mwu", "--outcome", "bob"], "has no --outcome"),
+        (COSTS, ["mwu", "--labels", "x,y"], "has no --labels"),
+        (COSTS, ["mwu", "--predictions", "out.csv"], "has no --predictions"),
+        ("a,Result\n1,0\n", ["wm"], "reads with --outcome Result"),
+        (FORECASTS, ["ewa", "--range", "0,15"], "outside the range"),
+        ("a,outcome\n5,5\n", ["ewa"], "give --range"),
         (COSTS, ["mwu", "--eta", "2"], "negative"),
         (COSTS, ["mwu", "--plot", "plot.docx"], "must end in"),
         (COSTS, ["mwu", "--plot", "nowhere/plot.png"], "nowhere: No such file"),
@@ -204,3 +213,98 @@ def test_the_progress_bar_shows_on_a_terminal_only(play, monkeypatch):
     assert result.json["days"] == 3
     assert "Reading" in result.err
     assert "Playing" in result.err
+
+
+@pytest.mark.parametrize(
+    ("content", "algorithm", "offered"),
+    [
+        ("a;b;the result\n0,9;0,6;1\n", "mwu", "ewa"),
+        ("a,b,result\n1,0,1\n", "mwu", "wm"),
+        (FORECASTS, "wm", "ewa"),
+        (FORECASTS, "hedge", "ewa"),
+        (COSTS, "wm", "mwu"),
+        ("a,b,outcome\n0.5,x,1\n", "mwu", None),
+        ("a,b\nup,down\nup,flat\n", "wm", None),
+    ],
+)
+def test_a_command_that_a_refusal_offers_takes_the_file(play, mwu, content, algorithm, offered):
+    result = play(content, algorithm)
+    command = shlex.split(result.err.partition("run: ")[2])
+    assert (result.status, command[2:3]) == (2, [offered] if offered else [])
+    assert not offered or mwu(*command[1:]).status == 0
+
+
+def test_the_flags_that_say_how_to_read(mwu, tmp_path):
+    path = tmp_path / "tips.txt"
+    path.write_text("k;Zoë, B;x;won\n2;auf;?;ab\n1;ab;?;ab\n", "cp1252")
+    flags = ["--experts", '"Zoë, B"', "--day", "k", "--outcome", 4, "--labels", "auf,ab"]
+    report = mwu("run", "wm", path, *flags, "--order=date", "--encoding=cp1252", "--days", "--json")
+    assert (report.json["experts"], report.json["left_out"]) == (["Zoë, B"], ["k", "x"])
+    assert [day.get("mistakes") for day in report.json["daily"]] == [0, 1, None]
+
+
+def test_final_weights(play):
+    report = play(COSTS, "mwu", "--eta", 0.5, "--json").json
+    assert report["final_probabilities"] == pytest.approx([4 / 7, 3 / 7], abs=1e-10)
+    assert "Final weights  ann 57.14%, bob 42.86%" in play(COSTS, "mwu", "--eta", 0.5).out
+
+
+@pytest.mark.parametrize(("costs", "eta"), [(COSTS, "1.35"), (COSTS.replace("1/2", "-1"), "0.679")])
+def test_hedge_has_its_own_rate(play, costs, eta):
+    assert play(costs, "hedge", "--json").json["eta"] == eta
+
+
+@pytest.mark.parametrize(("loss", "power"), [("square", 2), ("absolute", 1)])
+def test_a_blend(play, tmp_path, loss, power):
+    flags = ["--eta", 2, "--loss", loss, "--predictions", tmp_path / "blend.csv", "--days"]
+    report = play(FORECASTS, "ewa", *flags, "--json").json
+    ann, bob = (math.exp(-2 * error**power) for error in (0.2, 0.8))
+    second = (14 * ann + 18 * bob) / (ann + bob)
+    total = 0.3**power + ((second - 14) / 10) ** power
+    assert report["range"] == ["10", "20"] and "expected_cost" not in report
+    for enclosure, value in [
+        (report["total_loss"], total),
+        (report["mean_error"], 10 * (total / 2) ** (1 / power)),
+        (report["best_mean_error"], 10 * (0.2**power / 2) ** (1 / power)),
+        (report["daily"][1]["prediction"], second),
+        (report["daily"][1]["total"], total),
+    ]:
+        assert float(enclosure["lower"]) == pytest.approx(value)
+    header, first, last = (tmp_path / "blend.csv").read_text().split()
+    assert header == "day,prediction"
+    assert [float(row.split(",")[1]) for row in (first, last)] == pytest.approx([15, second])
+    assert "the table's least and greatest" in play(FORECASTS, "ewa", *flags).out
+
+
+def test_forecasts_within_0_and_1_keep_that_range(play):
+    assert play("a,outcome\n0.25,0.5\n", "ewa", "--json").json["range"] == ["0", "1"]
+
+
+def test_the_input_is_never_overwritten(play, tmp_path):
+    assert "is the input" in play(FORECASTS, "ewa", "--predictions", tmp_path / "input").err
+    assert (tmp_path / "input").read_text() == FORECASTS
+
+
+def test_a_rule_file(play, tmp_path):
+    rule = tmp_path / "rule.py"
+    rule.write_text(rule_files.SHARE)
+    flags = ["--eta", 1, "--days", "--json", "--plot", tmp_path / "run.svg"]
+    own = play(COSTS, rule, "--set", "alpha=0.1", *flags).json
+    known = play(COSTS, "share", "--alpha", 0.1, *flags).json
+    assert own["final_probabilities"] == pytest.approx(known["final_probabilities"])
+    assert holds(known["regret"], Fraction(own["regret"]["lower"]))
+    assert holds(known["expected_cost"], Fraction(own["daily"][2]["total"]["lower"]))
+    assert "Regret" in play(COSTS, rule, "--set", "alpha=0.1", "--eta", 1, "--days").out
+
+
+@pytest.mark.parametrize(
+    "words", [["wm", "--beta", "1/3"], ["wm", "--lazy", "--beta", "1/3"], ["rwm"]]
+)
+def test_days_on_enclosures_hold_the_exact_ones_through_ties(play, monkeypatch, words):
+    ties = "a,b,outcome\n" + "1,0,0\n0,1,0\n1,0,1\n1,0,0\n" * 3
+    exact = play(ties, *words, "--days", "--json").json["daily"]
+    monkeypatch.setattr(run_days, "_EXACT_BITS", 0)
+    enclosed = play(ties, *words, "--days", "--json").json["daily"]
+    assert [day.get("prediction") for day in enclosed] == [day.get("prediction") for day in exact]
+    for day, known in zip(enclosed[1:], exact[1:], strict=True):
+        assert all(map(holds, day["weights"], map(Fraction, known["weights"])))

@@ -96,7 +96,7 @@ def test_bad_flags(options, message):
 
 def test_a_second_outcome_is_no_expert():
     assert "'result' looks like an outcome" in refusal("a,result,outcome\n1,0,0\n", "advice")
-    assert "--outcome 'Result'" in refusal("Result,a,b\n1,0,0\n", "advice")
+    assert "--outcome COLUMN" in refusal("Result,a,b\n1,0,0\n", "advice")
 
 
 @pytest.mark.parametrize(("up", "down"), [("WAHR", "FALSCH"), ("buy", "sell"), ("2", "1")])

@@ -32,6 +32,7 @@ def random_run(algorithm, n=3, days=12, **options):
         ("mwu", {"eta": 0.25, "gains": True, "prior": [1, 2, 5]}),
         ("mwu", {"doubling": True}),
         ("hedge", {"eta": 0.5}),
+        ("anytime", {}),
         ("share", {"eta": 1, "alpha": 0.1}),
         ("ewa", {"eta": 0.5, "range": [2, 8]}),
         ("ewa", {"eta": 2, "range": [0, 10], "loss": "absolute"}),
