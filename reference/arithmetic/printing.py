@@ -1,5 +1,6 @@
 """How a number is shown, to a person and in JSON."""
 
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
@@ -10,13 +11,20 @@ from reference.arithmetic.numbers import exact_text, fraction, rounded
 from reference.arithmetic.reals import Real
 
 _LONGEST_BITS = 3000  # of a fraction that is written whole
-_SHOWN_BITS = 128
+_SHOWN = gmpy2.context(precision=128)
 
 
-def _ends(value: Any) -> tuple[Fraction, Fraction]:
+def _ends(value: Any) -> tuple[Any, Any]:
+    """Fractions, or an interval's own floats: 2⁻¹⁰⁰⁰⁰⁰ would be slow to write as a fraction."""
     if isinstance(value, Real | Interval):
-        return fraction(value.lower), fraction(value.upper)
+        return value.lower, value.upper
     return (exact := fraction(value)), exact
+
+
+def _rounded(end: Any, digits: int, *, up: bool) -> Decimal:
+    if _is_short(end) or isinstance(end, Fraction):
+        return rounded(fraction(end), digits, up=up)
+    return Decimal(f"{end:.{digits - 1}{'U' if up else 'D'}e}")
 
 
 def number_json(value: Any) -> Any:
@@ -26,7 +34,7 @@ def number_json(value: Any) -> Any:
     lower, upper = _ends(value)
     if not isinstance(value, Real | Interval) and _is_short(lower):
         return exact_text(lower)
-    return {"lower": str(rounded(lower, 20, up=False)), "upper": str(rounded(upper, 20, up=True))}
+    return {"lower": str(_rounded(lower, 20, up=False)), "upper": str(_rounded(upper, 20, up=True))}
 
 
 def number_text(value: Any, digits: int = 12, *, as_fraction: bool = False) -> str:
@@ -38,15 +46,17 @@ def number_text(value: Any, digits: int = 12, *, as_fraction: bool = False) -> s
         return str(value)
     lower, upper = _ends(value)
     if lower == upper and _is_short(lower):
-        text = str(lower) if as_fraction else exact_text(lower)
+        text = str(fraction(lower)) if as_fraction else exact_text(fraction(lower))
         if len(text) <= digits + 4:
             return text
-    with gmpy2.context(precision=_SHOWN_BITS):
-        for shown in range(digits, 0, -1):
-            if (text := f"{gmpy2.mpfr(lower):.{shown}g}") == f"{gmpy2.mpfr(upper):.{shown}g}":
-                return f"≈{text}"
-    return f"{rounded(lower, 2, up=False)} to {rounded(upper, 2, up=True)}"
+    low, high = (gmpy2.mpfr(end, _SHOWN.precision, _SHOWN) for end in (lower, upper))
+    for shown in range(digits, 0, -1):
+        if (text := f"{low:.{shown}Ng}") == f"{high:.{shown}Ng}":
+            return f"≈{text}"
+    return f"{_rounded(lower, 2, up=False)} to {_rounded(upper, 2, up=True)}"
 
 
-def _is_short(value: Fraction) -> bool:
+def _is_short(value: Any) -> bool:
+    if not isinstance(value, Fraction):
+        return bool(gmpy2.is_finite(value) and abs(gmpy2.get_exp(value)) <= _LONGEST_BITS)
     return max(value.numerator.bit_length(), value.denominator.bit_length()) <= _LONGEST_BITS

@@ -308,3 +308,10 @@ def test_days_on_enclosures_hold_the_exact_ones_through_ties(play, monkeypatch, 
     assert [day.get("prediction") for day in enclosed] == [day.get("prediction") for day in exact]
     for day, known in zip(enclosed[1:], exact[1:], strict=True):
         assert all(map(holds, day["weights"], map(Fraction, known["weights"])))
+
+
+def test_days_enclose_a_weight_with_thousands_of_zeros(play):
+    table = "a,outcome\n" + "1,0\n" * 3
+    [weight] = play(table, "wm", "--beta", "1e-700", "--days", "--json").json["daily"][3]["weights"]
+    lower, upper = (Fraction(weight[end]) * 10**2100 for end in ("lower", "upper"))
+    assert 1 - Fraction(1, 10**18) < lower <= 1 <= upper < 1 + Fraction(1, 10**18)
