@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
-from os.path import commonprefix
+from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 
 from reference.algorithm import ALGORITHMS, Algorithm, kind_of
@@ -126,7 +126,7 @@ def _check_spelling(fields: Mapping[str, Any], known: Any, slips_of: Any) -> Non
 
 def _is_slip(typed: str, name: str) -> bool:
     """One letter more, fewer or other, or two swapped. With another first, it is another word."""
-    same = len(commonprefix([typed, name]))
+    same = sum(takewhile(bool, map(str.__eq__, typed, name)))
     left, right = typed[same:], name[same:]
     swapped = left[1::-1] + left[2:]
     return same > 0 and (left[1:] in (right, right[1:]) or right[1:] == left or swapped == right)
