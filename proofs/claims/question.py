@@ -246,12 +246,14 @@ def _least_cost(case: Case, switches: int) -> Fraction:
     return rational(least[switches])
 
 
-def _every(name: str, conditions: Iterable[Relation]) -> str:
+def _every(name: str, conditions: tuple[Relation, ...]) -> str:
     """Such as "every η in (0, ½]", from the tightest limits that are plain numbers."""
     facing = filter(None, (condition.facing(name) for condition in conditions))
     limits = [(each.right, each.sign) for each in facing if isinstance(each.right, Fraction)]
     lows = [(limit, sign == ">") for limit, sign in limits if sign in (">", ">=", "=")]
     highs = [(limit, sign != "<") for limit, sign in limits if sign in ("<", "<=", "=")]
+    if not any(name in condition.names for condition in conditions):
+        return f"every real {letter(name)}"
     if not lows:
         return f"every {letter(name)} that the conditions allow"
     low, is_open = max(lows)

@@ -5,7 +5,8 @@ state go on as one. The arithmetic is exact, or on enclosures that hold the larg
 """
 
 from collections.abc import Hashable, Iterator
-from itertools import groupby, product
+from itertools import accumulate, chain, count, groupby, islice, product, takewhile
+from math import log
 from typing import Any, NamedTuple
 
 from gmpy2 import mpq
@@ -19,8 +20,9 @@ from reference.errors import InputError, UndecidedError
 
 MAX_ENTRIES = 600_000  # days played, times the experts
 MAX_EXPERTS = 12
-BITS = 256
-_WIDEST = 2.0**-100  # by which the worst case may exceed the witness's value
+_SETTLED = 2000  # entries in a day, from which their growth is a guide
+BITS = 128
+_WIDEST = 2.0**-64  # by which the worst case may exceed the witness's value
 
 
 class _Line(NamedTuple):
@@ -45,13 +47,13 @@ def worst_play(
     """The rows of the worst run, and its regret or, with a `ration` of high costs, its total."""
     camps = tuple(len(list(alike)) for _, alike in groupby(settings.starting_weights))
     lines = [_Line(play.opening(settings, BITS), (0,) * settings.n, camps, (), 0, 0)]
-    entries = 0
-    for day in range(days):
+    entries: list[int] = []
+    for _ in range(days):
         moves = [(line, move) for line in lines for move in _moves(line, ration)]
-        entries += len(moves) * settings.n
-        if entries > MAX_ENTRIES:
+        entries.append(len(moves) * settings.n)
+        if (reach := _reach(entries, days)) < days:
             raise InputError(
-                f"{days:,} days are beyond reach: for n = {settings.n} the limit is {day:,}"
+                f"{days:,} days are beyond reach: for n = {settings.n} the limit is about {reach:,}"
             )
         lines = _merged(_after(settings, costs, line, *move) for line, move in moves)
 
@@ -69,6 +71,20 @@ def worst_play(
         row, rest = rest
         rows.append(row)
     return rows[::-1], float(value)
+
+
+def _reach(entries: list[int], days: int) -> int:
+    """For about how many of the days the work will last, from that of each day so far.
+
+    It grows by a factor a day where no states merge, and otherwise as a power of the days.
+    """
+    if entries[-1] < _SETTLED or len(entries) < 3:
+        return days if sum(entries) <= MAX_ENTRIES else len(entries) - 1
+    (first, second, last), now = entries[-3:], len(entries)
+    is_geometric = last > 1.5 * second and last * first > 0.97 * second**2
+    steps = (k - now if is_geometric else log(k / now, now / (now - 1)) for k in count(now + 1))
+    expected = islice(chain(entries, (last * (last / second) ** step for step in steps)), days)
+    return sum(1 for _ in takewhile(lambda work: work <= MAX_ENTRIES, accumulate(expected)))
 
 
 def _moves(line: _Line, ration: int | None) -> Iterator[tuple[list[int], tuple[int, ...]]]:

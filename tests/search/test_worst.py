@@ -4,7 +4,7 @@ from itertools import product
 
 import pytest
 
-from proofs.search import by_standings, by_states
+from proofs.search import by_standings
 from proofs.search.costs import case_of, cost_range, days_of, needs_perfect_expert
 from proofs.search.standings import blocks, moves_up_to, standings_within
 from proofs.search.worst import worst
@@ -94,9 +94,8 @@ def test_a_rule_with_a_day_of_its_own_gets_no_shortcut():
     assert worst(Algorithm.of(Forgetful, 2, eta="1/2"), 6).value == 3
 
 
-def test_states_that_never_merge_are_refused_past_a_limit(monkeypatch):
-    monkeypatch.setattr(by_states, "MAX_ENTRIES", 1000)
-    with pytest.raises(InputError, match="for n = 2 the limit is 4"):
+def test_states_that_never_merge_are_refused_past_a_limit():
+    with pytest.raises(InputError, match="for n = 2 the limit is about 9"):
         worst(Algorithm.of("share", 2, eta=1, alpha="1/10"), 30)
 
 

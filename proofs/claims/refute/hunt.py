@@ -18,6 +18,7 @@ from reference.arithmetic.reals import Real
 from reference.cases import Case
 from reference.errors import InputError, UndecidedError
 
+MOST_DAYS = 100_000
 _REPLAYS_A_POOL = 3
 _MOST_REMEMBERED = 2000  # of the runs of a pool that seem to break the claim
 _MOST_LISTED = 100  # experts in a random table
@@ -48,6 +49,8 @@ class Hunt:
         self.question, self.rng = question, np.random.default_rng(0)
         self._splits = isinstance(question.model, VotingRule) and not question.has_sequence
         self._nearest: list[_Lead] = []
+        self._elite = np.empty((GENES + len(question.free), 0))  # the genes that did most harm
+        self._is_closing_in = False  # whether their runs come ever nearer as they grow
         self._broken: list[dict[str, Any]] = []
 
     def short_runs(self) -> Trial | None:
@@ -91,21 +94,28 @@ class Hunt:
         yield self._evolve(days=700, runs=300, generations=8)
         yield self._tables([8, 24, 100], days=4000, runs=12)
         yield self._evolve(days=10_000, runs=150, generations=3)
+        if self._is_closing_in:
+            yield [two_camps(self.question, self._elite, MOST_DAYS, self.rng)]
 
     def _evolve(self, days: int, runs: int, generations: int) -> Iterator[Pool]:
         """Breed from the runs that harm the claim most, by three measures, and add fresh ones."""
-        genes = self.rng.random((GENES + len(self.question.free), runs))
+        genes = np.hstack([self._elite, self.rng.random((len(self._elite), runs))])[:, :runs]
         for _ in range(generations):
             pool = two_camps(self.question, genes, days, self.rng)
             yield pool
             scores = score(self.question, pool.values)
+            # A run that meets the claim with equality, as one expert alone may, leads nowhere.
+            slack = np.where(abs(scores.gap) < 1e-9, 1, scores.slack)
             harms = (
-                np.where(scores.broken, -1 / scores.size, scores.slack)[days // 8 :],
+                np.where(scores.broken, -1 / scores.size, slack)[days // 8 :],
                 np.where(scores.broken, -1 / scores.size, np.inf),
                 scores.gap[days // 2 :] - scores.gap[days // 8],
             )
             ranks = (np.argsort(np.fmin.reduce(harm, axis=0)) for harm in harms)
-            parents = genes[:, np.concatenate([rank[: runs // 50] for rank in ranks])]
+            chosen = np.concatenate([rank[: runs // 50] for rank in ranks])
+            parents = self._elite = genes[:, chosen]
+            early, late = 1 - slack[days // 8, chosen], 1 - harms[0][:, chosen].min(axis=0)
+            self._is_closing_in = bool(np.any((late > 2 * early) & (late > 0.3) & (early > 0)))
             genes = np.repeat(parents, runs * 2 // 3 // parents.shape[1], axis=1)
             steps = self.rng.normal(size=genes.shape) * 10 ** self.rng.uniform(-2, 0, genes.shape)
             genes = np.clip(genes + steps * (self.rng.random(genes.shape) < 0.3), 0, 1)

@@ -39,7 +39,7 @@ class Pool(NamedTuple):
 class Scores(NamedTuple):
     """For each run of a pool. A run that the claim does not speak of has infinite slack."""
 
-    slack: Array  # as a share of the larger side
+    slack: Array  # as a share of what a run with no regret would leave, or else of the larger side
     gap: Array  # the same, not scaled
     broken: Array
     size: Array
@@ -78,10 +78,12 @@ def score(question: Question, values: Mapping[str, Any]) -> Scores:
     shape = np.broadcast_shapes(*map(np.shape, values.values()))
     slack, gap, broken = np.full(shape, np.inf), np.full(shape, np.inf), np.zeros(shape, bool)
     meant = seems_met(question.conditions, values) & ~np.isnan(values["M"])
+    level = {**values, **question.values(values["n"], values["T"], values["c"], values["c"])}
     for claim in question.claims:
-        share, amount = _margin(claim, values)
+        (share, amount), (spare, room) = _margin(claim, values), _margin(claim, level)
         defined = meant & ~np.isnan(share)
-        slack = np.minimum(slack, np.where(defined, share, np.inf))
+        left = np.where((spare > NOISE) & bool(claim.names & {*"MCLG"}), amount / room, share)
+        slack = np.minimum(slack, np.where(defined, left, np.inf))
         gap = np.minimum(gap, np.where(defined, amount, np.inf))
         broken |= defined & (share < _floor(claim))
     size = (values["T"] + 1) * (np.log2(values["n"]) + 1)
