@@ -57,6 +57,7 @@ class Run:
         self._fingerprint = self._given.fingerprint() if _is_large(self.values) else None
         watched = replace(self._given, progress=progress)
         self._played: Any = played_fast(watched) or Replayed(watched)
+        self.is_replayed = isinstance(self._played, Replayed)  # and so many times slower
 
     def _table(self) -> Table:
         """The table, for one more reading. If it was not copied, it must be as it was."""

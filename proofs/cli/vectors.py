@@ -7,9 +7,11 @@ from typing import Any
 
 from proofs.cli.options import add_algorithm, given_options
 from proofs.cli.output import Status
-from proofs.conformance import vectors
-from proofs.conformance.suite.checks import suite
+from proofs.conformance.export import vectors_of
 from proofs.conformance.suite.plan import Plan
+from reference.errors import InputError
+
+_KEYWORDS = ("skip", "tolerance", "timeout", "search", "only", "case")  # of `verify`
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -22,14 +24,13 @@ def configure(parser: ArgumentParser) -> None:
 
 def suite_options(arguments: Namespace) -> dict[str, Any]:
     names = ("n", "days", "signed", "exact")
+    if taken := sorted(arguments.algorithm.numbers().keys() & {*names, *_KEYWORDS}):
+        raise InputError(f"{taken[0]} is the name of a flag here: give the parameter another")
     return given_options(arguments) | {name: getattr(arguments, name) for name in names}
 
 
 def execute(arguments: Namespace) -> Status:
-    options = suite_options(arguments)
-    for check in suite(Plan.of(arguments.algorithm, **options)):
-        if check.shortfall:
-            print(f"mwu: {check.family.name} lacks cases: {check.shortfall}", file=sys.stderr)
-    for vector in vectors(arguments.algorithm, **options):
+    plan = Plan.of(arguments.algorithm, **suite_options(arguments))
+    for vector in vectors_of(plan, lambda text: print(f"mwu: {text}", file=sys.stderr)):
         print(json.dumps(vector))
     return Status.HOLDS

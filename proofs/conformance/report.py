@@ -74,20 +74,22 @@ class Failure:
 
 def _described(probe: Probe, last: int | None) -> Iterator[str]:
     case, settings = probe.case, probe.case.settings
-    rate = f", β = {shown(float(settings.beta))}" if settings.beta else ""
-    rate += "" if settings.eta is None else f", η = {shown(float(settings.eta))}"
-    yield f"n = {settings.n:,}{rate}{', lazy' * settings.lazy}, {counted(probe.days, 'day')}"
+    # Any tie rule will do unless one was asked for.
+    names = [name for name in settings.parameters if name != "ties" or probe.binds_ties]
+    parts = [settings.parameters[name].described(name, getattr(settings, name)) for name in names]
+    yield ", ".join(filter(None, [f"n = {settings.n:,}", *parts, counted(probe.days, "day")]))
     table = case.values[:last].astype(float)
     if not len(table):
         return
-    rows = np.column_stack([table, case.outcomes[:last]]) if settings.takes_advice else table
+    has_outcomes = settings.feedback.has_outcomes
+    rows = np.column_stack([table, case.outcomes[:last].astype(float)]) if has_outcomes else table
     spans = list(stretches(rows))
     if len(spans) > _SHOWN_STRETCHES:
         yield f"… and from day {spans[-3][0] + 1:,}:"
         spans = spans[-3:]
     for start, stop in spans:
         days = f"day {stop:,}" if stop == start + 1 else f"days {start + 1:,}–{stop:,}"
-        outcome = f", outcome {int(rows[start, -1])}" if settings.takes_advice else ""
+        outcome = f", outcome {shown(rows[start, -1])}" if has_outcomes else ""
         yield f"{days}: {table_field(settings)} {shown(table[start])}{outcome}"
 
 

@@ -8,11 +8,11 @@ from typing import Any
 from proofs.conformance.adapters.implementations import Source
 from proofs.conformance.report import PASS, SKIPPED, Report
 from proofs.conformance.suite.checks import suite
-from proofs.conformance.suite.plan import Plan
+from proofs.conformance.suite.plan import Named, Plan
 from proofs.conformance.verifying import verify
 
 
-def as_tests(implementation: Source, algorithm: str, **options: Any) -> Callable[[str], None]:
+def as_tests(implementation: Source, algorithm: Named, **options: Any) -> Callable[[str], None]:
     """A test with a case for each check: `test_mine = as_tests(mine, "hedge")`.
 
     It takes what `verify` takes. The suite runs once, in the first case, since a diagnosis
@@ -33,7 +33,9 @@ def as_tests(implementation: Source, algorithm: str, **options: Any) -> Callable
     @pytest.mark.parametrize("check", [*names, "verdict"])
     def test(check: str) -> None:
         found = [c for c in report().checks if f"{c.group}-{c.name}" == check]
-        if not found:  # so that no choice of skips, and no failure between checks, ends green
+        if not found and check != "verdict":
+            pytest.skip("it has no cases with these flags")
+        elif not found:  # so that no choice of skips, and no failure between checks, ends green
             if not report():
                 pytest.fail(str(report()), pytrace=False)
         elif found[0].status == SKIPPED:

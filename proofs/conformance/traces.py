@@ -14,27 +14,30 @@ from proofs.conformance.findings import counted
 from proofs.conformance.judging.examine import DEFAULT_TOLERANCE, Examiner, Result, with_peeking
 from proofs.conformance.judging.sampling import MOST_ANSWERS
 from proofs.conformance.report import SKIPPED, CheckOutcome, Report
-from proofs.conformance.suite.plan import Plan
+from proofs.conformance.suite.plan import Named, Plan, flags_for, kind_named, word_for
 from proofs.conformance.suite.probes import GROUPS, LOGIC, RANGE, SAFE_NATS, SAMPLING, Probe
 from proofs.conformance.suite.truth import UNDERFLOW_NATS
 from proofs.conformance.verdicts import earned, failures_of, outcome_of, report_of
+from reference.algorithm import Algorithm
+from reference.arithmetic.numbers import exact_text
 from reference.cases import case_with_options, parse_json
 from reference.errors import InputError, located
-from reference.numbers import exact_text
 
 _FEWEST_DRAWS = 100  # in one run, for a trace to count as a test of sampling
 _NOT_SPACE = re.compile(r"\S")
 
 
-def _given(options: Mapping[str, Any]) -> list[tuple[str, Any]]:
-    return [pair for pair in options.items() if pair[1] is not None and pair[1] is not False]
-
-
-def given_probe(fields: Any, algorithm: str, options: Mapping[str, Any], *, exact: bool) -> Probe:
+def given_probe(
+    fields: Any, kind: type[Algorithm], options: Mapping[str, Any], *, exact: bool
+) -> Probe:
     """A case from outside the suite, which no option may contradict."""
     of_the_suite = ("n", "days", "signed", "exact")
-    flags = {name: value for name, value in _given(options) if name not in of_the_suite}
-    case = case_with_options(fields, algorithm, flags)
+    flags = {
+        name: value
+        for name, value in options.items()
+        if name not in of_the_suite and value is not None and value is not False
+    }
+    case = case_with_options(fields, kind, flags)
     for name, found in (("n", case.settings.n), ("days", len(case.values))):
         if options.get(name) not in (None, found):
             raise InputError(f"--{name} {options[name]} contradicts the case, which has {found}")
@@ -43,21 +46,19 @@ def given_probe(fields: Any, algorithm: str, options: Mapping[str, Any], *, exac
 
 def verify_trace(
     trace: str | PathLike[str] | Mapping[str, Any] | Iterable[Mapping[str, Any]],
-    algorithm: str,
+    algorithm: Named,
     *,
     skip: str | Iterable[str] = (),
     tolerance: Any = DEFAULT_TOLERANCE,
     **options: Any,
 ) -> Report:
     """Check a file of traces ("-" is standard input), a trace as a dict, or several of those."""
-    examiner, replay = Examiner.of(tolerance, skip), ""
+    kind, examiner, replay = kind_named(algorithm), Examiner.of(tolerance, skip), ""
     if isinstance(trace, str | PathLike):
         records = _read(fspath(trace))
         flags = ["--tolerance", exact_text(examiner.tolerance)] * (tolerance != DEFAULT_TOLERANCE)
-        for name, value in _given(options):
-            text = ",".join(map(str, value)) if isinstance(value, list | tuple) else value
-            flags.append(f"--{name}" if value is True else f"--{name}={text}")
-        replay = shlex.join(["mwu", "verify", algorithm, *flags, "--trace", fspath(trace)])
+        flags += flags_for(kind, options) + [f"--skip={group}" for group in examiner.waived]
+        replay = shlex.join(["mwu", "verify", word_for(kind), *flags, "--trace", fspath(trace)])
     else:
         listed = [trace] if isinstance(trace, Mapping) else trace
         records = ((f"trace {number}", fields) for number, fields in enumerate(listed, 1))
@@ -66,7 +67,7 @@ def verify_trace(
         if len(results) == MOST_ANSWERS:
             raise InputError(f"{place}: past the limit of {MOST_ANSWERS:,} traces")
         with located(place):
-            probe = given_probe(fields, algorithm, options, exact=True)
+            probe = given_probe(fields, kind, options, exact=True)
             probe = replace(probe, case=replace(probe.case, id=probe.case.id or place))
             if not probe.days:
                 raise InputError("the trace has no days")
@@ -79,7 +80,7 @@ def verify_trace(
         results, examiner, lambda r, _: r, lambda *_: replay, is_whole_suite=False
     )
     checks = [_coverage(group, results, examiner) for group in GROUPS]
-    report = report_of(algorithm, results, checks, failures, [])
+    report = report_of(kind.name, results, checks, failures, [])
     plan = Plan.open_to(results[0].probe.case.settings)
     remedies = ["record more runs, such as those of mwu vectors"]
     return earned(report, results, plan, examiner, remedies)

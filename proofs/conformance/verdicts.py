@@ -28,6 +28,7 @@ from proofs.conformance.report import (
 )
 from proofs.conformance.suite.plan import Plan
 from proofs.conformance.suite.probes import GROUPS, LOGIC, RANGE, SAFE_NATS, SAMPLING
+from reference.algorithm import TOTAL_LOSS
 
 _MOST_FAILURES = 3  # shown of a group
 _BOUNDED_CASES = 4  # failing ones that are also held to the bounds
@@ -167,9 +168,8 @@ def earned(
     """
     left_out = [g for g in (RANGE, SAMPLING) if plan.is_open and report.groups[g] == SKIPPED]
     asked = [group for group in GROUPS if group not in (*examiner.waived, *left_out)]
-    if report.verdict not in (PASS, INCOMPLETE) or not (
-        reach := reach_of(results, plan, examiner, asked)
-    ):
+    is_right = report.verdict in (PASS, INCOMPLETE)
+    if not (reach := reach_of(results, plan, examiner, asked) if is_right else None):
         return report
     if not set(report.fields) & set(ROWS):
         remedies = ["give probabilities, weights or log_weights", *remedies]
@@ -187,7 +187,8 @@ def earned(
 
 
 def pins_to_drop(plan: Plan) -> list[str]:
-    pins = [flag for flag in plan.flags if flag in ("--eta", "--beta", "--n", "--days")]
+    sizes = [name for name in ("n", "days") if getattr(plan, name)]
+    pins = [f"--{name}" for name in (*plan.variable, *sizes) if name in (*plan.pinned, *sizes)]
     return [f"unpin {' or '.join(pins)}"] * bool(pins)
 
 
@@ -201,7 +202,7 @@ def _broken_bounds(results: Sequence[Result]) -> Iterator[str]:
     """A right total keeps every bound that is proved of it, so only wrong ones are tried."""
     small = (r for r in results if r.findings and r.probe.case.values.size <= _BOUNDED_CELLS)
     scored = [(result, score) for result in small if math.isfinite(score := _score(result))]
-    scored.sort(key=lambda pair: pair[0].truth.daily_costs.sum() - pair[1])
+    scored.sort(key=lambda pair: pair[0].truth.daily_scores.sum() - pair[1])
     for result, score in scored[:_BOUNDED_CASES]:
         if broken := broken_bound(result.probe.truth, Fraction(score)):
             chance = " even allowing for chance" * bool(
@@ -213,11 +214,13 @@ def _broken_bounds(results: Sequence[Result]) -> Iterator[str]:
 
 
 def _score(result: Result) -> float:
-    """The implementation's own mistakes or expected cost; from draws, what that is at least."""
+    """The implementation's own total; from draws, what that is at least."""
     if result.answer is None:
         return math.nan
     values, truth = result.answer.values, result.truth
     allowance = 0.0
+    if truth.case.settings.scored == TOTAL_LOSS:
+        return float(values.get(TOTAL_LOSS, math.nan))
     if not truth.case.settings.votes:
         for name in ("expected_cost", "expected_costs"):
             if name in values:

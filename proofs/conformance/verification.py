@@ -12,7 +12,7 @@ from proofs.conformance.diagnosis.shrink import shrink
 from proofs.conformance.judging.examine import Examiner, Result, pooled, unanswered, with_peeking
 from proofs.conformance.report import SKIPPED, CheckOutcome, Report
 from proofs.conformance.suite.checks import Check
-from proofs.conformance.suite.plan import Plan
+from proofs.conformance.suite.plan import Plan, word_for
 from proofs.conformance.suite.probes import LOGIC, RANGE, SAMPLING, Probe
 from proofs.conformance.verdicts import earned, failures_of, outcome_of, pins_to_drop, report_of
 
@@ -51,12 +51,13 @@ class Verification:
             return sum(self._trouble) >= _PATIENCE_WITHOUT_ANSWERS
         return self._trouble.count(_PRICES["hang"]) >= _MOST_HANGS
 
-    def run(self, check: Check, *, is_named: bool = False) -> None:
-        """`is_named`: the user asked for this very check."""
+    def run(self, check: Check) -> None:
         family = check.family
-        results = [] if self._needless(check, [], is_named) else list(self._ask(check.probes))
-        if reason := self._needless(check, results, is_named):
+        results = [] if self._needless(check, []) else list(self._ask(check.probes))
+        if reason := self._needless(check, results):
             self._outcomes.append(CheckOutcome(family.name, family.group, SKIPPED, reason=reason))
+            return
+        if not (check.probes or check.shortfall):
             return
         not_run, shortfall = len(check.probes) - len(results), self._shortfall(check, results)
         if family.group == SAMPLING:
@@ -78,7 +79,7 @@ class Verification:
             results,
             not_run=not_run,
             shortfall=shortfall,
-            optional=family.optional,
+            optional=family.optional and not check.only,
         )
 
     def _ask(self, probes: Iterable[Probe]) -> Iterator[Result]:
@@ -97,13 +98,13 @@ class Verification:
         self._results += results
         self._outcomes.append(outcome_of(name, group, results, **details))
 
-    def _needless(self, check: Check, fresh: Sequence[Result], is_named: bool) -> str | None:
+    def _needless(self, check: Check, fresh: Sequence[Result]) -> str | None:
         if check.family.group in self._examiner.waived:
             return "waived by --skip"
         group = check.family.group
         if (
             check.family.is_costly
-            and not is_named
+            and not check.only
             and any(group in r.findings for r in self._results)
         ):
             return f"{group} has failed already"
@@ -112,7 +113,7 @@ class Verification:
             return None
         if not any(answer.sampled for answer in answers):
             return "the answers have nothing sampled"
-        if check.family.last_resort and not (is_named or any(a.only_sampled for a in answers)):
+        if check.family.last_resort and not (check.only or any(a.only_sampled for a in answers)):
             return "the answers show the rule without samples"
         return None
 
@@ -147,12 +148,11 @@ class Verification:
             is_whole_suite=not is_part and LOGIC not in self._examiner.waived,
         )
         answers = (result.answer for result in self._results if result.answer)
-        if unread := sorted(
-            {name for answer in answers for name in answer.unread} - {"id", "skip"}
-        ):
+        names = {name for answer in answers for name in answer.unread}
+        if unread := sorted(names - {"id", "skip"}):
             self._notes[f"these fields mean nothing here, and were not checked: {unread}"] = None
         report = report_of(
-            self._plan.template.algorithm,
+            self._plan.template.name,
             self._results,
             self._outcomes,
             failures,
@@ -179,9 +179,9 @@ class Verification:
         elif len(line) > _LONGEST_INLINE_CASE and is_ours and not name.startswith("search/"):
             which = [*self._plan.flags, "--only", name]
         elif least.probe.binds_ties:
-            which += ["--ties", least.probe.case.settings.ties]
+            which += ["--ties", vars(least.probe.case.settings)["ties"]]
         words = [*self._flags, *which, *self._implementation.words]
-        return shlex.join(["mwu", "verify", self._plan.template.algorithm, *words])
+        return shlex.join(["mwu", "verify", word_for(type(self._plan.template)), *words])
 
 
 def _with_pools(results: Iterable[Result]) -> tuple[list[Result], bool]:

@@ -12,8 +12,8 @@ from proofs.conformance import verify_trace
 from proofs.conformance.suite.plan import noise
 from proofs.conformance.suite.truth import Truth
 from reference import WeightedMajority
+from reference.algorithm import Algorithm
 from reference.cases import Case
-from reference.settings import Settings
 
 LINEAR = {"algorithm": "mwu", "n": 2, "eta": 0.5, "costs": [[0, 1], [0, 1]]}
 TINY = Fraction(1, 10**40)
@@ -134,7 +134,7 @@ def test_lazy_totals_are_those_of_every_way_to_break_ties(name):
 
 @pytest.mark.parametrize("algorithm", ["mwu", "hedge"])
 def test_the_floats_keep_the_error_that_sums_count_on(algorithm):
-    truth = Truth(Case(Settings.of(algorithm, 40, eta="1/3"), noise("wide", 30, 40)))
+    truth = Truth(Case(Algorithm.of(algorithm, 40, eta="1/3"), noise("wide", 30, 40)))
     exact = np.array([list(map(float, row)) for row in truth.exact_shares(range(31))])
     assert abs(truth.shares - exact).sum(axis=1).max() <= truth.sum_error
 

@@ -13,8 +13,8 @@ from proofs.conformance.judging import sampling
 from proofs.conformance.suite.checks import suite
 from proofs.conformance.suite.plan import Plan
 from proofs.conformance.suite.truth import Truth
+from reference.algorithm import Algorithm
 from reference.cases import Case
-from reference.settings import Settings
 from tests.conformance import faults
 from tests.conformance.learners import FixedSeed
 
@@ -60,7 +60,9 @@ def test_an_honest_coin_is_called_unfair_within_its_share():
 @pytest.mark.parametrize("field", ["choices", "predictions", "mistakes"])
 def test_a_rivals_own_draws_give_no_evidence_against_it_on_average(field):
     advice, outcomes = [[0, 1], [0, 1], [1, 0], [0, 1]], np.array([0, 0, 0, 1])
-    cases = (Case(Settings.of("rwm", 2, eta=eta), np.array(advice), outcomes) for eta in (0.5, 0.1))
+    cases = (
+        Case(Algorithm.of("rwm", 2, eta=eta), np.array(advice), outcomes) for eta in (0.5, 0.1)
+    )
     truth, rival = map(Truth, cases)
     mean = 0
     for choices in itertools.product((0, 1), repeat=4):

@@ -14,13 +14,14 @@ import numpy as np
 from gmpy2 import mpq
 
 from proofs.conformance.findings import shown
-from proofs.conformance.suite.plan import Array
-from reference.settings import Settings
+from proofs.conformance.suite.rates import Array
+from proofs.conformance.suite.truth import shares_of_logs as shares_of_logs
+from reference.algorithm import EXPECTED_COST, MISTAKES, TOTAL_LOSS, Algorithm
+from reference.cases import FRAME
 
 ROWS = ("probabilities", "weights", "log_weights")
-TOTALS = ("mistakes", "expected_cost")
+TOTALS = (MISTAKES, EXPECTED_COST, TOTAL_LOSS)
 FIELDS = (*ROWS, "predictions", "choices", "expected_costs", *TOTALS)
-_OF_THE_CASE = ("costs", "gains", "advice", "outcomes")
 _MAX_EXPONENT = 100_000
 
 
@@ -60,14 +61,16 @@ def roughly(raw: Any) -> Any:
     return raw.doubles if isinstance(raw, Reply) and raw.doubles else raw
 
 
-def fields_for(settings: Settings) -> tuple[str, ...]:
-    voting = ("predictions", "mistakes") if settings.takes_advice else ()
-    drawing = () if settings.votes else ("choices", "expected_costs", "expected_cost")
-    return tuple(name for name in FIELDS if name in (*ROWS, *voting, *drawing))
+def fields_for(settings: Algorithm) -> tuple[str, ...]:
+    own = {*ROWS, settings.scored, *sampled_fields(settings)}
+    own.add("expected_costs" if settings.scored == EXPECTED_COST else "predictions")
+    return tuple(name for name in FIELDS if name in own)
 
 
-def sampled_fields(settings: Settings) -> tuple[str, ...]:
-    return () if settings.votes else ("choices", "predictions", "mistakes")
+def sampled_fields(settings: Algorithm) -> tuple[str, ...]:
+    if settings.scored != EXPECTED_COST:
+        return ()
+    return ("choices", "predictions", MISTAKES) if settings.takes_advice else ("choices",)
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,13 +95,15 @@ class Answer:
         return rows.clip(0, 1) if rows is not None and np.allclose(rows.sum(axis=1), 1) else None
 
 
-def read_answer(settings: Settings, days: int, raw: Any) -> Answer:
+def read_answer(settings: Algorithm, days: int, raw: Any) -> Answer:
     if not isinstance(raw, Mapping):
         raise NoAnswerError("junk", f"an answer is a JSON object, not {shown(raw)}")
     known, fields = fields_for(settings), roughly(raw)
     given = [name for name in known if fields.get(name) is not None]
     unread = [
-        str(name) for name, value in fields.items() if value is not None and name not in known
+        str(name)
+        for name, value in fields.items()
+        if value is not None and name not in (*known, *settings.parameters)
     ]
     missing = [name for name in known if name not in given]
     if slips := [
@@ -127,9 +132,11 @@ def read_answer(settings: Settings, days: int, raw: Any) -> Answer:
 
 def _meant(name: str, missing: list[str]) -> str | None:
     """The field of which `name` is a near miss or a short form. A case's own fields are neither."""
-    if name in (*FIELDS, *_OF_THE_CASE):
+    if name in (*FIELDS, *FRAME):
         return None
-    word = name.lower().replace("losses", "costs").replace("loss", "cost").replace("gain", "cost")
+    word = name.lower()
+    if TOTAL_LOSS not in missing:
+        word = word.replace("losses", "costs").replace("loss", "cost").replace("gain", "cost")
     shortened = [field for field in missing if len(word) > 3 and field.startswith(word.rstrip("s"))]
     return next(iter(get_close_matches(word, missing, 1, 0.75) or shortened), None)
 
@@ -192,11 +199,6 @@ def _entries(name: str, raw: Any, n: int) -> list[Any]:
             found = f"day {day:,} of {name} is {shown(row)}"
             raise NoAnswerError("shape", f"wrong shape: {found}, not a row of length {n:,}")
     return [entry for row in raw for entry in row]
-
-
-def shares_of_logs(logs: Array) -> Array:
-    weights = np.exp(logs - logs.max(axis=1, keepdims=True))
-    return np.asarray(weights / weights.sum(axis=1, keepdims=True))
 
 
 def _shares(weights: Array, raw: Any) -> Array:

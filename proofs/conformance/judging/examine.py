@@ -16,8 +16,8 @@ from proofs.conformance.judging import sampling, voting
 from proofs.conformance.judging.judge import judge
 from proofs.conformance.suite.probes import GROUPS, LOGIC, RANGE, SAMPLING, Probe
 from proofs.conformance.suite.truth import Truth
+from reference.arithmetic.numbers import rational
 from reference.errors import InputError, UndecidedError, located
-from reference.numbers import rational
 
 DEFAULT_TOLERANCE = Fraction(1, 10**9)
 UNANSWERED = ("start", "crash", "hang")
@@ -55,6 +55,8 @@ class Examiner:
         return cls(number, tuple(sorted(waived)))
 
     def examine(self, implementation: Implementation, probe: Probe) -> Result:
+        if probe.obstacle:
+            return Result(probe, probe.truth, skipped=probe.obstacle)
         try:
             result = self.assess(probe, implementation.ask(probe))
         except NoAnswerError as error:

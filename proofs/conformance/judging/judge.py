@@ -14,8 +14,9 @@ from proofs.conformance.adapters.answers import ROWS, Answer
 from proofs.conformance.findings import Finding, earliest, shown
 from proofs.conformance.judging import voting
 from proofs.conformance.judging.proved_bounds import broken_bound
-from proofs.conformance.suite.plan import Array
+from proofs.conformance.suite.rates import Array
 from proofs.conformance.suite.truth import BITS, IRRATIONAL_ERROR, ROUNDING, Truth
+from reference.algorithm import TOTAL_LOSS
 
 _QUICK_CELLS = 20_000  # up to which the exact reference is quick
 
@@ -24,13 +25,15 @@ def judge(
     truth: Truth, answer: Answer, tolerance: Fraction, *, binds_ties: bool = False
 ) -> tuple[Finding | None, Truth]:
     """The first thing wrong, and the truth that the answer was held to."""
-    findings = [voting.wrong_label(truth, answer)]
-    if truth.case.settings.votes:
+    settings = truth.case.settings
+    findings = [voting.wrong_label(truth, answer)] if settings.takes_advice else []
+    if settings.votes:
         truth, erred = voting.followed(truth, answer, tolerance)
     findings += [_wrong_row(truth, answer, name, tolerance) for name in ROWS]
-    if not truth.case.settings.votes:
-        findings += [_wrong_daily_cost(truth, answer, tolerance)]
-        return earliest(*findings) or _wrong_total_cost(truth, answer, tolerance), truth
+    if not settings.votes:
+        daily = "predictions" if settings.scored == TOTAL_LOSS else "expected_costs"
+        findings += [_wrong_day(truth, answer, daily, tolerance)]
+        return earliest(*findings) or _wrong_total(truth, answer, tolerance), truth
     finding = earliest(*findings, voting.wrong_vote(truth, erred, tolerance))
     finding = finding or voting.wrong_total(truth, answer, erred, tolerance)
     if binds_ties:
@@ -116,39 +119,42 @@ def _exact_row(name: str, row: Any) -> list[Any] | None:
         )
 
 
-def _wrong_daily_cost(truth: Truth, answer: Answer, tolerance: Fraction) -> Finding | None:
-    if (costs := answer.values.get("expected_costs")) is None:
+def _wrong_day(truth: Truth, answer: Answer, name: str, tolerance: Fraction) -> Finding | None:
+    """`name` is expected_costs, or predictions where those are blends."""
+    if (given := answer.values.get(name)) is None:
         return None
-    gaps = abs(costs - truth.daily_costs)
+    subject, right, exact = "the day's expected cost", truth.daily_costs, truth.exact_daily_costs
+    if name == "predictions":
+        subject, right, exact = "the blend", truth.blends, truth.exact_blends
+    gaps = abs(truth.scaled(given) - right)
 
     def exact_gaps(days: Array) -> Iterator[Any]:
-        for day, right in zip(days, truth.exact_daily_costs(days), strict=True):
-            yield _gap(answers.exact(answer.raw["expected_costs"][day]), right) - truth.exact_error
+        for day, part in zip(days, exact(days), strict=True):
+            gap = _gap(answers.exact(answer.raw[name][day]), truth.low + truth.span * part)
+            yield gap / truth.span - truth.exact_error
 
     index = _first_beyond(gaps, truth.sum_error + ROUNDING, tolerance, exact_gaps, truth)
     if index is None:
         return None
-    message = f"the day's expected cost is wrong{_by(gaps[index])}"
-    got, expected = shown(costs[index]), shown(truth.daily_costs[index])
-    return Finding("value", message, "expected_costs", index + 1, got, expected)
+    message = f"{subject} is wrong{_by(gaps[index] * float(truth.span))}"
+    expected = shown(float(truth.low + truth.span * right[index]))
+    return Finding("value", message, name, index + 1, shown(given[index]), expected)
 
 
-def _wrong_total_cost(truth: Truth, answer: Answer, tolerance: Fraction) -> Finding | None:
-    if (total := answer.values.get("expected_cost")) is None:
+def _wrong_total(truth: Truth, answer: Answer, tolerance: Fraction) -> Finding | None:
+    name, days = truth.case.settings.scored, truth.days
+    if (total := answer.values.get(name)) is None:
         return None
-    days, right = truth.days, math.fsum(truth.daily_costs)
+    right = math.fsum(truth.daily_scores)
     gap = abs(total - right)
 
-    def exact_gaps(unsure: Array) -> Iterator[Any]:
-        for _ in unsure:
-            exact_total = sum(truth.exact_daily_costs(range(days)))
-            yield (
-                _gap(answers.exact(answer.raw["expected_cost"]), exact_total)
-                - days * truth.exact_error
-            )
+    def exact_gaps(_: Array) -> Iterator[Any]:
+        yield _gap(answers.exact(answer.raw[name]), truth.exact_total()) - truth.exact_error
 
-    error = days * (truth.sum_error + ROUNDING)
+    # A square loss moves by up to twice what the blend does.
+    error = days * (truth.sum_error + ROUNDING) * (2 if name == TOTAL_LOSS else 1)
     if _first_beyond(np.array([gap]), error, days * tolerance, exact_gaps, truth) is None:
         return None
-    message = f"the total expected cost is wrong{_by(float(gap))}"
-    return Finding("value", message, "expected_cost", None, shown(float(total)), shown(right))
+    subject = "loss" if name == TOTAL_LOSS else "expected cost"
+    message = f"the total {subject} is wrong{_by(float(gap))}"
+    return Finding("value", message, name, None, shown(float(total)), shown(right))

@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from proofs.conformance.suite.patterns import random_table
-from proofs.conformance.suite.plan import Plan, at_rate
+from proofs.conformance.suite.patterns import blocks, random_table
+from proofs.conformance.suite.plan import Plan
 from proofs.conformance.suite.probes import LOGIC, RANGE, SAMPLING, case_of
+from proofs.conformance.suite.rates import at_rate, exact_rate, is_lazy, rate_name
 from proofs.conformance.suite.truth import UNDERFLOW_NATS, Imagined, Truth
-from reference.algorithm import ALGORITHMS, MISTAKES, Algorithm, ProductRule, tuning
+from reference.algorithm import ALGORITHMS, MISTAKES, Algorithm, tuning
 from reference.cases import Case
-from reference.errors import InputError
+from reference.errors import InputError, UndecidedError
 from reference.feedback import COSTS
 
 RATE_ERROR = Fraction(1, 10)
@@ -33,23 +34,29 @@ def neighbours(plan: Plan, *, is_sampled: bool) -> Iterator[Neighbour]:
     yield Neighbour("no-learning", "no learning at all", LOGIC, _unlearned)
     if is_sampled:
         yield Neighbour("blind-draws", "draws that ignore the weights", SAMPLING, _unlearned)
-    for name, text, rule in _other_rules(plan.template):
-        if _differs(plan, rule):
-            yield Neighbour(name, text, LOGIC, rule)
+    touchstone = _touchstone(plan)
+    yield from (other for other in _other_rules(plan.template) if _differs(other, touchstone))
     yield from rates_off(plan, RATE_ERROR)
     if plan.allows_comebacks:
-        for name, text, group, nats in (
-            ("dropped-expert", "an expert who is dropped as soon as it is behind", LOGIC, 0),
-            ("lost-expert", "an expert who never returns from far behind", RANGE, UNDERFLOW_NATS),
-        ):
-            yield Neighbour(name, text, group, partial(_without_the_fallen, nats))
+        text = "an expert who is dropped as soon as it is behind"
+        yield Neighbour("dropped-expert", text, LOGIC, partial(_without_the_fallen, 0))
+        # A rule that forgets, or slows down, may keep every expert within reach of a double.
+        deepest, plain = touchstone.depths().max(), 0.9 * 100 * plan.unpinned().nats(1 / 2)
+        nats = UNDERFLOW_NATS if deepest >= plain or plan.template.votes else None
+        text = "an expert who never returns from far behind"
+        yield Neighbour("lost-expert", text, RANGE, partial(_without_the_fallen, nats))
 
 
 def rates_off(plan: Plan, error: Fraction) -> Iterator[Neighbour]:
-    if plan.template.algorithm != "halving":
-        for side, factor in (("high", 1 + error), ("low", 1 - error)):
-            text = f"a rate {float(100 * error):g}% too {side}"
-            yield Neighbour(f"rate-{side}", text, LOGIC, partial(_at_scaled_rate, factor))
+    if name := rate_name(plan.template):
+        yield from _numbers_off(name, error)
+
+
+def _numbers_off(name: str, error: Fraction, *, is_rate: bool = True) -> Iterator[Neighbour]:
+    label, subject = ("rate", "a rate") if is_rate else (name, name)
+    for side, factor in (("high", 1 + error), ("low", 1 - error)):
+        text = f"{subject} {float(100 * error):g}% too {side}"
+        yield Neighbour(f"{label}-{side}", text, LOGIC, partial(_scaled, name, factor))
 
 
 def _with(truth: Truth, settings: Algorithm) -> Truth:
@@ -58,19 +65,24 @@ def _with(truth: Truth, settings: Algorithm) -> Truth:
     return other
 
 
-def _at_scaled_rate(factor: Fraction, truth: Truth) -> Truth:
+def _scaled(name: str, factor: Fraction, truth: Truth) -> Truth:
     settings = truth.case.settings
-    rate = settings.eta if settings.beta is None else 1 - settings.beta
-    return _with(truth, at_rate(settings, factor * (rate or 0)))
+    if name == rate_name(settings):
+        return _with(truth, at_rate(settings, factor * exact_rate(settings)))
+    return _with(truth, settings.but(**{name: factor * getattr(settings, name)}))
 
 
 def _unlearned(truth: Truth) -> Truth:
     return Imagined(truth, np.broadcast_to(truth.shares[0], truth.shares.shape))
 
 
-def _without_the_fallen(nats: float, truth: Truth) -> Truth | None:
-    """An expert who is more than so far behind is lost, for as long as the others have a share."""
-    lost = np.logical_or.accumulate(truth.depths() > nats)
+def _without_the_fallen(nats: float | None, truth: Truth) -> Truth | None:
+    """An expert who is more than so far behind is lost, for as long as the others have a share.
+
+    None stands for half as far as any expert falls in the run.
+    """
+    depths = truth.depths()
+    lost = np.logical_or.accumulate(depths > (depths.max() / 2 if nats is None else nats))
     if not (truth.shares * lost).any():
         return None
     kept = np.where(lost, 0, truth.shares)
@@ -78,20 +90,22 @@ def _without_the_fallen(nats: float, truth: Truth) -> Truth | None:
     return Imagined(truth, kept / kept.sum(axis=1, keepdims=True))
 
 
-def _other_rules(settings: Algorithm) -> Iterator[tuple[str, str, Callable[[Truth], Truth]]]:
-    """For a vote, the other votes. For the rest, the rules that are a plain product of factors."""
-    if "lazy" in settings.parameters:
-        when = "on every day" if settings.lazy else "only on mistakes"
-        yield "laziness", f"updating {when}", _with_other_laziness
+def _other_rules(settings: Algorithm) -> Iterator[Neighbour]:
+    """For a vote, the other votes. For the rest, every rule that can be given the same costs."""
+    if settings.votes:
+        when = "on every day" if is_lazy(settings) else "only on mistakes"
+        yield Neighbour("laziness", f"updating {when}", LOGIC, _with_other_laziness)
     for name, kind in ALGORITHMS.items():
-        is_product = issubclass(kind, ProductRule) and kind.feedback is COSTS
-        if kind.scored == MISTAKES if settings.votes else is_product:
-            yield name, f"the rule of {name}", partial(_by_other_rule, kind)
+        if kind.scored == MISTAKES if settings.votes else kind.feedback is COSTS:
+            yield Neighbour(name, f"the rule of {name}", LOGIC, partial(_by_other_rule, kind))
+    for name in settings.numbers():
+        if name != rate_name(settings):
+            yield from _numbers_off(name, RATE_ERROR, is_rate=False)
 
 
 def _with_other_laziness(truth: Truth) -> Truth:
     settings = truth.case.settings
-    return _with(truth, settings.but(lazy=not settings.lazy))
+    return _with(truth, settings.but(lazy=not is_lazy(settings)))
 
 
 def _by_other_rule(kind: type[Algorithm], truth: Truth) -> Truth:
@@ -104,13 +118,20 @@ def _by_other_rule(kind: type[Algorithm], truth: Truth) -> Truth:
     return Imagined(truth, Truth(Case(other, truth.costs)).shares)
 
 
-def _differs(plan: Plan, rule: Callable[[Truth], Truth]) -> bool:
-    """One algorithm can go by two names."""
-    n = len(plan.template.prior or range(5))
+def _touchstone(plan: Plan) -> Truth:
+    """A run on which two rules part, unless they are one rule under two names."""
+    n = len(plan.template.prior or range(3))
+    last = np.arange(n) == n - 1
+    table = blocks((1, random_table(plan, "neighbours", 20, n)), (100, last), (100, ~last))
+    if not plan.allows_comebacks:
+        table[:, 0] = 0
     settings = plan.unpinned().settings(n, 1 / 2)
-    table = random_table(plan, "neighbours", 30, n) * (np.arange(n) > 0)
-    truth = Truth(case_of(settings, table, np.zeros(30), "", 0))
+    return Truth(case_of(settings, table, np.zeros(len(table)), "", 0))
+
+
+def _differs(neighbour: Neighbour, truth: Truth) -> bool:
     try:
-        return bool(abs(rule(truth).shares - truth.shares).max() > 2 * truth.error)
-    except InputError:
+        other = neighbour.truth(truth)
+        return other is not None and abs(other.shares - truth.shares).max() > 2 * truth.error
+    except (InputError, UndecidedError):
         return False

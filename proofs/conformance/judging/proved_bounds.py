@@ -5,23 +5,18 @@ from functools import lru_cache
 
 from proofs.conformance.findings import Finding
 from proofs.conformance.suite.truth import Truth
-from reference import certify
-from reference.bounds import BOUNDS
+from reference.arithmetic.printing import number_text
+from reference.certify import verdicts_of
 
 
 @lru_cache(maxsize=1024)
 def broken_bound(truth: Truth, score: Fraction) -> Finding | None:
-    """`score` is a number of mistakes, or what the expected cost is at least."""
-    for theorem in certify.theorems_for(truth.case.settings):
-        for facts in certify.facts_of(truth.run, theorem):
-            verdict = certify.check(BOUNDS[theorem], facts._replace(score=score, gain=-score))
-            if (
-                verdict.holds is False
-                and verdict.measured is not None
-                and verdict.limit is not None
-            ):
-                side = "at least" if BOUNDS[theorem].is_floor else "at most"
-                got, limit = (f"{float(real):.8g}" for real in (verdict.measured, verdict.limit))
-                message = f"the total breaks the proved bound {theorem}"
+    """`score` is a number of mistakes, or what the total is at least."""
+    for bound in truth.case.settings.own_bounds:
+        for verdict in verdicts_of(truth.run, bound, score=score):
+            if verdict.holds is False:
+                side = "at least" if bound.is_floor else "at most"
+                got, limit = (number_text(real, 8) for real in (verdict.measured, verdict.limit))
+                message = f"the total breaks the proved bound {bound.theorem}"
                 return Finding("bound", message, got=got, expected=f"{side} {limit}")
     return None

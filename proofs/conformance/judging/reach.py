@@ -4,7 +4,7 @@ A neighbour is ruled out once the implementation's answer to some table is wrong
 """
 
 import math
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from fractions import Fraction
 from itertools import groupby
 from typing import NamedTuple
@@ -23,7 +23,7 @@ from reference.errors import InputError, UndecidedError
 
 FALSE_PASS = 1e-9  # at most, the chance that a neighbour's own draws rule it out
 _FINER_ERRORS = (Fraction(1, 20), Fraction(1, 50), *(Fraction(1, 10**k) for k in range(2, 10)))
-_TELLING_DAYS = 4  # to save time, shorter tables are not searched for a finer error
+_TELLING_DAYS, _TELLING_CELLS = 4, 2000
 
 
 class Standing(NamedTuple):
@@ -45,6 +45,7 @@ class _Table(NamedTuple):
     """One case, and the answers to it under each seed."""
 
     name: str
+    group: str
     truth: Truth
     answers: Sequence[Answer]
 
@@ -53,7 +54,7 @@ def reach_of(
     results: Iterable[Result], plan: Plan, examiner: Examiner, groups: Collection[str]
 ) -> Reach | None:
     """`results` have no findings, and `groups` must be earned. None if there is no answer."""
-    tables = sorted(_tables(results), key=lambda table: table.truth.costs.size)
+    tables = sorted(_tables(results), key=_effort)
     if not tables:
         return None
     evidence = _Evidence(tables, examiner)
@@ -77,7 +78,16 @@ def _tables(results: Iterable[Result]) -> Iterable[_Table]:
     answered = (result for result in dict.fromkeys(results) if result.answer and result.probe.days)
     for probe, group in groupby(answered, key=lambda result: result.probe.original or result.probe):
         repeats = list(group)
-        yield _Table(probe.name, repeats[0].truth, [r.answer for r in repeats if r.answer])
+        yield _Table(
+            probe.name, probe.group, repeats[0].truth, [r.answer for r in repeats if r.answer]
+        )
+
+
+def _effort(table: _Table) -> int:
+    """A small table is enough for exact answers, and only many draws tell anything."""
+    if table.answers[0].only_sampled:
+        return -table.truth.costs.size * len(table.answers)
+    return int(table.truth.costs.size)
 
 
 def _return(truth: Truth) -> int:
@@ -91,11 +101,13 @@ class _Evidence:
         # Any table may be the one that rules a neighbour out. The extra nat covers rounding.
         self._threshold = math.log(len(tables) / FALSE_PASS) + 1
 
-    def standing(self, neighbour: Neighbour, fewest_days: int = 1) -> Standing | None:
+    def standing(
+        self, neighbour: Neighbour, among: Callable[[_Table], bool] = bool
+    ) -> Standing | None:
         """None for a neighbour that cannot be run on any of the cases, and so is none."""
         is_tried = is_defined = False
         for index, table in enumerate(self._tables):
-            if table.truth.days < fewest_days or not self._can_tell(table, neighbour):
+            if not among(table) or not self._can_tell(table, neighbour):
                 continue
             is_tried = True
             try:
@@ -114,18 +126,26 @@ class _Evidence:
         if not coarse or not all(standing.ruled_out_by for standing in coarse):
             return None
         least = RATE_ERROR
+        most_cells = max(_TELLING_CELLS, min(table.truth.costs.size for table in self._tables))
         fewest_days = min(_TELLING_DAYS, max(table.truth.days for table in self._tables))
+
+        def is_telling(table: _Table) -> bool:
+            """To save time. A finer error that only another table shows goes unreported."""
+            if table.answers[0].only_sampled:
+                return not plan.is_slow and table.truth.days * len(table.answers) >= 1000
+            return table.truth.days >= fewest_days and table.truth.costs.size <= most_cells
+
         for error in _FINER_ERRORS:
-            finer = (self.standing(other, fewest_days) for other in rates_off(plan, error))
+            finer = (self.standing(other, is_telling) for other in rates_off(plan, error))
             if not all(standing is None or standing.ruled_out_by for standing in finer):
                 break
             least = error
         return float(least)
 
     def _can_tell(self, table: _Table, neighbour: Neighbour) -> bool:
-        """A shortcut: a lost expert takes many nats, and a few draws tell next to nothing."""
+        """A shortcut: a lost expert takes a long run, and a few draws tell next to nothing."""
         if neighbour.group == RANGE:
-            return bool(table.truth.extremes()[-1] > 700)
+            return table.group == RANGE
         by_draws = table.answers[0].only_sampled or neighbour.group == SAMPLING
         return not by_draws or table.truth.days * len(table.answers) >= sampling.FEWEST_DRAWS
 

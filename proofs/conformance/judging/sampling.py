@@ -14,7 +14,7 @@ import numpy as np
 
 from proofs.conformance.adapters.answers import Answer
 from proofs.conformance.findings import Finding, counted, earliest, shown
-from proofs.conformance.suite.plan import Array
+from proofs.conformance.suite.rates import Array
 from proofs.conformance.suite.truth import Truth
 
 ALARM = 1e-15  # the chance of a false alarm in one call of `unlikely`

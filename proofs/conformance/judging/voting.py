@@ -2,17 +2,20 @@
 
 from dataclasses import replace
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
 from proofs.conformance.adapters.answers import Answer
 from proofs.conformance.findings import Finding, shown
-from proofs.conformance.suite.plan import Array, rate_of
+from proofs.conformance.suite.rates import Array, rate_of
 from proofs.conformance.suite.truth import ROUNDING, Truth
-from reference import play, rules
+from reference import play
+from reference.algorithm import expected_cost
+from reference.algorithms.majority import TIES
+from reference.arithmetic.rigorous import WORKING_BITS, at_bits
 from reference.errors import UndecidedError
-from reference.reals import where
-from reference.settings import TIES
+from reference.feedback import DOWN, UP
 
 _MOST_STEPS = 300_000  # in following every free vote of a lazy run
 
@@ -81,7 +84,7 @@ def wrong_total(truth: Truth, answer: Answer, erred: Array, tolerance: Fraction)
 
 def wrong_tie(truth: Truth, answer: Answer, erred: Array, tolerance: Fraction) -> Finding | None:
     """A vote against the case's own tie rule, on a day when the two sides are exactly level."""
-    ties, sides = truth.case.settings.ties, truth.sides(tolerance)
+    ties, sides = vars(truth.case.settings)["ties"], truth.sides(tolerance)
     level, should_err = truth.sides(Fraction(0)) == 0, truth.case.outcomes != TIES[ties]
     message = f"an exact tie does not go {ties}, as --ties {ties} has it"
     if (bad := np.flatnonzero(level[: len(erred)] & (erred != should_err[: len(erred)]))).size:
@@ -111,24 +114,22 @@ def _lazy_totals(truth: Truth, got: float, tolerance: Fraction) -> set[int]:
 
     A free vote decides whether lazy weights change, so each is followed both ways.
     """
-    case, settings = truth.case, truth.case.settings
+    case, math = truth.case, at_bits(WORKING_BITS)
+    rule: Any = case.settings
     for ties in TIES:
-        if replace(case, settings=replace(settings, ties=ties)).run().mistakes == got:
+        if replace(case, settings=rule.but(ties=ties)).run().mistakes == got:
             return {int(got)}
     # Paths merge when each expert has had the same penalties, up to a common number.
-    paths, steps = {(0,) * settings.columns: (play.opening(settings).weights, {0})}, 0
+    paths, steps = {(0,) * rule.columns: (play.opening(rule), {0})}, 0
     for day, wrong in zip(truth.run.each_day(), truth.costs.astype(int), strict=True):
         if (steps := steps + len(paths)) > _MOST_STEPS:
             raise UndecidedError("a total alone leaves too many free votes to follow")
         before, paths = paths, {}
-        for penalties, (weights, totals) in before.items():
-            lead = 2 * rules.expected_cost(weights, day.values) - 1
-            for vote in (rules.DOWN, rules.UP) if abs(lead) <= tolerance else (int(lead > 0),):
-                start = rules.start(weights)
-                after = rules.after_vote(
-                    start, vote, day.values, day.outcome, settings.beta, True, where
-                )
+        for penalties, (state, totals) in before.items():
+            lead = 2 * expected_cost(state.weights, day.values) - 1
+            for vote in (DOWN, UP) if abs(lead) <= tolerance else (int(lead > 0),):
+                after = rule.after_vote(state._replace(score=0), vote, day, math)
                 levels = np.add(penalties, after.score * wrong)
-                path = paths.setdefault(tuple(levels - levels.min()), (after.weights, set()))
+                path = paths.setdefault(tuple(levels - levels.min()), (after, set()))
                 path[1].update(total + after.score for total in totals)
     return set().union(*(totals for _, totals in paths.values()))

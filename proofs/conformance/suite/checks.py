@@ -1,7 +1,7 @@
 """The suite: checks, each a few cases that are there to catch one kind of fault."""
 
 import math
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
@@ -10,12 +10,16 @@ import numpy as np
 
 from proofs.conformance.suite import draws, logic, ranges
 from proofs.conformance.suite.patterns import Draft, Drafts
-from proofs.conformance.suite.plan import GRID, MAX_CELLS, MAX_DAYS, Array, Plan, noise, seed_of
+from proofs.conformance.suite.plan import GRID, MAX_CELLS, MAX_DAYS, Plan, noise, seed_of
 from proofs.conformance.suite.probes import LOGIC, RANGE, SAFE_NATS, SAMPLING, Probe, case_of
+from proofs.conformance.suite.rates import Array
+from reference.errors import InputError
+from reference.feedback import FORECASTS
 
 _CHECK_CELLS = 100_000
 _SAMPLING_CELLS = 300_000
 _MOST_REPEATS = 200  # to make up for a short horizon
+_PARTS = (1 / 64, 1 / 8, 1e-6, 1 / 2, 1 / 1024, math.sqrt(2) / 100, 15 / 16)  # see `Plan.settings`
 _MOST_RUNS = 3500  # of one table, for any reason
 
 
@@ -60,6 +64,8 @@ FAMILIES = (
            "a head count, and wrong weights that show only in votes"),
     Family("random", LOGIC, logic.random_runs,
            "a wrong rule, and whatever the structured cases miss"),
+    Family("forecasts", LOGIC, logic.forecasts,
+           "a wrong loss, and a blend that is not the weighted mean"),
     Family("many", LOGIC, logic.many_experts,
            "a fixed limit on the number of experts"),
     Family("digits", LOGIC, logic.digits,
@@ -88,6 +94,9 @@ FAMILIES = (
     Family("long-races", SAMPLING, draws.long_races,
            "a rate that is 10% off, in samples alone",
            cells=1_000_000, last_resort=True, is_costly=True),
+    Family("steady-draws", SAMPLING, draws.steady_draws,
+           "a rate or another number that is 10% off, in samples alone",
+           cells=1_000_000, last_resort=True, is_costly=True),
     Family("sized-draws", SAMPLING, draws.sized_draws,
            "an expert who is lost at some sizes, in samples alone",
            last_resort=True, is_costly=True),
@@ -112,17 +121,39 @@ FAMILIES = (
 
 @dataclass(frozen=True, eq=False)
 class Check:
+    """Its cases are made when they are first asked for, since some are seldom needed."""
+
+    plan: Plan
     family: Family
-    probes: tuple[Probe, ...]
-    shortfall: str | None = None  # why the pins leave its purpose untested
+    only: tuple[str, ...] = ()  # ids, or the part of one before a slash
+
+    @property
+    def probes(self) -> tuple[Probe, ...]:
+        probes = _cases(self.plan, self.family)[0]
+        prefixes = tuple(f"{name}/" for name in self.only or [self.family.name])
+        return tuple(probe for probe in probes if f"{probe.case.id}/".startswith(prefixes))
+
+    @property
+    def shortfall(self) -> str | None:
+        """Why the pins leave its purpose untested."""
+        return None if self.only else _cases(self.plan, self.family)[1]
 
 
-def suite(plan: Plan, names: Collection[str] = ()) -> tuple[Check, ...]:
-    """Every check, or those of these names."""
-    is_random = not plan.template.votes
-    families = (family for family in FAMILIES if is_random or family.group != SAMPLING)
-    checks = (_check(plan, family) for family in families if family.name in names or not names)
-    return tuple(check for check in checks if check.probes or check.shortfall)
+def suite(plan: Plan, only: Sequence[str] = ()) -> list[Check]:
+    """Every check, or those that hold the cases with these names."""
+    families = [family for family in FAMILIES if plan.draws or family.group != SAMPLING]
+    if not only:
+        checks = (Check(plan, family) for family in families)
+        return [
+            check for check in checks if check.family.last_resort or check.probes or check.shortfall
+        ]
+    homes = {name: name.partition("/")[0] for name in only}
+    for name, home in homes.items():
+        if not any(Check(plan, f, (name,)).probes for f in families if f.name == home):
+            raise InputError(f"no case is named {name!r} with these flags; mwu vectors lists them")
+    return [
+        Check(plan, family, tuple(only)) for family in families if family.name in homes.values()
+    ]
 
 
 def _affordable(plan: Plan, family: Family, drafts: list[Draft]) -> list[Draft]:
@@ -142,7 +173,7 @@ def _affordable(plan: Plan, family: Family, drafts: list[Draft]) -> list[Draft]:
 
 
 @lru_cache(maxsize=8 * len(FAMILIES))
-def _check(plan: Plan, family: Family) -> Check:
+def _cases(plan: Plan, family: Family) -> tuple[tuple[Probe, ...], str | None]:
     drafts, shortfall = list(family.drafts(plan)), None
     if family.group == RANGE:
         reasons = [_out_of_reach(plan, draft) for draft in drafts]
@@ -158,7 +189,7 @@ def _check(plan: Plan, family: Family) -> Check:
         # Pins make some drafts alike.
         key = (case.settings, case.values.tobytes(), outcomes, draft.twin)
         probes.setdefault(key, list(_repeated(plan, family, draft, first)))
-    return Check(family, tuple(probe for alike in probes.values() for probe in alike), shortfall)
+    return tuple(probe for alike in probes.values() for probe in alike), shortfall
 
 
 def _shape(plan: Plan, draft: Draft) -> tuple[int, int]:
@@ -209,9 +240,12 @@ def fit(plan: Plan, family: Family, draft: Draft) -> Probe:
         middle = [0 if draft.twin else (len(table) + 1) // 2] * (plan.days - len(table))
         table, outcomes = np.insert(table, middle, 0, axis=0), np.insert(outcomes, middle, 0)
     seed = seed_of(f"{family.name}/{draft.twin or draft.label}")
-    case = case_of(plan.settings(n, draft.rate), table, outcomes, name, seed)
+    if plan.template.feedback is FORECASTS and outcomes.dtype.kind != "f":
+        table = abs(outcomes[:, None] - table)
+    part = _PARTS[seed % len(_PARTS)] if draft.part is None else draft.part
+    case = case_of(plan.settings(n, draft.rate, part), table, outcomes, name, seed)
     return Probe(
-        case, family.group, plan.exact, binds_ties=family.binds_ties and plan.ties_are_pinned
+        case, family.group, plan.exact, binds_ties=family.binds_ties and "ties" in plan.pinned
     )
 
 

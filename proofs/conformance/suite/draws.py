@@ -11,7 +11,10 @@ from proofs.conformance.suite.patterns import (
     blocks,
     leaders_take_turns,
 )
-from proofs.conformance.suite.plan import GRID, Array, Plan
+from proofs.conformance.suite.plan import GRID, Plan
+from proofs.conformance.suite.rates import Array
+from reference.arithmetic import floats
+from reference.feedback import Day
 
 _EVIDENCE = 170  # nats expected against a wrong rate, where about 45 raise an alarm
 
@@ -91,6 +94,8 @@ def long_races(plan: Plan) -> Drafts:
 
     Such a rate moves the finish by ln n/10η days, and a race's total has a variance of 1/η.
     """
+    if not plan.template.is_product:
+        return
     n = max(plan.n or 16, 2)
     nats = math.log(n) + 3
     days = _EVIDENCE * 200 * nats / math.log(n) ** 2
@@ -99,12 +104,28 @@ def long_races(plan: Plan) -> Drafts:
     yield Draft("crowd", table, rate, repeats=round(days / len(table)))
 
 
+def steady_draws(plan: Plan) -> Drafts:
+    """For a rule that forgets or slows down: a crowd pays whenever one expert's lead has shrunk."""
+    if plan.template.is_product:
+        return
+    n, part = plan.n or 8, 1 / 4
+    rule = plan.settings(n, 1 / 2, part).but(gains=False).on(floats)
+    crowd = floats.vector(np.arange(n) > 0)
+    table = np.zeros((min(plan.days or 36_000, 1_000_000 // n), n))
+    state = rule.start(floats.vector(rule.starting_weights), floats)
+    with np.errstate(all="ignore"):
+        for row in table:
+            row[:] = crowd * (state.weights[0] < 0.85 * state.weights.total())
+            state = rule.day(state, Day(floats.vector(row), 0), floats)
+    yield Draft("crowd", _gained(plan, table), part=part)
+
+
 def sized_draws(plan: Plan) -> Drafts:
     """Whether the last expert is updated, and can be drawn, at each size."""
-    for n in () if plan.n else (*range(2, 65), 128, 256, 512, 1024):
+    for n in () if plan.n else (*range(2, 65), *[128, 256, 512, 1024] * (not plan.is_slow)):
         last, days = np.arange(n) == n - 1, plan.days_to_move(math.log(n) + 5, 1 / 2, most=30)
         yield Draft(f"behind-n{n}", _gained(plan, blocks((days, np.ones(n)), (30, last))))
-    for n in () if plan.n else (33, 65, 129, 257, 513, 1025, 4097):
+    for n in () if plan.n else (33, 65, 129, 257, 513, 1025, 4097)[: 4 if plan.is_slow else None]:
         last, days = np.arange(n) == n - 1, plan.days_to_move(math.log(n), 1 / 2, most=30)
         yield Draft(f"ahead-n{n}", _gained(plan, blocks((days + 40, ~last))))
 

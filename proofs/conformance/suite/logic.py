@@ -15,7 +15,7 @@ from proofs.conformance.suite.patterns import (
     random_table,
 )
 from proofs.conformance.suite.plan import GRID, Plan, fine_noise, noise
-from reference import rules
+from reference.feedback import FORECASTS, wrong
 
 SIZES = (*range(2, 65), 65, *(2**power + step for power in range(7, 13) for step in (-1, 0, 1)))
 
@@ -43,7 +43,7 @@ def tiny(plan: Plan) -> Drafts:
             label = f"n{n}-t{days}-{''.join(word)}"
             rows = np.array([digits[digit] for digit in word], float).reshape(days, width)
             if advised:
-                yield Draft(label, rules.wrong(rows[:, :n], rows[:, n:]), 1 / 2, rows[:, n])
+                yield Draft(label, wrong(rows[:, :n], rows[:, n:]), 1 / 2, rows[:, n])
             else:
                 yield Draft(label, rows, 1 / 4)
 
@@ -131,7 +131,7 @@ def ties(plan: Plan) -> Drafts:
 
 def near_ties(plan: Plan) -> Drafts:
     """Two leaders are level every other day, and an ever lighter third expert settles the vote."""
-    if plan.template.algorithm == "wm":
+    if plan.template.votes and math.isfinite(plan.nats(1 / 2)):
         for rate, outcome in product((1 / 2, 1 / 4), (0, 1)):
             rounds = plan.days_to_move(18, rate, most=2000)
             table = blocks((rounds, leaders_take_turns(2, plan.n or 3)))
@@ -150,6 +150,15 @@ def random_runs(plan: Plan) -> Drafts:
     for index, (n, days) in enumerate(product((2, 3, 4, 6, 8), (4, 9, 25, 60))):
         table = random_table(plan, f"random {index}", days, plan.n or n)
         yield Draft(str(index), table, RATES[index % len(RATES)])
+
+
+def forecasts(plan: Plan) -> Drafts:
+    """Outcomes between the ends of the range, with forecasts on both sides of them."""
+    if plan.template.feedback is FORECASTS:
+        for index, (n, days) in enumerate(product((2, 3, 7), (1, 5, 30))):
+            source = fine_noise if index % 2 else noise
+            table = source(f"forecasts {index}", days, plan.n or n)
+            yield Draft(str(index), table, RATES[index % len(RATES)], source(f"came {index}", days))
 
 
 def many_experts(plan: Plan) -> Drafts:

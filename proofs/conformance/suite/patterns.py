@@ -1,6 +1,7 @@
 """What the tables of the suite are built from.
 
-A table holds costs, or gains; for an algorithm that takes advice, 1 marks a wrong expert.
+A table holds costs or gains. For advice, 1 marks a wrong expert. For forecasts it holds their
+errors, unless the outcomes are real numbers, and then the forecasts themselves.
 Ids are public: give a new table a new label, and leave the old ones as they are.
 """
 
@@ -9,7 +10,8 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from proofs.conformance.suite.plan import GRID, Array, Plan, log_factors, noise, rate_of
+from proofs.conformance.suite.plan import GRID, Plan, noise
+from proofs.conformance.suite.rates import Array, log_factors, rate_of
 
 RATES = (1 / 2, 1 / 4, 6554 / GRID, 3 / 8, 1 / 64)
 
@@ -22,6 +24,7 @@ class Draft(NamedTuple):
     rate: float = 1 / 2
     outcomes: Array | int | None = None  # random unless given
     repeats: int = 1  # runs, with different seeds, whose draws are pooled
+    part: float | None = None  # where any other number lies in its range; by default it varies
     twin: str | None = None  # the label of a case whose seed it shares
 
 
@@ -59,7 +62,7 @@ def close_splits(plan: Plan, name: str, weights: Array, spared: Array, rate: flo
         heavier = splits[closest] == (margins[closest] > 0)
         errs = not is_spared and weights[~heavier].any()
         table[day] = heavier == errs
-        if errs or not settings.lazy:
+        if errs or not plan.is_lazy:
             weights = weights * np.exp(log_factors(settings, table[day], rate_of(settings)))
             weights /= weights.max()
     return table

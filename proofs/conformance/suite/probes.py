@@ -7,11 +7,12 @@ from functools import cached_property
 import numpy as np
 
 from proofs.conformance.findings import one_line
-from proofs.conformance.suite.plan import Array
+from proofs.conformance.suite.rates import Array
 from proofs.conformance.suite.truth import Truth
-from reference import rules
+from reference.algorithm import Algorithm
 from reference.cases import Case
-from reference.settings import Settings
+from reference.errors import InputError, UndecidedError
+from reference.feedback import wrong
 
 LOGIC, RANGE, SAMPLING = GROUPS = ("logic", "range", "sampling")
 SAFE_NATS = 650  # no weight moves further outside `range`, so plain float64 products suffice
@@ -51,10 +52,20 @@ class Probe:
     def truth(self) -> Truth:
         return self.original.truth if self.original else Truth(self.case, is_trial=self.is_trial)
 
+    @cached_property
+    def obstacle(self) -> str | None:
+        """Why the case has no right answer, as may happen to a user's own rule."""
+        try:
+            self.truth.run  # noqa: B018
+        except (InputError, UndecidedError) as error:
+            return f"the reference has no answer: {one_line(str(error))}"
+        return None
 
-def case_of(settings: Settings, table: Array, outcomes: Array, name: str, seed: int) -> Case:
-    """`table` holds costs or gains, or marks the experts whose advice is wrong."""
+
+def case_of(settings: Algorithm, table: Array, outcomes: Array, name: str, seed: int) -> Case:
+    """`table` holds costs, gains or forecasts, or marks the experts whose advice is wrong."""
     if not settings.takes_advice:
-        return Case(settings, table + 0, None, name, seed)  # adding 0 leaves no −0.0
+        came = outcomes + 0.0 if settings.feedback.has_outcomes else None
+        return Case(settings, table + 0, came, name, seed)  # adding 0 leaves no −0.0
     labels = outcomes.astype(np.int8)
-    return Case(settings, rules.wrong(table.astype(np.int8), labels[:, None]), labels, name, seed)
+    return Case(settings, wrong(table.astype(np.int8), labels[:, None]), labels, name, seed)

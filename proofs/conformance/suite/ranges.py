@@ -11,18 +11,21 @@ from proofs.conformance.suite.patterns import (
     close_splits,
     leaders_take_turns,
 )
-from proofs.conformance.suite.plan import GRID, MAX_DAYS, Array, Plan
+from proofs.conformance.suite.plan import GRID, MAX_DAYS, Plan
+from proofs.conformance.suite.rates import Array
 
 PAST_FLOAT64 = 800  # nats: the least double is e⁻⁷⁴⁵, and the greatest e⁷¹⁰
 _QUIET_DAYS = 10_500
-_LONG_CELLS = 2_000_000  # with many experts pinned, a long run is cut to this
+
+
+def _long_cells(plan: Plan) -> int:
+    """With many experts pinned, a long run is cut to this."""
+    return 300_000 if plan.is_slow else 2_000_000
 
 
 def long_run(plan: Plan) -> Drafts:
-    days, n = (
-        plan.days or min(_QUIET_DAYS, (200_000 if plan.is_wide else 1_000_000) // (plan.n or 1)),
-        3,
-    )
+    cells = 200_000 if plan.is_wide or plan.is_slow else 1_000_000
+    days, n = plan.days or min(2000 if plan.is_slow else _QUIET_DAYS, cells // (plan.n or 1)), 3
     table = np.zeros((days, n))
     active = np.unique(np.linspace(0, days - 1, 60).astype(int))
     table[active] = leaders_take_turns(n, n)[np.arange(len(active)) % n]
@@ -60,7 +63,7 @@ def exhaustion(plan: Plan) -> Drafts:
 def _comeback(plan: Plan, depth: int, rate: float) -> Array:
     """The last expert falls so many factors behind, and then overtakes."""
     back = depth + _tail(plan, rate)
-    if not plan.template.lazy:
+    if not plan.is_lazy:
         return blocks((depth, [0, 1]), (back, [1, 0]))
     n = min(plan.n or 4, 4)
     return blocks((depth, leaders_take_turns(n - 1, n)), (back, np.arange(n) < n - 1))
@@ -68,7 +71,7 @@ def _comeback(plan: Plan, depth: int, rate: float) -> Array:
 
 def comeback(plan: Plan) -> Drafts:
     if plan.allows_comebacks:
-        rate, lazy = _steep_rate(plan), plan.template.lazy
+        rate, lazy = _steep_rate(plan), plan.is_lazy
         depth = _depth(plan, rate)
         yield Draft("lazy" if lazy else "last", _comeback(plan, depth, rate), rate, 0)
         if not (lazy or plan.rate_is_pinned or plan.is_wide):
@@ -78,14 +81,14 @@ def comeback(plan: Plan) -> Drafts:
 
 def _affordable_depth(plan: Plan, rate: float, cells: int) -> int:
     days = min(plan.days or MAX_DAYS // 2, cells // (plan.n or 1))
-    return (days - _tail(plan, rate)) // (4 if plan.template.lazy else 2)
+    return (days - _tail(plan, rate)) // (4 if plan.is_lazy else 2)
 
 
 def deep_comeback(plan: Plan) -> Drafts:
     """As deep as the pins allow. Exact weights grow a digit with every two or three nats."""
     if plan.allows_comebacks and not plan.is_wide:
-        rate, nats = _steep_rate(plan), 2100 if plan.exact else 5200
-        depth = plan.days_to_move(nats, rate, most=_affordable_depth(plan, rate, _LONG_CELLS))
+        rate, nats = _steep_rate(plan), 2100 if plan.exact or plan.is_slow else 5200
+        depth = plan.days_to_move(nats, rate, most=_affordable_depth(plan, rate, _long_cells(plan)))
         if depth > _depth(plan, rate):
             yield Draft("last", _comeback(plan, depth, rate), rate, 0)
 
@@ -93,14 +96,16 @@ def deep_comeback(plan: Plan) -> Drafts:
 def steep_comeback(plan: Plan) -> Drafts:
     if plan.allows_comebacks and not plan.rate_is_pinned:
         rate = 1000 if plan.takes_any_rate else 1 - 1 / GRID
-        depth = min(200 if plan.exact else 1500, _affordable_depth(plan, rate, _LONG_CELLS // 16))
+        depth = min(
+            200 if plan.exact else 1500, _affordable_depth(plan, rate, _long_cells(plan) // 16)
+        )
         if depth > 0:
             yield Draft("last", _comeback(plan, depth, rate), rate, 0)
 
 
 def faint_costs(plan: Plan) -> Drafts:
-    if not (plan.template.takes_advice or plan.exact or plan.is_wide):
-        days = min(plan.days or 20_000, _LONG_CELLS // 8 // (plan.n or 1))
+    if not (plan.template.takes_advice or plan.exact or plan.is_wide or plan.is_slow):
+        days = min(plan.days or 20_000, _long_cells(plan) // 8 // (plan.n or 1))
         yield Draft("9e-13", blocks((days, [0, 9e-13])))
 
 
@@ -110,11 +115,12 @@ def marathon(plan: Plan) -> Drafts:
     Three leaders take turns. A fourth expert keeps pace from far behind, which a reset or a decay
     would undo, and comes back at the end. A fifth is always wrong, so that its counter wraps.
     """
-    n, rate = min(plan.n or 5, 5), 1 / 2
+    n, rate = min(plan.n or (2 if plan.is_slow else 5), 5), 1 / 2
     leaders, expert = min(n, 3), np.arange(n)
     # With fewer experts, it takes longer for one of them to be wrong 2¹⁶ times.
+    wrapping = {2: 135_000, 3: 100_000, 4: 100_000}.get(n, 75_000)
     days = plan.days or min(
-        {2: 135_000, 3: 100_000, 4: 100_000}.get(n, 75_000), _LONG_CELLS // (plan.n or n)
+        71_000 if plan.is_slow else wrapping, _long_cells(plan) // (plan.n or n)
     )
     turns = leaders_take_turns(leaders, n)
     gap = plan.days_to_move(25, rate, most=days // 20)

@@ -2,21 +2,25 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
-from operator import mul
+from itertools import islice
 from typing import Any
 
 import numpy as np
 from gmpy2 import mpq
 
-from proofs.conformance.suite.plan import Array, log_factors, rate_of
-from reference import play, rules, runs
+from proofs.conformance.suite.rates import Array, is_lazy, log_factors, rate_of
+from reference import play, runs
+from reference.algorithm import TOTAL_LOSS, expected_cost
+from reference.arithmetic import floats
+from reference.arithmetic.intervals import Interval
+from reference.arithmetic.rigorous import at_bits
 from reference.cases import Case
-from reference.numbers import rational
+from reference.errors import UndecidedError
+from reference.feedback import FORECASTS, Day
 
-BITS = 400  # for exponentials, which then are off by far less than:
+BITS = 400  # for enclosures, which then are narrower than:
 IRRATIONAL_ERROR = mpq(1, 2**256)
 ROUNDING = 2.0**-50  # covers a few roundings of a number of size at most 1
 UNDERFLOW_NATS = 746  # the least double is e⁻⁷⁴⁵
@@ -32,15 +36,25 @@ class Truth:
         self.is_trial = is_trial
         self.case, settings = case, case.settings
         self.days = len(case.values)
-        if settings.lazy and updated is None:
+        if is_lazy(settings) and updated is None:
             updated = np.asarray(self.run.predictions) != case.outcomes
         self.updated = updated
+        # Forecasts are scaled from their range to [0, 1], which magnifies their rounding.
+        ends = vars(settings)["range"] if settings.feedback is FORECASTS else (0, 1)
+        self.low, self.span = Fraction(ends[0]), Fraction(ends[1] - ends[0])
+        rounding = ROUNDING * (settings.columns + float(abs(self.low) / self.span))
         # How far a share can be off, and a sum of shares times numbers of size at most 1.
-        self.error = runs.PROBABILITY_ERROR + settings.columns * ROUNDING
+        self.error = runs.PROBABILITY_ERROR + rounding
         # A sum of probabilities drifts with its own weights and with the total: 2.1 covers both.
-        self.sum_error = 2.1 * runs.PROBABILITY_DRIFT + settings.columns * ROUNDING
-        self.exact_error = IRRATIONAL_ERROR if settings.algorithm == "hedge" else 0
+        self.sum_error = 2.1 * runs.PROBABILITY_DRIFT + rounding
         self._sides: dict[Fraction, Array] = {}
+
+    @cached_property
+    def exact_error(self) -> Any:
+        """0 where the exact values are fractions. A product's grow slowly enough to be kept."""
+        settings = self.case.settings
+        is_exact = (settings.votes or settings.is_product) and play.is_rational(settings)
+        return 0 if is_exact else IRRATIONAL_ERROR
 
     @cached_property
     def run(self) -> runs.Run:
@@ -53,7 +67,7 @@ class Truth:
         if updated is None:
             return self.run, np.arange(self.days + 1)
         # Lazy weights are those of the eager algorithm on the days of its mistakes.
-        eager = replace(case.settings, lazy=False)
+        eager = case.settings.but(lazy=False)
         run = runs.Run(eager, case.values[updated], case.outcomes[updated])
         return run, np.concatenate([[0], np.cumsum(updated)])
 
@@ -63,12 +77,20 @@ class Truth:
             return self
         return Truth(self.case, erred, is_trial=self.is_trial)
 
+    def scaled(self, values: Any) -> Array:
+        """Values in a forecast's units, as parts of its range. Any others stay as they are."""
+        doubles = np.asarray(values, float)
+        is_unit = (self.low, self.span) == (0, 1)
+        return doubles if is_unit else (doubles - float(self.low)) / float(self.span)
+
+    def _costs_of(self, values: Array) -> Array:
+        outcomes = self.case.outcomes
+        today = Day(values, None if outcomes is None else self.scaled(outcomes)[:, None])
+        return np.asarray(self.case.settings.costs(today, floats))
+
     @cached_property
     def costs(self) -> Array:
-        case, values = self.case, np.asarray(self.case.values, float)
-        if case.settings.takes_advice:
-            values = rules.wrong(values, case.outcomes[:, None].astype(float))
-        return np.asarray(rules.as_costs(values) if case.settings.gains else values)
+        return self._costs_of(self.scaled(self.case.values))
 
     @cached_property
     def shares(self) -> Array:
@@ -79,17 +101,36 @@ class Truth:
     def daily_costs(self) -> Array:
         return np.asarray((self.shares[:-1] * self.costs).sum(axis=1))
 
-    def log_weights(self, factors: Array | None = None) -> Array:
-        """Roughly, and never rescaled. `factors` are logarithms, by default the right ones."""
+    @cached_property
+    def blends(self) -> Array:
+        """Of an algorithm that takes forecasts, as parts of their range."""
+        return self.scaled(self.run.predictions)
+
+    @property
+    def daily_scores(self) -> Array:
+        """What each day adds to a total that is no count."""
+        if self.case.settings.scored == TOTAL_LOSS:
+            return self._costs_of(self.blends[:, None])[:, 0]
+        return self.daily_costs
+
+    def log_weights(self) -> Array:
+        """Roughly. A product of factors is never rescaled, and any other rule's are its shares'."""
         settings = self.case.settings
-        if factors is None:
+        if hasattr(settings, "factors"):
             factors = log_factors(settings, self.costs, rate_of(settings))
-        if self.updated is not None:
-            factors = np.where(self.updated[:, None], factors, 0)
-        given = settings.prior or settings.counts
-        start = np.zeros(settings.columns)
-        start[:] = [math.log(w.numerator) - math.log(w.denominator) for w in given or (1,)]
-        return np.asarray(np.cumsum(np.vstack([start, factors]), axis=0))
+            if self.updated is not None:
+                factors = np.where(self.updated[:, None], factors, 0)
+            given = settings.prior or settings.counts
+            start = np.zeros(settings.columns)
+            start[:] = [math.log(w.numerator) - math.log(w.denominator) for w in given or (1,)]
+            logs = np.cumsum(np.vstack([start, factors]), axis=0)
+            if (
+                settings.is_product
+                or settings.votes
+                or np.allclose(shares_of_logs(logs), self.shares)
+            ):
+                return np.asarray(logs)
+        return np.asarray(np.log(self.shares.clip(math.ulp(0))))
 
     def depths(self) -> Array:
         """Roughly how many nats each weight is behind the greatest."""
@@ -105,25 +146,35 @@ class Truth:
         logs = np.nan_to_num(self.log_weights(), neginf=0)
         return np.maximum.accumulate(np.maximum(abs(logs).max(axis=1), np.ptp(logs, axis=1)))
 
-    def exact_shares(self, days: Iterable[int]) -> Iterator[list[Any]]:
-        """For rising indices from 0. Within `exact_error`."""
+    def _exact_states(self, days: Iterable[int]) -> Iterator[Any]:
         run, rows = self._updates
         bits = BITS if self.exact_error else None
-        states, reached = play.states(run.settings, run.each_day(), bits), -1
-        for day in days:
-            while reached < rows[day]:
-                weights, reached = next(states).weights, reached + 1
-            parts = [entry.lower for entry in weights.entries] if bits else weights.numerators
-            tops = [mpq(part) for part in parts]
-            total = sum(tops)
-            yield [top / total for top in tops]
+        return _picked(play.states(run.settings, run.each_day(), bits), (rows[day] for day in days))
+
+    def exact_shares(self, days: Iterable[int]) -> Iterator[list[Any]]:
+        """For rising indices from 0. These and the other exact values are within `exact_error`."""
+        for state in self._exact_states(days):
+            total = state.weights.total()
+            yield [_point(weight / total) for weight in state.weights.entries]
 
     def exact_daily_costs(self, days: Iterable[int]) -> Iterator[Any]:
         days, settings = list(days), self.case.settings
-        for day, shares in zip(days, self.exact_shares(days), strict=True):
-            row = (self.costs if settings.takes_advice else self.case.values)[day].tolist()
-            cost = sum(map(mul, shares, (mpq(rational(value)) for value in row)))
-            yield rules.as_costs(cost) if settings.gains else cost
+        for state, today in zip(self._exact_states(days), self._exact_days(days), strict=True):
+            yield _point(expected_cost(state.weights, settings.costs(today, at_bits(BITS))))
+
+    def exact_blends(self, days: Iterable[int]) -> Iterator[Any]:
+        days, settings = list(days), self.case.settings
+        for state, today in zip(self._exact_states(days), self._exact_days(days), strict=True):
+            yield _point(settings.predict(state, today.values, at_bits(BITS)))
+
+    def exact_total(self) -> Any:
+        """Of a total that is no count."""
+        if self.exact_error:
+            return _point(next(self._exact_states([self.days])).score)
+        return sum(self.exact_daily_costs(range(self.days)))
+
+    def _exact_days(self, days: Iterable[int]) -> Iterator[Day]:
+        return _picked(self.run.each_day(), days)
 
     def sides(self, tolerance: Fraction) -> Array:
         """For each day: 1 where the vote must be right, −1 where wrong, and 0 where it is free."""
@@ -146,3 +197,29 @@ class Imagined(Truth):
     def __init__(self, truth: Truth, shares: Array) -> None:
         super().__init__(truth.case, truth.updated, is_trial=True)
         self.updated, self.run, self.costs, self.shares = None, truth.run, truth.costs, shares
+
+    @cached_property
+    def blends(self) -> Array:
+        return np.asarray((self.shares[:-1] * self.scaled(self.case.values)).sum(axis=1))
+
+
+def shares_of_logs(logs: Array) -> Array:
+    weights = np.exp(logs - logs.max(axis=1, keepdims=True))
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True))
+
+
+def _picked(items: Iterator[Any], indices: Iterable[int]) -> Iterator[Any]:
+    """The indices never fall, and may repeat."""
+    reached, item = -1, None
+    for index in indices:
+        for item in islice(items, int(index) - reached):  # noqa: B007
+            reached += 1
+        yield item
+
+
+def _point(value: Any) -> Any:
+    if not isinstance(value, Interval):
+        return mpq(value)
+    if not (value.is_finite and mpq(value.upper) - mpq(value.lower) <= IRRATIONAL_ERROR):
+        raise UndecidedError("the answer is at the edge of the tolerance, and enclosures grow wide")
+    return mpq(value.lower)
