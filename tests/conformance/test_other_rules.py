@@ -163,7 +163,8 @@ def test_a_rule_file_gets_no_rate_that_it_is_not_defined_on(rule):
 
 
 def test_a_case_without_a_right_answer_leaves_the_verdict_open(rule):
-    source = rule_files.LINEAR.replace("eta * costs", "eta * costs * n / 3")
+    source = rule_files.LINEAR.replace("eta * costs", "eta * costs * ones.sum() / 3")
+    source = source.replace("costs, eta", "costs, eta, ones")
     report = verify(lambda case: {"skip": "none"}, rule(source), only="many")
     assert report.verdict == "incomplete"
     assert "the reference has no answer" in str(report)

@@ -16,7 +16,7 @@ from proofs.conformance.suite.truth import UNDERFLOW_NATS, Imagined, Truth
 from reference.algorithm import ALGORITHMS, MISTAKES, Algorithm, tuning
 from reference.cases import Case
 from reference.errors import InputError, UndecidedError
-from reference.feedback import COSTS
+from reference.feedback import COSTS, FORECASTS
 
 RATE_ERROR = Fraction(1, 10)
 
@@ -126,6 +126,8 @@ def _touchstone(plan: Plan) -> Truth:
     if not plan.allows_comebacks:
         table[:, 0] = 0
     settings = plan.unpinned().settings(n, 1 / 2)
+    if settings.feedback is FORECASTS:
+        settings = settings.but(range=(Fraction(0), Fraction(1)))
     return Truth(case_of(settings, table, np.zeros(len(table)), "", 0))
 
 

@@ -23,7 +23,7 @@ from reference.errors import InputError, UndecidedError
 
 FALSE_PASS = 1e-9  # at most, the chance that a neighbour's own draws rule it out
 _FINER_ERRORS = (Fraction(1, 20), Fraction(1, 50), *(Fraction(1, 10**k) for k in range(2, 10)))
-_TELLING_DAYS, _TELLING_CELLS = 4, 2000
+_TELLING_DAYS, _TELLING_CELLS, _TELLING_DRAWS = 4, 2000, 1000
 
 
 class Standing(NamedTuple):
@@ -48,6 +48,10 @@ class _Table(NamedTuple):
     group: str
     truth: Truth
     answers: Sequence[Answer]
+
+    @property
+    def draws(self) -> int:
+        return self.truth.days * len(self.answers)
 
 
 def reach_of(
@@ -83,11 +87,10 @@ def _tables(results: Iterable[Result]) -> Iterable[_Table]:
         )
 
 
-def _effort(table: _Table) -> int:
-    """A small table is enough for exact answers, and only many draws tell anything."""
-    if table.answers[0].only_sampled:
-        return -table.truth.costs.size * len(table.answers)
-    return int(table.truth.costs.size)
+def _effort(table: _Table) -> tuple[bool, int]:
+    """The small tables come first, but for those with too few draws to tell much."""
+    is_faint = table.answers[0].only_sampled and table.draws < _TELLING_DRAWS
+    return is_faint, table.truth.costs.size
 
 
 def _return(truth: Truth) -> int:
@@ -132,7 +135,7 @@ class _Evidence:
         def is_telling(table: _Table) -> bool:
             """To save time. A finer error that only another table shows goes unreported."""
             if table.answers[0].only_sampled:
-                return not plan.is_slow and table.truth.days * len(table.answers) >= 1000
+                return not plan.is_slow and table.draws >= _TELLING_DRAWS
             return table.truth.days >= fewest_days and table.truth.costs.size <= most_cells
 
         for error in _FINER_ERRORS:
@@ -143,11 +146,13 @@ class _Evidence:
         return float(least)
 
     def _can_tell(self, table: _Table, neighbour: Neighbour) -> bool:
-        """A shortcut: a lost expert takes a long run, and a few draws tell next to nothing."""
+        """A shortcut: a lost expert takes a long run, and no costs or a few draws tell nothing."""
         if neighbour.group == RANGE:
             return table.group == RANGE
+        if not table.truth.costs.any():
+            return False
         by_draws = table.answers[0].only_sampled or neighbour.group == SAMPLING
-        return not by_draws or table.truth.days * len(table.answers) >= sampling.FEWEST_DRAWS
+        return not by_draws or table.draws >= sampling.FEWEST_DRAWS
 
     def _tells_apart(self, table: _Table, other: Truth, group: str) -> bool:
         tolerance, first = self._examiner.tolerance, table.answers[0]

@@ -80,7 +80,7 @@ class Truth:
     def scaled(self, values: Any) -> Array:
         """Values in a forecast's units, as parts of its range. Any others stay as they are."""
         doubles = np.asarray(values, float)
-        is_unit = (self.low, self.span) == (0, 1)
+        is_unit = self.low == 0 and self.span == 1
         return doubles if is_unit else (doubles - float(self.low)) / float(self.span)
 
     def _costs_of(self, values: Array) -> Array:
@@ -130,7 +130,8 @@ class Truth:
                 or np.allclose(shares_of_logs(logs), self.shares)
             ):
                 return np.asarray(logs)
-        return np.asarray(np.log(self.shares.clip(math.ulp(0))))
+        gone = np.full(self.shares.shape, -UNDERFLOW_NATS - 0.5)
+        return np.asarray(np.log(self.shares, out=gone, where=self.shares > 0))
 
     def depths(self) -> Array:
         """Roughly how many nats each weight is behind the greatest."""
