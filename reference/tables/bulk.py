@@ -22,6 +22,7 @@ from reference.tables.layout import Layout
 
 _WORD, _WIDEST = 8, 64  # bytes
 _SLOT_BITS = 18
+_MEMO_COLUMNS = 1 << 14  # at a time, so that a long row finds most of its cells remembered
 _FEW_VALUES = 300  # up to so many, looking a cell up is faster than parsing it
 _MIXERS = np.uint64(0x9E3779B97F4A7C15) ** np.arange(1, _WIDEST // _WORD + 1, dtype=np.uint64)
 _LONG_EXPONENT = re.compile(rb"e[-+]?\d{3}")
@@ -45,7 +46,7 @@ class _Memo:
         return self._values.dtype.kind == "O"
 
     def __call__(self, texts: NDArray[np.bytes_]) -> NDArray[Any]:
-        keys = texts.reshape(-1, 1).view(np.uint64)
+        keys = np.ascontiguousarray(texts).reshape(-1, 1).view(np.uint64)
         mixed = keys[:, 0] * _MIXERS[0]
         for word in range(1, keys.shape[1]):
             mixed += keys[:, word] * _MIXERS[word]
@@ -82,6 +83,7 @@ class BulkReader:
         self._fields = [(others.get(start), stop - start) for start, stop in pairwise(edges)]
         self._order = None if values == sorted(values) else np.argsort(np.argsort(values))
         self._memo = self._new_memo(_WORD)
+        self._is_varied = len(set(layout.first.cells[:_MEMO_COLUMNS])) > _FEW_VALUES
         days = layout.columns.having(Role.DAY, Role.INDEX)
         self._days_have_commas = any("," in "".join(layout.first.cells[i : i + 1]) for i in days)
 
@@ -93,13 +95,13 @@ class BulkReader:
         if not block.strip() or (self._layout.separator == " " and _OTHER_SPACES.search(block)):
             raise ValueError("no rows, or unusual spaces")
         lines = list(filter(None, lines))
-        if self._holds != "advice" and (
-            self._memo.misses > _FEW_VALUES or self._memo.has_fractions
-        ):
+        is_varied = self._is_varied or self._memo.misses > _FEW_VALUES or self._memo.has_fractions
+        if is_varied and self._holds != "advice":
             with suppress(ValueError):
                 return self._decimals(block, lines)
         texts, days = self._texts(lines)
-        return self._memo(texts), days
+        parts = np.array_split(texts, texts.shape[1] // _MEMO_COLUMNS + 1, axis=1)
+        return np.hstack(list(map(self._memo, parts))), days
 
     def _load(self, lines: Sequence[bytes], dtype: str) -> tuple[NDArray[Any], NDArray[np.bytes_]]:
         separator = self._layout.separator

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from enum import Enum, auto
 from functools import lru_cache
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 from typing import NamedTuple
 
 from reference.errors import InputError
@@ -15,6 +15,7 @@ from reference.tables.dates import form_of
 from reference.tables.order import SUMMARY
 
 SAMPLE_ROWS = 50  # the roles are told from so many
+_LEADING = 1000  # columns, at most, come before the first expert
 _CONVINCING_ROWS = 5  # so many do not rise evenly by chance
 _LARGE = 1000  # whole numbers from here on are years, serial dates or timestamps
 
@@ -109,7 +110,7 @@ def columns_of(header: list[str] | None, rows: list[list[str]], reading: Reading
     is_value, taken, leading = reading.value_test(), {*chosen, *others}, True
     # Past the first expert, only a telling name or the last place earns a column a look.
     telling = {*hints, len(names) - 1}
-    for index, name in enumerate(names):
+    for index in sorted({*range(len(names) if chosen else min(len(names), _LEADING)), *telling}):
         if not (leading or chosen or index in telling) or index in taken:
             continue
         sample = [row[index] for row in rows if row[index]]
@@ -120,13 +121,13 @@ def columns_of(header: list[str] | None, rows: list[list[str]], reading: Reading
             role = Role.UNUSED
         if role is Role.DOUBT:
             raise InputError(
-                f"column {repr(name) if name else index + 1} could name the days or be an expert: "
+                f"column {repr(names[index]) if names[index] else index + 1} could name the days or be an expert: "
                 f"say which, with --day {index + 1} or with --experts"
             )
         if role is not Role.EXPERT:
             others[index] = Role.UNUSED if reading.day and role in (Role.DAY, Role.INDEX) else role
         leading = leading and role is not Role.EXPERT and not chosen
-    experts = chosen or [index for index in range(len(names)) if index not in others]
+    experts = chosen or list(filterfalse(others.__contains__, range(len(names))))
     if reading.has_outcomes and not header and Role.OUTCOME not in others.values() and experts:
         spare = [index for index, role in others.items() if role is Role.UNUSED]
         others[spare[-1] if spare else experts.pop()] = Role.OUTCOME
@@ -142,8 +143,9 @@ def columns_of(header: list[str] | None, rows: list[list[str]], reading: Reading
 def _hints(names: list[str]) -> dict[int, str]:
     """Names that differ only in their digits suggest the same, which spares a wide table."""
     keys = "\0".join(names).translate(_ZEROS).split("\0")
-    hinted = {key: hint for key in set(keys) if (hint := suggests(key))}
-    if {"x", "X"} & set(keys):  # x, y and z are just names
+    distinct = set(keys)
+    hinted = {key: hint for key in distinct if (hint := suggests(key))}
+    if {"x", "X"} & distinct:  # x, y and z are just names
         hinted = {key: hint for key, hint in hinted.items() if key not in ("y", "Y")}
     return {index: hinted[key] for index, key in enumerate(keys) if key in hinted} if hinted else {}
 

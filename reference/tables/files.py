@@ -120,7 +120,7 @@ class _Body:
     def _row_by_row(self, block: bytes) -> Block:
         values, days, lines = [], [], []
         for row in rows_of(block, self._layout.separator, line=self._line):
-            padded = row.cells + [""] * (len(self._columns.names) - len(row.cells))
+            padded = row.padded(len(self._columns.names))
             names = [padded[index] for index in self._days]
             is_summary = any(map(order.SUMMARY.fullmatch, names))
             values.append([0.0] * len(self._values) if is_summary else self._row(row, padded))

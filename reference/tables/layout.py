@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from reference.errors import InputError
@@ -23,6 +24,11 @@ class Row(NamedTuple):
     line: int  # counted from 1
     start: int  # in bytes
     cells: list[str]  # with no empty ones at the end
+
+    def padded(self, width: int) -> list[str]:
+        return (
+            self.cells + [""] * (width - len(self.cells)) if len(self.cells) < width else self.cells
+        )
 
     @property
     def telling(self) -> list[str]:
@@ -45,31 +51,33 @@ class Layout(NamedTuple):
 
 def rows_of(data: bytes, separator: str, line: int = 1) -> Iterator[Row]:
     """The rows that are not empty, of text that begins on `line`."""
-    start = end = lines_read = 0
-
-    def lines() -> Iterator[str]:
-        nonlocal end, lines_read
-        for match in _LINE.finditer(data):
-            if data.count(separator.encode(), *match.span()) >= MAX_COLUMNS:
-                raise InputError(f"line {number} is past the limit of {MAX_COLUMNS:,} columns")
-            end, lines_read = match.end(), lines_read + 1
-            yield match[0].decode()
-
-    number = line
-    try:
-        for row in _split(lines(), separator):
-            while row and not row[-1]:
-                row.pop()
-            if row:
-                yield Row(number, start, row)
-            number, start = line + lines_read, end
-    except csv.Error as error:
-        raise InputError(f"line {number}: {error}; is a quotation mark left open?") from None
+    lines = _LINE.finditer(data)
+    for match in lines:
+        text, number = match[0].decode(), line
+        if len(text) > MAX_COLUMNS and text.count(separator) >= MAX_COLUMNS:
+            raise InputError(f"line {line} is past the limit of {MAX_COLUMNS:,} columns")
+        try:
+            row, count = _split(text, separator, (more[0].decode() for more in lines))
+        except csv.Error as error:
+            raise InputError(f"line {line}: {error}; is a quotation mark left open?") from None
+        line += count
+        while row and not row[-1]:
+            row.pop()
+        if row:
+            yield Row(number, match.start(), row)
 
 
-def _split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
-    for row in csv.reader(lines, delimiter=separator, skipinitialspace=True):
-        yield list(map(str.strip, row))
+def _split(line: str, separator: str, later: Iterable[str] = ()) -> tuple[list[str], int]:
+    """A row's cells, and how many lines it takes. Only a quoted cell goes on into later ones."""
+    text = line.rstrip("\r\n")
+    if (
+        '"' not in text
+        and " " not in text
+        and (text.isprintable() or text.replace(separator, "").isprintable())
+    ):
+        return text.split(separator), 1
+    reader = csv.reader(chain([line], later), delimiter=separator, skipinitialspace=True)
+    return list(map(str.strip, next(reader))), reader.line_num
 
 
 def _separator(data: bytes, is_value: Callable[[str], bool]) -> str:
@@ -78,7 +86,7 @@ def _separator(data: bytes, is_value: Callable[[str], bool]) -> str:
     lines = [line for line in lines if any(map(str.isalnum, line)) or not line.isascii()]
 
     def score(separator: str) -> tuple[int, int]:
-        rows = [row for line in lines[:SAMPLE_ROWS] for row in _split([line], separator)]
+        rows = [_split(line, separator)[0] for line in lines[:SAMPLE_ROWS]]
         split = [row for row in rows if len(row) > 1]
         if separator != "," and 2 * len(split) < len(rows) and len(rows[-1]) < 2:
             return -1, 0
@@ -105,7 +113,7 @@ def layout_of(data: bytes, reading: Reading) -> Layout:
         raise InputError(f"the table has no days below its header, on line {head[-1].line}")
     names = None if heading is None else _names(heading, body, is_value)
     width = _usual_width(body) if names is None else len(names)
-    sample = [row.cells[:width] + [""] * (width - len(row.cells)) for row in body]
+    sample = [row.padded(width) for row in body]
     columns = columns_of(names, sample, reading)
     numbers = [[row[index] for index in columns.experts[:_TELLING_CELLS]] for row in sample]
     if names is None and reading.header is None and not _is_dated(sample[0], columns):
