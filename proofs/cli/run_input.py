@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from reference.algorithm import Algorithm, kind_of, tuning
-from reference.cases import case_with_options, parse_json
+from reference.cases import FRAME, case_with_options, parse_json
 from reference.errors import InputError
 from reference.fast.entries import doubles, extremes
 from reference.feedback import ADVICE, COSTS, FORECASTS
@@ -155,7 +155,9 @@ def _from_case(fields: Any, algorithm: Any, options: dict[str, Any]) -> Input:
         settings, names = case.settings, [f"expert {i}" for i in range(case.settings.columns)]
         holds = settings.feedback.field(settings)
         arrays = as_arrays(holds, settings.columns, case.values, case.outcomes)
-        return Input(settings, Table(*arrays, names), tuned)
+        known = {*FRAME, *kind_of(algorithm, {}).options()}
+        others = tuple(f"the field {name}" for name in fields if name not in known)
+        return Input(settings, Table(*arrays, names, left_out=others), tuned)
 
     # Any size will do to learn the case's own, which the tuned options depend on.
     settings, table, tuned, _ = first = read(2, 2, signed=False)

@@ -15,7 +15,8 @@ _WORDS = (("up", "down"), ("1", "0"), ("1", "-1"), ("true", "false"), ("yes", "n
 _ARROWS = (("↑", "↓"), ("⬆", "⬇"), ("▲", "▼"), ("⇧", "⇩"), ("🔼", "🔽"))
 _USUAL = "use up/down, 1/0, +1/-1, true/false, yes/no, y/n or ↑/↓, or give --labels UP,DOWN"
 _TYPOGRAPHY = str.maketrans({"−": "-", "–": "-", "\N{VARIATION SELECTOR-16}": None})
-NUMERAL = re.compile(r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?")
+NUMERAL = re.compile(r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?", re.ASCII)
+MAX_FORECAST = 10**18
 # What programs write where they have no number.
 BROKEN = re.compile(r"#\S+[!?]|#n/?\w|#+#|err:\d+|n/?a|<na>|nan|null|none|-?inf|[-?.]", re.I)
 
@@ -46,19 +47,21 @@ def grouped(mark: str) -> str:
 
 
 def forecast(cell: Any, thousands: str = ",") -> float | Fraction:
-    """A number of any size. `thousands` is the mark that is not known to be the decimal one."""
+    """`thousands` is the mark that is not known to be the decimal one."""
     if isinstance(cell, str) and thousands in cell and re.search(grouped(thousands), cell):
         raise InputError(
             f"{thousands!r} in {reprlib.repr(cell)} may mark thousands or decimals: save the "
             "numbers with a decimal point and no other mark"
         )
-    return _compact(number(cell))
+    if abs(value := number(cell)) >= MAX_FORECAST:
+        raise InputError(f"{reprlib.repr(cell)} is past the limit of 10¹⁸: use a larger unit")
+    return _compact(value)
 
 
 def _compact(value: Fraction) -> float | Fraction:
     """The double that prints as the value, where there is one."""
     top, bottom = value.as_integer_ratio()
-    double = top / bottom if abs(top) >> 1000 < bottom else 0.0
+    double = top / bottom
     return double if Decimal(repr(double)).as_integer_ratio() == (top, bottom) else value
 
 

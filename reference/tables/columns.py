@@ -88,7 +88,7 @@ _NAMES = {
     r"|y|y test|y obs|obs|answer|response|winner|won|happened|occurred|resolution",
     "who": rf"(?:expert|model|forecaster|variable|arm|action|agent)(?: {_NUMBERED})?",
 }
-_TIMES = ("date", "day", "time")
+_TIMES, _INDEXES, _NO_EXPERTS = ("date", "day", "time"), ("index", "unnamed"), ("date", "day")
 _NAME = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _NAMES.items()))
 _ZEROS = str.maketrans("123456789\n", "000000000 ")
 
@@ -103,34 +103,35 @@ def columns_of(header: list[str] | None, rows: list[list[str]], reading: Reading
     """Each column's role, from the header, if any, and the first rows, all of one length."""
     names = header or [f"column {index + 1}" for index in range(len(rows[0]))]
     rows = [row for row in rows if not any(map(SUMMARY.fullmatch, row[:2]))] or rows
-    hints = (
-        _hints(header) if header else {i: "unnamed" for i, cell in enumerate(rows[0]) if not cell}
-    )
+    hints = _hints(header) if header else {i: "unnamed" for i, c in enumerate(rows[0]) if not c}
     chosen, others = _chosen(names, hints, reading)
     is_value, taken, leading = reading.value_test(), {*chosen, *others}, True
     # Past the first expert, only a telling name or the last place earns a column a look.
     telling = {*hints, len(names) - 1}
-    for index in sorted({*range(len(names) if chosen else min(len(names), _LEADING)), *telling}):
-        if not (leading or chosen or index in telling) or index in taken:
+    for index in sorted({*range(len(names))[: None if chosen else _LEADING], *telling} - taken):
+        if not (leading or chosen or index in telling):
             continue
         sample = [row[index] for row in rows if row[index]]
-        is_alone = not {Role.DAY, Role.INDEX} & set(others.values()) if not chosen else not index
         hint = hints.get(index) if header or not sample else "no header"
-        role = _role(hint, sample, is_value, reading.holds, leading=leading, is_alone=is_alone)
+        is_alone = index == 0 if chosen else not {Role.DAY, Role.INDEX} & set(others.values())
+        role = _role(_Evidence(hint, sample, leading, is_alone), is_value, reading.holds)
         if chosen and role in (Role.EXPERT, Role.DOUBT):
             role = Role.UNUSED
         if role is Role.DOUBT:
+            name = repr(names[index]) if names[index] else index + 1
             raise InputError(
-                f"column {repr(names[index]) if names[index] else index + 1} could name the days or be an expert: "
-                f"say which, with --day {index + 1} or with --experts"
+                f"column {name} could name the days or be an expert: say which, with --day "
+                f"{index + 1} or with --experts"
             )
         if role is not Role.EXPERT:
             others[index] = Role.UNUSED if reading.day and role in (Role.DAY, Role.INDEX) else role
         leading = leading and role is not Role.EXPERT and not chosen
+    if reading.has_outcomes and not header and Role.OUTCOME not in others.values():
+        last = max(
+            (i for i in range(len(names)) if others.get(i, Role.UNUSED) is Role.UNUSED), default=0
+        )
+        others |= {} if last in chosen else {last: Role.OUTCOME}
     experts = chosen or list(filterfalse(others.__contains__, range(len(names))))
-    if reading.has_outcomes and not header and Role.OUTCOME not in others.values() and experts:
-        spare = [index for index, role in others.items() if role is Role.UNUSED]
-        others[spare[-1] if spare else experts.pop()] = Role.OUTCOME
     columns = Columns(names, experts, others)
     _check_outcome(columns, {} if chosen else hints, reading)
     if not experts:
@@ -186,62 +187,83 @@ def _chosen(
     return experts, {index: role for index, role in roles.items() if role is not Role.EXPERT}
 
 
-def _role(
-    hint: str | None,
-    sample: list[str],
-    is_value: Callable[[str], bool],
-    holds: str,
-    *,
-    leading: bool,
-    is_alone: bool,
-) -> Role:
-    """A `leading` column comes before any expert. It `is_alone` if none so far names the days."""
-    if hint == "remarks" and not all(
-        cells.reads(cells.number, c) or is_value(c) for c in sample or [""]
-    ):
+class _Evidence(NamedTuple):
+    hint: str | None  # what the column's name suggests
+    sample: list[str]  # its first cells that are not empty
+    leading: bool  # it comes before any expert
+    is_alone: bool  # no column before it names the days
+
+
+def _role(column: _Evidence, is_value: Callable[[str], bool], holds: str) -> Role:
+    hint, sample = column.hint, column.sample
+    numbers = [float(cell.replace(",", ".")) for cell in sample if cells.NUMERAL.fullmatch(cell)]
+    has_text = len(numbers) < len(sample) and not all(map(is_value, sample))
+    if hint == "remarks" and (has_text or not sample):
         return Role.UNUSED
     if not sample:
         return Role.BLANK if hint == "unnamed" else Role.EXPERT
-    insists = hint in ("date", "day")  # on being no expert, which the other names only suggest
-    named = insists or hint in ("time", "index", "unnamed")
-    naming = Role.INDEX if hint in ("index", "unnamed") else Role.DAY
-    numbers = [float(cell.replace(",", ".")) for cell in sample if cells.NUMERAL.fullmatch(cell)]
     if 2 * len(numbers) < len(sample):
-        are_days = 2 * sum(map(_is_day, sample)) >= len(sample)
-        if any(map(is_value, sample)):  # 1/2 and 1/3 could be dates
-            return Role.EXPERT if not insists else Role.DAY if leading and are_days else Role.DOUBT
-        is_placed = leading or is_alone or "Y" in form_of(sample[0]).tags
-        return naming if named or (are_days and is_placed) else Role.EXPERT
+        role = _role_of_text(column, is_value)
+    elif hint in (*_TIMES, *_INDEXES):
+        role = _role_of_named_numbers(column, numbers, holds)
+    else:
+        role = _role_of_other_numbers(column, numbers, holds)
+    return Role.INDEX if role is Role.DAY and hint in _INDEXES else role
 
-    steps = {round(after - before, 9) for before, after in pairwise(numbers)}
-    is_whole = all(number.is_integer() and number >= 0 for number in numbers)
-    is_sorted = sorted(numbers) in (numbers, numbers[::-1])
+
+def _role_of_text(column: _Evidence, is_value: Callable[[str], bool]) -> Role:
+    hint, sample, leading, is_alone = column
+    are_days = 2 * sum(map(_is_day, sample)) >= len(sample)
+    if not any(map(is_value, sample)):
+        is_placed = leading or is_alone or "Y" in form_of(sample[0]).tags
+        return Role.DAY if hint in (*_TIMES, *_INDEXES) or (are_days and is_placed) else Role.EXPERT
+    if hint in _NO_EXPERTS:
+        return Role.DAY if leading and are_days else Role.DOUBT  # 1/2 and 1/3 could be dates
+    return Role.EXPERT
+
+
+def _role_of_named_numbers(column: _Evidence, numbers: list[float], holds: str) -> Role:
+    """Under a name such as `day` or `index`, which never settles it alone."""
+    hint, _, leading, is_alone = column
+    is_whole, is_sorted = _are_whole(numbers), sorted(numbers) in (numbers, numbers[::-1])
     is_distinct = len(set(numbers)) == len(numbers)
-    is_long = len(numbers) >= _CONVINCING_ROWS
-    counts = is_whole and steps in ({1}, {-1})
-    stamps = is_whole and is_sorted and min(numbers) >= _LARGE
     if holds == "forecasts":  # any number could be an expert's
-        if named:
-            return naming if is_whole and (leading or counts or stamps) else Role.DOUBT
-        is_suspect = (counts or stamps) and (is_long or hint == "no header")
-        return Role.DOUBT if leading and is_alone and is_suspect else Role.EXPERT
-    beyond = sum(abs(number) > 1 for number in numbers)  # one stray number is a bad cost
-    if named:
-        is_count = is_whole and (is_distinct or is_sorted + insists + (beyond > 0) >= 2)
-        if (beyond >= min(2, len(numbers)) and (is_whole or is_sorted)) or (
-            is_count and (beyond or (leading and hint != "date"))
-        ):
-            return naming
-        creeps = is_sorted and not is_whole and (is_distinct or len(set(numbers)) > 2)
-        return Role.DOUBT if insists or (creeps and steps) else Role.EXPERT
-    is_count = beyond >= 2 and (stamps or (counts and (min(numbers) <= 1 or is_long)))
-    if (leading or is_alone) and (is_count or (hint == "no header" and numbers == [0, 1, 2])):
+        is_count = is_sorted or (leading and (hint == "unnamed" or not is_alone))
+        return Role.DAY if is_whole and is_count else Role.DOUBT
+    beyond = sum(abs(number) > 1 for number in numbers)
+    if beyond >= min(2, len(numbers)) and (is_whole or is_sorted):
         return Role.DAY
-    starts_at_zero = (
-        numbers[0] == 0 and len(numbers) > 2 and (len(numbers) > 3 or numbers[1] <= 0.1)
-    )
-    ticks = len(steps) == 1 and min(steps) > 0 and (is_long or starts_at_zero)
-    return Role.DOUBT if leading and is_alone and ticks else Role.EXPERT
+    if is_whole and beyond and (is_distinct or is_sorted or hint in _NO_EXPERTS):
+        return Role.DAY
+    if is_whole and leading and hint != "date" and (is_distinct or (is_sorted and hint == "day")):
+        return Role.DAY  # just 0 and 1, in a very short table
+    creeps = is_sorted and not is_whole and len(set(numbers)) > (1 if is_distinct else 2)
+    return Role.DOUBT if hint in _NO_EXPERTS or creeps else Role.EXPERT
+
+
+def _role_of_other_numbers(column: _Evidence, numbers: list[float], holds: str) -> Role:
+    """One stray number is a bad cost, and never an index."""
+    hint, _, leading, is_alone = column
+    steps = {round(after - before, 9) for before, after in pairwise(numbers)}
+    is_long = len(numbers) >= _CONVINCING_ROWS
+    counts = _are_whole(numbers) and steps in ({1}, {-1})
+    stamps = _are_whole(numbers) and min(numbers) >= _LARGE
+    stamps = stamps and sorted(numbers) in (numbers, numbers[::-1])
+    if holds == "forecasts":
+        is_suspect = (counts or stamps) and (is_long or hint == "no header")
+    else:
+        is_count = stamps or (counts and (min(numbers) <= 1 or is_long))
+        is_count = is_count and sum(number > 1 for number in numbers) >= 2
+        if (leading or is_alone) and (is_count or (hint == "no header" and numbers == [0, 1, 2])):
+            return Role.DAY
+        # An expert may well say 0, 0.5, 1, so three rows convince only in fine steps.
+        from_zero = numbers[0] == 0 and (len(numbers) > 3 or 0 < sum(numbers[2:]) <= 0.2)
+        is_suspect = len(steps) == 1 and min(steps) > 0 and (is_long or from_zero)
+    return Role.DOUBT if leading and is_alone and is_suspect else Role.EXPERT
+
+
+def _are_whole(numbers: list[float]) -> bool:
+    return all(number.is_integer() and number >= 0 for number in numbers)
 
 
 def _is_day(cell: str) -> bool:

@@ -132,7 +132,8 @@ class Column:
 
     def _field(self, field: slice | int | None, rows: NDArray[Any], figures: Any) -> Any:
         if field is None:
-            return np.strings.replace(self.cells[rows], b",", b".").astype(float)
+            numbers = np.strings.replace(self.cells[rows], b",", b".").astype(float)
+            return np.where(np.isfinite(numbers), numbers, np.nan)
         return field if isinstance(field, int) else _number(figures[:, field])
 
 

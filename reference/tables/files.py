@@ -136,8 +136,8 @@ class _Body:
     def _row(self, row: Row, padded: list[str]) -> list[Any]:
         width, separator = len(self._columns.names), self._layout.separator
         # Between spaces no cell is empty, so a missing one would shift the others.
-        if len(padded) > width or (separator == " " and len(row.cells) < width):
-            has_commas = separator == "," and any(c.isdecimal() and len(c) > 1 for c in padded)
+        if len(row.cells) > width or (separator == " " and len(row.cells) < width):
+            has_commas = separator == "," and any(c.isdecimal() and len(c) > 1 for c in row.cells)
             raise InputError(
                 f"line {row.line} has {len(row.cells)} cells, but the table has {width} columns"
                 + "; with decimal commas, separate the cells by semicolons" * has_commas

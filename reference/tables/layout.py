@@ -15,6 +15,7 @@ from reference.tables.dates import form_of
 MAX_COLUMNS = 10**7
 SEPARATORS = "\t;|, "  # where two fit equally well, the earlier is taken
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n|\Z)")
+_UNIX_LINE = re.compile(rb".*\n?")  # several times as fast
 _ENOUGH_BYTES, _FEWEST_ROWS, _TELLING_CELLS = 1 << 17, 12, 100  # of a wide table, to judge it
 _HEADINGS = ("date", "day", "outcome")
 _SAY_WHICH = "so it could be a header or the first day: say which, with --header or --no-header"
@@ -26,9 +27,9 @@ class Row(NamedTuple):
     cells: list[str]  # with no empty ones at the end
 
     def padded(self, width: int) -> list[str]:
-        return (
-            self.cells + [""] * (width - len(self.cells)) if len(self.cells) < width else self.cells
-        )
+        if len(self.cells) == width:
+            return self.cells
+        return self.cells[:width] + [""] * (width - len(self.cells))
 
     @property
     def telling(self) -> list[str]:
@@ -51,7 +52,7 @@ class Layout(NamedTuple):
 
 def rows_of(data: bytes, separator: str, line: int = 1) -> Iterator[Row]:
     """The rows that are not empty, of text that begins on `line`."""
-    lines = _LINE.finditer(data)
+    lines = (_LINE if b"\r" in data else _UNIX_LINE).finditer(data)
     for match in lines:
         text, number = match[0].decode(), line
         if len(text) > MAX_COLUMNS and text.count(separator) >= MAX_COLUMNS:

@@ -37,12 +37,12 @@ def write(path, table, style):
     np.savetxt(path, np.column_stack(table), style, ",", header=",".join(names), comments="")
 
 
-def compare(name, command, baseline, rounds):
+def compare(name, command, baseline, rounds, target=3):
     jobs = [
         partial(subprocess.run, c, check=True, capture_output=True) for c in (command, baseline)
     ]
     ours, theirs = best_times(jobs, rounds, time.perf_counter)
-    row(name, milliseconds(theirs), milliseconds(ours), at_most(ours / theirs, 3))
+    row(name, milliseconds(theirs), milliseconds(ours), at_most(ours / theirs, target))
 
 
 if __name__ == "__main__":
@@ -61,3 +61,12 @@ if __name__ == "__main__":
                 ours.write_bytes(path.read_bytes().translate(TO_DECIMAL_COMMAS))
             name = f"`mwu run {algorithm}`, {kind}, {n:,} × {days:,}"
             compare(name, [*MWU, "run", algorithm, ours], [sys.executable, "-c", LOAD, path], 3)
+        heading("Other shapes, in ms", "Command", "Baseline", "mwu", "Time")
+        write(path, inputs.hundredths(1_000_000, 3), "%.2f")
+        wide = "`mwu run mwu`, 1,000,000 × 3, against `numpy.loadtxt`"
+        compare(wide, [*MWU, "run", "mwu", path], [sys.executable, "-c", LOAD, path], 3, 5)
+        longer = Path(folder, "longer.csv")
+        write(path, inputs.costs(10, 5_000), "%.4f")
+        write(longer, inputs.costs(10, 50_000), "%.4f")
+        commands = ([*MWU, "run", "mwu", each, "--days"] for each in (longer, path))
+        compare("`--days`, 10 × 50,000, against 10 × 5,000", *commands, 1, 12)

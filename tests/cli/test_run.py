@@ -315,3 +315,10 @@ def test_days_enclose_a_weight_with_thousands_of_zeros(play):
     [weight] = play(table, "wm", "--beta", "1e-700", "--days", "--json").json["daily"][3]["weights"]
     lower, upper = (Fraction(weight[end]) * 10**2100 for end in ("lower", "upper"))
     assert 1 - Fraction(1, 10**18) < lower <= 1 <= upper < 1 + Fraction(1, 10**18)
+
+
+def test_a_cases_other_fields_are_listed(play):
+    assert play(CASE | {"tie_break": "down"}, "mwu", "--json").json["left_out"] == [
+        "the field tie_break"
+    ]
+    assert play(CASE | {"prior": [1, 2]}, "mwu", "--json").json["left_out"] == []

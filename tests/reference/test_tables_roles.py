@@ -51,6 +51,8 @@ RAMP = "clock,a\n" + "".join(f"0.{tick},0.5\n" for tick in range(6))
         ("day,a,b\nun,.1,.3\ndeux,.3,.5\nsomme,.4,.8\ntrois,0,1\n", "day 3 is the sum", None, None),
         ("0.2,0.8\n0.312,0.455\n0.901,0.027\n", "unlike", {"header": True}, "0.2 0.8"),
         ("#¡DIV/0!,\n0.5,1\n1,0\n", "line 1, column 1", None, None),
+        ("day,a\n1e400,0\n", "not a day", {"order": "file"}, "a"),
+        ("1,1,1\n0,1\n1,0\n", "line 1 has 3 cells", None, None),
         ("#REF!,#NAME?\n0.5,1\n1,0\n", "line 1, column 1", None, None),
         ("missing,missing\n0.5,1\n1,0\n", "line 1, column 1", None, None),
         ("a,b\n1e-2024,0\n", "exponent beyond", None, None),
@@ -168,6 +170,9 @@ class TestForecasts:
         assert entries.exact(table.values[:, 0]) == [Fraction("12345.678901234567891"), 1]
         assert entries.exact(table.outcomes) == [Fraction("-40.5"), 1000]
 
+    def test_the_limit(self):
+        assert "past the limit" in refusal("a,outcome\n1,1e400\n", "forecasts")
+
     def test_a_mark_that_may_set_off_thousands(self):
         assert read("a;outcome\n1,5;1,234\n", "forecasts").outcomes.tolist() == [1.234]
         assert read("a,outcome\n1.5,1.234\n", "forecasts").outcomes.tolist() == [1.234]
@@ -182,3 +187,11 @@ class TestForecasts:
         text = "X,a,outcome\n" + "".join(f"{day},5,7\n" for day in range(1, 7))
         assert "--day 1" in refusal(text, "forecasts")
         assert read(text, "forecasts", day="X").experts == ["a"]
+
+    def test_a_forecast_is_not_dropped_for_its_name(self):
+        assert "--day 1" in refusal("index,a,outcome\n40,5,7\n45,5,7\n38,5,7\n", "forecasts")
+
+
+def test_with_no_header_the_last_column_is_the_outcome_unless_it_is_chosen():
+    assert read("1,1,0\n1,1,1\n", "advice", experts=["2"]).outcomes.tolist() == [0, 1]
+    assert "--outcome" in refusal("1,1,0\n1,1,1\n", "advice", experts=["1", "3"])
