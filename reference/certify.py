@@ -3,10 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from operator import le
 from typing import Any
-
-from gmpy2 import mpq
 
 from reference.arithmetic import reals
 from reference.arithmetic.reals import Real
@@ -15,7 +12,6 @@ from reference.errors import UndecidedError
 
 # Where a bound reads one of these, the expert with the least cost need not give the tightest.
 _DIFFER_BY_EXPERT = {"squares", "magnitudes", "prior"}
-_RIVALS = 32  # to compare each expert with, so that the time stays linear
 
 
 @dataclass(frozen=True)
@@ -41,10 +37,10 @@ _OF_A_RUN: dict[str, Callable[[Any, "RunFacts"], Any]] = {
     "highest_cost": lambda run, facts: run.cost_range[1],
     "expected_squares": lambda run, facts: run.expected_squares,  # Σₜ Σᵢ pᵢ·costᵢ²
     "expert": lambda run, facts: run.best_expert,  # the one to compare with
-    "expert_score": lambda run, facts: run.expert_costs[facts.expert],  # m or c
+    "expert_score": lambda run, facts: run.experts.total("costs", facts.expert),  # m or c
     "expert_gain": lambda run, facts: -facts.expert_score,
-    "squares": lambda run, facts: run.expert_squares[facts.expert],  # Σₜ cost²
-    "magnitudes": lambda run, facts: run.expert_magnitudes[facts.expert],  # Σₜ |cost|
+    "squares": lambda run, facts: run.experts.total("squares", facts.expert),  # Σₜ cost²
+    "magnitudes": lambda run, facts: run.experts.total("magnitudes", facts.expert),  # Σₜ |cost|
     "prior": lambda run, facts: run.settings.prior[facts.expert],
 }
 
@@ -78,7 +74,7 @@ def verdicts_of(run: Any, bound: Bound, comparator: Any = None, **given: Any) ->
     of_best = facts()
     yield check(bound, of_best)
     if _DIFFER_BY_EXPERT & vars(of_best).keys():
-        others = (expert for expert in _contenders(run) if expert != run.best_expert)
+        others = (expert for expert in run.experts.contenders if expert != run.best_expert)
         yield from (check(bound, facts(expert=expert)) for expert in others)
 
 
@@ -101,18 +97,6 @@ def rate_in(theorem: str, settings: Any) -> Any:  # OLD
     if theorem == "wm.divide.mistakes" and settings.beta:
         return 1 / settings.beta - 1
     return 1 - settings.beta
-
-
-def _contenders(run: Any) -> list[int]:
-    """Leaves out experts who do no better than another on anything that a bound grows with."""
-    priors = [-mpq(share) for share in run.settings.starting_weights]
-    totals = (run.expert_costs, run.expert_squares, run.expert_magnitudes)
-    records = list(zip(*(map(mpq, each) for each in totals), priors, strict=True))
-    kept: list[int] = []
-    for expert in sorted(range(len(records)), key=records.__getitem__):
-        if not any(all(map(le, records[rival], records[expert])) for rival in kept[:_RIVALS]):
-            kept.append(expert)
-    return sorted(kept)
 
 
 def _severity(verdict: Verdict) -> tuple[int, Any]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from copy import copy
 from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -18,13 +18,15 @@ from reference.arithmetic.reals import FIRST_BITS, Real
 from reference.arithmetic.rigorous import at_bits
 from reference.certify import Verdict, certify
 from reference.errors import InputError
-from reference.fast import totals
-from reference.fast.paths import Weighed, played_fast
+from reference.fast.experts import Experts
+from reference.fast.fingerprints import Fingerprint
+from reference.fast.isolation import isolated
+from reference.fast.paths import Weighed, played
+from reference.fast.replay import Replayed
+from reference.fast.sequences import best_sequence
 from reference.fast.shares import PROBABILITY_DRIFT, PROBABILITY_ERROR
 from reference.fast.table import Table
 from reference.feedback import Day
-from reference.replay import Replayed
-from reference.sequences import best_sequence
 from reference.tables.arrays import as_arrays
 
 __all__ = ["PROBABILITY_DRIFT", "PROBABILITY_ERROR", "Run"]
@@ -39,6 +41,7 @@ class Run:
     `progress` is told, now and then, how many days have been played.
     """
 
+    @isolated
     def __init__(
         self,
         settings: Algorithm,
@@ -48,27 +51,31 @@ class Run:
     ) -> None:
         self.settings = settings
         holds = settings.feedback.field(settings)
-        self.values, self.outcomes = as_arrays(holds, settings.columns, values, outcomes)
-        self.outcomes = copy(self.outcomes)
-        if not _is_large(self.values):
-            self.values = copy(self.values)
-        self.days = len(self.values)
-        self._given = Table(settings, self.values, self.outcomes)
-        self._fingerprint = self._given.fingerprint() if _is_large(self.values) else None
-        watched = replace(self._given, progress=progress)
-        self._played: Any = played_fast(watched) or Replayed(watched)
+        values, outcomes = as_arrays(holds, settings.columns, values, outcomes)
+        self.days, self.outcomes = len(values), copy(outcomes)
+        self._fingerprint = Fingerprint(values) if _is_large(values) else None
+        self._given = Table(settings, values if self._fingerprint else copy(values), self.outcomes)
+
+        def on_reaching(span: slice) -> None:
+            if self._fingerprint:
+                self._fingerprint.take(span.stop)
+            if progress and span.start:
+                progress(span.start)
+
+        self._played: Any = played(replace(self._given, on_reaching=on_reaching))
+        on_reaching(slice(self.days, self.days))
         self.is_replayed = isinstance(self._played, Replayed)  # and so many times slower
 
     def _table(self) -> Table:
-        """The table, for one more reading. If it was not copied, it must be as it was."""
-        if self._fingerprint and self._fingerprint != self._given.fingerprint():
-            raise InputError(
-                "the array has changed since it was run: run it again, or give run() a copy"
-            )
-        return self._given
+        return _unchanged(self._given, self._fingerprint)
+
+    @property
+    def values(self) -> NDArray[Any]:
+        return self._table().values
 
     def each_day(self) -> Iterator[Day]:
-        return map(self._table().day, range(self.days))
+        # The caller may change the array between two days.
+        return map(replace(self._given, values=copy(self.values)).day, range(self.days))
 
     def _require(self, name: str, *scored: str) -> None:
         if self.settings.scored not in scored:
@@ -96,44 +103,57 @@ class Run:
         self._require(TOTAL_LOSS, TOTAL_LOSS)
         return Real.of(self.score)
 
-    @cached_property
+    @property
     def predictions(self) -> list[Any]:
         """Each day's vote; or its blend, as a float in the table's units."""
         self._require("predictions", MISTAKES, TOTAL_LOSS)
-        return self.settings.feedback.in_units(self.settings, self._played.predictions)
+        predictions: list[Any] = self._played.predictions
+        return predictions
 
+    @property
+    def prediction_error(self) -> float:
+        """The most that one of `predictions` can be off by."""
+        self._require("predictions", MISTAKES, TOTAL_LOSS)
+        return float(self._played.prediction_error)
+
+    @isolated
     def probabilities(self) -> NDArray[np.float64]:
         """Normalised weights as each day begins and after the last, within PROBABILITY_ERROR."""
-        rows: NDArray[np.float64] = self._played.probabilities(self._table())
-        return rows
+        return np.asarray(self._played.probabilities(self._table(), 0))
+
+    @isolated
+    def final_probabilities(self) -> NDArray[np.float64]:
+        """The last row of `probabilities()`, with no memory spent on the others."""
+        return np.asarray(self._played.probabilities(self._table(), self.days)[0])
 
     @cached_property
-    def _summary(self) -> totals.Summary:
-        return totals.summary(self._table())
+    def experts(self) -> Experts:
+        return Experts(partial(_unchanged, self._given, self._fingerprint))
 
     @property
     def expert_costs(self) -> list[Fraction]:
         """Each expert's total cost, or its mistakes. With gains, minus its total gain."""
-        return self._summary.experts.costs
+        return self.experts.totals.costs
 
     @property
     def expert_squares(self) -> list[Fraction]:
-        return self._summary.experts.squares
+        return self.experts.totals.squares
 
     @property
     def expert_magnitudes(self) -> list[Fraction]:
-        return self._summary.experts.magnitudes
+        return self.experts.totals.magnitudes
 
     @property
     def cost_range(self) -> tuple[Fraction, Fraction]:
         """The lowest and the highest cost, or zeros if there are no days."""
-        return self._summary.cost_range
+        return self.experts.cost_range
 
     @cached_property
     def expected_squares(self) -> Real:
         """Σₜ Σᵢ pᵢ·costᵢ², which `hedge.regret` speaks of."""
         self._require("expected_squares", EXPECTED_COST)
 
+        @isolated
         def enclose(bits: int) -> Interval:
             if bits <= FIRST_BITS and isinstance(self._played, Weighed):
                 return self._played.expected_squares(self._table())
@@ -146,25 +166,25 @@ class Run:
 
         return Real(enclose)
 
-    @cached_property
+    @property
     def best_cost(self) -> Fraction:
-        return min(self.expert_costs)
+        return self.experts.best_cost
 
     @property
     def best_expert(self) -> int:
-        return self.expert_costs.index(self.best_cost)
+        return self.experts.best
 
     @property
     def regret(self) -> Fraction | Real:
         regret: Fraction | Real = self.score - self.best_cost
         return regret
 
-    def best_sequence(self, price: Real) -> tuple[Fraction, int]:
+    @isolated
+    def best_sequence(self, price: Real) -> tuple[Real, int]:
         """The total cost and the switches of the best sequence of experts, at a price a switch."""
-        math = at_bits(FIRST_BITS)
-        rows = (self.settings.costs(day, math).entries for day in self.each_day())
-        return best_sequence(rows, price.lower)
+        return best_sequence(self._table, price)
 
+    @isolated
     def bounds(self, comparator: Any = None) -> list[Verdict]:
         """Each of the algorithm's bounds, checked on this run.
 
@@ -176,3 +196,12 @@ class Run:
 def _is_large(array: NDArray[Any]) -> bool:
     """Fractions take so long to play that copying them never shows."""
     return array.nbytes > _COPIED_BYTES and array.dtype != object
+
+
+def _unchanged(table: Table, fingerprint: Fingerprint | None) -> Table:
+    """The table, for one more reading. If it was not copied, it must be as it was."""
+    if fingerprint and not fingerprint.still_fits():
+        raise InputError(
+            "the array has changed since it was run: run it again, or give run() a copy"
+        )
+    return table

@@ -1,5 +1,6 @@
 """The decimals that doubles print as, on whole arrays."""
 
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -7,12 +8,13 @@ from numpy.typing import NDArray
 
 from reference.fast.scaled import Floats, Integers
 
-_ZEROS = (0, 2, 4, 6)  # after the point: each round takes the doubles that have so many
+_MOST_ZEROS = 6  # after the point. Each round takes the doubles that have two more than the last
+_LARGEST = 1e12
 _UNIQUE_DIGITS = 15  # no two decimals with so few digits round to the same double
 _MOST_DIGITS = 18  # so that a numerator fits 64 bits
 _WORTH_A_ROUND = 1 / 50  # of the doubles, still to be found
 
-MOST_PLACES = _ZEROS[-1] + _MOST_DIGITS
+MOST_PLACES = _MOST_ZEROS + _MOST_DIGITS
 
 
 class Decimals(NamedTuple):
@@ -23,14 +25,17 @@ class Decimals(NamedTuple):
 
 
 def decimals(values: Floats) -> tuple[list[Decimals], Floats | None]:
-    """Doubles in [−1, 1] as a sum of arrays of decimals, and of the few doubles left over."""
-    for places in (6, 12):
+    """Finite doubles as a sum of arrays of decimals, and of the few doubles left over."""
+    if (largest := abs(values).max()) > _LARGEST:
+        return [], values
+    digits = next(digits for digits in count(0, 2) if largest <= 10**digits)  # before the point
+    for places in (6, 12 - digits) if digits < 6 else (_UNIQUE_DIGITS - digits,):
         numerators, found = _short(values, places)
         if found.all():
             return [Decimals(numerators, places)], None
     parts = []
-    for zeros in _ZEROS:
-        small = abs(values) <= 1 / 10**zeros
+    for zeros in range(-digits, _MOST_ZEROS + 1, 2):
+        small = abs(values) <= 10.0**-zeros
         numerators, found = _long(values * small, zeros)
         parts.append(Decimals(numerators, zeros + _MOST_DIGITS))
         values = values * ~(small & found)

@@ -12,11 +12,13 @@ from numpy.typing import NDArray
 
 from reference import feedback
 from reference.arithmetic.numbers import fraction, rounded
+from reference.fast.decimals import MOST_PLACES, decimals
 
 # digits / 10^places, padded to MOST_DIGITS, with the sign of the nearest double. Where the digits
 # are 0, it is that double as it prints.
 WRITTEN = np.dtype([("double", np.float64), ("digits", np.uint64), ("places", np.int16)])
 MOST_DIGITS = 19
+SCALE = 10**MOST_PLACES  # times most costs is a whole number
 
 
 def doubles(costs: NDArray[Any]) -> NDArray[Any]:
@@ -37,6 +39,33 @@ def exact(costs: NDArray[Any]) -> list[Any]:
     return list(map(mpq, map(repr, numbers) if costs.dtype.kind == "f" else numbers))
 
 
+def numerators(values: NDArray[Any]) -> NDArray[Any]:
+    """Each times `SCALE`, exactly: as Python's integers, or as rationals where it is not whole."""
+    if values.dtype == WRITTEN:
+        places, which = np.unique(values["places"], return_inverse=True)
+        units = np.array([unit(each) for each in places.tolist()], object)[which]
+        scaled: NDArray[Any] = values["digits"].astype(object) * units
+        np.negative(scaled, out=scaled, where=values["double"] < 0)
+        if (printed := values["digits"] == 0).any():
+            scaled[printed] = numerators(values["double"][printed])
+        return scaled
+    if values.dtype != np.float64:
+        return np.asarray(values.astype(object) * (mpq(SCALE) if values.dtype == object else SCALE))
+    parts, rest = decimals(values)
+    scaled = np.zeros(values.shape, object)
+    for part in parts:
+        found = part.numerators != 0
+        scaled[found] = part.numerators[found].astype(object) * unit(part.places)
+    if rest is not None:
+        scaled[rest != 0] = [SCALE * each for each in exact(rest[rest != 0])]
+    return scaled
+
+
+def unit(places: int) -> Any:
+    """`SCALE` / 10^places"""
+    return 10 ** (MOST_PLACES - places) if places <= MOST_PLACES else mpq(SCALE, 10**places)
+
+
 def as_costs(gains: NDArray[Any]) -> NDArray[Any]:
     if gains.dtype != WRITTEN:
         return np.asarray(feedback.as_costs(gains))
@@ -55,7 +84,7 @@ def extremes(costs: NDArray[Any]) -> tuple[Any, Any]:
             ends += exact(tied[:1])
             tied = tied[tied != tied[0]]
     else:
-        ends = exact(np.array([costs.min(), costs.max()]))
+        ends = exact(np.array([costs.min(), costs.max()], costs.dtype))
     return min(ends), max(ends)
 
 

@@ -2,9 +2,11 @@
 
 `fill` writes factors as plain doubles, of which `plain_days` may be multiplied in a row. Where
 that is 0, `scaled` gives them with exponents apart. `error` bounds the relative error of either.
+`rough_logarithms` lie in [−1, 1], in units of `log_unit`, and are off by at most `log_error`.
 """
 
 import math
+from collections.abc import Callable
 from fractions import Fraction
 from types import SimpleNamespace
 from typing import Any
@@ -15,16 +17,21 @@ from numpy.typing import NDArray
 
 from reference.arithmetic.numbers import fraction
 from reference.fast import entries
-from reference.fast.scaled import UNIT, Floats, Scaled
-from reference.fast.totals import column_totals
+from reference.fast.forecasts import Losses
+from reference.fast.scaled import MARGIN, UNIT, Floats, Scaled
+from reference.fast.table import Table
+from reference.fast.totals import exact_totals
+from reference.feedback import FORECASTS
 from reference.parameters import MAX_RATE
 
 SMALLEST = 1 / 16  # a linear factor below this has lost digits, so it is worked out exactly
-EXP2_ERROR = 8 * UNIT  # assumed of numpy.exp2: at least four units in the last place
+EXP2_ERROR = 8 * UNIT  # assumed of numpy.exp2 and log1p: at least four units in the last place
 SPREAD = 200  # a plain product of factors stays within 2^±SPREAD, apart from a common scale
 _LARGEST_BITS = 900  # of a plain product with that scale
 _LOG2_E = 1 / gmpy2.mpq(gmpy2.context(precision=128).const_log2())
 _PIVOT_REACH = 2**21  # over pivot × columns, reading costs off the potential loses too much
+
+Costs = Callable[[slice], NDArray[Any]]
 
 
 class Linear:
@@ -38,6 +45,9 @@ class Linear:
         least = max(1 - float(slope), SMALLEST)
         self.error = UNIT * (2 + 3 * (1 - least) / least)
         self.plain_days = int(SPREAD / (1e-3 - math.log2(least))) if least > SMALLEST else 0
+        self.log_unit_size = 1e-100 - MARGIN * math.log1p(-min(float(slope), 1 - SMALLEST))
+        self.log_unit = gmpy2.mpq(self.log_unit_size)
+        self.log_error = 3 * UNIT * float(slope) / least + (EXP2_ERROR + UNIT) * self.log_unit_size
         self.pivot: Fraction | None = None
         if self.plain_days and slope * _PIVOT_REACH > columns + 512:
             self.pivot = 1 / slope
@@ -58,10 +68,14 @@ class Linear:
         factors.exponents[small] = redone.exponents[places]
         return factors
 
-    def logarithms(self, costs: NDArray[Any]) -> list[Any]:
+    def rough_logarithms(self, costs: NDArray[Any]) -> Floats:
+        logarithms: Floats = np.log1p(-float(self._slope) * entries.doubles(costs))
+        return logarithms / self.log_unit_size
+
+    def logarithms(self, table: Table, costs: Costs, span: slice) -> list[Any]:
         """Of each column's product of factors, in the current MPFR context."""
         logarithms = []
-        for column in costs.T:
+        for column in costs(span).T:
             distinct, counts = np.unique(column, return_counts=True)
             factors = map(gmpy2.mpfr, self._exact(distinct))
             product = math.prod(map(pow, factors, counts.tolist()))
@@ -77,14 +91,13 @@ class Exponential:
 
     pivot = None
 
-    def __init__(self, rate: Fraction) -> None:
-        self._rate = rate
-        self._doublings = float(fraction(self._power(1) * _LOG2_E))  # of the factor, at a cost of 1
+    def __init__(self, rate: Fraction, cost_error: float = UNIT) -> None:
+        self.log_unit, self.log_unit_size = gmpy2.mpq(-rate), float(rate)
+        self.doublings = fraction(self.log_unit * _LOG2_E)  # of the factor, at a cost of 1
+        self._doublings = float(self.doublings)
         self.plain_days = int(SPREAD / (1e-3 + abs(self._doublings)))
-        self.error = EXP2_ERROR + 3 * UNIT * float(rate)
-
-    def _power(self, cost: Fraction | int) -> Any:
-        return gmpy2.mpq(-self._rate * cost)
+        self.log_error = cost_error * float(rate)
+        self.error = EXP2_ERROR + 2 * UNIT * float(rate) + self.log_error
 
     def fill(self, factors: Floats, costs: NDArray[Any]) -> None:
         np.multiply(self._doublings, costs, out=factors)
@@ -94,8 +107,14 @@ class Exponential:
         rest, whole = np.modf(entries.doubles(costs) * self._doublings)
         return Scaled.of(np.exp2(rest), whole.astype(np.int64))
 
-    def logarithms(self, costs: NDArray[Any]) -> list[Any]:
-        return [gmpy2.mpfr(self._power(total)) for total in column_totals(costs).costs]
+    def rough_logarithms(self, costs: NDArray[Any]) -> Floats:
+        return entries.doubles(costs)
+
+    def logarithms(self, table: Table, costs: Costs, span: slice) -> list[Any]:
+        return [gmpy2.mpfr(self.log_unit * total) for total in exact_totals(table, span).costs]
+
+
+Factors = Linear | Exponential
 
 
 class _Line:
@@ -135,7 +154,7 @@ class OtherFactorsError(Exception):
     """They are neither linear nor exponential, so there is no error bound for them."""
 
 
-def factors_of(settings: Any) -> Linear | Exponential:
+def factors_of(settings: Any) -> Factors:
     """Runs the algorithm's own `factors` on an unknown cost, to see what they are."""
     try:
         found = settings.factors(_Line(0, 1), SimpleNamespace(exp=_Power, number=Fraction))
@@ -145,5 +164,6 @@ def factors_of(settings: Any) -> Linear | Exponential:
         case _Line(level=1, slope=slope) if 0 <= -slope <= MAX_RATE:
             return Linear(-slope, settings.columns)
         case _Power(exponent=_Line(level=0, slope=slope)) if 0 <= -slope <= MAX_RATE:
-            return Exponential(-slope)
+            is_loss = settings.feedback is FORECASTS
+            return Exponential(-slope, Losses(settings).error if is_loss else UNIT)
     raise OtherFactorsError

@@ -72,8 +72,8 @@ def running(operation: np.ufunc, rows: NDArray[Any]) -> NDArray[Any]:
     return rows
 
 
-def across(operation: np.ufunc, rows: Integers) -> Integers:
+def across(operation: np.ufunc, rows: NDArray[Any]) -> NDArray[Any]:
     """`operation.reduce` on each row, as a column. Short rows go faster side by side."""
     laid_out = np.asfortranarray(rows) if rows.shape[-1] < SHORT_ROW else rows
-    reduced: Integers = operation.reduce(laid_out, axis=-1, keepdims=True)
+    reduced: NDArray[Any] = operation.reduce(laid_out, axis=-1, keepdims=True)
     return reduced

@@ -1,5 +1,6 @@
-"""Probabilities and expected costs from the weights, each with its error bound."""
+"""Probabilities, expected costs and blends from the weights, each with its error bound."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -8,22 +9,25 @@ from numpy.typing import NDArray
 
 from reference.arithmetic.intervals import Interval
 from reference.arithmetic.reals import FIRST_BITS
+from reference.fast import entries
+from reference.fast.factors import Costs
+from reference.fast.forecasts import Losses
 from reference.fast.scaled import MARGIN, UNIT, Floats
 from reference.fast.table import Table
-from reference.fast.weights import Costs, Weights, weigh
+from reference.fast.weights import Weigh, Weights
 
 PROBABILITY_ERROR = 1e-10
 PROBABILITY_DRIFT = 1.9 * PROBABILITY_ERROR  # bounds |ln(computed / true)| of their weights
+COST_DRIFT = 8e-9
 
-_COST_DRIFT = 8e-9
 _SUMMED_AT_ONCE = 4096
 _BUFFERED = 512  # entries: NumPy copies any shorter row to a buffer before it works on it
 
 
-@np.errstate(under="ignore")
-def probabilities(table: Table, costs: Costs) -> Floats:
+def probabilities(weigh: Weigh, table: Table, costs: Costs, first: int) -> Floats:
+    """As each day begins and after the last, from the row `first` on."""
     columns = table.settings.columns
-    rows = np.empty((len(table) + 1, columns))
+    rows = np.empty((len(table) + 1 - first, columns))
 
     def with_a_free_day(span: slice) -> NDArray[Any]:
         """The weights after the last day are those that one more would begin with."""
@@ -32,43 +36,81 @@ def probabilities(table: Table, costs: Costs) -> Floats:
             return block
         return np.concatenate([block, np.zeros((1, columns), block.dtype)])
 
-    for weights in weigh(table, with_a_free_day, len(rows), PROBABILITY_DRIFT):
-        block = rows[weights.span]
-        by_segment = block.reshape(weights.costs.shape)
-        np.multiply(weights.growth[:, :-1], weights.starts[:, None], out=by_segment)
-        parts = np.add.reduceat(block, range(0, columns, _SUMMED_AT_ONCE), axis=1)
-        block /= parts.sum(axis=1, keepdims=True)
+    for weights in weigh(table, with_a_free_day, len(table) + 1, PROBABILITY_DRIFT):
+        start, stop = weights.span.start - first, weights.span.stop - first
+        if start >= 0:
+            rows[start:stop].reshape(weights.costs.shape)[:] = weights.multiplied_out()
+        elif stop > 0:
+            rows[:stop] = weights.multiplied_out().reshape(-1, columns)[-stop:]
+        normalise(rows[max(start, 0) : max(stop, 0)])
     return rows
 
 
-@np.errstate(under="ignore")
-def expected_total(table: Table, *, squared: bool = False) -> Interval:
+def normalise(rows: Floats) -> Floats:
+    parts = np.add.reduceat(rows, range(0, rows.shape[-1], _SUMMED_AT_ONCE), axis=-1)
+    rows /= parts.sum(axis=-1, keepdims=True)
+    return rows
+
+
+def expected_total(weigh: Weigh, table: Table, *, squared: bool = False) -> Interval:
     """Encloses Σₜ Σᵢ pᵢ·costᵢ, or the same with the costs squared."""
-    np.setbufsize(_BUFFERED)  # `errstate` puts it back
+    blocks = weigh(table, table.costs, len(table), COST_DRIFT)
+    return _enclosure(_pay(weights, squared) for weights in blocks)
+
+
+def total_loss(
+    weigh: Weigh, table: Table, losses: Losses, blends: Floats
+) -> tuple[Interval, float]:
+    """Writes each day's blend in the table's units. Gives the total, and the blends' error."""
+    slips = [0.0]
+
+    def lose(weights: Weights) -> tuple[Any, float]:
+        segments, length, columns = weights.costs.shape
+        forecasts = entries.doubles(table.values[weights.span]).reshape(weights.costs.shape)
+        means = _means(weights, forecasts)
+        blends[weights.span] = means.ravel()
+        lost = losses.of(means, entries.doubles(table.outcomes[weights.span]).reshape(means.shape))
+        slips.append(losses.blend_error(weights.drift, columns))
+        return _total(lost), lost.size * (2 * slips[-1] + losses.error + UNIT * (length + segments))
+
+    total = _enclosure(map(lose, weigh(table, table.costs, len(table), COST_DRIFT)))
+    return total, MARGIN * max(slips) * float(losses.width)
+
+
+def _enclosure(parts: Iterable[tuple[Any, float]]) -> Interval:
     total, radius = mpq(0), mpq(0)
-    for weights in weigh(table, table.costs, len(table), _COST_DRIFT):
-        paid, error = _pay(weights, squared)
-        total, radius = total + paid, radius + mpq(MARGIN * error)
-    lower, upper = (Interval.around(end, FIRST_BITS) for end in (total - radius, total + radius))
-    return Interval(lower.lower, upper.upper, FIRST_BITS)
+    with np.errstate():  # which puts the size of the buffer back
+        np.setbufsize(_BUFFERED)
+        for part, error in parts:
+            total, radius = total + part, radius + mpq(MARGIN * error)
+    return around(total, radius)
+
+
+def around(middle: Any, radius: Any) -> Interval:
+    ends = (mpq(middle) - mpq(radius), mpq(middle) + mpq(radius))
+    lower, upper = (Interval.around(end, FIRST_BITS) for end in ends)
+    return lower.hull(upper)
 
 
 def _pay(weights: Weights, squared: bool) -> tuple[Any, float]:
     """A block's total, and a bound on its error."""
     segments, length, columns = weights.costs.shape
     days, rounding = segments * length, UNIT * (2 * columns + length + segments + 5)
-    if (pivot := weights.factors.pivot) and not squared:
+    factors, starts = weights.factors, weights.starts
+    if factors and factors.pivot and starts is not None and not squared:
         # Each day multiplies the potential by pivot − the day's expected cost.
-        potentials = weights.growth @ weights.starts[:, :, None]
-        paid = days * mpq(pivot) - _total(potentials[:, 1:] / potentials[:, :-1])
-        rounding = (float(pivot) + 1) * (rounding + weights.factors.error)
+        potentials = weights.growth.swapaxes(0, 1) @ starts[:, :, None]
+        paid = days * mpq(factors.pivot) - _total(potentials[:, 1:] / potentials[:, :-1])
+        rounding = (float(factors.pivot) + 1) * (rounding + factors.error)
     else:
-        daily = weights.growth[:, :-1]
-        by_step = daily.swapaxes(0, 1)  # the order in memory
-        by_step *= weights.starts
-        costs = weights.costs**2 if squared else weights.costs
-        paid = _total(np.vecdot(daily, costs) / (daily @ np.ones(columns)))
+        paid = _total(_means(weights, weights.costs**2 if squared else weights.costs))
     return paid, days * (weights.drift + rounding)
+
+
+def _means(weights: Weights, values: NDArray[Any]) -> Floats:
+    daily = weights.multiplied_out()
+    means: Floats = np.vecdot(daily, values) / (daily @ np.ones(values.shape[-1]))
+    return means
 
 
 def _total(by_segment: Floats) -> Any:

@@ -1,17 +1,19 @@
 """A run's table, read and checked a block of days at a time."""
 
+from bisect import bisect
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-import xxhash
 from numpy.typing import NDArray
 
 from reference import feedback
 from reference.algorithm import Algorithm
 from reference.errors import located
 from reference.fast import entries
+from reference.fast.forecasts import Losses
 from reference.feedback import Day
 
 # Large blocks pay for NumPy's calls, and small ones spare the cache and fresh memory.
@@ -26,7 +28,7 @@ class Table:
     settings: Algorithm
     values: NDArray[Any]
     outcomes: Any
-    progress: Callable[[int], object] | None = None
+    on_reaching: Callable[[slice], object] | None = None  # is told of each span before its use
 
     def __len__(self) -> int:
         return len(self.values)
@@ -36,12 +38,10 @@ class Table:
         cells = min(max(self.values.size // _BLOCKS, FEWEST_CELLS), MOST_CELLS)
         return max(1, cells // self.settings.columns)
 
-    def fingerprint(self) -> bytes:
-        """Differs, short of a 128-bit collision, once any cell has changed."""
-        digest = xxhash.xxh3_128()
-        for first in range(0, len(self), self.block_days):
-            digest.update(np.ascontiguousarray(self.values[first : first + self.block_days]).data)
-        return digest.digest()
+    @cached_property
+    def losses(self) -> Losses | None:
+        """If the table holds forecasts."""
+        return Losses(self.settings) if self.settings.feedback is feedback.FORECASTS else None
 
     def day(self, index: int) -> Day:
         outcome = None if self.outcomes is None else _given(self.outcomes[index : index + 1])[0]
@@ -49,20 +49,19 @@ class Table:
             return self.settings.read(_given(self.values[index]), outcome)
 
     def spans(self, length: int, days: range | None = None) -> Iterator[slice]:
-        """The days, so many at a time. Each span counts as progress once it has been used."""
+        """The days, so many at a time."""
         days = range(len(self)) if days is None else days
         for first in days[::length]:
-            stop = min(first + length, days.stop)
-            yield slice(first, stop)
-            if self.progress:
-                self.progress(stop)
+            span = slice(first, min(first + length, days.stop))
+            if self.on_reaching:
+                self.on_reaching(span)
+            yield span
 
     def labels(self, span: slice) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
         """The advice and the outcomes."""
         advice, outcomes = self.values[span], self.outcomes[span]
         if not (_are_labels(advice) and _are_labels(outcomes)):
-            labels = np.column_stack([advice, outcomes])
-            self._refuse(span, (labels == feedback.UP) | (labels == feedback.DOWN))
+            self._refuse(span, lambda days: _are_labels(advice[days]) & _are_labels(outcomes[days]))
         return _bytes(advice), _bytes(outcomes)
 
     def wrong(self, span: slice) -> NDArray[np.uint8]:
@@ -70,19 +69,25 @@ class Table:
         return advice ^ outcomes[:, None]
 
     def costs(self, span: slice) -> NDArray[Any]:
-        """As exact as the table has them."""
+        """As exact as the table has them, but for losses, which are within their `error`."""
         if self.settings.takes_advice:
             return self.wrong(span)
         values = self.values[span]
+        if self.losses:
+            outcomes, within = self.outcomes[span], self.losses.are_within
+            if len(values) and not (within(values) and within(outcomes)):
+                self._refuse(span, lambda days: within(values[days]) and within(outcomes[days]))
+            return self.losses.of(entries.doubles(values), entries.doubles(outcomes)[:, None])
         if values.dtype != entries.WRITTEN and not _are_amounts(values):  # else checked as read
-            self._refuse(span, (values >= -1) & (values <= 1))
+            self._refuse(span, lambda days: _are_amounts(values[days]))
         if values.dtype.kind in "biu":
             values = values.astype(np.int8)
         return entries.as_costs(values) if self.settings.gains else values
 
-    def _refuse(self, span: slice, valid: NDArray[np.bool_]) -> None:
-        """The day-by-day reader has the words for it."""
-        self.day(span.start + int(valid.all(axis=1).argmin()))
+    def _refuse(self, span: slice, are_valid: Callable[[slice], bool]) -> None:
+        """Finds the first bad day. The day-by-day reader has the words for it."""
+        counts = range(1, span.stop - span.start + 1)
+        self.day(span.start + bisect(counts, False, key=lambda count: not are_valid(slice(count))))
         raise AssertionError("the day-by-day reader accepted a bad day")
 
 

@@ -5,21 +5,21 @@ from itertools import combinations_with_replacement, product
 from typing import Any, NamedTuple
 
 import numpy as np
-from gmpy2 import mpq
 from numpy.typing import NDArray
 
 from reference import feedback
 from reference.arithmetic.numbers import fraction
-from reference.arithmetic.rigorous import WORKING_BITS, at_bits
 from reference.fast import entries
-from reference.fast.decimals import MOST_PLACES, decimals
+from reference.fast.decimals import decimals
+from reference.fast.entries import SCALE
 from reference.fast.scaled import Floats, Integers
 from reference.fast.table import Table
 
 _TILE_CELLS = 2**14
 _TILE_COLUMNS = 8
 _LIMB_BITS = 22  # a tile's products of two limbs then add up within 64 bits
-_SCALE = 10**MOST_PLACES
+
+ALL = slice(None)
 
 
 class Totals(NamedTuple):
@@ -28,55 +28,31 @@ class Totals(NamedTuple):
     squares: list[Fraction]
 
 
-class Summary(NamedTuple):
-    experts: Totals
-    cost_range: tuple[Fraction, Fraction]
-
-
-def summary(table: Table) -> Summary:
-    if table.settings.feedback is feedback.FORECASTS:
-        return _summary_of_losses(table)
-    experts = _expert_totals(table)
-    if not len(table):
-        lowest = highest = Fraction(0)
-    elif table.settings.takes_advice:
-        lowest, highest = Fraction(min(experts.costs) == len(table)), Fraction(any(experts.costs))
-    else:
-        lowest, highest = map(fraction, entries.extremes(table.values))
-    return Summary(experts, (-highest, -lowest) if table.settings.gains else (lowest, highest))
-
-
-def _summary_of_losses(table: Table) -> Summary:
-    losses = np.zeros(table.values.shape, object)
-    for day in range(len(table)):
-        losses[day] = table.settings.costs(table.day(day), at_bits(WORKING_BITS)).fractions()
-    return Summary(column_totals(losses), (losses.min(initial=1), losses.max(initial=0)))
-
-
-def _expert_totals(table: Table) -> Totals:
-    columns = table.settings.columns
+def exact_totals(table: Table, span: slice = ALL, experts: Any = ALL) -> Totals:
+    """`experts` is a slice, or an array of their indices."""
+    values = table.values[span][:, experts]
+    if table.losses:
+        costs, squares = table.losses.totals(values, table.outcomes[span])
+        return Totals(costs, costs.copy(), squares)
     if table.settings.takes_advice:
-        wrong = np.zeros(columns, np.int64)
-        for span in table.spans(max(1, _TILE_CELLS // columns)):
-            wrong += table.wrong(span).sum(axis=0, dtype=np.uint16)
-        mistakes = list(map(Fraction, wrong.tolist()))
+        advice = values != table.outcomes[span, None]
+        mistakes = list(map(Fraction, np.count_nonzero(advice, axis=0).tolist()))
         return Totals(mistakes, mistakes.copy(), mistakes.copy())
-    totals = column_totals(table.values)
+    totals = column_totals(values)
     if table.settings.gains:
         return totals._replace(costs=list(map(feedback.as_costs, totals.costs)))
     return totals
 
 
-@np.errstate(under="ignore")
 def column_totals(values: NDArray[Any]) -> Totals:
     days, columns = values.shape
-    sums = np.zeros((3, columns), object)  # in units of 1/_SCALE, or of its square
+    sums = np.zeros((3, columns), object)  # in units of 1/SCALE, or of its square
     width = min(columns, max(_TILE_COLUMNS, _TILE_CELLS // max(days, 1)))
     height = _TILE_CELLS // width
     for day, expert in product(range(0, days, height), range(0, columns, width)):
         experts = slice(expert, expert + width)
         _add(values[day : day + height, experts].T, sums[:, experts])
-    pairs = zip(sums, (_SCALE, _SCALE, _SCALE**2), strict=True)
+    pairs = zip(sums, (SCALE, SCALE, SCALE**2), strict=True)
     return Totals(*([fraction(total, unit) for total in row] for row, unit in pairs))
 
 
@@ -113,13 +89,13 @@ def _add_doubles(tile: Floats, sums: NDArray[Any]) -> None:
 
 def _add_rationals(row: NDArray[Any], sums: NDArray[Any]) -> None:
     values = entries.exact(row)
-    sums[0] += _SCALE * sum(values)
-    sums[1] += _SCALE * sum(map(abs, values))
-    sums[2] += _SCALE**2 * sum(value * value for value in values)
+    sums[0] += SCALE * sum(values)
+    sums[1] += SCALE * sum(map(abs, values))
+    sums[2] += SCALE**2 * sum(value * value for value in values)
 
 
 def _add_decimals(sizes: NDArray[Any], signs: Integers, places: int, sums: NDArray[Any]) -> None:
-    unit = 10 ** (MOST_PLACES - places) if places <= MOST_PLACES else mpq(_SCALE, 10**places)
+    unit = entries.unit(places)
     limbs = [
         (unit * 2**low, (sizes >> low & (1 << _LIMB_BITS) - 1).view(np.int64))
         for low in range(0, int(sizes.max()).bit_length(), _LIMB_BITS)

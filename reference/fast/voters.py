@@ -31,7 +31,7 @@ class Voters:
         depths = levels - across(np.minimum, levels)
         if self._powers[-1] and len(self._powers) <= (deepest := int(depths.max())):
             self._powers = powers(self.beta, 2 * deepest + 16)
-        weights = self._powers.take(depths, mode="clip")
+        weights: Floats = self._powers.take(depths, mode="clip")
         return weights * self._shares if self._settings.counts else weights
 
     def doubt(self, weights: Floats, penalties: int) -> Any:

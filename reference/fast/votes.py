@@ -18,7 +18,6 @@ _BITS = 1 << np.arange(8, dtype=np.uint8)
 _OPEN_CELLS = 2**15  # open votes wait until there are enough to be worth the calls
 
 
-@np.errstate(under="ignore")
 def mistaken_days(table: Table, rule: VotingRule) -> NDArray[np.bool_]:
     erred = np.zeros(len(table), np.bool_)
     (play_lazily if rule.lazy else _play)(table, Voters(rule), erred)

@@ -67,6 +67,60 @@ def hedge_matrix(costs, eta):
     return _paid(_weights_from_logs(-eta * costs[:-1]), costs)
 
 
+def anytime_loop(costs, eta):
+    totals, paid = np.zeros(costs.shape[1]), 0.0
+    rates = -eta / np.sqrt(np.arange(1, len(costs) + 1))[:, None]
+    for chunk, rate in zip(_chunks(costs), _chunks(rates), strict=True):
+        logs = np.empty(chunk.shape)
+        logs[0] = totals
+        for before, day, after in zip(logs, chunk, logs[1:], strict=False):
+            np.add(before, day, after)
+        totals = logs[-1] + chunk[-1]
+        totals -= totals.min()
+        logs *= rate
+        paid += _paid(np.exp(logs, out=logs), chunk)
+    return paid
+
+
+def anytime_matrix(costs, eta):
+    logs = np.zeros(costs.shape)
+    np.cumsum(costs[:-1], axis=0, out=logs[1:])
+    logs -= logs.min(axis=1, keepdims=True)
+    logs *= -eta / np.sqrt(np.arange(1, len(costs) + 1))[:, None]
+    return _paid(np.exp(logs, out=logs), costs)
+
+
+def share_loop(costs, eta, alpha):
+    n = costs.shape[1]
+    rows, paid = np.ones((CHUNK + 1, n)), 0.0
+    portions = np.full(n, alpha / n / (1 - alpha))
+    for chunk in _chunks(costs):
+        rows[0] = rows[-1] / rows[-1].max()
+        for before, factors, after in zip(rows, np.exp(-eta * chunk), rows[1:], strict=False):
+            np.multiply(before, factors, after)
+            after += after.dot(portions)
+        paid += _paid(rows[: len(chunk)], chunk)
+    return paid
+
+
+def ewa_loop(forecasts, outcomes, eta):
+    ones = np.ones(forecasts.shape[1])
+    weights, blends = ones.copy(), []
+    for chunk, ends in zip(_chunks(forecasts), _chunks(outcomes), strict=True):
+        all_factors = np.exp(-eta * (chunk - ends[:, None]) ** 2)
+        for day, factors in zip(chunk, all_factors, strict=True):
+            blends.append(weights.dot(day) / weights.dot(ones))
+            weights *= factors
+        weights /= weights.max()
+    return ((blends - outcomes) ** 2).sum()
+
+
+def ewa_matrix(forecasts, outcomes, eta):
+    weights = _weights_from_logs(-eta * (forecasts[:-1] - outcomes[:-1, None]) ** 2)
+    blends = np.einsum("ti,ti->t", weights, forecasts) / (weights @ np.ones(forecasts.shape[1]))
+    return ((blends - outcomes) ** 2).sum()
+
+
 def rwm_loop(advice, outcomes, eta):
     return mwu_loop(_wrong(advice, outcomes), eta)
 

@@ -9,6 +9,10 @@ def costs(n, days):
     return (np.random.default_rng(1).random((days, n)),)
 
 
+def forecasts(n, days):
+    return *costs(n, days), np.random.default_rng(5).random(days)
+
+
 def hundredths(n, days):
     return (np.random.default_rng(2).integers(0, 101, (days, n)) / 100,)
 

@@ -16,7 +16,7 @@ class Entry(NamedTuple):
     table: Any
     baseline: str
     rate: dict
-    target: int = 1
+    target: float = 1
 
 
 ENTRIES = {
@@ -27,6 +27,9 @@ ENTRIES = {
     "halving": Entry(reference.Halving, inputs.one_perfect, "halving", {}),
     "rwm": Entry(reference.RandomizedMajority, inputs.advice, "rwm", {"eta": 0.1}),
     "hedge": Entry(reference.Hedge, inputs.costs, "hedge", {"eta": 0.1}),
+    "anytime": Entry(reference.AnytimeHedge, inputs.costs, "anytime", {"eta": 3}),
+    "share": Entry(reference.FixedShare, inputs.costs, "share", {"eta": 0.1, "alpha": 0.01}, 0.5),
+    "ewa": Entry(reference.Forecaster, inputs.forecasts, "ewa", {"eta": 0.5}),
     "doubling": Entry(reference.Doubling, inputs.costs, "doubling", {}),
     "lazy wm": Entry(
         partial(reference.WeightedMajority, lazy=True), inputs.advice, "lazy", {"beta": 0.5}
@@ -39,7 +42,10 @@ def play(entry, table):
     run = entry.learner(table[0].shape[1], **entry.rate).run(*table)
     if run.settings.votes:
         return run.mistakes, run.predictions
-    return float(run.expected_cost), None
+    return (
+        run.score.estimate,
+        run.predictions if run.settings.scored == "total_loss" else None,
+    )
 
 
 def compare(name, entry, n, days):

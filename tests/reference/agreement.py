@@ -1,27 +1,33 @@
-"""Holds a whole run to the learner that plays the same days one by one."""
+"""Holds a whole run to the algorithm's own day, played in rigorous arithmetic."""
 
 import numpy as np
 import pytest
 
-from reference import InputError
-from reference.learners import learner_for
+from reference import InputError, play
+from reference.arithmetic.rigorous import at_bits, enclosed
+from reference.errors import located
 from reference.runs import PROBABILITY_ERROR, Run
 
+BITS = 256
 
-def play_by_day(settings, values, outcomes=None):
-    """The learner at the end, its predictions, and its probabilities as each day began."""
-    learner, predictions, probabilities = learner_for(settings), [], []
-    for day, row in enumerate(values):
-        probabilities.append([float(share) for share in learner.probabilities])
-        if settings.votes:
-            predictions.append(learner.predict(row))
-        learner.update(row, *([] if outcomes is None else [outcomes[day]]))
-    return learner, predictions, [*probabilities, [float(p) for p in learner.probabilities]]
+
+def replayed(settings, values, outcomes=None):
+    """The last state, the predictions, and the probabilities as each day began."""
+    days = []
+    for index, row in enumerate(values):
+        with located(f"day {index + 1}"):
+            days.append(settings.read(row, None if outcomes is None else outcomes[index]))
+    states = list(play.states(settings, days, None if play.is_rational(settings) else BITS))
+    weights = [state.weights.enclose(BITS) for state in states]
+    probabilities = [[float(share.upper) for share in (w / w.total()).entries] for w in weights]
+    pairs = zip(states, days, strict=False) if settings.scored != "expected_cost" else []
+    said = [settings.predict(state, day.values, at_bits(BITS)) for state, day in pairs]
+    return states[-1], settings.feedback.in_units(settings, said), probabilities
 
 
 def assert_agrees(settings, values, outcomes=None):
     try:
-        learner, predictions, probabilities = play_by_day(settings, values, outcomes)
+        last, predictions, probabilities = replayed(settings, values, outcomes)
     except InputError as error:
         with pytest.raises(InputError) as refusal:
             Run(settings, values, outcomes)
@@ -30,12 +36,16 @@ def assert_agrees(settings, values, outcomes=None):
     run = Run(settings, values, outcomes)
     if settings.votes:
         assert run.predictions == predictions
-        assert run.mistakes == learner.mistakes
+        assert run.mistakes == last.score
     else:
-        fast, slow = run.expected_cost, learner.expected_cost
-        assert fast.lower <= slow.lower <= slow.upper <= fast.upper
+        fast, slow = run.score.enclose(64), last.score
+        assert fast.lower <= slow.upper and slow.lower <= fast.upper
         assert fast.upper - fast.lower <= 1e-8 * run.days
+    if settings.scored == "total_loss":
+        for fast, slow in zip(run.predictions, predictions, strict=True):
+            assert abs(fast - enclosed(slow, BITS).upper) <= run.prediction_error
     assert np.abs(run.probabilities() - probabilities).max() <= PROBABILITY_ERROR
+    assert (run.final_probabilities() == run.probabilities()[-1]).all()
 
 
 def use_small_blocks(patch, cells):

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from reference.algorithm import Algorithm
+from reference.arithmetic.numbers import rational
 from reference.fast import factors, shares
-from reference.numbers import rational
 from reference.runs import PROBABILITY_ERROR, Run
-from reference.settings import Settings
 from tests.reference.agreement import assert_agrees, use_small_blocks
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -29,7 +29,7 @@ COSTS = [
 def games(draw):
     columns, kind = (
         draw(st.integers(1, 4)),
-        draw(st.sampled_from(["mwu", "rwm", "hedge", "doubling"])),
+        draw(st.sampled_from(["mwu", "rwm", "hedge", "doubling", "anytime", "share"])),
     )
     options = {"doubling": True} if kind == "doubling" else {"eta": draw(st.sampled_from(RATES))}
     options["gains"] = kind != "rwm" and draw(st.booleans())
@@ -37,25 +37,27 @@ def games(draw):
     def row(entries):
         return st.lists(entries, min_size=columns, max_size=columns)
 
-    if kind == "mwu" and draw(st.booleans()):
+    if kind == "share":
+        options["alpha"] = draw(st.sampled_from([0, "1e-400", "1e-80", "0.01", "2/3", 1]))
+    elif kind in ("mwu", "hedge") and draw(st.booleans()):
         options["prior"] = draw(row(st.sampled_from([1, "1/3", "1e-500"])))
-    else:
+    elif kind != "anytime":
         options["counts"] = draw(st.none() | row(st.sampled_from([1, 3, 2**172, 2**3000])))
     n = sum(options.get("counts") or [columns])
     day = row(COSTS[0] if kind == "rwm" else draw(st.sampled_from(COSTS)))
     stretches = draw(st.lists(st.tuples(day, st.sampled_from([1, 1, 4])), max_size=8))
     rows = [day for day, repeats in stretches for _ in range(repeats)]
     outcomes = [index % 2 for index in range(len(rows))] if kind == "rwm" else None
-    return Settings.of(kind.replace("doubling", "mwu"), n, **options), rows, outcomes
+    return Algorithm.of(kind.replace("doubling", "mwu"), n, **options), rows, outcomes
 
 
-@settings(max_examples=800)
-@given(games(), st.sampled_from([1, 12, 2**17]), st.sampled_from([None, 2e-15]))
+@settings(max_examples=900)
+@given(games(), st.sampled_from([1, 12, 2**17]), st.sampled_from([None, None, 2e-15, 1e-14]))
 def test_costs_are_the_learners(game, cells, drift):
     with pytest.MonkeyPatch.context() as patch:
         use_small_blocks(patch, cells)
         if drift:  # so that the weights are anchored afresh every few days
-            patch.setattr(shares, "_COST_DRIFT", drift)
+            patch.setattr(shares, "COST_DRIFT", drift)
             patch.setattr(shares, "PROBABILITY_DRIFT", drift)
         assert_agrees(*game)
 
@@ -66,7 +68,7 @@ def test_costs_are_the_learners(game, cells, drift):
 @pytest.mark.parametrize("shape", [(333, 3), (9, 250)])
 def test_random_costs_over_several_segments(options, shape):
     costs = np.random.default_rng(6).integers(-99, 100, shape) / 100
-    assert_agrees(Settings.of("mwu", shape[1], **options), np.asfortranarray(costs))
+    assert_agrees(Algorithm.of("mwu", shape[1], **options), np.asfortranarray(costs))
 
 
 @pytest.mark.parametrize(
@@ -81,7 +83,7 @@ def test_random_costs_over_several_segments(options, shape):
 )
 def test_a_long_reversal_ends_even(algorithm, options, log_odds):
     half = 5000 if log_odds == 1000 else 100_000
-    rules = Settings.of(algorithm, 2, **options)
+    rules = Algorithm.of(algorithm, 2, **options)
     table = np.repeat([[0, 1], [1, 0]], half, axis=0)
     run = Run(rules, table, np.zeros(2 * half, int) if rules.takes_advice else None)
     behind = half - abs(np.arange(2 * half + 1) - half)
@@ -89,12 +91,12 @@ def test_a_long_reversal_ends_even(algorithm, options, log_odds):
     assert abs(run.probabilities()[:, 0] - first).max() <= PROBABILITY_ERROR
     if not rules.votes:
         assert run.expected_cost.upper - run.expected_cost.lower <= 1e-8 * run.days
-        assert float(run.expected_cost) == pytest.approx(half + 0.5, abs=1e-6)
+        assert run.expected_cost.estimate == pytest.approx(half + 0.5, abs=1e-6)
 
 
 def test_drift_does_not_grow_with_the_days(monkeypatch):
     # 0.07 · 1.03 = 0.0721, but not in doubles.
-    game = Settings.of("mwu", 2, eta=1), np.tile([[0.93, 0.9279], [-0.03, 0]], (30_000, 1))
+    game = Algorithm.of("mwu", 2, eta=1), np.tile([[0.93, 0.9279], [-0.03, 0]], (30_000, 1))
     assert abs(Run(*game).probabilities()[::2] - 0.5).max() > 1e-12
     monkeypatch.setattr(shares, "PROBABILITY_DRIFT", 2e-12)
     assert abs(Run(*game).probabilities()[::2] - 0.5).max() <= 1e-12
@@ -113,7 +115,7 @@ class Unlucky(factors.Linear):
 
 
 def test_a_tenth_less_error_bound_is_noticed(monkeypatch):
-    game = Settings.of("mwu", 2, eta=0), [[1, -1]] * 200
+    game = Algorithm.of("mwu", 2, eta=0), [[1, -1]] * 200
     use_small_blocks(monkeypatch, 8)
     monkeypatch.setattr(factors, "Linear", Unlucky)
     assert_agrees(*game)
@@ -162,7 +164,7 @@ def test_exp2_is_as_accurate_as_assumed():
 
 @pytest.mark.parametrize("rate", ["1e-9", "0.1", 1])
 def test_the_factors_come_from_the_rules(monkeypatch, rate):
-    game = Settings.of("mwu", 2, eta=rate), [[0, 0.5], [0.25, 0], [0, 0.5]]
+    game = Algorithm.of("mwu", 2, eta=rate), [[0, 0.5], [0.25, 0], [0, 0.5]]
     before = Run(*game).probabilities()
     halved = lambda costs, eta: 1 - eta / 2 * costs  # noqa: E731
     monkeypatch.setattr("reference.algorithms.linear.linear_factors", halved)

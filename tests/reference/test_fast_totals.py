@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from reference.arithmetic.numbers import rational
 from reference.fast.decimals import decimals
 from reference.fast.totals import column_totals
-from reference.numbers import rational
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -38,7 +38,7 @@ def test_totals_are_those_of_the_printed_decimals(name):
 
 
 @settings(max_examples=200)
-@given(st.lists(st.floats(-1, 1), min_size=1, max_size=20))
+@given(st.lists(st.floats(-1, 1) | st.floats(-1e13, 1e13), min_size=1, max_size=20))
 def test_each_decimal_is_found_or_left_over(values):
     parts, rest = decimals(np.array(values))
     for index, value in enumerate(values):

@@ -4,24 +4,26 @@ import numpy as np
 import pytest
 
 from reference import Doubling, Halving, Hedge, InputError, MultiplicativeWeights, WeightedMajority
+from reference.algorithm import Algorithm
 from reference.bounds import BOUNDS
-from reference.certify import check, facts_of
+from reference.certify import RunFacts, check
 from reference.runs import PROBABILITY_ERROR, Run
-from reference.settings import Settings
 from reference.tables.columns import Reading
 from reference.tables.files import read_table
-from tests.reference.agreement import assert_agrees, play_by_day, use_small_blocks
+from tests.reference.agreement import assert_agrees, replayed, use_small_blocks
 
 pytestmark = pytest.mark.filterwarnings("error")
 
 ALL = [
-    Settings.of("halving", 2),
-    Settings.of("wm", 2),
-    Settings.of("wm", 2, lazy=True),
-    Settings.of("rwm", 2, eta="0.1"),
-    Settings.of("mwu", 2, eta="0.1"),
-    Settings.of("mwu", 2, doubling=True),
-    Settings.of("hedge", 2, eta="0.1"),
+    Algorithm.of("halving", 2),
+    Algorithm.of("wm", 2),
+    Algorithm.of("wm", 2, lazy=True),
+    Algorithm.of("rwm", 2, eta="0.1"),
+    Algorithm.of("mwu", 2, eta="0.1"),
+    Algorithm.of("mwu", 2, doubling=True),
+    Algorithm.of("hedge", 2, eta="0.1"),
+    Algorithm.of("anytime", 2),
+    Algorithm.of("share", 2, eta="0.1", alpha="0.01"),
 ]
 
 
@@ -137,12 +139,12 @@ def test_long_decimals_give_the_run_of_their_fractions(monkeypatch, algorithm, o
     # These share a double, so only the digits show the lowest, and that no factor is 0.
     rows += [["-0.99999999999999999", "-0.999999999999999999"], ["0.1", "0"]]
     table = read_table("\n".join(map(",".join, rows)).encode(), Reading("costs")).values
-    settings = Settings.of(algorithm, 2, **options)
+    settings = Algorithm.of(algorithm, 2, **options)
     run, usual = Run(settings, table), Run(settings, rows)
     assert table.dtype != usual.values.dtype
     for name in ("expert_costs", "expert_squares", "expert_magnitudes", "cost_range"):
         assert getattr(run, name) == getattr(usual, name)
-    assert abs(run.probabilities() - play_by_day(settings, rows)[2]).max() <= PROBABILITY_ERROR
+    assert abs(run.probabilities() - replayed(settings, rows)[2]).max() <= PROBABILITY_ERROR
     narrow, expected = (each.expected_cost.enclose(256) for each in (run, usual))
     assert (narrow.lower, narrow.upper) == (expected.lower, expected.upper)
     assert run.expected_cost.lower <= narrow.lower <= run.expected_cost.upper
@@ -201,13 +203,15 @@ def test_bounds_name_the_tightest_of_all_experts(options, seed):
     costs = np.random.default_rng(seed).integers(-2, 3, (4, 30)) / 2
     run = MultiplicativeWeights(30, "1/2", **options).run(costs)
     for verdict in filter(lambda verdict: verdict.holds, run.bounds()):
-        each = [check(BOUNDS[verdict.theorem], facts) for facts in facts_of(run, verdict.theorem)]
+        bound = BOUNDS[verdict.theorem]
+        facts = [RunFacts(run=run, comparator=None, expert=expert) for expert in range(30)]
+        each = [check(bound, one.but(**bound.given(one))) for one in facts]
         assert verdict.slack.lower == min(other.slack.lower for other in each)
 
 
 def test_fractions_of_numpy_integers_do_not_overflow():
     row = [Fraction(np.int64(1), 2**61 - 1), Fraction(np.int64(1), 10**18)]
     plain = [Fraction(1, 2**61 - 1), Fraction(1, 10**18)]
-    learners = [play_by_day(ALL[4], [costs])[0] for costs in (row, plain)]
-    assert learners[0].weights == learners[1].weights
+    states = [replayed(ALL[4], [costs])[0] for costs in (row, plain)]
+    assert states[0].weights.fractions() == states[1].weights.fractions()
     assert Run(ALL[4], [row]).expert_squares == [cost * cost for cost in plain]

@@ -6,7 +6,7 @@ import gmpy2
 import numpy as np
 
 from reference import play
-from reference.algorithm import EXPECTED_COST
+from reference.algorithm import EXPECTED_COST, Algorithm
 from reference.arithmetic.intervals import Interval
 from reference.arithmetic.numbers import nearest_double
 from reference.arithmetic.rigorous import WORKING_BITS, at_bits, enclosed
@@ -23,7 +23,8 @@ class Replayed:
     """Raises `TooWideError` where the most bits do not give the day's probabilities."""
 
     def __init__(self, table: Table) -> None:
-        settings = table.settings
+        settings = self._settings = table.settings
+        self._ends = settings.feedback.in_units(settings, [0, 1])
         self._rows = np.empty((len(table) + 1, settings.columns))
         self.predictions: list[Any] = []
         # A tie between two sides shows only in exact weights.
@@ -46,11 +47,15 @@ class Replayed:
             self.total = state.score
             if settings.scored != EXPECTED_COST and index < len(table):
                 said = settings.predict(state, table.day(index).values, math)
-                self.predictions.append(said if settings.votes else _double(said, math.bits))
+                self.predictions.append(said if settings.votes else _double(settings, said))
         return len(self._rows)
 
-    def probabilities(self, table: Table) -> Floats:
-        return self._rows.copy()
+    @property
+    def prediction_error(self) -> float:
+        return 0.0 if self._settings.votes else _WIDTH * 8 * float(max(map(abs, self._ends)))
+
+    def probabilities(self, table: Table, first: int) -> Floats:
+        return self._rows[first:].copy()
 
 
 def _is_narrow(potential: Interval) -> bool:
@@ -59,5 +64,6 @@ def _is_narrow(potential: Interval) -> bool:
     return bool(potential.lower > 0 and width <= _DOUBLES.mul(potential.lower, _WIDTH))
 
 
-def _double(value: Any, bits: int) -> float:
-    return nearest_double(enclosed(value, bits).upper)
+def _double(settings: Algorithm, blend: Any) -> float:
+    (in_units,) = settings.feedback.in_units(settings, [enclosed(blend, WORKING_BITS)])
+    return nearest_double(in_units.upper)
