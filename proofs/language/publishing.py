@@ -10,7 +10,7 @@ from proofs.language.printing.styles import TEXT
 from proofs.language.proof import Proof
 
 # What the printer itself writes.
-_RESERVED: dict[str, Node] = dict.fromkeys(("min", "log", "log2", "log₂"))
+_RESERVED: dict[str, Node] = dict.fromkeys(("min", "max", "log", "log2", "log₂"))
 _RESERVED |= {symbol.name: symbol for symbol in (terms.LN, terms.EXP, terms.SQRT, terms.FLOOR)}
 
 

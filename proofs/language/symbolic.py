@@ -2,19 +2,12 @@
 
 import operator
 from collections.abc import Callable
-from itertools import count
 from typing import Any, NoReturn
 
 from proofs.kernel.terms import KernelError, Node
 from proofs.language import converting, syntax
-from proofs.language.syntax import And, Eq, Or, Sum, Term, natural, term
-
-_INDICES = count()
-
-
-def _index() -> Term:
-    """Unlike any other, so that a sum within an entry cannot capture it."""
-    return natural(f"entry {next(_INDICES)}")
+from proofs.language.printing import maximum
+from proofs.language.syntax import Eq, Sum, Term, term
 
 
 def entrywise(operation: Callable[..., Any]) -> Callable[..., Any]:
@@ -57,22 +50,14 @@ class SymbolicVector:
     exp = entrywise(syntax.exp)
 
     def total(self) -> Term:
-        index = _index()
+        index = Term(maximum.fresh_index())
         return Sum(self(index), index, self.size)
 
     def dot(self, other: "SymbolicVector") -> Term:
         return term((self * other).total())
 
     def largest(self) -> Term:
-        """The logic has sums and no maximum, so this picks out the first entry that none beats."""
-
-        def if_first(j: Term) -> Term:
-            def beats(k: Term) -> Term:
-                return syntax.where(Or(self(k) > self(j), And(Eq(self(k), self(j)), k < j)), 1, 0)
-
-            return syntax.where(Eq(SymbolicVector(self.size, beats).total(), 0), self(j), 0)
-
-        return SymbolicVector(self.size, if_first).total()
+        return Term(maximum.largest(self.size.node, lambda index: self(Term(index)).node))
 
     def _refuse(self, *_: object) -> NoReturn:
         raise KernelError("a symbolic vector has no truth value and no ==: branch with where")

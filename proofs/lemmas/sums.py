@@ -30,6 +30,15 @@ def term_at_most(proof: Proof) -> Fact:
     )
 
 
+@lemma("sum.positive")
+def positive(proof: Proof) -> Fact:
+    """A sum of positive terms is positive, unless it is empty."""
+    proof.assume(Implies(j < n, a(j) > 0), for_all=j)
+    proof.assume(n >= 1)
+    proof.example(a=1, n=2)
+    return proof.have(Sum(a(j), j, n) > 0, "It is at least its first term.", term_at_most.at(i=0))
+
+
 @lemma("sum.swap")
 def swap(proof: Proof) -> Fact:
     """A double sum may be taken in either order."""

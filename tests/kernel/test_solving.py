@@ -238,3 +238,22 @@ def test_threads_can_ask_at_once():
 
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(holds, range(200))) == [False, True] * 100
+
+
+def test_cvc5_tries_again_where_its_quick_mode_gives_up():
+    import cvc5
+
+    attempts = []
+    parser = cvc5.InputParser
+
+    def hobbled(solver):
+        attempts.append(solver)
+        if len(attempts) == 1:
+            solver.setOption("rlimit-per", "1")
+        return parser(solver)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(cvc5, "InputParser", hobbled)
+        rules.step((x**2 + y**2 >= 2 * x * y).node, [], Solvers(("cvc5",)))
+        rules.step((x**2 >= 0).node, [], Solvers(("cvc5",)))
+    assert len(attempts) == 3

@@ -192,3 +192,8 @@ def test_a_loose_index_is_no_term():
 def test_a_summand_stands_at_a_natural_position():
     with pytest.raises(KernelError, match="NATURAL"):
         terms.summand(Sum(i, i, n).node, x.node)
+
+
+def test_a_function_of_no_arguments_is_a_complete_term():
+    constant = terms.build(terms.Apply, terms.function("constant", (), terms.Sort.REAL))
+    assert terms.shape(constant) == terms.Shape(terms.Sort.REAL)

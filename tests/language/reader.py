@@ -9,7 +9,7 @@ import re
 from fractions import Fraction
 
 _TOKEN = re.compile(
-    r"log₂|ln|exp|min|and|or|not|if|else|\d+(?:\.\d+)?|[⁰¹²³⁴-⁹]+|\S".replace(r"\d", "[0-9]")
+    r"log₂|ln|exp|min|max|and|or|not|if|else|\d+(?:\.\d+)?|[⁰¹²³⁴-⁹]+|\S".replace(r"\d", "[0-9]")
 )
 _GLYPHS = {"½": Fraction(1, 2), "¼": Fraction(1, 4), "¾": Fraction(3, 4)}
 _LOWERED = dict(zip("₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₛₜ", "0123456789ijkst", strict=True))
@@ -135,9 +135,9 @@ class _Reader:
             inner = self.bracketed({"(": ")", "[": "]", "|": "|"}[token])
             finish = {"(": lambda value: value, "[": int, "|": abs}[token]
             return lambda names: finish(inner(names))
-        if token == "min":
+        if token in ("min", "max"):
             self.take("(")
-            return _both(min, *self.listed(")"))
+            return _both({"min": min, "max": max}[token], *self.listed(")"))
         if token in ("ln", "log₂", "exp", "√"):
             inner = self.atom() if token == "√" or self.peek() == "(" else self.product()
             return lambda names: names[token](inner(names))
@@ -181,7 +181,7 @@ _LATEX_WORDS = {
     r"\\sum_\{(\w)=1\}\^": r"Σ[\1=1…@",
     r"\\sum_\{(\w)<": r"Σ[\1<@{",
     r"\\implies": "⇒",
-    r"\\(ln|exp|min)": r"\1",
+    r"\\(ln|exp|min|max)": r"\1",
     r"\\sqrt": "√",
     r"\\in ": "∈",
     r"\\le ": "≤",

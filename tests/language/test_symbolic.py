@@ -39,3 +39,11 @@ def test_each_operation_means_what_it_does_on_exact_vectors(formula):
 def test_a_total_within_an_entry_has_an_index_of_its_own():
     rows = SymbolicVector(n, lambda j: SymbolicVector(n, lambda k: j * (k + 1)).total())
     assert Evaluator({"n": 3}, None)(rows.total().node) == (0 + 1 + 2) * (1 + 2 + 3)
+
+
+def test_a_maximum_is_shown_as_one():
+    vector = SymbolicVector(n, entry)
+    assert repr(vector.largest()) == "max[j<n] entry(j)"
+    rows = SymbolicVector(n, lambda j: (vector * j).largest())
+    assert repr(rows.total()) == "Σ[j<n] max[k<n] entry(k)·j"
+    assert repr(symbolic.where(vector > 0, vector, 0).total()) == "Σ[j<n] max(entry(j), 0)"

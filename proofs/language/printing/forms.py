@@ -72,8 +72,11 @@ def is_indicator(node: Node) -> bool:
     return type(node) is Where and node.args[1:] == (terms.ONE, terms.ZERO)
 
 
-def is_minimum(node: Node) -> bool:
-    return type(node) is Where and type(node.args[0]) is Lt and node.args[0].args == node.args[1:]
+def extreme(node: Node) -> str | None:
+    """The word "min" or "max", if the term picks the smaller or the larger of two."""
+    if type(node) is Where and node.args[0].args == node.args[1:]:
+        return {Lt: "min", Gt: "max"}.get(type(node.args[0]))
+    return None
 
 
 def branches(node: Node) -> tuple[list[tuple[Node, Node]], Node]:

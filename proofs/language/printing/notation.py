@@ -16,7 +16,7 @@ from sympy import Add, Eq, Ge, Gt, Le, Lt, Mul, Ne, Pow
 from proofs.kernel import terms
 from proofs.kernel.rules import Assumption
 from proofs.kernel.terms import All, AnyOf, Apply, Index, Node, Total, Where, build, shape
-from proofs.language.printing import forms
+from proofs.language.printing import forms, maximum
 from proofs.language.printing.names import NOTATIONS, Notation
 from proofs.language.printing.styles import BREAKS, TEXT, Binds, Piece, Text
 
@@ -132,8 +132,8 @@ class Printer:
             return self._total(node, scope)
         if kind in (All, AnyOf):
             return self._connective(kind, parts, scope)
-        if forms.is_minimum(node):
-            return style.call(style.sign("min"), [self._show(part, scope) for part in parts[1:]])
+        if extreme := forms.extreme(node):
+            return style.call(style.sign(extreme), [self._show(part, scope) for part in parts[1:]])
         if kind is Where and not forms.is_indicator(node):
             branches, otherwise = forms.branches(node)
             pairs = [(self._show(c, scope), self._show(value, scope)) for c, value in branches]
@@ -281,6 +281,8 @@ class Printer:
 
     def _total(self, node: Node, scope: _Scope, *, short: bool = True) -> Piece:
         count, body = node.args
+        if is_largest := maximum.is_largest(node):
+            body, short = body.args[1], False
         is_day = forms.OWN_INDEX in forms.day_counts(body)
         taken = self._free | {bound.name for bound in scope}
         names = (*("tsuv" if is_day else "jklr"), *(f"j{k}" for k in range(len(taken) + 1)))
@@ -290,7 +292,8 @@ class Printer:
             return self._fill(letter, body, inner)
         summand = self.style.at_least(self._show(body, inner), Binds.OPEN)
         index, limit = self.style.name(inner[0].name), self._sum(count, scope, 0)
-        return Piece(self.style.total(index, limit, summand, is_day), Binds.OPEN)
+        sign = "max" if is_largest else "Σ"
+        return Piece(self.style.total(index, limit, summand, is_day, sign), Binds.OPEN)
 
     def _short_total(self, count: Node, body: Node) -> Notation | None:
         """Φ for all the experts' weights, or m for all of expert i's days."""

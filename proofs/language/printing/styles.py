@@ -110,7 +110,7 @@ class Text:
 
     def times(self, left: str, right: str) -> str:
         """Side by side only where that cannot be read as one name, one number or a call."""
-        if right.startswith(("ln", "log", "Σ")):
+        if right.startswith(("ln", "log", "Σ", "max[")):
             return f"{left} {right}"
         after_number = re.fullmatch(r"[\d.]+", left) and re.match(r"[(√]|[^\W\d_]", right)
         after_bracket = re.fullmatch(r"\([^^_]*\)", left) and re.match(r"\(|\w$", right)
@@ -119,8 +119,10 @@ class Text:
             return f"{left}·{right}"
         return left + right
 
-    def total(self, index: str, count: Piece, body: Piece, from_one: bool) -> str:
-        return f"Σ[{index}=1…{count}] {body}" if from_one else f"Σ[{index}<{count}] {body}"
+    def total(self, index: str, count: Piece, body: Piece, from_one: bool, sign: str) -> str:
+        return (
+            f"{sign}[{index}=1…{count}] {body}" if from_one else f"{sign}[{index}<{count}] {body}"
+        )
 
     def cases(self, branches: list[tuple[Piece, Piece]], otherwise: Piece) -> Piece:
         """The value of the first branch whose condition holds."""
@@ -145,6 +147,8 @@ _COMMANDS = {
     "ln": r"\ln",
     "exp": r"\exp",
     "min": r"\min",
+    "max": r"\max",
+    "Σ": r"\sum",
     "log₂": r"\log_2",
     "⌊": r"\lfloor ",
     "⌋": r"\rfloor ",
@@ -193,9 +197,9 @@ class Latex(Text):
         numbers = re.match(r"\d|\\frac", right)
         return rf"{left} \cdot {right}" if numbers else rf"{left}\,{right}"
 
-    def total(self, index: str, count: Piece, body: Piece, from_one: bool) -> str:
+    def total(self, index: str, count: Piece, body: Piece, from_one: bool, sign: str) -> str:
         limits = f"_{{{index}=1}}^{{{count}}}" if from_one else f"_{{{index}<{count}}}"
-        return rf"\sum{limits} {body}"
+        return f"{self.sign(sign)}{limits} {body}"
 
     def cases(self, branches: list[tuple[Piece, Piece]], otherwise: Piece) -> Piece:
         rows = "".join(
