@@ -47,13 +47,9 @@ def as_json(run: Run, given: Input, verdicts: Sequence[Verdict]) -> dict[str, An
         settings.scored: number_json(run.score),
         "regret": number_json(run.score - best),
         **{name: number_json(error) for name, error in _mean_errors(run).items()},
-        "final_probabilities": _final_probabilities(run).tolist(),
+        "final_probabilities": run.final_probabilities().tolist(),
         "bounds": list(map(_verdict_json, verdicts)),
     }
-
-
-def _final_probabilities(run: Run) -> Any:
-    return run.probabilities()[-1]
 
 
 def _mean_errors(run: Run) -> dict[str, Any]:
@@ -134,8 +130,9 @@ def _results(run: Run, names: Sequence[str]) -> Iterator[tuple[str, str]]:
             "Error",
             f"{errors[0]}, against {errors[1]} for {best} ({measure}, in the table's units)",
         )
-    shares = _final_probabilities(run)
-    heaviest = np.argsort(-shares, kind="stable")[:_MOST_WEIGHTS].tolist()
+    shares = run.final_probabilities()
+    heavy = np.flatnonzero(shares >= np.sort(shares)[-_MOST_WEIGHTS:][0])
+    heaviest = heavy[np.argsort(-shares[heavy], kind="stable")[:_MOST_WEIGHTS]].tolist()
     shown = [f"{names[expert]} {_percent(shares[expert])}" for expert in heaviest]
     if others := len(shares) - len(heaviest):
         shown.append(f"{others:,} more {_percent(np.delete(shares, heaviest).sum())}")

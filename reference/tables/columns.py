@@ -102,7 +102,8 @@ def suggests(name: str) -> str | None:
 def columns_of(header: list[str] | None, rows: list[list[str]], reading: Reading) -> Columns:
     """Each column's role, from the header, if any, and the first rows, all of one length."""
     names = header or [f"column {index + 1}" for index in range(len(rows[0]))]
-    rows = [row for row in rows if not any(map(SUMMARY.fullmatch, row[:2]))] or rows
+    firsts = range(len(names))[:2]
+    rows = [row for row in rows if not any(SUMMARY.fullmatch(row[i]) for i in firsts)] or rows
     hints = _hints(header) if header else {i: "unnamed" for i, c in enumerate(rows[0]) if not c}
     chosen, others = _chosen(names, hints, reading)
     is_value, taken, leading = reading.value_test(), {*chosen, *others}, True

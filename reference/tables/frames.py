@@ -4,6 +4,7 @@ import re
 import reprlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 import narwhals.stable.v2 as nw
@@ -16,7 +17,18 @@ from reference.tables.columns import SAMPLE_ROWS, Reading, Role, columns_of
 from reference.tables.dates import DAY_BYTES
 from reference.tables.table import table_of
 
+_WIDE = {np.dtype(np.float64), np.dtype(np.int64)}
 _IN_PYTHON = ": mend the frame, or give run() just the experts' columns, as a NumPy array"
+
+
+class _Row:
+    """Few columns are looked at, so a cell is fetched only when it is asked for."""
+
+    def __init__(self, column: Callable[[int], list[str]], row: int) -> None:
+        self._column, self._row = column, row
+
+    def __getitem__(self, index: int) -> str:
+        return self._column(index)[self._row]
 
 
 def read_frame(
@@ -33,14 +45,19 @@ def read_frame(
     is_column = name is not None and (not is_apart or (str(name) in names and len(names) > width))
     reading = Reading(holds, outcome=str(name) if is_column else None, outcomes_apart=is_apart)
     rows = _filled_rows(frame)
-    head = [list(map(_text, row)) for row in frame[rows[:SAMPLE_ROWS].tolist(), :].rows()]
+    top = frame.head(int(rows[:SAMPLE_ROWS].max(initial=0)) + 1)
+    sample = cache(lambda index: list(map(_text, top[:, index].to_list())))
+    head: list[Any] = [_Row(sample, row) for row in rows[:SAMPLE_ROWS].tolist()]
     with _without_flags():
         columns = columns_of(names, head, reading)
     if len(columns.experts) != width:
         found = reprlib.repr([names[index] for index in columns.experts])
         raise InputError(f"the frame has {len(columns.experts)} experts, {found}, but n is {width}")
-    days = {index: _texts(frame[:, index]) for index in columns.having(Role.DAY, Role.INDEX)}
-    rows = np.setdiff1d(rows, list(order.summaries(days.values())), assume_unique=True)
+    days = {index: frame[:, index] for index in columns.having(Role.DAY, Role.INDEX)}
+    is_settled = bool(days) and all(map(_ascends, days.values()))
+    days = {} if is_settled else {index: _texts(column) for index, column in days.items()}
+    if summaries := list(order.summaries(days.values())):
+        rows = np.setdiff1d(rows, summaries)
     if reading.has_outcomes and not is_apart:
         outcomes = frame[:, columns.having(Role.OUTCOME)[0]]
     values = _array(frame[:, columns.experts] if columns.others else frame)
@@ -54,7 +71,7 @@ def read_frame(
 
     with _without_flags():
         values, outcomes = convert(values, outcomes)
-        if len(rows):
+        if len(rows) and not is_settled:
             table_of(values, outcomes, days, columns, reading, place)
     return values, outcomes
 
@@ -97,6 +114,12 @@ def _text(cell: Any) -> str:
     return "" if text in ("None", "nan", "NaT", "<NA>") else text
 
 
+def _ascends(column: Any) -> bool:
+    """Whether it holds whole numbers or dates in order, which need not be read as text."""
+    cells = column.to_numpy()
+    return cells.dtype.kind in "iuM" and len(cells) > 1 and bool((cells[1:] >= cells[:-1]).all())
+
+
 def _texts(column: Any) -> NDArray[np.bytes_]:
     cells = column.to_numpy()
     if cells.dtype.kind in "iuM" and not column.null_count():
@@ -106,11 +129,10 @@ def _texts(column: Any) -> NDArray[np.bytes_]:
 
 def _array(frame: Any) -> NDArray[Any]:
     """A narrow float keeps its type, since a wider one would print as another decimal."""
-    kinds = set(frame.schema.values())
-    is_wide = all(kind.is_integer() or kind == nw.Float64 for kind in kinds)
-    if is_wide and (whole := np.asarray(frame.to_numpy())).dtype != object:
-        return whole
+    native = frame.to_native()
+    if hasattr(native, "iloc") and set(native.dtypes) <= _WIDE:  # narwhals asks column by column
+        return np.asarray(native.to_numpy())
     columns = [column.to_numpy() for column in frame.iter_columns()]
-    if len({column.dtype for column in columns}) > 1:
+    if len(kinds := {column.dtype for column in columns}) > 1 and not kinds <= _WIDE:
         columns = [np.fromiter(column, object, len(column)) for column in columns]
     return np.column_stack(columns)
