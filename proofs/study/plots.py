@@ -78,7 +78,7 @@ def _limit(bound: Bound, known: dict[str, Any]) -> float | None:
         vars(facts).update(bound.given(facts))
     with suppress(AttributeError, UndecidedError):
         if bound.measured is total_score and all(met for _, met in bound.hypotheses(facts, reals)):
-            return float(reals.Real.of(bound.limit(facts, reals) - facts.expert_score))
+            return float(reals.Real.of(bound.limit(facts, reals) - facts.expert_score).estimate)
     return None
 
 

@@ -144,12 +144,13 @@ def columns_of(header: list[str] | None, rows: list[list[str]], reading: Reading
 
 def _hints(names: list[str]) -> dict[int, str]:
     """Names that differ only in their digits suggest the same, which spares a wide table."""
-    keys = "\0".join(names).translate(_ZEROS).split("\0")
-    distinct = set(keys)
-    hinted = {key: hint for key in distinct if (hint := suggests(key))}
-    if {"x", "X"} & distinct:  # x, y and z are just names
-        hinted = {key: hint for key, hint in hinted.items() if key not in ("y", "Y")}
-    return {index: hinted[key] for index, key in enumerate(keys) if key in hinted} if hinted else {}
+    parts = (names[start : start + _LEADING] for start in range(0, len(names), _LEADING))
+    keys = {key for part in parts for key in set("\0".join(part).translate(_ZEROS).split("\0"))}
+    if {"x", "X"} & keys:  # x, y and z are just names
+        keys -= {"y", "Y"}
+    hinted = {key: hint for key in keys if (hint := suggests(key))}
+    every = "\0".join(names).translate(_ZEROS).split("\0") if hinted else []
+    return {index: hinted[key] for index, key in enumerate(every) if key in hinted}
 
 
 def _find(flag: str, wanted: str, names: list[str]) -> int:

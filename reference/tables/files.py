@@ -1,6 +1,5 @@
 """Tables as spreadsheets and scripts save them."""
 
-import re
 import reprlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -21,7 +20,6 @@ from reference.tables.layout import Layout, Row, layout_of, rows_of
 from reference.tables.table import Table, table_of
 
 BLOCK_BYTES = 1 << 18
-_LINE_END = re.compile(rb"\r\n?|\n|\Z")
 
 Block = tuple[NDArray[Any], NDArray[np.bytes_], NDArray[Any]]  # values, days' names, line numbers
 
@@ -56,9 +54,9 @@ def read_table(
 
 def _spans(data: bytes, start: int) -> Iterator[tuple[int, int]]:
     """Blocks of whole lines. The first are small, while the bulk reader finds what suits."""
-    size = BLOCK_BYTES // 64
+    size, line_end = BLOCK_BYTES // 64, b"\n" if b"\n" in data else b"\r"
     while start < len(data):
-        end = next(_LINE_END.finditer(data, min(start + size, len(data)))).end()
+        end = data.find(line_end, start + size) + 1 or len(data)
         yield start, end
         start, size = end, min(2 * size, BLOCK_BYTES)
 

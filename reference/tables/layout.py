@@ -5,7 +5,9 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from reference.errors import InputError
 from reference.tables import cells
@@ -19,6 +21,28 @@ _UNIX_LINE = re.compile(rb".*\n?")  # several times as fast
 _ENOUGH_BYTES, _FEWEST_ROWS, _TELLING_CELLS = 1 << 17, 12, 100  # of a wide table, to judge it
 _HEADINGS = ("date", "day", "outcome")
 _SAY_WHICH = "so it could be a header or the first day: say which, with --header or --no-header"
+
+
+class _LongLine:
+    """The cells of a long, plain line, cut out on demand: few of a wide table's are looked at."""
+
+    def __init__(self, text: str, separator: str) -> None:
+        self._text, self._separator = text, separator
+        marks = np.flatnonzero(np.frombuffer(text.encode(), np.uint8) == ord(separator))
+        self._edges = np.concatenate([[-1], marks, [len(text)]])
+
+    def __len__(self) -> int:
+        return len(self._edges) - 1
+
+    def __getitem__(self, index: Any) -> Any:
+        span = range(len(self))[index]
+        if isinstance(span, int):
+            return self._text[self._edges[span] + 1 : self._edges[span + 1]]
+        text = self._text[self._edges[span.start] + 1 : self._edges[span.stop]]
+        return text.split(self._separator)
+
+    def __iter__(self) -> Iterator[str]:
+        yield from self[:]
 
 
 class Row(NamedTuple):
@@ -68,7 +92,7 @@ def rows_of(data: bytes, separator: str, line: int = 1) -> Iterator[Row]:
             yield Row(number, match.start(), row)
 
 
-def _split(line: str, separator: str, later: Iterable[str] = ()) -> tuple[list[str], int]:
+def _split(line: str, separator: str, later: Iterable[str] = ()) -> tuple[Any, int]:
     """A row's cells, and how many lines it takes. Only a quoted cell goes on into later ones."""
     text = line.rstrip("\r\n")
     if (
@@ -76,6 +100,8 @@ def _split(line: str, separator: str, later: Iterable[str] = ()) -> tuple[list[s
         and " " not in text
         and (text.isprintable() or text.replace(separator, "").isprintable())
     ):
+        if len(text) > _ENOUGH_BYTES and text.isascii() and separator in text.rstrip(separator):
+            return _LongLine(text.rstrip(separator), separator), 1
         return text.split(separator), 1
     reader = csv.reader(chain([line], later), delimiter=separator, skipinitialspace=True)
     return list(map(str.strip, next(reader))), reader.line_num
@@ -204,7 +230,8 @@ def _is_prose(row: Row) -> bool:
 
 
 def _names(heading: Row, body: list[Row], is_value: Callable[[str], bool]) -> list[str]:
-    names = [heading.cells[0].removeprefix("# "), *heading.cells[1:]]
+    names = heading.cells[:]
+    names[0] = names[0].removeprefix("# ")
     width = _usual_width(body)
     if names[0] == "#" and len(names) == width + 1:  # as numpy.savetxt writes it
         return names[1:]

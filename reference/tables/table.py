@@ -45,7 +45,7 @@ def table_of(
     return Table(
         values[order],
         None if outcomes is None else outcomes[order],
-        [names[index] for index in columns.experts],
+        [names[index] for index in columns.experts] if columns.others or reading.experts else names,
         next((names[index] for index in columns.having(Role.OUTCOME)), None),
         (clock or days[0]).cells.cells[order] if days else None,
         tuple(names[index] or f"column {index + 1} (an index)" for index in others),

@@ -195,3 +195,17 @@ class TestForecasts:
 def test_with_no_header_the_last_column_is_the_outcome_unless_it_is_chosen():
     assert read("1,1,0\n1,1,1\n", "advice", experts=["2"]).outcomes.tolist() == [0, 1]
     assert "--outcome" in refusal("1,1,0\n1,1,1\n", "advice", experts=["1", "3"])
+
+
+def test_a_wide_table():
+    names = [f"e{index}" for index in range(40_000)]
+    rows = [
+        ["day", *names, "outcome"],
+        ["1", *["down", "up"] * 20_000, "up"],
+        ["2", *["down"] * 40_001],
+    ]
+    text = "".join(",".join(row) + ",\n" for row in rows)
+    table = read(text, "advice")
+    assert (table.experts, table.outcomes.tolist()) == (names, [1, 0])
+    assert table.values.sum(axis=1).tolist() == [20_000, 0]
+    assert "line 3, column 'e39999'" in refusal(text.replace("down,down,\n", "x,up,\n"), "advice")
