@@ -49,8 +49,8 @@ class Failure:
     def __str__(self) -> str:
         finding, name = self.finding, self.probe.name
         head = f"FAILED {self.group}, {name}{' (shrunk)' * self.is_shrunk}: {finding.message}"
-        if self.worst and self.worst.field != "predictions":
-            head += f"; at worst by {self.worst.error:#.2g}"
+        if self.worst and not self.probe.case.settings.votes:
+            head += f"; at worst by {self.worst.size}"
         if self.is_echo:
             return f"{head}\n  This looks like the same fault again, so mend the other first."
         day = self.day and f"{self.day:,}" + " (after the last day)" * (self.day > self.probe.days)

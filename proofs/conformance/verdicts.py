@@ -71,10 +71,12 @@ def failures_of(
     replay: Callable[[Result, Result], str],
     *,
     is_whole_suite: bool,
+    flags: Sequence[str] = (),
     words: Sequence[str] = (),
 ) -> list[Failure]:
-    """One for each cause. `replay` takes a result and what it shrank to, and `words` are the
-    pins and the implementation, as the command takes them.
+    """One for each cause. `replay` takes a result and what it shrank to.
+
+    `flags` are the command's, and `words` name the implementation in it.
     """
     failures: dict[tuple[str, str], Failure] = {}
     for group in (LOGIC, SAMPLING, RANGE):
@@ -82,7 +84,9 @@ def failures_of(
             if any(other.group == group and other.is_echo for other in failures.values()):
                 break
             least = shrink(result, group)
-            evidence = Evidence(least, result, group, results, examiner, is_whole_suite, words)
+            evidence = Evidence(
+                least, result, group, results, examiner, is_whole_suite, flags, words
+            )
             found = diagnose(evidence)
             cause, text = found or (None, None)
             finding = least.findings[group]

@@ -144,7 +144,8 @@ class Verification:
             self._examiner,
             self._shrink if shrinks and has_answered else lambda r, _: r,
             self._replay,
-            words=[*self._flags, *self._plan.flags, *self._implementation.words],
+            flags=[*self._flags, *self._plan.flags],
+            words=self._implementation.words,
             is_whole_suite=not is_part and LOGIC not in self._examiner.waived,
         )
         answers = (result.answer for result in self._results if result.answer)

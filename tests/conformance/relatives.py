@@ -5,7 +5,14 @@ import math
 from tests.conformance.learners import Logs
 
 
-class FixedShare(Logs):
+class Hedge(Logs):
+    """Whichever algorithm the case names."""
+
+    def __init__(self, case):
+        super().__init__(case | {"algorithm": "hedge"})
+
+
+class FixedShare(Hedge):
     alpha = 0.03
 
     def __init__(self, case):
@@ -34,7 +41,28 @@ class SharesOnlyTheOutput(FixedShare):
         return [self.shared(share) for share in super().probabilities()]
 
 
-class Anytime(Logs):
+class SharesFirst(FixedShare):
+    def update(self, costs):
+        self.state = [math.log(self.shared(share)) for share in self.probabilities()]
+        Logs.update(self, costs)
+
+
+class SharesTooMuch(FixedShare):
+    def shared(self, share):
+        return (1 - self.alpha) * share + self.alpha
+
+
+class SharesLinearly(FixedShare):
+    def factor(self, cost):
+        return 1 - self.eta * cost
+
+
+class IgnoresAlpha(FixedShare):
+    def __init__(self, case):
+        super().__init__(case | {"alpha": 0.2})
+
+
+class Anytime(Hedge):
     """Keeps each expert's total cost."""
 
     def __init__(self, case):
@@ -65,7 +93,7 @@ class CubeRootOfTime(Anytime):
         return self.eta / day ** (1 / 3)
 
 
-class DailyRate(Logs):
+class DailyRate(Hedge):
     power = 1 / 2
 
     def update(self, costs):
@@ -76,13 +104,13 @@ class SlowDailyRate(DailyRate):
     power = 1 / 5
 
 
-class Floored(Logs):
+class Floored(Hedge):
     def update(self, costs):
         super().update(costs)
         self.state = [math.log(max(share, 0.002)) for share in self.probabilities()]
 
 
-class Optimistic(Logs):
+class Optimistic(Hedge):
     def update(self, costs):
         latest, self.latest = getattr(self, "latest", [0] * self.n), costs
         super().update([2 * cost - old for cost, old in zip(costs, latest, strict=True)])
@@ -94,7 +122,7 @@ class Discounted(Logs):
         super().update(costs)
 
 
-class FromAPrior(Logs):
+class FromAPrior(Hedge):
     def start(self, weights):
         return [-math.log(expert + 1) for expert in range(self.n)]
 
@@ -127,3 +155,78 @@ class CautiousExp3(Exp3):
 class BlendsTheAdvice(Logs):
     def vote(self, shares, advice):
         return self.pay(shares, advice)
+
+
+class UnshiftedAnytime(Anytime):
+    def weights(self):
+        return [math.exp(log) for log in self.state]
+
+
+class UnscaledShare(FixedShare):
+    """The formula as it is printed, on weights that are never rescaled."""
+
+    def start(self, weights):
+        return [1.0] * self.n
+
+    def weights(self):
+        return self.state
+
+    def update(self, costs):
+        kept = [w * self.factor(cost) for w, cost in zip(self.state, costs, strict=True)]
+        self.state = [(1 - self.alpha) * w + self.alpha * sum(kept) / self.n for w in kept]
+
+
+class Blend:
+    """The weighted mean of forecasts, with weights that are divided by their sum each day."""
+
+    def __init__(self, case):
+        self.case, self.n = case, case["n"]
+        self.weights = self.start()
+
+    def start(self):
+        return [1 / self.n] * self.n
+
+    def loss(self, error):
+        return error**2 if self.case["loss"] == "square" else abs(error)
+
+    def cost(self, forecast, blend, outcome):
+        return self.loss(forecast - outcome)
+
+    def play(self):
+        for forecasts, outcome in zip(self.case["forecasts"], self.case["outcomes"], strict=True):
+            blend = sum(w * forecast for w, forecast in zip(self.weights, forecasts, strict=True))
+            yield blend, self.loss(blend - outcome)
+            costs = [self.cost(forecast, blend, outcome) for forecast in forecasts]
+            factors = [math.exp(-self.case["eta"] * (cost - min(costs))) for cost in costs]
+            kept = [w * factor for w, factor in zip(self.weights, factors, strict=True)]
+            total = sum(kept) or 1
+            self.weights = [w / total for w in kept]
+
+    @classmethod
+    def giving(cls, fields):
+        def answer(case):
+            blends, losses = zip(*cls(case).play(), strict=True)
+            given = {"predictions": blends, "total_loss": sum(losses)}
+            return {name: given[name] for name in fields.split()}
+
+        return answer
+
+
+class BlendFromOnes(Blend):
+    def start(self):
+        return [1.0] * self.n
+
+
+class AbsoluteBlend(Blend):
+    def loss(self, error):
+        return abs(error)
+
+
+class HalfSquareBlend(Blend):
+    def cost(self, forecast, blend, outcome):
+        return super().cost(forecast, blend, outcome) / 2
+
+
+class GradientBlend(Blend):
+    def cost(self, forecast, blend, outcome):
+        return 2 * (blend - outcome) * forecast

@@ -9,7 +9,9 @@ import pytest
 from proofs.conformance import verify, verify_trace
 from tests.conformance import faults, relatives
 from tests.conformance.learners import Logs
+from tests.reference import rule_files
 
+SHORT = ["tiny", "reversal", "rate", "random"]
 RULE_FILE = "rule file, and check it with mwu verify RULE.py"
 
 
@@ -36,7 +38,7 @@ def first_failure(learner, algorithm, fields="probabilities", **options):
             relatives.SharesWithOthers,
             "weights",
             "share-others",
-            "n − 1 other experts, with α = 0.03",
+            "not over all n, with α = 0.03",
         ),
         (relatives.SharesOnlyTheOutput, "probabilities", "mixed", "never fed back"),
         (relatives.Anytime, "probabilities", "anytime", "mwu verify anytime"),
@@ -48,14 +50,14 @@ def first_failure(learner, algorithm, fields="probabilities", **options):
         (relatives.Floored, "probabilities", "floor", "floor of 0.002 under each share"),
         (relatives.Floored, "expected_cost", "floor", RULE_FILE),
         (relatives.Optimistic, "probabilities", "optimistic", RULE_FILE),
-        (relatives.Discounted, "probabilities", "discounted", "0.99 times"),
+        (relatives.Discounted, "probabilities", "discounted", "by 0.01 a day"),
         (relatives.FromAPrior, "probabilities", "own-prior", "mwu verify hedge --prior 0.6666"),
         (relatives.CautiousExp3, "probabilities", "bandit", "not yet covered"),
         (relatives.CautiousExp3, "probabilities choices", "bandit", "not yet covered"),
     ],
 )
 def test_a_relative_of_hedge_is_named_with_its_command(learner, fields, cause, words):
-    failure = first_failure(learner, "hedge", fields, skip=["range", "sampling"])
+    failure = first_failure(learner, "hedge", fields, only=SHORT)
     assert failure.cause == cause, failure
     assert words in failure.diagnosis
 
@@ -71,6 +73,76 @@ def test_a_relative_of_hedge_is_named_with_its_command(learner, fields, cause, w
 )
 def test_other_variants_are_named(learner, algorithm, fields, options, words):
     assert words in first_failure(learner, algorithm, fields, skip="range", **options).diagnosis
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "learner", "fields", "cause"),
+    [
+        ("anytime", relatives.Hedge, "probabilities", "hedge"),
+        ("anytime", relatives.AnytimeADayLate, "expected_cost", "anytime-off-by-one"),
+        ("anytime", relatives.AnytimeTuned, "probabilities", "rate"),
+        ("anytime", relatives.DailyRate, "probabilities", "daily-rate"),
+        ("anytime", relatives.FixedShare, "probabilities", "share"),
+        ("share", relatives.Hedge, "expected_costs", "hedge"),
+        ("share", relatives.SharesWithOthers, "probabilities", "share-others"),
+        ("share", relatives.SharesOnlyTheOutput, "expected_cost", "mixed"),
+        ("share", relatives.SharesFirst, "probabilities", "share-first"),
+        ("share", relatives.SharesTooMuch, "weights", "share-undivided"),
+        ("share", relatives.SharesLinearly, "probabilities", "linear"),
+        ("share", relatives.IgnoresAlpha, "probabilities", "parameter"),
+        ("share", relatives.Floored, "probabilities", "floor"),
+        ("ewa", relatives.BlendFromOnes, "predictions", "day-one"),
+        ("ewa", relatives.BlendFromOnes, "total_loss", "day-one"),
+        ("ewa", relatives.AbsoluteBlend, "predictions total_loss", "loss"),
+        ("ewa", relatives.HalfSquareBlend, "predictions", "rate"),
+        ("ewa", relatives.GradientBlend, "predictions", "gradient"),
+    ],
+)
+def test_a_neighbour_of_another_algorithm_is_named(algorithm, learner, fields, cause):
+    failure = first_failure(learner, algorithm, fields, only=SHORT)
+    assert failure.cause == cause, failure
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "learner", "fields", "check", "cause"),
+    [
+        ("anytime", relatives.UnshiftedAnytime, "probabilities", "exhaustion", "all-underflow"),
+        ("share", relatives.UnscaledShare, "weights", "exhaustion", "all-underflow"),
+        ("ewa", relatives.Blend, "predictions", "comeback", "one-underflow"),
+    ],
+)
+def test_other_algorithms_run_out_of_range_too(algorithm, learner, fields, check, cause):
+    failure = first_failure(learner, algorithm, fields, only=check)
+    assert failure.cause == cause, failure
+
+
+@pytest.mark.parametrize(
+    ("source", "options", "learner", "words"),
+    [
+        (rule_files.SHARE, {"alpha": "0.1"}, relatives.IgnoresAlpha, "--set alpha=0.2 pins it"),
+        (rule_files.FLOOR, {}, relatives.Floored, "floor is always 0.002"),
+        (rule_files.OPTIMISTIC, {}, relatives.Hedge, "mwu verify hedge"),
+        (rule_files.FALLING, {}, relatives.Anytime, "mwu verify anytime"),
+        (rule_files.OPTIMISTIC, {}, relatives.CubeRootOfTime, "changes by the day"),
+    ],
+)
+def test_a_failure_against_a_rule_file_is_diagnosed(tmp_path, source, options, learner, words):
+    (path := tmp_path / "rule.py").write_text(source)
+    assert words in first_failure(learner, path, only=SHORT, **options).diagnosis
+
+
+def test_the_command_keeps_the_pins_that_apply():
+    options = {"alpha": "1/8", "eta": "1/4", "gains": True, "only": "random"}
+    diagnosis = first_failure(relatives.Anytime, "share", **options).diagnosis
+    assert "mwu verify anytime --eta 0.25 --gains --python" in diagnosis
+
+
+def test_a_count_that_wraps_is_no_underflow():
+    def saturating(case):
+        return {"mistakes": min(Logs(case).play(["mistakes"])["mistakes"], 1500)}
+
+    case = {"n": 2, "beta": 0.5, "seed": 1, "advice": [[1, 1]] * 1600, "outcomes": [0] * 1600}
+    assert verify(saturating, "wm", case=case).failures[0].cause is None
 
 
 def test_code_that_wants_forecasts_is_sent_to_ewa():

@@ -15,7 +15,7 @@ from gmpy2 import mpq
 
 from proofs.conformance.findings import shown
 from proofs.conformance.suite.rates import Array
-from proofs.conformance.suite.truth import shares_of_logs as shares_of_logs
+from proofs.conformance.suite.truth import shares_of_logs
 from reference.algorithm import EXPECTED_COST, MISTAKES, TOTAL_LOSS, Algorithm
 from reference.cases import FRAME
 

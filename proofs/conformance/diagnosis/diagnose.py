@@ -7,12 +7,14 @@ import numpy as np
 
 from proofs.conformance.adapters.answers import double
 from proofs.conformance.diagnosis import slips, symptoms
+from proofs.conformance.diagnosis.amendments import amendments
 from proofs.conformance.diagnosis.evidence import Evidence, Found
 from proofs.conformance.diagnosis.fitting import Fitter
 from proofs.conformance.diagnosis.limits import out_of_range
-from proofs.conformance.diagnosis.rates import wrong_rates
-from proofs.conformance.diagnosis.relatives import RULE_FILE, relatives
-from proofs.conformance.diagnosis.scenes import Scene, Variant, scenes_of
+from proofs.conformance.diagnosis.rates import wrong_parameters, wrong_rates
+from proofs.conformance.diagnosis.relatives import relatives
+from proofs.conformance.diagnosis.scenes import Scene, scenes_of
+from proofs.conformance.diagnosis.variants import RULE_FILE, Variant
 from proofs.conformance.suite.probes import LOGIC, RANGE, SAMPLING
 
 
@@ -40,7 +42,7 @@ def _variant(evidence: Evidence) -> Found:
     scenes = scenes_of(results)
     first, settings = scenes[0], failure.probe.case.settings
     candidates = [*slips.slips(settings), *wrong_rates(settings), *relatives(first)]
-    candidates += slips.thresholds(first)
+    candidates += [*wrong_parameters(settings), *amendments(first), *slips.thresholds(first)]
     if evidence.is_whole_suite and finding.day and finding.day > 3:
         candidates += slips.on_the_day(finding.day)
     variants = Fitter(scenes, evidence.tolerance, draws=finding.is_sampled).best(candidates)
@@ -58,9 +60,9 @@ def _described(variant: Variant, scenes: Sequence[Scene], evidence: Evidence) ->
         return "all-penalised", "every expert is penalised alike, whatever its own cost"
     if not variant.checked_as:
         return variant.cause, variant.text
-    is_own = variant.checked_as == RULE_FILE
-    how = "If that is meant, write it as a rule file, and check it" if is_own else "Check it"
-    return variant.cause, f"{variant.text}. {how} with {evidence.command(*variant.checked_as)}"
+    if variant.checked_as == RULE_FILE:
+        return variant.cause, f"{variant.text}. {evidence.rule_file_advice}"
+    return variant.cause, f"{variant.text}. Check it with {evidence.command(*variant.checked_as)}"
 
 
 def _changes_scale(scene: Scene) -> bool:

@@ -4,8 +4,11 @@ import shlex
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
+from proofs.conformance.diagnosis.variants import RULE_FILE
 from proofs.conformance.findings import Finding
 from proofs.conformance.judging.examine import Examiner, Result
+from reference.algorithm import ALGORITHMS
+from reference.feedback import COSTS
 
 # Each cause that the evidence bears out, as a stable name and a text, the likeliest first.
 Found: TypeAlias = Iterator[tuple[str, str]]
@@ -18,7 +21,8 @@ class Evidence(NamedTuple):
     results: Sequence[Result]  # all that the implementation was asked, but for shrinking
     examiner: Examiner
     is_whole_suite: bool
-    words: Sequence[str]  # the pins and the implementation, as the command takes them
+    flags: Sequence[str]  # of the command
+    words: Sequence[str]  # that name the implementation
 
     @property
     def finding(self) -> Finding:
@@ -35,5 +39,19 @@ class Evidence(NamedTuple):
         return [self.failure, *sorted(results, key=lambda result: not result.findings)]
 
     def command(self, algorithm: str, *flags: str) -> str:
-        """What verifies the same implementation as another algorithm."""
-        return shlex.join(["mwu", "verify", algorithm, *flags, *self.words])
+        """What verifies the same implementation as another algorithm, with the pins that apply."""
+        own = self.failure.probe.case.settings.options().keys() | {"set"}
+        taken = ALGORITHMS[algorithm].options() if algorithm in ALGORITHMS else ("eta", "gains")
+        dropped = {*flags, *(f"--{name}" for name in own if name not in taken)}
+        kept, is_kept = [], True
+        for word in self.flags:
+            is_kept = word not in dropped if word.startswith("--") else is_kept
+            kept += [word] * is_kept
+        return shlex.join(["mwu", "verify", algorithm, *flags, *kept, *self.words])
+
+    @property
+    def rule_file_advice(self) -> str:
+        if self.failure.probe.case.settings.feedback is not COSTS:
+            return "If that is meant, it is not yet covered: a rule file takes costs only"
+        command = self.command(*RULE_FILE)
+        return f"If that is meant, write it as a rule file, and check it with {command}"

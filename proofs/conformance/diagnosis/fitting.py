@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from proofs.conformance.diagnosis.scenes import RIGHT, Family, MissingError, Model, Scene, Variant
+from proofs.conformance.diagnosis.scenes import MissingError, Model, Scene
+from proofs.conformance.diagnosis.variants import RIGHT, Family, Variant
 from proofs.conformance.judging import sampling
 from proofs.conformance.suite.truth import Truth
 
-_LIKELY = 18  # nats of surprise that a variant may leave in the draws
+_LIKELY = 12  # nats of surprise that a variant may leave in the draws
 _DECISIVE = 5  # nats by which one variant must beat another
 _FLOAT_NOISE = 1e-10
 _UNEXPLAINED = 1e-3  # the part of the worst error that a variant may leave
@@ -30,7 +31,10 @@ class _Clue(NamedTuple):
     error: float
 
     def miss(self, variant: Variant) -> float:
-        modelled = self.scene.numbers(variant.model(self.scene))[self.field]
+        try:
+            modelled = self.scene.numbers(variant.model(self.scene))[self.field]
+        except MissingError:
+            return math.nan
         return float(modelled.flat[self.place] - self.scene.values[self.field].flat[self.place])
 
 
@@ -91,7 +95,7 @@ class Fitter:
         for (low, start), (high, end) in pairwise((value, side(value)) for value in grid):
             if start == end:
                 continue
-            for digits in (_ROUND_DIGITS, 14) if is_ample else (_ROUND_DIGITS,):
+            for digits in (2, _ROUND_DIGITS, 14)[: 2 + is_ample]:
                 while high > low * (1 + 0.1 ** (digits + 1)):
                     middle = math.sqrt(low) * math.sqrt(high)
                     low, high = (middle, high) if side(middle) == start else (low, middle)

@@ -5,13 +5,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from proofs.conformance.adapters.answers import shares_of_logs
 from proofs.conformance.diagnosis.evidence import Evidence, Found
 from proofs.conformance.diagnosis.fitting import is_likely, tally
-from proofs.conformance.diagnosis.scenes import Model, Scene, normalised
+from proofs.conformance.diagnosis.scenes import Model, Scene, has_factors, normalised
 from proofs.conformance.judging.examine import Result
-from proofs.conformance.suite.plan import Array
 from proofs.conformance.suite.probes import RANGE
+from proofs.conformance.suite.rates import Array
+from proofs.conformance.suite.truth import shares_of_logs
+from reference.feedback import COSTS
 
 _CURE = "keep logarithms, and subtract the largest before taking exponentials"
 _UNEXPLAINED = 0.02  # the part of the error that may be put down to how the last bits round
@@ -60,9 +61,11 @@ def _logs_of_factors(scene: Scene, factors: Array) -> Array:
 
 
 _Way = Callable[[Scene, Array], Array]
-_WAYS: tuple[_Way, ...] = (
-    *(_logs_of_factors, _normalised_daily),  # first, since these need no fallback to fit
-    *(_never_rescaled, _from_shares, _unshifted),
+# Those that need no fallback to fit an answer come first.
+_PRODUCTS = (_logs_of_factors, _normalised_daily, _never_rescaled, _from_shares, _unshifted)
+_OWN_DAYS: tuple[_Way, ...] = (
+    lambda scene, _: scene.own_days(normalised),
+    lambda scene, _: scene.own_days(np.asarray),
 )
 _CRASHES: tuple[Callable[[_Replay], Any], ...] = (
     lambda replay: not replay.factors.all() or np.isinf(replay.factors).any(),
@@ -74,19 +77,18 @@ _CRASHES: tuple[Callable[[_Replay], Any], ...] = (
 
 def out_of_range(evidence: Evidence) -> Found:
     """The way of computing that comes nearest to the answer, if any comes near."""
-    settings, kinds = evidence.failure.probe.case.settings, ("value", "draws", "label", "index")
-    if evidence.group != RANGE or evidence.finding.kind not in (*kinds, "crash"):
+    scene, kinds = Scene(evidence.failure), ("value", "draws", "label", "index", "crash")
+    if evidence.group != RANGE or evidence.finding.kind not in kinds:
         return
-    if settings.algorithm == "halving" or settings.doubling:
-        return
-    for kind in (np.float64, np.float32):
-        found = [pair for way in _WAYS for pair in _explained(evidence, way, kind)]
-        if found:
+    if scene.multiplies and np.isneginf(scene.logs()).any():
+        return  # the rule itself sets weights to zero
+    ways = _PRODUCTS if scene.multiplies else _OWN_DAYS * (scene.settings.feedback is COSTS)
+    for kind in (np.float64, np.float32)[: 1 + scene.multiplies]:
+        if found := [pair for way in ways for pair in _explained(evidence, way, kind)]:
             cause, text = min(found, key=lambda pair: pair[0])[1]
-            is_single = kind is np.float32
-            yield (
-                ("single-precision", f"in single precision, {text}") if is_single else (cause, text)
-            )
+            if kind is np.float32:
+                cause, text = "single-precision", f"in single precision, {text}"
+            yield cause, text
 
 
 def _explained(evidence: Evidence, way: _Way, kind: Any) -> Iterator[tuple[float, tuple[str, str]]]:
@@ -98,7 +100,8 @@ def _explained(evidence: Evidence, way: _Way, kind: Any) -> Iterator[tuple[float
 
     def replay(result: Result) -> _Replay:
         scene = Scene(result)
-        factors = np.exp(scene.applied(scene.logs())).astype(kind)
+        logs = scene.applied(scene.logs()) if has_factors(scene.settings) else 0 * scene.costs
+        factors = np.exp(logs).astype(kind)
         return _Replay(scene, way(scene, factors), factors)
 
     shrunk, others = replay(evidence.failure), evidence.of(RANGE)[1:]
@@ -122,7 +125,7 @@ def _goes_wrong(shrunk: _Replay, evidence: Evidence) -> bool:
     rows = slice(finding.day - 1, finding.day) if finding.day and not finding.is_sampled else ...
     if (abs(shrunk.shares - scene.right.shown)[rows] <= evidence.tolerance / 100).all():
         return False
-    depth = np.ptp(scene.log_weights(scene.logs()), axis=1).max()
+    depth = scene.truth.depths().max()
     reach = -np.log(np.finfo(shrunk.factors.dtype).smallest_subnormal)
     is_least = evidence.failure is not evidence.original and not finding.is_sampled
     return not (is_least and shrunk.factors.dtype == np.float32 and depth > 1.2 * reach)
@@ -152,6 +155,9 @@ def _event(replay: _Replay, whole: _Replay, day: int | None, way: _Way) -> tuple
     if (bottom < least).any():
         text = f"a weight underflowed {when(bottom == 0, bottom < least)}"
         return "one-underflow", f"{text}, and did not come back as it should: {_CURE}"
+    if (lost := replay.lost[:day]).any():
+        text = f"the rule, run in doubles just as it is written, leaves their range {when(lost)}"
+        return "out-of-range", f"{text}: {_CURE}"
     return None
 
 
@@ -163,8 +169,8 @@ def _crashes_alike(replays: Sequence[_Replay]) -> bool:
 
 def _is_plainly_wrong(replay: _Replay) -> bool:
     scene = replay.scene
-    errors = scene.model(replay.shares).daily_costs - scene.right.daily_costs
-    return bool(abs(np.nansum(errors)) > _PLAIN_TO_SEE)
+    errors = scene.model(replay.shares).scores - scene.right.scores
+    return bool(max(abs(np.nansum(errors)), replay.lost.sum()) > _PLAIN_TO_SEE)
 
 
 def _left(replay: _Replay, tolerance: float) -> float:
@@ -178,11 +184,13 @@ def _left(replay: _Replay, tolerance: float) -> float:
         is_accounted = lost.any() and lost[broken].all()
         return abs(broken[:1] - lost.argmax()).sum() / 1000 if is_accounted else 1
     first = (scene.expert == 0).astype(float)
-    fallbacks = [np.full(scene.n, 1 / scene.n), first, first[::-1], shares[lost.argmax() - 1]]
+    fallbacks = [first, first[::-1]]
+    if scene.numbers(scene.right) or not scene.settings.votes:  # ties would excuse any votes
+        fallbacks += [np.full(scene.n, 1 / scene.n), shares[lost.argmax() - 1]]
     fallbacks += [0 * first] * bool(scene.numbers(scene.right))
     models = [scene.model(np.where(lost[:, None], row, shares)) for row in fallbacks]
     for label in (0, 1) if scene.settings.takes_advice else ():
-        saying = (scene.advice == label) * 1.0
+        saying = (scene.told == label) * 1.0
         saying = saying - (1 - saying) if scene.settings.votes else normalised(saying + 1e-300)
         models.append(models[0]._replace(acting=np.where(lost[:-1, None], saying, shares[:-1])))
     if scene.answer.only_sampled:
@@ -197,7 +205,8 @@ def _left(replay: _Replay, tolerance: float) -> float:
 def _broken_rows(scene: Scene) -> Array | None:
     """Where the answer has what is no number, label or index, if it has any."""
     for name, values in scene.values.items():
-        valid = {"predictions": np.arange(2), "choices": scene.expert}.get(name)
+        labels = np.arange(2) if scene.settings.takes_advice else None
+        valid = {"predictions": labels, "choices": scene.expert}.get(name)
         broken = ~(np.isfinite(values) if valid is None else np.isin(values, valid))
         if broken.any():
             return np.nonzero(broken)[0] if values.ndim else np.zeros(0, int)

@@ -5,15 +5,19 @@ Floats only explain failures here. They never decide a verdict.
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from copy import copy
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from proofs.conformance.adapters.answers import ROWS, TOTALS, Answer, shares_of_logs
+from proofs.conformance.adapters.answers import ROWS, TOTALS, Answer
 from proofs.conformance.judging.examine import Result
-from proofs.conformance.suite.plan import Array, log_factors, rate_of
+from proofs.conformance.suite.rates import Array, at_rate, log_factors, rate_name, rate_of
+from proofs.conformance.suite.truth import shares_of_logs
+from reference.algorithm import EXPECTED_COST, TOTAL_LOSS, Algorithm
+from reference.arithmetic import floats
+from reference.feedback import COSTS, Day
 
 _LONG = 2000  # days, after which a run that has gone wrong tells little more
 
@@ -26,8 +30,8 @@ class Model(NamedTuple):
     """Shares for each day, where NaN means that anything may come of them."""
 
     shown: Array
-    acting: Array  # for the vote or the draw
-    daily_costs: Array
+    acting: Array  # for the vote, the draw or the blend
+    scores: Array  # each day's expected cost, or the loss of its blend
 
 
 class Scene:
@@ -36,13 +40,15 @@ class Scene:
     def __init__(self, result: Result, last: int | None = None) -> None:
         self.result, self.truth, self.settings = result, result.truth, result.probe.case.settings
         self.answer = result.answer or Answer({}, {}, False, False)
-        self.costs, self.rate = self.truth.costs[:last], rate_of(self.settings)
-        self.horizon, (self.days, self.n) = self.truth.days, self.costs.shape
+        self.costs, self.horizon = self.truth.costs[:last], self.truth.days
+        self.days, self.n = self.costs.shape
         self.day, self.expert = np.arange(1, self.days + 1)[:, None], np.arange(self.n)
         self.values = self.answer.values
         if self.days < self.horizon:
             daily = (name for name in self.values if name not in TOTALS)
             self.values = {name: self.values[name][: self.days + (name in ROWS)] for name in daily}
+
+    # What was asked and answered
 
     @property
     def rows(self) -> Array | None:
@@ -56,7 +62,8 @@ class Scene:
         raise MissingError
 
     @property
-    def advice(self) -> Array:
+    def told(self) -> Array:
+        """The advice or the forecasts."""
         return np.asarray(self.truth.case.values[: self.days], float)
 
     @property
@@ -69,18 +76,46 @@ class Scene:
             return np.asarray((self.costs * self.chosen).any(axis=1))
         return np.asarray(self.given("predictions") != self.truth.case.outcomes[: self.days])
 
+    # The rule, played otherwise
+
+    @property
+    def rate(self) -> float:
+        if not (self.settings.votes or rate_name(self.settings)):
+            raise MissingError
+        return rate_of(self.settings)
+
+    def under(self, settings: Algorithm) -> "Scene":
+        """The same case, put to another algorithm that is told the same things."""
+        other = copy(self)
+        other.settings = settings
+        if settings.scored == TOTAL_LOSS:
+            other.costs = other.losses(self.told)
+        return other
+
+    def losses(self, forecasts: Array) -> Array:
+        outcomes = self.truth.scaled(self.truth.case.outcomes[: self.days])
+        today = Day(self.truth.scaled(forecasts), outcomes[:, None])
+        return np.asarray(self.settings.costs(today, floats))
+
     @cached_property
     def start(self) -> Array:
         """The logarithms of the starting weights."""
-        if self.settings.prior is None and self.settings.counts is None:
+        if not (weights := self.settings.prior or self.settings.counts):
             return np.zeros(self.n)
-        weights = self.settings.starting_weights
         return np.array([math.log(w.numerator) - math.log(w.denominator) for w in weights])
 
+    @property
+    def multiplies(self) -> bool:
+        """Whether each weight is a plain product of factors."""
+        settings = self.settings
+        return settings.is_product or (settings.scored != EXPECTED_COST and has_factors(settings))
+
     def logs(self, costs: Array | None = None, rate: Array | float | None = None) -> Array:
-        """The logarithms of the right rule's factors, but for other costs or at another rate."""
+        """The logarithms of the rule's factors, but for other costs or at another rate."""
+        if not has_factors(self.settings):
+            raise MissingError
         costs = self.costs if costs is None else costs
-        return log_factors(self.settings, costs, self.rate if rate is None else rate)
+        return log_factors(self.settings, costs, rate_of(self.settings) if rate is None else rate)
 
     def applied(self, logs: Array) -> Array:
         """These logarithms of factors, on the days on which weights change."""
@@ -90,23 +125,55 @@ class Scene:
     def log_weights(self, logs: Array) -> Array:
         return np.asarray(np.cumsum(np.vstack([self.start, self.applied(logs)]), axis=0))
 
-    def product(self, logs: Array) -> Array:
-        """The shares as each day begins and after the last, given the factors' logarithms."""
-        return shares_of_logs(self.log_weights(logs))
-
     def play(self, costs: Array | None = None, rate: Array | float | None = None) -> Array:
-        """The right rule's shares, but for other costs or at another rate."""
-        return self.product(self.logs(costs, rate))
+        """The shares as each day begins and after the last, for these costs and at this rate."""
+        if self.multiplies:
+            return self.with_factors(self.logs(costs, rate))
+        return normalised(self.own_days(_in_range, costs, rate))
 
-    def amended(self, amend: Callable[[Array], Array], logs: Array | None = None) -> Array:
-        """The shares, if the logarithms of the weights are amended after each update."""
+    def with_factors(self, logs: Array) -> Array:
+        """The shares, if these were the logarithms of the factors."""
+        if self.multiplies:
+            return shares_of_logs(self.log_weights(logs))
+        costs = -logs / self.rate  # which have those factors, if the rule's are exponential
+        if not np.allclose(self.logs(costs), logs, equal_nan=True):
+            raise MissingError
+        return self.play(costs)
+
+    def amended(self, amend: Callable[[Array], Array]) -> Array:
+        """The shares, if the logarithms of the weights were amended after each update."""
+        if not self.multiplies:
+            raise MissingError
         rows = [self.start]
-        for daily in self.applied(self.logs() if logs is None else logs):
+        for daily in self.applied(self.logs()):
             rows.append(amend(rows[-1] + daily))
         return shares_of_logs(np.array(rows))
 
+    def own_days(
+        self, keep: Callable[[Array], Array], costs: Array | None = None, rate: Any = None
+    ) -> Array:
+        """The weights that the algorithm's own day gives in doubles, each as `keep` leaves it."""
+        if self.settings.feedback is not COSTS:
+            raise MissingError
+        rule = self.settings.on(floats).but(gains=False)
+        rule = rule if rate is None else at_rate(rule, floats.number(rate))
+        state = rule.start(floats.vector(np.exp(self.start)), floats)
+        rows = [state.weights]
+        for today in floats.vector(self.costs if costs is None else costs):
+            state = rule.day(state, Day(today), floats)
+            rows.append(floats.vector(keep(np.asarray(state.weights))))
+            state = state._replace(weights=rows[-1])
+        return np.array(rows)
+
+    # Models beside the answer
+
+    def scores(self, shares: Array) -> Array:
+        if self.settings.scored == TOTAL_LOSS:
+            return self.losses((shares[: self.days] * self.told).sum(axis=1, keepdims=True))[:, 0]
+        return np.asarray((shares[: self.days] * self.costs).sum(axis=1))
+
     def model(self, shares: Array) -> Model:
-        return Model(shares, shares[:-1], (shares[:-1] * self.costs).sum(axis=1))
+        return Model(shares, shares[:-1], self.scores(shares))
 
     @cached_property
     def right(self) -> Model:
@@ -116,7 +183,10 @@ class Scene:
         """What the model gives for each field of the answer that holds real numbers."""
         given = self.values
         modelled = {name: model.shown[: len(given[name])] for name in ROWS if name in given}
-        modelled |= {"expected_costs": model.daily_costs, "expected_cost": model.daily_costs.sum()}
+        modelled["expected_costs"] = model.scores
+        modelled[EXPECTED_COST] = modelled[TOTAL_LOSS] = model.scores.sum()
+        if self.settings.scored == TOTAL_LOSS:
+            modelled["predictions"] = (model.acting * self.told).sum(axis=1)
         return {name: np.asarray(value) for name, value in modelled.items() if name in given}
 
     def gaps(self, model: Model, tolerance: float) -> dict[str, Array]:
@@ -143,9 +213,22 @@ class Scene:
     def fits(self, model: Model, tolerance: float, precision: float) -> bool:
         """`tolerance` frees a vote, and numbers must be within `precision`."""
         return all(
-            gaps.max() <= precision * (self.days if name == "expected_cost" else 1)
+            gaps.max() <= precision * (self.days if name in (EXPECTED_COST, TOTAL_LOSS) else 1)
             for name, gaps in self.gaps(model, tolerance).items()
         )
+
+
+def has_factors(settings: Algorithm) -> bool:
+    return hasattr(settings, "factors")
+
+
+def normalised(weights: Array) -> Array:
+    return np.asarray(weights / weights.sum(axis=-1, keepdims=True))
+
+
+def _in_range(weights: Array) -> Array:
+    """Rescaled only when they must be, since a user's rule may depend on their scale."""
+    return weights if 1e-100 < weights.max() < 1e100 else normalised(weights)
 
 
 def scenes_of(results: Iterable[Result]) -> list[Scene]:
@@ -156,45 +239,3 @@ def scenes_of(results: Iterable[Result]) -> list[Scene]:
         return max(days) + _LONG if days else None
 
     return [Scene(result, last(result)) for result in results if result.answer]
-
-
-Reshape = Callable[[Array, Scene], Array]
-
-
-def _same(shares: Array, _: Scene) -> Array:
-    return shares
-
-
-@dataclass(frozen=True)
-class Variant:
-    """A departure from the algorithm: in its shares, or in how they are shown or used."""
-
-    cause: str
-    text: str
-    shares: Callable[[Scene], Array] = lambda scene: scene.right.shown
-    shown: Reshape = _same
-    acting: Reshape = _same
-    scoring: Reshape = _same
-    checked_as: tuple[str, ...] = ()  # for a valid variant, what `mwu verify` needs to be told
-
-    def model(self, scene: Scene) -> Model:
-        shares = self.shares(scene)
-        daily_costs = (self.scoring(shares, scene)[: scene.days] * scene.costs).sum(axis=1)
-        acting = self.acting(shares, scene)[: scene.days]
-        return Model(self.shown(shares, scene), acting, daily_costs)
-
-
-RIGHT = Variant("right", "")
-
-
-class Family(NamedTuple):
-    """Variants that differ in one positive number, which the answers may give away."""
-
-    at: Callable[[float], Variant]
-    lowest: float
-    highest: float
-    usual: tuple[float, ...] = ()  # tried where only votes or samples are given
-
-
-def normalised(weights: Array) -> Array:
-    return np.asarray(weights / weights.sum(axis=-1, keepdims=True))

@@ -9,10 +9,10 @@ from dataclasses import replace
 import numpy as np
 
 from proofs.conformance.judging.examine import Result
-from proofs.conformance.suite.plan import Array, Plan
+from proofs.conformance.suite.plan import Plan
 from proofs.conformance.suite.probes import RANGE, Probe, case_of
-from reference.errors import InputError
-from reference.settings import Settings
+from proofs.conformance.suite.rates import Array
+from reference.algorithm import Algorithm
 
 _MOST_ASKS = 250
 _MOST_CELLS = 400_000  # over all of them
@@ -92,20 +92,17 @@ class _Shrinker:
         while self._group == RANGE and self.keep_days(np.flatnonzero(np.arange(self.days) % 4)):
             pass
 
-    def _attempt(self, table: Array, outcomes: Array, settings: Settings | None = None) -> bool:
+    def _attempt(self, table: Array, outcomes: Array, settings: Algorithm | None = None) -> bool:
         old = self.best.probe
-        settings = settings or replace(old.case.settings, n=table.shape[1])
+        settings = settings or old.case.settings.but(n=table.shape[1])
         case = case_of(settings, table, outcomes, old.case.id, old.case.seed)
         probe = replace(old, case=case, original=None, is_trial=table.size > _SHORT)
-        if settings.algorithm == "halving" and table.any(axis=0).all():
-            return False
         self._asks, self._cells = self._asks + 1, self._cells + table.size
         if self._asks > _MOST_ASKS or self._cells > _MOST_CELLS:
             raise _SpentError
-        try:
-            result = self._examine(probe)
-        except InputError:  # the algorithm is not defined on it
+        if probe.obstacle:
             return False
+        result = self._examine(probe)
         self._asks += sum(_ASKS_FOR.get(each.kind, 0) for each in result.findings.values())
         found = result.findings.get(self._group)
         if not found or found.kind != self.best.findings[self._group].kind:

@@ -1,12 +1,17 @@
 """Known mistakes: in the order of the steps, the factor, the inputs, the vote and the draw."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
+from operator import methodcaller
 
 import numpy as np
 
-from proofs.conformance.diagnosis.scenes import Family, Reshape, Scene, Variant, normalised
-from proofs.conformance.suite.plan import Array
-from reference.settings import Settings
+from proofs.conformance.diagnosis.scenes import Scene, has_factors, normalised
+from proofs.conformance.diagnosis.variants import Family, Reshape, Variant
+from proofs.conformance.suite.rates import Array, log_factors, rate_name
+from proofs.conformance.suite.truth import shares_of_logs
+from reference.algorithm import EXPECTED_COST, MISTAKES, TOTAL_LOSS, Algorithm
+from reference.algorithms.linear import linear_factors
 
 SAMPLER_CAUSES = (
     *("heaviest", "fresh-random", "uniform-draw", "never-last"),
@@ -14,13 +19,13 @@ SAMPLER_CAUSES = (
 )
 
 
-def slips(settings: Settings) -> Iterator[Variant]:
+def slips(settings: Algorithm) -> Iterator[Variant]:
     """Where answers cannot tell two apart, the likelier comes first."""
-    yield from _votes() if settings.votes else _samplers()
+    yield from {MISTAKES: _votes, EXPECTED_COST: _samplers, TOTAL_LOSS: _blends}[settings.scored]()
     text = "the shares never move: the update is not applied, or every expert is penalised alike"
     yield _only("no-update", text, lambda _: False)
     yield from _timing()
-    if settings.algorithm != "halving":
+    if rate_name(settings):
         yield from _factors(settings)
     yield from _inputs(settings)
     text = "the expected cost is the mean over the days; it must be their sum"
@@ -92,9 +97,13 @@ def on_the_day(day: int) -> Iterator[Variant]:
 
     def reset(period: int, once: bool) -> Variant:
         def shares(scene: Scene) -> Array:
-            logs, rows = scene.log_weights(scene.logs()), np.arange(scene.days + 1)
-            fresh = (rows // period).clip(0, 1 if once else None) * period
-            return scene.product(np.diff(logs - logs[fresh], axis=0))
+            starts = range(period, scene.days + 1, period)[: 1 if once else None]
+            if not scene.multiplies:
+                parts = [scene.play(costs) for costs in np.split(scene.costs, starts)]
+                return np.vstack([*(part[:-1] for part in parts), parts[-1][-1]])
+            logs, fresh = scene.log_weights(scene.logs()), np.zeros(scene.days + 1, int)
+            fresh[starts] = starts
+            return shares_of_logs(scene.start + logs - logs[np.maximum.accumulate(fresh)])
 
         when = f"after day {period:,}" if once else f"every {period:,} days"
         return Variant("reset", f"the weights start afresh {when}", shares)
@@ -113,28 +122,46 @@ def _subtracting(scene: Scene) -> Array:
     return normalised(np.where(weights > 1e-9, weights, np.nan))
 
 
-def _factors(settings: Settings) -> Iterator[Variant]:
-    def other(cause: str, text: str, logs: Callable[[Scene], Array]) -> Variant:
-        return Variant(cause, text, lambda s: s.product(logs(s)))
+Formula = Callable[[Array, float], Array]  # the logarithm of a factor, from a cost and a rate
 
-    hedge, sign = settings.algorithm == "hedge", -1 if settings.gains else 1
-    term = "+ η·gain" if settings.gains else "− η" if settings.takes_advice else "− η·cost"
-    linear, exponential = f"1 {term}", f"exp({term.replace('+ ', '').replace('− ', '−')})"
-    right = exponential if hedge else "β = 1 − η" if settings.votes else linear
-    if hedge:
-        text = f"this is the linear rule, not Hedge: the factor is {linear}, not {right}"
-        yield other("linear", text, lambda s: np.log(1 - s.rate * s.costs))
-    else:
-        text = f"this is Hedge, not the linear rule: the factor is {exponential}, not {right}"
-        yield other("exponential", text, lambda s: -s.rate * s.costs)
-    others: tuple[tuple[str, str, Callable[[Scene], Array]], ...] = (
-        ("divide", "1/(1 + η·cost)", lambda s: -np.log1p(s.rate * s.costs)),
-        ("divide", "(1 + η) to the power −cost", lambda s: -s.costs * np.log1p(s.rate)),
-        ("power", "(1 − η) to the power of the cost", lambda s: s.costs * np.log1p(-s.rate)),
-    )
-    for cause, formula, logs in others:
-        formula = "1/(1 + η)" if settings.takes_advice else formula
-        yield other(cause, f"the factor is {formula}, not {right}", logs)
+
+def _by_formula(logs: Formula, scene: Scene) -> Array:
+    return scene.with_factors(logs(scene.costs, scene.rate))
+
+
+def _other_factors(settings: Algorithm) -> Iterator[tuple[str, str, Formula]]:
+    cost = "" if settings.takes_advice else "·cost"
+    linear, exponential = f"1 − η{cost}", f"exp(−η{cost})"
+    if settings.gains:
+        linear, exponential = "1 + η·gain", "exp(η·gain)"
+    formulas: list[tuple[str, str, Formula]] = [
+        ("linear", "β = " * settings.votes + linear, lambda c, eta: np.log(linear_factors(c, eta))),
+        ("exponential", exponential, lambda c, eta: -eta * c),
+        ("divide", f"1/(1 + η{cost})", lambda c, eta: -np.log1p(eta * c)),
+        ("divide", "(1 + η) to the power −cost", lambda c, eta: -c * np.log1p(eta)),
+        ("power", "(1 − η) to the power of the cost", lambda c, eta: c * np.log1p(-eta)),
+    ]
+    openings = {
+        ("linear", "exponential"): "this is the linear rule, not Hedge: ",
+        ("exponential", "linear"): "this is Hedge, not the linear rule: ",
+    }
+    trial = np.array([0.3, 1.0])
+    own = log_factors(settings, trial, 0.2) if has_factors(settings) else np.nan
+    for right_cause, right, _ in (
+        each for each in formulas if np.allclose(each[2](trial, 0.2), own)
+    ):
+        for cause, formula, logs in formulas:
+            opening = openings.get((cause, right_cause), "")
+            yield cause, f"{opening}the factor is {formula}, not {right}", logs
+
+
+def _factors(settings: Algorithm) -> Iterator[Variant]:
+    def other(cause: str, text: str, logs: Callable[[Scene], Array]) -> Variant:
+        return Variant(cause, text, lambda s: s.with_factors(logs(s)))
+
+    sign = -1 if settings.gains else 1
+    for cause, text, logs in _other_factors(settings):
+        yield Variant(cause, text, partial(_by_formula, logs))
     text = "β and η are mixed up: 1 − η, which is β, stands where η should"
     yield Variant("beta-for-eta", text, lambda s: s.play(rate=1 - s.rate))
     yield other("beta-for-eta", text, lambda s: s.costs * np.log(s.rate))
@@ -157,7 +184,7 @@ def _factors(settings: Settings) -> Iterator[Variant]:
     yield Variant("single-precision", text, lambda s: s.play(rate=float(np.float32(s.rate))))
 
 
-def _changed(settings: Settings, how: str, change: Callable[[Array], Array]) -> Variant:
+def _changed(settings: Algorithm, how: str, change: Callable[[Array], Array]) -> Variant:
     noun, sign = ("gains", -1) if settings.gains else ("costs", 1)
     text = f"the update uses {noun} that are {how}"
     return Variant("costs-changed", text, lambda s: s.play(sign * change(sign * s.costs)))
@@ -172,7 +199,7 @@ def _without_last(shares: Array, scene: Scene) -> Array:
     return normalised(shares * (scene.expert < scene.n - 1))
 
 
-def _inputs(settings: Settings) -> Iterator[Variant]:
+def _inputs(settings: Algorithm) -> Iterator[Variant]:
     if settings.prior:
         text = "the prior is ignored: the experts start alike"
         yield _everywhere("prior", text, lambda shares, _: normalised(shares / shares[0]))
@@ -189,6 +216,8 @@ def _inputs(settings: Settings) -> Iterator[Variant]:
         ("squared", np.square),
     )
     yield from (_changed(settings, how, change) for how, change in changes)
+    for digits in range(1, 10):
+        yield _changed(settings, f"rounded to {digits} decimals", methodcaller("round", digits))
 
 
 def thresholds(first: Scene) -> Iterator[Family]:
@@ -207,9 +236,9 @@ def thresholds(first: Scene) -> Iterator[Family]:
         return _changed(settings, how, lambda values: values * (abs(values) >= least))
 
     def capped(cap: float) -> Variant:
-        return _changed(settings, f"capped at {cap:.6g}", lambda values: values.clip(-cap, cap))
+        return _changed(settings, f"capped at {cap:.9g}", lambda values: values.clip(-cap, cap))
 
-    yield Family(pruned, 1, 1, (np.ptp(first.log_weights(first.logs()), axis=1).max(),))
+    yield Family(pruned, 1, 1, (first.truth.depths()[: first.days + 1].max(),))
     if not settings.takes_advice:
         yield Family(dropped, 1, 1, tuple(10.0**-digits for digits in range(1, 10)))
         yield Family(capped, 1e-3, 1)
@@ -227,14 +256,21 @@ def _last_heaviest(shares: Array, scene: Scene) -> Array:
     return _heaviest(shares[:, ::-1], scene)[:, ::-1]
 
 
-def _saying_up(text: str, lead: Callable[[Scene], Array]) -> Variant:
-    """A vote of 1 where `lead` is positive, and of 0 where it is negative."""
-    return Variant("threshold", text, acting=lambda _, s: lead(s)[:, None] * (2 * s.advice - 1))
+def _saying_up(text: str, lead: Reshape) -> Variant:
+    """`lead` takes the weight that says 1. Its sign decides the vote."""
+
+    def acting(shares: Array, scene: Scene) -> Array:
+        return np.asarray(lead(_raw_ups(shares, scene), scene) * (2 * scene.told - 1))
+
+    return Variant("threshold", text, acting=acting)
 
 
-def _raw_ups(scene: Scene) -> Array:
-    weights = np.exp(scene.log_weights(scene.logs()))
-    return np.asarray((weights[:-1] * scene.advice).sum(axis=1))
+def _raw(_: Array, scene: Scene) -> Array:
+    return np.asarray(np.exp(scene.log_weights(scene.logs())))
+
+
+def _raw_ups(shares: Array, scene: Scene) -> Array:
+    return np.asarray((_raw(shares, scene)[:-1] * scene.told).sum(axis=1, keepdims=True))
 
 
 def _votes() -> Iterator[Variant]:
@@ -244,10 +280,22 @@ def _votes() -> Iterator[Variant]:
     yield Variant("last-expert", "the last expert has no vote", acting=_without_last)
     text = "the weight that says 1 is compared with {}, not with half of the total weight"
     anyone = f"the vote is 1 whenever any expert with weight says 1: {text.format(0)}"
-    yield _saying_up(anyone, lambda s: 2.0 * (_raw_ups(s) > 0) - 1)
-    yield _saying_up(text.format("n/2"), lambda s: _raw_ups(s) - s.n / 2)
-    yield _saying_up(text.format("½"), lambda s: _raw_ups(s) - 1 / 2)
+    yield _saying_up(anyone, lambda ups, _: 2.0 * (ups > 0) - 1)
+    yield _saying_up(text.format("n/2"), lambda ups, s: ups - s.n / 2)
+    yield _saying_up(text.format("½"), lambda ups, _: ups - 1 / 2)
     yield Variant("inverted", "the vote goes to the lighter side", acting=lambda shares, _: -shares)
+
+
+def _blends() -> Iterator[Variant]:
+    text = "day one is not normalised: its blend is the sum of the forecasts, not their mean"
+    yield Variant("day-one", text, acting=_ones_at_first, scoring=_ones_at_first)
+    text = "the blend is not divided by the total weight"
+    yield Variant("unnormalised", text, acting=_raw, scoring=_raw)
+    text = "the blend is the plain mean of the forecasts, whatever the weights"
+    yield Variant("plain-mean", text, acting=_uniform, scoring=_uniform)
+    for reshape in (_heaviest, _last_heaviest):
+        text = "the prediction is the heaviest expert's forecast, not the weighted mean"
+        yield Variant("heaviest", text, acting=reshape, scoring=reshape)
 
 
 def _stopping(stops: Array) -> Array:
@@ -257,8 +305,8 @@ def _stopping(stops: Array) -> Array:
     return np.asarray(stops * reached)
 
 
-def _truncated(_: Array, scene: Scene) -> Array:
-    shares = normalised(np.floor(np.exp(scene.log_weights(scene.logs()))))[:-1]
+def _truncated(shares: Array, scene: Scene) -> Array:
+    shares = normalised(np.floor(_raw(shares, scene)))[:-1]
     if "choices" in scene.values:  # with no weight left to draw by, any choice will do
         return np.where(np.isnan(shares), scene.chosen, shares)
     return shares

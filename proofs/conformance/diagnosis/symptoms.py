@@ -3,16 +3,20 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import product
+from typing import Any
 
 import numpy as np
 
-from proofs.conformance.adapters.answers import FIELDS, ROWS, double, shares_of_logs
+from proofs.conformance.adapters.answers import FIELDS, double
 from proofs.conformance.diagnosis.evidence import Evidence, Found
-from proofs.conformance.diagnosis.relatives import NOT_COVERED, RULE_FILE
+from proofs.conformance.diagnosis.relatives import NOT_COVERED
 from proofs.conformance.diagnosis.scenes import Scene, scenes_of
 from proofs.conformance.findings import counted, shown
-from proofs.conformance.suite.plan import Array
 from proofs.conformance.suite.probes import LOGIC, RANGE, SAFE_NATS, SAMPLING
+from proofs.conformance.suite.rates import Array
+from proofs.conformance.suite.truth import shares_of_logs
+from reference.algorithm import EXPECTED_COST
 from reference.errors import InputError
 
 _FEW_EXPERTS = 10
@@ -118,21 +122,21 @@ def blending(evidence: Evidence) -> Found:
         return
     scenes = [scene for scene in scenes_of(evidence.of(LOGIC)) if "predictions" in scene.values]
     said = np.concatenate([scene.values["predictions"] for scene in scenes])
-    least = np.concatenate([scene.advice.min(axis=1) for scene in scenes])
-    most = np.concatenate([scene.advice.max(axis=1) for scene in scenes])
+    least = np.concatenate([scene.told.min(axis=1) for scene in scenes])
+    most = np.concatenate([scene.told.max(axis=1) for scene in scenes])
     if np.allclose(said, said.clip(least, most)) and len(np.unique(said)) > _TELLING_DAYS:
         yield "blend", f"each prediction is some mean of the advice, not a vote. {advice}"
 
 
 def laziness(evidence: Evidence) -> Found:
-    settings = evidence.failure.probe.case.settings
-    if not settings.votes or evidence.finding.kind != "value":
+    settings: Any = evidence.failure.probe.case.settings
+    if "lazy" not in settings.parameters or evidence.finding.kind != "value":
         return
     for result in [evidence.failure, *evidence.of(LOGIC)[1:]]:
         if result.answer is None:
             return
         case = result.probe.case
-        other = replace(case, settings=replace(case.settings, lazy=not settings.lazy))
+        other = replace(case, settings=case.settings.but(lazy=not settings.lazy))
         try:
             judged = evidence.examiner.assess(replace(result.probe, case=other), result.answer.raw)
         except InputError:
@@ -149,29 +153,26 @@ def precision(evidence: Evidence) -> Found:
     scenes = scenes_of(evidence.of(LOGIC))
     if evidence.finding.kind != "value" or not evidence.failure.answer:
         return
-    real = (*ROWS, "expected_costs", "expected_cost")
     wrong = [scene for scene in scenes[:40] if scene.result.findings]
-    raws = [scene.answer.raw[name] for scene in wrong for name in real if name in scene.values]
+    raws = [scene.answer.raw[name] for scene in wrong for name in scene.numbers(scene.right)]
     numbers = np.array([double(entry) for raw in raws for entry in np.ravel(np.array(raw, object))])
 
     def is_within(tolerance: float) -> bool:
         return all(scene.fits(scene.right, tolerance, tolerance) for scene in scenes)
 
-    for digits in range(2, 10):
-        is_rounded = numbers.size > 20 and (np.round(numbers, digits) == numbers).all()
-        if is_rounded and is_within(10.0**-digits):
-            yield "rounded", f"the numbers are rounded to {digits} decimals; print all their digits"
-    # A few small errors may be the start of any fault. Lost digits show in many cases.
-    if evidence.group != LOGIC or not is_within(2e-5) or is_within(1e-8):
-        return
-    if not numbers.size:
+    if not numbers.size and evidence.group == LOGIC and is_within(2e-5):
         text = "only a narrow lead is misread, as with single precision or a margin for ties"
         yield "narrow-lead", text
-    elif numbers.size > 20 and np.allclose(numbers.astype(np.float32), numbers, 1e-15, 0):
+    if numbers.size <= 20:
+        return
+    if np.allclose(numbers.astype(np.float32), numbers, 1e-15, 0) and is_within(2e-5):
         yield "single-precision", "the numbers are in single precision; use doubles"
-    elif len(wrong) > _TELLING_DAYS:
-        text = "the answers are right to about 6 digits only"
-        yield "single-precision", f"{text}, as with single precision or a short print format"
+    for digits, (form, unit) in product(range(2, 10), (("f", "decimals"), ("g", "digits"))):
+        is_short = all(float(f"{number:.{digits}{form}}") == number for number in numbers)
+        if is_short and is_within(
+            10.0**-digits if form == "f" else max(2e-5, 10.0 ** (1 - digits))
+        ):
+            yield "rounded", f"the numbers are rounded to {digits} {unit}; give doubles in full"
 
 
 def _slopes(xs: Array, ys: Array, weights: Array) -> tuple[Array, Array]:
@@ -191,7 +192,10 @@ def _moves_one(rows: Array, scene: Scene) -> Array:
 
 
 def bandit(evidence: Evidence) -> Found:
-    if evidence.finding.kind != "value" or evidence.failure.probe.case.settings.votes:
+    if (
+        evidence.finding.kind != "value"
+        or evidence.failure.probe.case.settings.scored != EXPECTED_COST
+    ):
         return
     telling = 0
     for scene in scenes_of(evidence.of(LOGIC)):
@@ -232,15 +236,12 @@ def _is_rate_by_day(scenes: Sequence[Scene], since: Callable[[Array], Array]) ->
 def changing_rate(evidence: Evidence) -> Found:
     if evidence.finding.kind != "value":
         return
-    scenes, command = scenes_of(evidence.of(LOGIC)), evidence.command(*RULE_FILE)
-    text = "this is Hedge at a rate that changes by the day, applied to {}. Write it as a rule file"
+    scenes, advice = scenes_of(evidence.of(LOGIC)), evidence.rule_file_advice
+    text = "this is Hedge at a rate that changes by the day, applied to"
     if _is_rate_by_day(scenes, np.zeros_like):
-        text = text.format("each expert's total cost")
-        anytime = evidence.command("anytime")
-        yield "changing-rate", f"{text}, for {command}; the rate η/√t is checked with {anytime}"
+        yield "changing-rate", f"{text} each expert's total cost. {advice}"
     elif _is_rate_by_day(scenes, lambda days: days - 1):
-        text = text.format("that day's cost alone")
-        yield "daily-rate", f"{text}, for {command}"
+        yield "daily-rate", f"{text} that day's cost alone. {advice}"
 
 
 def restarts(evidence: Evidence) -> Found:

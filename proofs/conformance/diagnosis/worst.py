@@ -1,6 +1,6 @@
 """The worst of a fault. Its first error is often tiny, and shrinking cuts off what follows."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,25 +12,31 @@ from proofs.conformance.judging.examine import Result
 
 
 class Worst(NamedTuple):
-    case: str  # its id, before any shrinking
+    case: str  # its id
     field: str
     day: int | None  # None for a total
     error: float  # for a vote, the lead that it went against, as a share of the weight
     got: str
     expected: str
 
+    @property
+    def size(self) -> str:
+        return f"{self.error:#.2g}" if self.error < 10 else f"{self.error:,.0f}"
+
     def __str__(self) -> str:
         place = f"{self.day:,} of {self.case}" if self.day else f"that of {self.case}"
-        return f"{place}: got {self.got}, expected {self.expected}, off by {self.error:#.2g}"
+        return f"{place}: got {self.got}, expected {self.expected}, off by {self.size}"
 
 
-def worst_of(results: Iterable[Result], evidence: Evidence) -> Worst | None:
+def worst_of(results: Sequence[Result], evidence: Evidence) -> Worst | None:
     """The greatest error on any day, or failing that in a total. Draws and NaN have no size."""
     if evidence.finding.kind != "value":
         return None
     tolerance = evidence.tolerance
     with np.errstate(all="ignore"):
         errors = [found for result in results for found in _errors(Scene(result), tolerance)]
+        shrunk = _errors(Scene(evidence.failure), tolerance)
+        errors += [found._replace(case=f"{found.case} (shrunk)") for found in shrunk]
     return max(errors, key=lambda found: (bool(found.day), found.error), default=None)
 
 
@@ -46,7 +52,7 @@ def _errors(scene: Scene, tolerance: float) -> Iterator[Worst]:
         if field in right:
             expected = right[field][day]
         else:
-            expected = float(scene.right.acting[day] @ scene.advice[day] > 1 / 2)
+            expected = float(scene.right.acting[day] @ scene.told[day] > 1 / 2)
         yield Worst(
             scene.result.probe.name,
             field,

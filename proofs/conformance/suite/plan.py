@@ -12,10 +12,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from proofs.conformance.suite import rates
-from proofs.conformance.suite.rates import Array as Array  # OLD
-from proofs.conformance.suite.rates import at_rate as at_rate  # OLD
-from proofs.conformance.suite.rates import log_factors as log_factors  # OLD
-from proofs.conformance.suite.rates import rate_of as rate_of  # OLD
+from proofs.conformance.suite.rates import Array, at_rate
 from reference.algorithm import ALGORITHMS, EXPECTED_COST, MISTAKES, Algorithm
 from reference.algorithms.majority import VotingRule
 from reference.arithmetic.numbers import exact_text, rational
