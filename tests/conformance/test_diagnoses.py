@@ -106,7 +106,6 @@ def test_a_neighbour_of_another_algorithm_is_named(algorithm, learner, fields, c
 @pytest.mark.parametrize(
     ("algorithm", "learner", "fields", "check", "cause"),
     [
-        ("anytime", relatives.UnshiftedAnytime, "probabilities", "exhaustion", "all-underflow"),
         ("share", relatives.UnscaledShare, "weights", "exhaustion", "all-underflow"),
         ("ewa", relatives.Blend, "predictions", "comeback", "one-underflow"),
     ],
@@ -129,6 +128,12 @@ def test_other_algorithms_run_out_of_range_too(algorithm, learner, fields, check
 def test_a_failure_against_a_rule_file_is_diagnosed(tmp_path, source, options, learner, words):
     (path := tmp_path / "rule.py").write_text(source)
     assert words in first_failure(learner, path, only=SHORT, **options).diagnosis
+
+
+def test_anytime_hedge_underflows_unless_it_is_shifted():
+    case = {"n": 2, "eta": 100, "seed": 1, "costs": [[1, 1]] * 60}
+    failure = first_failure(relatives.UnshiftedAnytime, "anytime", case=case)
+    assert "every weight underflowed on day 57" in failure.diagnosis
 
 
 def test_the_command_keeps_the_pins_that_apply():

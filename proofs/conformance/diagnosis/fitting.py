@@ -10,6 +10,7 @@ import numpy as np
 from proofs.conformance.diagnosis.scenes import MissingError, Model, Scene
 from proofs.conformance.diagnosis.variants import RIGHT, Family, Variant
 from proofs.conformance.judging import sampling
+from proofs.conformance.suite.rates import Array
 from proofs.conformance.suite.truth import Truth
 
 _LIKELY = 12  # nats of surprise that a variant may leave in the draws
@@ -23,19 +24,28 @@ _LONGEST_SOLVED = 5000  # days, each of which is replayed some hundreds of times
 
 
 class _Clue(NamedTuple):
-    """One wrong number in an answer."""
+    """A field of an answer that has wrong numbers."""
 
     scene: Scene
     field: str
-    place: int
-    error: float
+    errors: Array  # 0 where a number is right, or is no number
 
     def miss(self, variant: Variant) -> float:
+        """At the first error that is large. The very largest may be stuck at a share of 0 or 1."""
+        place = np.argmax(self.errors >= self.errors.max() / 10)
         try:
             modelled = self.scene.numbers(variant.model(self.scene))[self.field]
         except MissingError:
             return math.nan
-        return float(modelled.flat[self.place] - self.scene.values[self.field].flat[self.place])
+        return float(modelled.flat[place] - self.scene.values[self.field].flat[place])
+
+
+def _clues(scene: Scene, tolerance: float) -> Iterator[_Clue]:
+    gaps = scene.gaps(scene.right, tolerance)
+    for field in scene.numbers(scene.right):
+        errors = np.where(np.isfinite(gaps[field]) & (gaps[field] > tolerance / 2), gaps[field], 0)
+        if errors.any():
+            yield _Clue(scene, field, errors)
 
 
 class Fitter:
@@ -43,19 +53,17 @@ class Fitter:
 
     def __init__(self, scenes: Sequence[Scene], tolerance: float, *, draws: bool) -> None:
         self._scenes, self._tolerance, self._draws = scenes, tolerance + _FLOAT_NOISE, draws
-        self._clues = [clue for scene in scenes for clue in self._clues_in(scene)]
+        wrong = [scene for scene in scenes if scene.result.findings]
+        clues = [clue for scene in wrong for clue in _clues(scene, self._tolerance)]
         # An error that barely passes the tolerance would otherwise be explained by anything.
-        worst = max((clue.error for clue in self._clues), default=math.inf)
+        worst = max((clue.errors.max() for clue in clues), default=math.inf)
         self._precision = min(self._tolerance, worst * _UNEXPLAINED)
-
-    def _clues_in(self, scene: Scene) -> Iterator[_Clue]:
-        """For each field, its worst errors."""
-        gaps = scene.gaps(scene.right, self._tolerance) if scene.result.findings else {}
-        for field in gaps.keys() & scene.numbers(scene.right).keys():
-            errors = np.nan_to_num(gaps[field], posinf=0).ravel()
-            for place in np.argsort(-errors)[: 2 * _AMPLE]:
-                if errors[place] > self._tolerance - _FLOAT_NOISE:
-                    yield _Clue(scene, field, int(place), float(errors[place]))
+        sizes = {
+            f"{error:.6g}" for clue in clues for error in np.unique(clue.errors)[-2 * _AMPLE :]
+        }
+        self._is_ample = len(sizes - {"0"}) >= _AMPLE
+        short = (clue for clue in clues if clue.scene.days <= _LONGEST_SOLVED)
+        self._short_clues = sorted(short, key=lambda clue: clue.scene.days)
 
     def best(self, candidates: Iterable[Variant | Family]) -> list[Variant]:
         """A variant for each cause that fits, the likeliest first."""
@@ -74,8 +82,7 @@ class Fitter:
         return list(causes.values())
 
     def _members(self, family: Family) -> Iterator[tuple[float, Variant]]:
-        is_short = any(clue.scene.days <= _LONGEST_SOLVED for clue in self._clues)
-        is_solved = is_short and family.lowest < family.highest
+        is_solved = self._short_clues and family.lowest < family.highest
         for value in self._solutions(family) if is_solved else family.usual:
             variant = family.at(value)
             yield (misfit := self.misfit(variant)) + 2 * _DECISIVE, variant
@@ -83,9 +90,11 @@ class Fitter:
                 return
 
     def _solutions(self, family: Family) -> Iterator[float]:
-        """Values that give the worst number of the smallest wrong answer, the round ones first."""
-        clue = min(self._clues, key=lambda clue: (clue.scene.days, -clue.error, clue.field))
-        is_ample = len({f"{clue.error:.6g}" for clue in self._clues}) >= _AMPLE
+        """Values that give a wrong number in a short answer, the round ones first."""
+        # A case on which a floor, say, is never reached does not tell where the floor is.
+        least = family.at(family.lowest)
+        telling = (c for c in self._short_clues if not abs(c.miss(least)) <= self._precision)
+        clue = next(telling, self._short_clues[0])
 
         def side(value: float) -> str:
             miss = clue.miss(family.at(value))
@@ -95,7 +104,7 @@ class Fitter:
         for (low, start), (high, end) in pairwise((value, side(value)) for value in grid):
             if start == end:
                 continue
-            for digits in (2, _ROUND_DIGITS, 14)[: 2 + is_ample]:
+            for digits in (2, _ROUND_DIGITS, 14)[: 2 + self._is_ample]:
                 while high > low * (1 + 0.1 ** (digits + 1)):
                     middle = math.sqrt(low) * math.sqrt(high)
                     low, high = (middle, high) if side(middle) == start else (low, middle)

@@ -64,8 +64,8 @@ _Way = Callable[[Scene, Array], Array]
 # Those that need no fallback to fit an answer come first.
 _PRODUCTS = (_logs_of_factors, _normalised_daily, _never_rescaled, _from_shares, _unshifted)
 _OWN_DAYS: tuple[_Way, ...] = (
-    lambda scene, _: scene.own_days(normalised),
     lambda scene, _: scene.own_days(np.asarray),
+    lambda scene, _: scene.own_days(normalised),
 )
 _CRASHES: tuple[Callable[[_Replay], Any], ...] = (
     lambda replay: not replay.factors.all() or np.isinf(replay.factors).any(),
@@ -78,7 +78,8 @@ _CRASHES: tuple[Callable[[_Replay], Any], ...] = (
 def out_of_range(evidence: Evidence) -> Found:
     """The way of computing that comes nearest to the answer, if any comes near."""
     scene, kinds = Scene(evidence.failure), ("value", "draws", "label", "index", "crash")
-    if evidence.group != RANGE or evidence.finding.kind not in kinds:
+    # Only for a product does a case's group say whether its weights leave the range.
+    if (scene.multiplies and evidence.group != RANGE) or evidence.finding.kind not in kinds:
         return
     if scene.multiplies and np.isneginf(scene.logs()).any():
         return  # the rule itself sets weights to zero
@@ -152,12 +153,12 @@ def _event(replay: _Replay, whole: _Replay, day: int | None, way: _Way) -> tuple
         return "subnormal", f"{text}: {_CURE}"
     if (top < least).any():
         return "all-underflow", f"every weight underflowed {when(top == 0, top < least)}: {_CURE}"
-    if (bottom < least).any():
-        text = f"a weight underflowed {when(bottom == 0, bottom < least)}"
-        return "one-underflow", f"{text}, and did not come back as it should: {_CURE}"
     if (lost := replay.lost[:day]).any():
         text = f"the rule, run in doubles just as it is written, leaves their range {when(lost)}"
         return "out-of-range", f"{text}: {_CURE}"
+    if (bottom < least).any():
+        text = f"a weight underflowed {when(bottom == 0, bottom < least)}"
+        return "one-underflow", f"{text}, and did not come back as it should: {_CURE}"
     return None
 
 

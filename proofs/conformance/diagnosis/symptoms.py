@@ -160,7 +160,8 @@ def precision(evidence: Evidence) -> Found:
     def is_within(tolerance: float) -> bool:
         return all(scene.fits(scene.right, tolerance, tolerance) for scene in scenes)
 
-    if not numbers.size and evidence.group == LOGIC and is_within(2e-5):
+    is_narrow = is_within(2e-5) and not is_within(evidence.tolerance)
+    if not numbers.size and evidence.group == LOGIC and is_narrow:
         text = "only a narrow lead is misread, as with single precision or a margin for ties"
         yield "narrow-lead", text
     if numbers.size <= 20:
