@@ -1,87 +1,78 @@
-"""The algorithms as objects that learn day by day. They validate, and call the algorithm's day."""
+"""The algorithms as objects that learn day by day."""
 
 from collections.abc import Callable
-from fractions import Fraction
+from contextvars import Context
 from functools import cache
-from itertools import accumulate
-from random import Random
 from typing import TYPE_CHECKING, Any
 
-from reference import play
 from reference.algorithm import EXPECTED_COST, MISTAKES, TOTAL_LOSS, Algorithm
-from reference.arithmetic.intervals import Interval
 from reference.arithmetic.numbers import fraction
 from reference.arithmetic.reals import Real
-from reference.arithmetic.rigorous import WORKING_BITS, at_bits, enclosed
+from reference.arithmetic.rigorous import WORKING_BITS
 from reference.errors import InputError
-from reference.feedback import Day
 
 if TYPE_CHECKING:
+    from numpy import float64
+    from numpy.typing import NDArray
+
     from reference.runs import Run
 
 
 class Learner:
-    """What all the algorithms share. A call that raises leaves the learner as it was."""
+    """What all the algorithms share. A call that raises leaves the learner as it was.
+
+    Its player works in an empty `Context`, where a user's NumPy and gmpy2 settings do not hold.
+    """
 
     def __init__(self, settings: Algorithm) -> None:
-        self.settings, self._bits = settings, play.working_bits(settings)
-        self._state = play.opening(settings, self._bits)
-        self._history: list[Day] = []
+        from reference.fast.daily.choice import player_for  # `import reference` loads no NumPy
+
+        self.settings, self._player = settings, player_for(settings)
 
     @property
     def days(self) -> int:
-        return len(self._history)
+        return self._player.days
 
     def _narrowing(self) -> Callable[[int], Any]:
-        """Today's state, with weights of so many bits."""
-        days, known = self.days, self._state
-
-        @cache
-        def state_at(bits: int) -> Any:
-            if self._bits is None or bits <= self._bits:
-                return known._replace(weights=known.weights.enclose(bits))
-            return play.last_state(self.settings, self._history[:days], bits)
-
-        return state_at
+        """Today's weights, to so many bits."""
+        days = self.days
+        return cache(lambda bits: self._player.state(days, bits).weights)
 
     @property
     def weights(self) -> list[Any]:
         """Fractions where the algorithm is rational, and else Reals."""
-        if self._bits is None:
-            return list(self._state.weights.fractions())
-        state_at = self._narrowing()
+        weights_at = self._narrowing()
+        if self._player.history.working_bits is None:
+            return list(weights_at(WORKING_BITS).fractions())
 
         def weight(expert: int) -> Real:
-            return Real(lambda bits: state_at(bits).weights.entries[expert])
+            return Real(lambda bits: weights_at(bits).entries[expert])
 
         return [weight(expert) for expert in range(self.settings.columns)]
 
     @property
     def potential(self) -> Any:
         """Φ, the total weight."""
-        if self._bits is None:
-            return fraction(self._state.weights.total())
-        state_at = self._narrowing()
-        return Real(lambda bits: state_at(bits).weights.total())
+        weights_at = self._narrowing()
+        if self._player.history.working_bits is None:
+            return fraction(weights_at(WORKING_BITS).total())
+        return Real(lambda bits: weights_at(bits).total())
 
     @property
     def probabilities(self) -> list[Any]:
         potential = self.potential
         return [weight / potential for weight in self.weights]
 
-    def _total(self) -> Real:
-        count = self.days
-        return play.total_cost(
-            self.settings, count, lambda: self._history[:count], self._state.score
-        )
+    @property
+    def float_probabilities(self) -> "NDArray[float64]":
+        """Each within `reference.runs.PROBABILITY_ERROR`. These are quick to read on any day."""
+        return Context().run(self._player.shares)
 
     def _update(self, values: Any, outcome: Any = None) -> None:
         try:
-            day = self.settings.read(values, outcome)
-            self._state = play.advance(self.settings, self._state, day, self._bits)
+            Context().run(self._player.update, values, outcome)
         except InputError as error:
             raise InputError(f"day {self.days + 1}: {error}") from None
-        self._history.append(day)
 
     def _run(self, values: Any, outcomes: Any = None) -> "Run":
         from reference.runs import Run  # NumPy loads only for whole runs
@@ -112,44 +103,24 @@ class _Charged(Learner):
 class Voter(_Advised):
     @property
     def mistakes(self) -> int:
-        return int(self._state.score)
+        return int(self._player.score())
 
     def predict(self, advice: Any) -> int:
-        values = self.settings.feedback.row(self.settings, advice)
-        return int(self.settings.predict(self._state, values, at_bits(WORKING_BITS)))
+        return Context().run(self._player.vote, advice)
 
 
 class _Drawing(Learner):
     @property
     def expected_cost(self) -> Real:
         """The total so far. With gains, minus the expected gain."""
-        return self._total()
+        return self._player.total()
 
     def choose(self, rng: Any) -> int:
         """An expert's index, drawn with exactly the current probabilities.
 
-        A uniform number gets more binary digits until it lies surely within one expert's share.
+        `rng` is a `random.Random` or a NumPy generator.
         """
-        state_at, drawn, digits = self._narrowing(), 0, 0
-        while True:
-            more = digits or WORKING_BITS
-            drawn, digits = drawn << more | _random_bits(rng, more), digits + more
-            ends = list(accumulate(state_at(digits).weights.entries))
-            low, high = (
-                Interval.around(Fraction(edge, 1 << digits), digits) * ends[-1]
-                for edge in (drawn, drawn + 1)
-            )
-            passed = sum(end.upper <= low.lower for end in ends[:-1])
-            if passed == len(ends) - 1 or high.upper <= ends[passed].lower:
-                return passed
-
-
-def _random_bits(rng: Any, count: int) -> int:
-    if isinstance(rng, Random):
-        return rng.getrandbits(count)
-    if not hasattr(rng, "bytes"):
-        raise InputError(f"a draw takes a random.Random or a NumPy generator, not {rng!r}")
-    return int.from_bytes(rng.bytes(count // 8))
+        return self._player.choose(rng)
 
 
 class Chooser(_Charged, _Drawing):
@@ -159,22 +130,17 @@ class Chooser(_Charged, _Drawing):
 class Follower(_Advised, _Drawing):
     def predict(self, advice: Any, rng: Any) -> int:
         """The advice of a drawn expert."""
-        return int(self.settings.feedback.row(self.settings, advice).numerators[self.choose(rng)])
+        return self._player.advice(advice)[self.choose(rng)]
 
 
 class Blender(Learner):
     @property
     def total_loss(self) -> Real:
-        return self._total()
+        return self._player.total()
 
     def predict(self, forecasts: Any) -> Real:
-        """The blend, in the forecasts' own units."""
-        settings, state_at = self.settings, self._narrowing()
-        values = settings.feedback.row(settings, forecasts)
-        blend = Real(
-            lambda bits: enclosed(settings.predict(state_at(bits), values, at_bits(bits)), bits)
-        )
-        return Real.of(settings.feedback.in_units(settings, [blend])[0])
+        """The blend, in the forecasts' own units. Its `estimate` is the quick way to a float."""
+        return Context().run(self._player.blend, forecasts)
 
     def update(self, forecasts: Any, outcome: Any) -> None:
         """Play one day: each expert's forecast and the outcome, within the range."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from copy import copy
 from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,7 @@ from reference.fast.experts import Experts
 from reference.fast.fingerprints import Fingerprint
 from reference.fast.isolation import isolated
 from reference.fast.paths import Weighed, played
+from reference.fast.precise import Precise, narrowed
 from reference.fast.replay import Replayed
 from reference.fast.sequences import best_sequence
 from reference.fast.shares import PROBABILITY_DRIFT, PROBABILITY_ERROR
@@ -86,7 +87,21 @@ class Run:
         """The algorithm's total: a count of mistakes, or else a `Real`."""
         if self.settings.votes:
             return self._played.total
-        return play.total_cost(self.settings, self.days, self.each_day, self._played.total)
+        total = play.total_cost(self.settings, self.days, self.each_day, self._played.total)
+        if self.is_replayed:
+            return total
+
+        @cache
+        def closely() -> Real:
+            values = self.values
+            if (values == values[:, :1]).all():
+                return Real.of(self.best_cost)  # the experts are all alike
+            return narrowed(total, self.settings, lambda: Precise(self._table()), self.days)
+
+        return Real(
+            lambda bits: (closely() if bits > FIRST_BITS else total).enclose(bits),
+            lambda: closely()._solve(),
+        )
 
     @property
     def mistakes(self) -> int:

@@ -15,7 +15,7 @@ from reference.arithmetic.numbers import fraction, nearest_double, rational, rou
 from reference.errors import InputError, UndecidedError
 
 FIRST_BITS = 64
-_BEFORE_EXACT_BITS = (FIRST_BITS, 256)
+_BEFORE_EXACT_BITS = (FIRST_BITS, 96, 256)  # a run has a quick way to the second
 _AFTER_EXACT_BITS = (2048, 32768)
 
 Value = TypeVar("Value")

@@ -1,76 +1,94 @@
-"""A product rule's weights, worked out afresh from the table once drift has built up."""
+"""A product rule's weights, worked out afresh from the days so far once drift has built up."""
 
 import math
 from functools import cached_property
-from operator import add
-from typing import Any
+from typing import Any, NamedTuple
 
-import gmpy2
 import numpy as np
-from numpy.typing import NDArray
 
-from reference.fast.factors import Costs, Factors
+from reference.fast import pairs, precise
+from reference.fast.factors import LOG2_E, Factors, Linear
+from reference.fast.pairs import Pair
 from reference.fast.scaled import UNIT, Floats, Scaled
-from reference.fast.table import Table
+from reference.fast.table import Source
 
-_BITS = 192
 _EXACT_DAYS = 2**14  # at a time, so that a product of factors stays within MPFR's exponents
 _TILE_CELLS = 2**16
 
 # Adding 3 to a number in [−1, 1] leaves it in the mantissa, in steps of 2⁻⁵¹.
-_SHIFT, _STEP_BITS = np.array(3.0), 51
-_MOST_TERMS = 2**11  # whose sum in such steps fits 64 bits
+_SHIFT, _STEP = np.array(3.0), 2.0**-51
 _FIXED_POINT_ERROR = 2 * UNIT
 
 
-class Anchor:
-    """Keeps the weights' logarithms, both roughly and precisely, as far as each was needed."""
+class _Mark(NamedTuple):
+    """The weights' logarithms to base 2, as a day begins."""
 
-    def __init__(self, factors: Factors, starting_weights: tuple[Any, ...], day: int) -> None:
-        self._factors, self._starting_weights = factors, starting_weights
-        self._precise_day = self._rough_day = day
-        self._since: Any = 0  # the rough logarithms of the factors between those two days
+    day: int
+    logs: Pair
+    drift: float
+    alive: Any = True  # which weights are not 0
+
+
+class Anchor:
+    """One cheap pass over the days often serves. Otherwise it takes them precisely."""
+
+    def __init__(self, source: Source, factors: Factors, day: int) -> None:
+        self._source, self._factors, self._first_day = source, factors, day
 
     @cached_property
-    def _logs(self) -> list[Any]:
-        return [gmpy2.log(gmpy2.mpq(weight)) for weight in self._starting_weights]
+    def _precise(self) -> _Mark:
+        return _Mark(self._first_day, precise.starting_logarithms(self._source.settings), 0.0)
 
-    def weights_on(
-        self, day: int, table: Table, costs: Costs, most_drift: float
-    ) -> tuple[Scaled, float]:
-        """The weights, and their drift: at most `most_drift`, or else two roundings."""
+    @cached_property
+    def _latest(self) -> _Mark:
+        return self._precise
+
+    def weights_on(self, day: int, most_drift: float) -> tuple[Scaled, float]:
+        """The weights and their drift, which is at most `most_drift` or about one rounding."""
         factors = self._factors
         daily = factors.log_error + factors.log_unit_size * _FIXED_POINT_ERROR
-        with gmpy2.context(precision=_BITS):
-            if not factors.plain_days or (day - self._precise_day) * daily > most_drift:
-                for first in range(self._precise_day, day, _EXACT_DAYS):
-                    span = slice(first, min(first + _EXACT_DAYS, day))
-                    self._logs = list(map(add, self._logs, factors.logarithms(table, costs, span)))
-                self._precise_day, self._rough_day, self._since = day, day, 0
-            height = max(1, _TILE_CELLS // len(self._logs))
-            for first in range(self._rough_day, day, height):
-                logs = factors.rough_logarithms(costs(slice(first, min(first + height, day))))
-                self._since = self._since + _fixed_point_totals(logs)
-            self._rough_day = day
-            logs = np.array(self._logs) + self._since * (factors.log_unit / 2**_STEP_BITS)
-            return _exponentials(logs), 2 * UNIT + (day - self._precise_day) * daily
+        is_steep = isinstance(factors, Linear) and not factors.plain_days
+        if is_steep or self._latest.drift + (day - self._latest.day) * daily > most_drift:
+            while self._precise.day < day:
+                self._precise = (self._exactly if is_steep else self._precisely)(self._precise, day)
+            self._latest = self._precise
+        while self._latest.day < day:
+            self._latest = self._roughly(self._latest, day, daily)
+        mantissas, exponents = pairs.scaled_exp2(self._latest.logs)
+        return Scaled(mantissas * self._latest.alive, exponents), self._latest.drift + 2 * UNIT
+
+    def _roughly(self, mark: _Mark, day: int, daily: float) -> _Mark:
+        day = min(day, mark.day + max(1, 64 * _TILE_CELLS // len(mark.logs.high)))
+        height, steps = max(1, _TILE_CELLS // len(mark.logs.high)), np.zeros((2, 1), np.int64)
+        for first in range(mark.day, day, height):
+            costs = self._source.costs(slice(first, min(first + height, day)))
+            steps = steps + _fixed_point_totals(self._factors.rough_logarithms(costs))
+        added = pairs.sum_of(steps[0] * 2.0**32 * _STEP, steps[1] * _STEP)
+        logs = mark.logs + added * (self._factors.log_unit * LOG2_E)
+        return _Mark(day, logs, mark.drift + (day - mark.day) * daily)
+
+    def _precisely(self, mark: _Mark, day: int) -> _Mark:
+        rule = self._source.settings
+        day = min(day, mark.day + precise.block_days(rule.columns))
+        costs = precise.costs_of(rule, self._source.pairs(slice(mark.day, day)))
+        rows, added = precise.logarithms(mark.logs, self._factors, costs)
+        return _Mark(day, rows[-1], mark.drift + added)
+
+    def _exactly(self, mark: _Mark, day: int) -> _Mark:
+        assert isinstance(self._factors, Linear)
+        day = min(day, mark.day + _EXACT_DAYS)
+        logs = self._factors.exact_logarithms(self._source.costs(slice(mark.day, day)))
+        alive = mark.alive & np.array([log is not None for log in logs])
+        return _Mark(day, mark.logs + pairs.numbers(log or 0 for log in logs), mark.drift, alive)
 
 
-def _fixed_point_totals(block: Floats) -> NDArray[Any]:
-    """Of each column, as Python's integers."""
+def _fixed_point_totals(block: Floats) -> Any:
+    """Each column's, in steps: a row of their upper bits, and a row of the lower 32."""
     days, columns = block.shape
-    steps = np.add(block, _SHIFT, order="C").view(np.int64)
-    height = max(1, min(_MOST_TERMS, math.isqrt(days) // 8))
+    steps, shift = np.add(block, _SHIFT, order="C").view(np.int64), _SHIFT.view(np.int64)[None]
+    height = min(days, max(math.isqrt(days), 64))
     even = days - days % height
     # Rows laid side by side are added faster. The sums wrap around, but their differences fit.
-    wide = steps[:even].reshape(height, -1).sum(axis=0) - _SHIFT.view(np.int64)[None] * height
-    rows = np.concatenate([wide.reshape(-1, columns), steps[even:] - _SHIFT.view(np.int64)])
-    high, low = (part.sum(axis=0).astype(object) for part in (rows >> 32, rows & 2**32 - 1))
-    return np.asarray((high << 32) + low)
-
-
-def _exponentials(logs: NDArray[Any]) -> Scaled:
-    powers = logs / gmpy2.const_log2()
-    wholes = [int(power) if gmpy2.is_finite(power) else 0 for power in powers]
-    parts = [float(gmpy2.exp2(power - whole)) for power, whole in zip(powers, wholes, strict=True)]
-    return Scaled.of(np.array(parts), np.array(wholes))
+    wide = steps[:even].reshape(height, -1).sum(axis=0) - shift * height
+    rows = np.concatenate([wide.reshape(-1, columns), steps[even:] - shift])
+    return np.array([rows >> 32, rows & 2**32 - 1]).sum(axis=1)

@@ -7,29 +7,31 @@ import numpy as np
 
 from reference.algorithms.anytime import AnytimeRule
 from reference.arithmetic import floats
+from reference.arithmetic.numbers import nearest_double
 from reference.fast import entries
-from reference.fast.factors import EXP2_ERROR, SPREAD, Costs
+from reference.fast.factors import EXP2_ERROR, LOG2_E, SPREAD
 from reference.fast.scaled import DEPTH, UNIT, Floats, across, running
 from reference.fast.table import Table
 from reference.fast.weights import Weights, by_step, segmented
 
-LOG2_E = 1 / math.log(2)
+_LOG2_E = nearest_double(LOG2_E)
 _GRID = 2.0**16  # sums of multiples of its inverse are exact, for any number of days that fits
 
 
 def doublings(rule: AnytimeRule, days: Floats) -> Floats:
     """What a cost of 1 does to a weight's logarithm to base 2, on those days from 1."""
-    return np.asarray(rule.on(floats).rate(days, floats) * -LOG2_E)
+    return np.asarray(rule.on(floats).rate(days, floats) * -_LOG2_E)
 
 
-def longest_segment(rule: AnytimeRule) -> int:
-    return 1 + int(SPREAD / (1e-3 + LOG2_E * float(rule.eta)))
+def longest_segment(rule: AnytimeRule, days: int = 0) -> int:
+    """After so many days."""
+    return 1 + int(SPREAD / (1e-3 + _LOG2_E * float(rule.eta) / math.sqrt(days + 1)))
 
 
 def drift(rule: AnytimeRule, days: int, length: int) -> float:
     """Of the weights after at most so many days, whose totals are taken `length` days at a time."""
     daily = (length + 4) / 2
-    exponent = min(2 * LOG2_E * float(rule.eta) * math.sqrt(days), DEPTH + 2 * SPREAD)
+    exponent = min(2 * _LOG2_E * float(rule.eta) * math.sqrt(days), DEPTH + 2 * SPREAD)
     return EXP2_ERROR + UNIT * (float(rule.eta) * math.sqrt(days) * daily + 7 * exponent)
 
 
@@ -50,14 +52,14 @@ class Totals:
         return gaps
 
 
-def weigh(table: Table, costs_on: Costs, days: int, most_drift: float) -> Iterator[Weights]:
+def weigh(table: Table, days: int, most_drift: float) -> Iterator[Weights]:
     rule: AnytimeRule = table.settings  # type: ignore[assignment]
     longest, totals = longest_segment(rule), Totals(rule.columns)
     while longest > 1 and drift(rule, days, longest) > most_drift:
         longest //= 2
     for span, room in segmented(table, range(days), table.block_days, longest):
         length, segments = len(room) - 1, room.shape[1]
-        costs = entries.doubles(costs_on(span)).reshape(segments, length, -1)
+        costs = entries.doubles(table.costs(span)).reshape(segments, length, -1)
         room[0] = 0
         for before, today, after in zip(room, by_step(costs, room[1:]), room[1:], strict=False):
             np.add(before, today, after)

@@ -13,8 +13,7 @@ from reference.arithmetic.numbers import fraction
 from reference.arithmetic.reals import FIRST_BITS, Real
 from reference.fast import entries
 from reference.fast.isolation import isolated
-from reference.fast.scaled import MARGIN, UNIT, Floats
-from reference.fast.shares import around
+from reference.fast.scaled import MARGIN, UNIT, Floats, around
 from reference.fast.table import Table
 from reference.fast.totals import ALL, Totals, exact_totals
 

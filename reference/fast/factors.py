@@ -3,10 +3,11 @@
 `fill` writes factors as plain doubles, of which `plain_days` may be multiplied in a row. Where
 that is 0, `scaled` gives them with exponents apart. `error` bounds the relative error of either.
 `rough_logarithms` lie in [−1, 1], in units of `log_unit`, and are off by at most `log_error`.
+`precise_logarithms` are to base 2, and off by at most `precise_error`.
 """
 
 import math
-from collections.abc import Callable
+import sys
 from fractions import Fraction
 from types import SimpleNamespace
 from typing import Any
@@ -15,12 +16,14 @@ import gmpy2
 import numpy as np
 from numpy.typing import NDArray
 
-from reference.arithmetic.numbers import fraction
-from reference.fast import entries
+from reference.algorithm import Algorithm
+from reference.algorithms.doubling import DoublingRule
+from reference.arithmetic import reals
+from reference.arithmetic.numbers import nearest_double
+from reference.fast import entries, pairs
 from reference.fast.forecasts import Losses
+from reference.fast.pairs import Pair
 from reference.fast.scaled import MARGIN, UNIT, Floats, Scaled
-from reference.fast.table import Table
-from reference.fast.totals import exact_totals
 from reference.feedback import FORECASTS
 from reference.parameters import MAX_RATE
 
@@ -28,10 +31,8 @@ SMALLEST = 1 / 16  # a linear factor below this has lost digits, so it is worked
 EXP2_ERROR = 8 * UNIT  # assumed of numpy.exp2 and log1p: at least four units in the last place
 SPREAD = 200  # a plain product of factors stays within 2^±SPREAD, apart from a common scale
 _LARGEST_BITS = 900  # of a plain product with that scale
-_LOG2_E = 1 / gmpy2.mpq(gmpy2.context(precision=128).const_log2())
+LOG2_E = 1 / gmpy2.mpq(gmpy2.context(precision=160).const_log2())
 _PIVOT_REACH = 2**21  # over pivot × columns, reading costs off the potential loses too much
-
-Costs = Callable[[slice], NDArray[Any]]
 
 
 class Linear:
@@ -48,16 +49,19 @@ class Linear:
         self.log_unit_size = 1e-100 - MARGIN * math.log1p(-min(float(slope), 1 - SMALLEST))
         self.log_unit = gmpy2.mpq(self.log_unit_size)
         self.log_error = 3 * UNIT * float(slope) / least + (EXP2_ERROR + UNIT) * self.log_unit_size
+        self.precise_error = 2 * pairs.EXP2_ERROR
         self.pivot: Fraction | None = None
         if self.plain_days and slope * _PIVOT_REACH > columns + 512:
             self.pivot = 1 / slope
             self.plain_days = min(self.plain_days, int(_LARGEST_BITS / math.log2(self.pivot + 1)))
+        # NumPy is quicker with these than with floats.
+        self._level = np.array(float(self.pivot or 1))
+        self._multiplier = None if self.pivot else np.array(float(slope))
 
     def fill(self, factors: Floats, costs: NDArray[Any]) -> None:
-        if self.pivot:
-            np.subtract(float(self.pivot), costs, out=factors)
-        else:
-            factors[:] = 1 - float(self._slope) * costs
+        if self._multiplier is not None:
+            costs = np.multiply(self._multiplier, costs, factors)
+        np.subtract(self._level, costs, factors)
 
     def scaled(self, costs: NDArray[Any]) -> Scaled:
         plain = 1 - float(self._slope) * entries.doubles(costs).astype(np.float64)
@@ -72,14 +76,19 @@ class Linear:
         logarithms: Floats = np.log1p(-float(self._slope) * entries.doubles(costs))
         return logarithms / self.log_unit_size
 
-    def logarithms(self, table: Table, costs: Costs, span: slice) -> list[Any]:
-        """Of each column's product of factors, in the current MPFR context."""
+    def precise_logarithms(self, costs: Pair) -> Pair:
+        return pairs.log2(1.0 - costs * self._slope)
+
+    def exact_logarithms(self, costs: NDArray[Any]) -> list[Any]:
+        """Of each column's product of factors, to base 2, or None where that is 0."""
         logarithms = []
-        for column in costs(span).T:
-            distinct, counts = np.unique(column, return_counts=True)
-            factors = map(gmpy2.mpfr, self._exact(distinct))
-            product = math.prod(map(pow, factors, counts.tolist()))
-            logarithms.append(gmpy2.log(abs(product)))  # a negative factor only meets a weight of 0
+        with gmpy2.context(precision=192):
+            for column in costs.T:
+                distinct, counts = np.unique(column, return_counts=True)
+                factors = map(gmpy2.mpfr, self._exact(distinct))
+                # A negative factor only ever meets a weight of 0.
+                product = abs(math.prod(map(pow, factors, counts.tolist())))
+                logarithms.append(gmpy2.log2(product) if product else None)
         return logarithms
 
     def _exact(self, costs: NDArray[Any]) -> list[Any]:
@@ -93,15 +102,15 @@ class Exponential:
 
     def __init__(self, rate: Fraction, cost_error: float = UNIT) -> None:
         self.log_unit, self.log_unit_size = gmpy2.mpq(-rate), float(rate)
-        self.doublings = fraction(self.log_unit * _LOG2_E)  # of the factor, at a cost of 1
-        self._doublings = float(self.doublings)
+        self._doublings = np.array(nearest_double(self.log_unit * LOG2_E))  # at a cost of 1
         self.plain_days = int(SPREAD / (1e-3 + abs(self._doublings)))
         self.log_error = cost_error * float(rate)
+        self.precise_error = 2.0**-45 * self.log_error
         self.error = EXP2_ERROR + 2 * UNIT * float(rate) + self.log_error
 
     def fill(self, factors: Floats, costs: NDArray[Any]) -> None:
-        np.multiply(self._doublings, costs, out=factors)
-        np.exp2(factors, out=factors)
+        np.multiply(self._doublings, costs, factors)
+        np.exp2(factors, factors)
 
     def scaled(self, costs: NDArray[Any]) -> Scaled:
         rest, whole = np.modf(entries.doubles(costs) * self._doublings)
@@ -110,8 +119,8 @@ class Exponential:
     def rough_logarithms(self, costs: NDArray[Any]) -> Floats:
         return entries.doubles(costs)
 
-    def logarithms(self, table: Table, costs: Costs, span: slice) -> list[Any]:
-        return [gmpy2.mpfr(self.log_unit * total) for total in exact_totals(table, span).costs]
+    def precise_logarithms(self, costs: Pair) -> Pair:
+        return costs * pairs.number(self.log_unit * LOG2_E)
 
 
 Factors = Linear | Exponential
@@ -167,3 +176,12 @@ def factors_of(settings: Any) -> Factors:
             is_loss = settings.feedback is FORECASTS
             return Exponential(-slope, Losses(settings).error if is_loss else UNIT)
     raise OtherFactorsError
+
+
+def period_of(settings: Algorithm, day: int) -> tuple[range, Factors]:
+    """The days around this one, from 0, that begin with fresh weights and share their factors."""
+    if not isinstance(settings, DoublingRule):
+        return range(sys.maxsize), factors_of(settings)
+    length = 1 << (day + 1).bit_length() - 1
+    rule = settings.period(length, reals).but(counts=settings.counts)
+    return range(length - 1, 2 * length - 1), factors_of(rule)

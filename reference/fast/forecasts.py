@@ -9,7 +9,8 @@ from gmpy2 import mpq
 from numpy.typing import NDArray
 
 from reference.arithmetic.numbers import fraction
-from reference.fast import entries
+from reference.fast import entries, pairs
+from reference.fast.pairs import Pair
 from reference.fast.scaled import UNIT, Floats
 
 _LOSSES: dict[str, np.ufunc] = {"square": np.square, "absolute": np.absolute}
@@ -28,6 +29,9 @@ class Losses:
         self.suit_floats = reach <= _MOST_REACH and _WIDTHS[0] <= self.width <= _WIDTHS[1]
         self.reach = float(min(reach, _MOST_REACH))
         self.error = UNIT * (4 * self.reach + 7)  # of a loss
+        self._per_width = (
+            None if self.width == 1 or not self.suit_floats else np.array(float(1 / self.width))
+        )
 
     def blend_error(self, drift: float, columns: int) -> float:
         """As a part of the range's width."""
@@ -41,10 +45,20 @@ class Losses:
 
     def of(self, forecasts: NDArray[Any], outcomes: NDArray[Any]) -> Floats:
         errors: Floats = np.subtract(forecasts, outcomes, dtype=np.float64)
-        if self.width != 1:
-            errors *= float(1 / self.width)
-        self._loss(errors, out=errors)
+        if self._per_width is not None:
+            errors *= self._per_width
+        self._loss(errors, errors)
         return errors
+
+    def of_one(self, forecast: float, outcome: float) -> float:
+        size = abs(forecast - outcome) * (1 if self._per_width is None else self._per_width.item())
+        return size * size if self._loss is np.square else size
+
+    def precise_errors(self, forecasts: NDArray[Any], outcomes: NDArray[Any]) -> Pair:
+        """As parts of the range's width."""
+        return (pairs.of_entries(forecasts) - pairs.of_entries(outcomes)) * pairs.number(
+            1 / self.width
+        )
 
     def exactly(self, forecasts: NDArray[Any], outcomes: NDArray[Any]) -> Iterator[NDArray[Any]]:
         """The losses of a few days at a time, as objects in units of `unit`."""

@@ -1,10 +1,10 @@
 """Which algorithms have a fast path, and what each path gives of a run."""
 
+from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import TypeGuard
 
 import numpy as np
-from numpy.typing import NDArray
 
 from reference.algorithm import Algorithm
 from reference.algorithms.anytime import AnytimeRule
@@ -38,11 +38,8 @@ class Voted:
         return predictions
 
     def probabilities(self, table: Table, first: int) -> Floats:
-        def penalties(span: slice) -> NDArray[Any]:
-            return table.wrong(span) * self._erred[span, None]
-
-        costs = penalties if self._rule.lazy else table.costs
-        return shares.probabilities(weights.weigh, table, costs, first)
+        charged = replace(table, updated=self._erred) if self._rule.lazy else table
+        return shares.probabilities(weights.weigh, charged, first)
 
 
 class Weighed:
@@ -51,9 +48,7 @@ class Weighed:
 
     def probabilities(self, table: Table, first: int) -> Floats:
         weigh = weigher(table.settings, len(table) + 1, shares.PROBABILITY_DRIFT)
-        if weigh is None:
-            return Replayed(table).probabilities(table, first)
-        return shares.probabilities(weigh, table, table.costs, first)
+        return shares.probabilities(weigh or self._weigh, table, first)
 
     def expected_squares(self, table: Table) -> Interval:
         return shares.expected_total(self._weigh, table, squared=True)
@@ -73,15 +68,15 @@ class Blended:
         return predictions
 
     def probabilities(self, table: Table, first: int) -> Floats:
-        return shares.probabilities(weights.weigh, table, table.costs, first)
+        return shares.probabilities(weights.weigh, table, first)
 
 
 def played(table: Table) -> Voted | Weighed | Blended | Replayed:
     """Only the very algorithm that a path's error bound was derived for takes that path."""
     rule = table.settings
-    if type(rule) is MajorityRule or type(rule) is HalvingRule:
+    if is_majority(rule):
         return Voted(table, rule)
-    if type(rule) is BlendRule and table.losses and table.losses.suit_floats:
+    if is_blend(rule) and table.losses:
         return Blended(table, table.losses)
     weigh = weigher(rule, len(table), shares.COST_DRIFT)
     return Weighed(table, weigh) if weigh else Replayed(table)
@@ -90,10 +85,24 @@ def played(table: Table) -> Voted | Weighed | Blended | Replayed:
 def weigher(rule: Algorithm, days: int, most_drift: float) -> Weigh | None:
     """What gives the weights of an algorithm that draws an expert, within that drift."""
     if type(rule) is AnytimeRule:
-        return anytime.weigh if anytime.drift(rule, days, 1) <= most_drift else None
-    if type(rule) is ShareRule and rule.alpha:
-        return sharing.weigh if sharing.narrowest(rule, days, most_drift) else None
-    return weights.weigh if is_product(rule) else None
+        weigh, drift = anytime.weigh, anytime.drift(rule, days, 1)
+    elif type(rule) is ShareRule and shares_enough(rule):
+        weigh, drift = sharing.weigh, days * sharing.Sharing(rule).daily_drift
+    else:
+        return weights.weigh if is_product(rule) else None
+    return weigh if drift <= most_drift else weights.weigh_precisely
+
+
+def is_majority(rule: Algorithm) -> TypeGuard[VotingRule]:
+    return type(rule) is MajorityRule or type(rule) is HalvingRule
+
+
+def is_blend(rule: Algorithm) -> bool:
+    return type(rule) is BlendRule and Losses(rule).suit_floats
+
+
+def shares_enough(rule: ShareRule) -> bool:
+    return bool(rule.alpha / rule.n >= sharing.LEAST_SHARE)
 
 
 def is_product(rule: Algorithm) -> bool:

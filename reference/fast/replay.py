@@ -10,11 +10,12 @@ from reference.algorithm import EXPECTED_COST, Algorithm
 from reference.arithmetic.intervals import Interval
 from reference.arithmetic.numbers import nearest_double
 from reference.arithmetic.rigorous import WORKING_BITS, at_bits, enclosed
+from reference.arithmetic.vectors import Vector
 from reference.errors import TooWideError
 from reference.fast.scaled import Floats
 from reference.fast.table import Table
 
-_BITS = (WORKING_BITS, 512, 2048, 8192)
+BITS = (WORKING_BITS, 512, 2048, 8192)
 _WIDTH = 2.0**-50  # of the potential's enclosure, as a part of it
 _DOUBLES = gmpy2.context(precision=53)
 
@@ -28,7 +29,7 @@ class Replayed:
         self._rows = np.empty((len(table) + 1, settings.columns))
         self.predictions: list[Any] = []
         # A tie between two sides shows only in exact weights.
-        for bits in (None,) if settings.votes and play.is_rational(settings) else _BITS:
+        for bits in (None,) if settings.votes and play.is_rational(settings) else BITS:
             if (reached := self._play(table, bits)) > len(table):
                 return
         raise TooWideError(reached)
@@ -39,11 +40,10 @@ class Replayed:
         days = (table.day(span.start) for span in table.spans(1))
         self.predictions.clear()
         for index, state in enumerate(play.states(settings, days, bits)):
-            weights = state.weights.enclose(math.bits)
-            potential = weights.total()
-            if not _is_narrow(potential) or (settings.votes and type(state.score) is not int):
+            shares = shares_of(state.weights, math.bits)
+            if shares is None or (settings.votes and type(state.score) is not int):
                 return index
-            self._rows[index] = [_DOUBLES.div(w.upper, potential.upper) for w in weights.entries]
+            self._rows[index] = shares
             self.total = state.score
             if settings.scored != EXPECTED_COST and index < len(table):
                 said = settings.predict(state, table.day(index).values, math)
@@ -56,6 +56,15 @@ class Replayed:
 
     def probabilities(self, table: Table, first: int) -> Floats:
         return self._rows[first:].copy()
+
+
+def shares_of(weights: Vector, bits: int) -> list[float] | None:
+    """None if the weights are not enclosed closely enough."""
+    entries = weights.enclose(bits)
+    potential = entries.total()
+    if not _is_narrow(potential):
+        return None
+    return [nearest_double(_DOUBLES.div(each.upper, potential.upper)) for each in entries.entries]
 
 
 def _is_narrow(potential: Interval) -> bool:

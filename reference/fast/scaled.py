@@ -5,7 +5,11 @@ from fractions import Fraction
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+from gmpy2 import mpq
 from numpy.typing import NDArray
+
+from reference.arithmetic.intervals import Interval
+from reference.arithmetic.reals import FIRST_BITS
 
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.int64]
@@ -77,3 +81,10 @@ def across(operation: np.ufunc, rows: NDArray[Any]) -> NDArray[Any]:
     laid_out = np.asfortranarray(rows) if rows.shape[-1] < SHORT_ROW else rows
     reduced: NDArray[Any] = operation.reduce(laid_out, axis=-1, keepdims=True)
     return reduced
+
+
+def around(middle: Any, radius: Any, bits: int = FIRST_BITS) -> Interval:
+    """Encloses what lies within `radius` of `middle`."""
+    ends = (mpq(middle) - mpq(radius), mpq(middle) + mpq(radius))
+    lower, upper = (Interval.around(end, bits) for end in ends)
+    return lower.hull(upper)

@@ -12,8 +12,7 @@ from reference.arithmetic.intervals import Interval
 from reference.arithmetic.numbers import fraction
 from reference.arithmetic.reals import FIRST_BITS, Real
 from reference.fast import entries
-from reference.fast.scaled import MARGIN, UNIT
-from reference.fast.shares import around
+from reference.fast.scaled import MARGIN, UNIT, around
 from reference.fast.table import Table
 
 _BLOCK_DAYS = 256  # then the least total is taken off all, so that rounding stays small

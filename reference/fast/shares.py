@@ -8,11 +8,9 @@ from gmpy2 import mpq
 from numpy.typing import NDArray
 
 from reference.arithmetic.intervals import Interval
-from reference.arithmetic.reals import FIRST_BITS
 from reference.fast import entries
-from reference.fast.factors import Costs
 from reference.fast.forecasts import Losses
-from reference.fast.scaled import MARGIN, UNIT, Floats
+from reference.fast.scaled import MARGIN, UNIT, Floats, around
 from reference.fast.table import Table
 from reference.fast.weights import Weigh, Weights
 
@@ -24,19 +22,11 @@ _SUMMED_AT_ONCE = 4096
 _BUFFERED = 512  # entries: NumPy copies any shorter row to a buffer before it works on it
 
 
-def probabilities(weigh: Weigh, table: Table, costs: Costs, first: int) -> Floats:
+def probabilities(weigh: Weigh, table: Table, first: int) -> Floats:
     """As each day begins and after the last, from the row `first` on."""
     columns = table.settings.columns
     rows = np.empty((len(table) + 1 - first, columns))
-
-    def with_a_free_day(span: slice) -> NDArray[Any]:
-        """The weights after the last day are those that one more would begin with."""
-        block = costs(span)
-        if span.stop <= len(table):
-            return block
-        return np.concatenate([block, np.zeros((1, columns), block.dtype)])
-
-    for weights in weigh(table, with_a_free_day, len(table) + 1, PROBABILITY_DRIFT):
+    for weights in weigh(table, len(table) + 1, PROBABILITY_DRIFT):
         start, stop = weights.span.start - first, weights.span.stop - first
         if start >= 0:
             rows[start:stop].reshape(weights.costs.shape)[:] = weights.multiplied_out()
@@ -47,14 +37,14 @@ def probabilities(weigh: Weigh, table: Table, costs: Costs, first: int) -> Float
 
 
 def normalise(rows: Floats) -> Floats:
-    parts = np.add.reduceat(rows, range(0, rows.shape[-1], _SUMMED_AT_ONCE), axis=-1)
-    rows /= parts.sum(axis=-1, keepdims=True)
+    parts = np.add.reduceat(rows, np.arange(0, rows.shape[-1], _SUMMED_AT_ONCE), axis=-1)
+    rows /= parts if parts.shape[-1] == 1 else parts.sum(axis=-1, keepdims=True)
     return rows
 
 
 def expected_total(weigh: Weigh, table: Table, *, squared: bool = False) -> Interval:
     """Encloses Σₜ Σᵢ pᵢ·costᵢ, or the same with the costs squared."""
-    blocks = weigh(table, table.costs, len(table), COST_DRIFT)
+    blocks = weigh(table, len(table), COST_DRIFT)
     return _enclosure(_pay(weights, squared) for weights in blocks)
 
 
@@ -73,7 +63,7 @@ def total_loss(
         slips.append(losses.blend_error(weights.drift, columns))
         return _total(lost), lost.size * (2 * slips[-1] + losses.error + UNIT * (length + segments))
 
-    total = _enclosure(map(lose, weigh(table, table.costs, len(table), COST_DRIFT)))
+    total = _enclosure(map(lose, weigh(table, len(table), COST_DRIFT)))
     return total, MARGIN * max(slips) * float(losses.width)
 
 
@@ -84,12 +74,6 @@ def _enclosure(parts: Iterable[tuple[Any, float]]) -> Interval:
         for part, error in parts:
             total, radius = total + part, radius + mpq(MARGIN * error)
     return around(total, radius)
-
-
-def around(middle: Any, radius: Any) -> Interval:
-    ends = (mpq(middle) - mpq(radius), mpq(middle) + mpq(radius))
-    lower, upper = (Interval.around(end, FIRST_BITS) for end in ends)
-    return lower.hull(upper)
 
 
 def _pay(weights: Weights, squared: bool) -> tuple[Any, float]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -10,43 +11,37 @@ from numpy.typing import NDArray
 from reference.algorithms.share import ShareRule, shared
 from reference.arithmetic.vectors import ExactVector
 from reference.fast import entries
-from reference.fast.factors import EXP2_ERROR, Costs, factors_of
-from reference.fast.scaled import UNIT
+from reference.fast.factors import factors_of
+from reference.fast.scaled import UNIT, Floats
 from reference.fast.table import Table
 from reference.fast.weights import Weights
 
-_LEAST_SHARE = 2.0**-300
+LEAST_SHARE = 2.0**-300  # of α/n, so that no weight that matters underflows
+
 _BLOCK_CELLS = 2**15
 _SUMMED_AT_ONCE = 100  # more experts than this are added up in groups, for a smaller error
 
 
 class Sharing:
-    """Moves weights that sum to 1 on by a day, in doubles or in long doubles."""
+    """Moves weights that sum to 1 on by a day."""
 
-    def __init__(self, rule: ShareRule, kind: Any = np.float64) -> None:
-        columns, factors = rule.columns, factors_of(rule)
-        # What a weight of 1 keeps and what a weight of 0 gets, when the total is 1.
-        (kept, _), (least, _) = (
-            shared(ExactVector(pair), rule.alpha, rule.n).fractions() for pair in ([1, 0], [0, 1])
-        )
-        self._kept, self._least = _nearest(kept - least, kind)[()], _nearest(least, kind)
-        self._doublings = _nearest(factors.doublings, kind)  # type: ignore[union-attr]
-        self._is_steep = not factors.plain_days
+    def __init__(self, rule: ShareRule) -> None:
+        self._factors, columns = factors_of(rule), rule.columns
+        # What a weight of 1 and a weight of 0 become, when the total is 1.
+        heavy, light = shared(ExactVector([1, 0]), rule.alpha, rule.n).fractions()
+        self._kept, self._least = float(heavy - light), np.array(float(light))
         group = 1 if columns <= _SUMMED_AT_ONCE else math.isqrt(columns)
         self._edges = np.arange(0, columns, group) if group > 1 else None
-        self._ones, self._scale = np.ones(-(-columns // group), kind), np.zeros((), kind)
-        self.start = np.ones(columns, kind)
-        self.suits = least >= _LEAST_SHARE
-        roundings = EXP2_ERROR / UNIT + 6 * float(rule.eta) + group + len(self._ones) + 6
-        self.daily_drift = roundings * float(np.finfo(kind).epsneg) + UNIT * float(rule.eta)
+        self._ones, self._scale = np.ones(-(-columns // group)), np.zeros(())
+        roundings = 4 * float(rule.eta) + group + len(self._ones) + 6
+        self.daily_drift = self._factors.error + UNIT * roundings
 
-    def factors(self, costs: NDArray[Any]) -> NDArray[Any]:
-        if self._is_steep:
-            costs = costs.astype(self._ones.dtype) - costs.min(axis=-1, keepdims=True)
-        powers = np.multiply(costs, self._doublings)
-        return np.asarray(np.exp2(powers, powers))
+    def fill(self, factors: Floats, costs: NDArray[Any]) -> None:
+        if not self._factors.plain_days:  # so that the largest factor is 1
+            costs = costs - costs.min(axis=-1, keepdims=True).astype(np.float64)
+        self._factors.fill(factors, costs)
 
-    def step(self, weights: NDArray[Any], factors: NDArray[Any], after: NDArray[Any]) -> None:
+    def step(self, weights: Floats, factors: Floats, after: Floats) -> None:
         np.multiply(weights, factors, after)
         parts = after if self._edges is None else np.add.reduceat(after, self._edges)
         self._scale[()] = self._kept / parts.dot(self._ones)
@@ -54,30 +49,17 @@ class Sharing:
         np.add(after, self._least, after)
 
 
-def _nearest(value: Any, kind: Any) -> NDArray[Any]:
-    double = float(value)
-    return np.array(kind(double) + kind(float(value - type(value)(double))))
-
-
-def narrowest(rule: ShareRule, days: int, most_drift: float) -> Sharing | None:
-    """The quickest that keeps so many days within that drift, if any does."""
-    for kind in (np.float64, np.longdouble):
-        sharing = Sharing(rule, kind)
-        if sharing.suits and UNIT + days * sharing.daily_drift <= most_drift:
-            return sharing
-    return None
-
-
-def weigh(table: Table, costs_on: Costs, days: int, most_drift: float) -> Iterator[Weights]:
-    sharing = narrowest(table.settings, days, most_drift)  # type: ignore[arg-type]
-    assert sharing is not None
-    height = max(1, min(days, table.block_days, _BLOCK_CELLS // len(sharing.start)))
-    room = np.tile(sharing.start, (height + 1, 1))
+def weigh(table: Table, days: int, most_drift: float) -> Iterator[Weights]:
+    sharing, columns = Sharing(table.settings), table.settings.columns  # type: ignore[arg-type]
+    height = max(1, min(days, table.block_days, _BLOCK_CELLS // columns))
+    room = np.ones((height + 1, columns))
     rows, step = list(room), sharing.step
     for span in table.spans(height, range(days)):
-        costs = entries.doubles(costs_on(span))
+        costs = entries.doubles(table.costs(span))
         room[0] = room[-1]
-        for before, factors, after in zip(rows, sharing.factors(costs), rows[1:], strict=False):
-            step(before, factors, after)
-        weights = room[: len(costs) + 1, None].astype(np.float64, copy=False)
-        yield Weights(span, weights, costs[None], UNIT + span.stop * sharing.daily_drift)
+        sharing.fill(room[1 : len(costs) + 1], costs)
+        for before, after in pairwise(rows[: len(costs) + 1]):
+            step(before, after, after)
+        yield Weights(
+            span, room[: len(costs) + 1, None], costs[None], span.stop * sharing.daily_drift
+        )

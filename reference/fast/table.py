@@ -4,7 +4,7 @@ from bisect import bisect
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from reference import feedback
 from reference.algorithm import Algorithm
 from reference.errors import located
-from reference.fast import entries
+from reference.fast import entries, pairs
 from reference.fast.forecasts import Losses
+from reference.fast.pairs import Pair
 from reference.feedback import Day
 
 # Large blocks pay for NumPy's calls, and small ones spare the cache and fresh memory.
@@ -23,12 +24,24 @@ _BLOCKS = 8
 _BITS_OF_ONE = np.float64(1).view(np.uint64)
 
 
+class Source(Protocol):
+    """Days that can be read again: a table, or what a learner has played."""
+
+    @property
+    def settings(self) -> Algorithm: ...
+
+    def costs(self, span: slice) -> NDArray[Any]: ...
+
+    def pairs(self, span: slice) -> Pair: ...
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     settings: Algorithm
     values: NDArray[Any]
     outcomes: Any
     on_reaching: Callable[[slice], object] | None = None  # is told of each span before its use
+    updated: NDArray[np.bool_] | None = None  # under lazy updates, the days whose costs count
 
     def __len__(self) -> int:
         return len(self.values)
@@ -69,9 +82,25 @@ class Table:
         return advice ^ outcomes[:, None]
 
     def costs(self, span: slice) -> NDArray[Any]:
-        """As exact as the table has them, but for losses, which are within their `error`."""
+        """As exact as the table has them, but for losses, which are within their `error`.
+
+        One more day costs nothing, so that it begins with the weights after the last.
+        """
+        block = self._costs(span)
+        if span.stop <= len(self):
+            return block
+        return np.concatenate([block, np.zeros((1, block.shape[1]), block.dtype)])
+
+    def pairs(self, span: slice) -> Pair:
+        """The costs, or the forecasts' errors, in twice the precision."""
+        if self.losses:
+            return self.losses.precise_errors(self.values[span], self.outcomes[span, None])
+        return pairs.of_entries(self.costs(span))
+
+    def _costs(self, span: slice) -> NDArray[Any]:
         if self.settings.takes_advice:
-            return self.wrong(span)
+            wrong = self.wrong(span)
+            return wrong if self.updated is None else wrong * self.updated[span, None]
         values = self.values[span]
         if self.losses:
             outcomes, within = self.outcomes[span], self.losses.are_within

@@ -13,13 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reference.algorithm import Algorithm
-from reference.algorithms.doubling import DoublingRule
-from reference.arithmetic import reals
 from reference.arithmetic.vectors import ExactVector
 from reference.errors import located
 from reference.fast import entries
 from reference.fast.anchors import Anchor
-from reference.fast.factors import Costs, Factors, factors_of
+from reference.fast.factors import Factors, period_of
+from reference.fast.precise import Precise
 from reference.fast.scaled import MAX_ROWS, SHORT_ROW, UNIT, Floats, Scaled, running
 from reference.fast.table import Table
 
@@ -46,36 +45,41 @@ class Weights(NamedTuple):
 
 
 # The weights as each of so many days begins, within that drift.
-Weigh = Callable[[Table, Costs, int, float], Iterator[Weights]]
+Weigh = Callable[[Table, int, float], Iterator[Weights]]
 
 
-def weigh(table: Table, costs: Costs, days: int, most_drift: float) -> Iterator[Weights]:
-    for period, factors in periods(table.settings, days):
-        yield from _weigh_period(table, costs, period, factors, most_drift)
+def weigh(table: Table, days: int, most_drift: float) -> Iterator[Weights]:
+    day = 0
+    while day < days:
+        period, factors = period_of(table.settings, day)
+        yield from _weigh_period(table, period[: days - day], factors, most_drift)
+        day = period.stop
 
 
-def periods(settings: Algorithm, days: int) -> Iterator[tuple[range, Factors]]:
-    """The stretches of days that begin with fresh weights."""
-    if not isinstance(settings, DoublingRule):
-        yield range(days), factors_of(settings)
-        return
-    for length in (1 << power for power in range(days.bit_length())):
-        period = range(length - 1, min(2 * length - 1, days))
-        yield period, factors_of(settings.period(length, reals).but(counts=settings.counts))
+def weigh_precisely(table: Table, days: int, most_drift: float) -> Iterator[Weights]:
+    """For any rule, where doubles would drift too far."""
+    precise = Precise(table)
+    while (first := precise.progress.days) < days:
+        weights = precise.play(days).high
+        span = slice(first, precise.progress.days)
+        if table.on_reaching:
+            table.on_reaching(span)
+        growth, costs = np.vstack([weights, weights[-1:]]), entries.doubles(table.costs(span))
+        yield Weights(span, growth[:, None], costs[None], precise.progress.drift + 2 * UNIT)
 
 
 def _weigh_period(
-    table: Table, costs_on: Costs, period: range, factors: Factors, most_drift: float
+    table: Table, period: range, factors: Factors, most_drift: float
 ) -> Iterator[Weights]:
     settings, daily = table.settings, factors.error + UNIT
-    anchor = Anchor(factors, settings.starting_weights, period.start)
+    anchor = Anchor(table, factors, period.start)
     weights, drift = starting_weights(settings), UNIT
     most_days = min(table.block_days, int(most_drift / daily / 4))
     for span, growth in segmented(table, period, most_days, factors.plain_days):
-        block, (length, segments) = costs_on(span), growth[1:].shape[:2]
+        block, (length, segments) = table.costs(span), growth[1:].shape[:2]
         added = len(block) * daily + segments * UNIT
         if drift + added > most_drift:
-            weights, drift = anchor.weights_on(span.start, table, costs_on, most_drift * 3 / 4)
+            weights, drift = anchor.weights_on(span.start, most_drift * 3 / 4)
         costs = entries.doubles(block).reshape(segments, length, -1)
         growth[0] = 1
         if factors.plain_days:

@@ -1,40 +1,155 @@
-"""Exact `update()`, day by day, against the same algorithm on plain lists of fractions."""
+"""Day-by-day play against float64 loops that do the same. Arguments pick algorithms by name.
 
-from fractions import Fraction
+The loops check no input, keep no total and bound no error. They rescale every 64 days.
+"""
+
+import math
+import sys
 from functools import partial
+from itertools import cycle, islice
+from random import Random
 
-from reference import MultiplicativeWeights
+import numpy as np
+
+import reference
 from tests.benchmarks import inputs
-from tests.benchmarks.timing import at_least, best_times, heading, milliseconds, row
+from tests.benchmarks.timing import at_most, best_times, heading, row
 
-N, DAYS, ETA = 100, 400, Fraction(1, 10)
-
-
-def plain(rows):
-    weights, paid = [Fraction(1)] * N, Fraction(0)
-    for costs in rows:
-        pairs = list(zip(weights, costs, strict=True))
-        paid += sum(weight * cost for weight, cost in pairs) / sum(weights)
-        weights = [weight * (1 - ETA * cost) for weight, cost in pairs]
-    return paid
+ETA, ALPHA, BETA = 0.1, 0.01, 0.5
+DISTINCT_DAYS = 5000
 
 
-def learned(rows):
-    learner = MultiplicativeWeights(N, ETA)
-    for costs in rows:
+def drawn(weights, rng):
+    ends = weights.cumsum()
+    return ends.searchsorted(rng.random() * ends[-1])
+
+
+def mwu_loop(n, days):
+    weights, rng = np.ones(n), Random(1)
+    for day, (costs,) in enumerate(days):
+        drawn(weights, rng)
+        weights *= 1 - ETA * costs
+        if day % 64 == 0:
+            weights /= weights.max()
+
+
+def hedge_loop(n, days):
+    weights, rng = np.ones(n), Random(1)
+    for day, (costs,) in enumerate(days):
+        drawn(weights, rng)
+        weights *= np.exp(-ETA * costs)
+        if day % 64 == 0:
+            weights /= weights.max()
+
+
+def anytime_loop(n, days):
+    totals, rng = np.zeros(n), Random(1)
+    for day, (costs,) in enumerate(days):
+        drawn(np.exp(-ETA / math.sqrt(day + 1) * totals), rng)
+        totals += costs
+        if day % 64 == 0:
+            totals -= totals.min()
+
+
+def share_loop(n, days):
+    weights, rng = np.ones(n), Random(1)
+    for (costs,) in days:
+        drawn(weights, rng)
+        weights *= np.exp(-ETA * costs)
+        weights *= (1 - ALPHA) / weights.sum()
+        weights += ALPHA / n
+
+
+def rwm_loop(n, days):
+    weights, rng = np.ones(n), Random(1)
+    for day, (advice, outcome) in enumerate(days):
+        advice[drawn(weights, rng)]
+        weights *= np.where(advice == outcome, 1, 1 - ETA)
+        if day % 64 == 0:
+            weights /= weights.max()
+
+
+def wm_loop(n, days, beta=BETA, lazy=False):
+    weights = np.ones(n)
+    for day, (advice, outcome) in enumerate(days):
+        said = 2 * weights.dot(advice) >= weights.sum()
+        if not lazy or said != outcome:
+            weights *= np.where(advice == outcome, 1, beta)
+        if day % 64 == 0:
+            weights /= weights.max()
+
+
+def ewa_loop(n, days):
+    weights = np.ones(n)
+    for day, (forecasts, outcome) in enumerate(days):
+        weights.dot(forecasts) / weights.sum()
+        weights *= np.exp(-ETA * (forecasts - outcome) ** 2)
+        if day % 64 == 0:
+            weights /= weights.max()
+
+
+def choosing(make, n, days):
+    learner, rng = make(n), Random(1)
+    for (costs,) in days:
+        learner.choose(rng)
         learner.update(costs)
-    return learner.expected_cost.lower, learner.expected_cost.upper
+    return learner.expected_cost.estimate
+
+
+def following(make, n, days):
+    learner, rng = make(n), Random(1)
+    for advice, outcome in days:
+        learner.predict(advice, rng)
+        learner.update(advice, outcome)
+
+
+def predicting(make, n, days):
+    learner = make(n)
+    for values, outcome in days:
+        learner.predict(values)
+        learner.update(values, outcome)
+
+
+def entry(play, learner, loop, table=inputs.costs, **options):
+    return partial(play, partial(learner, **options)), loop, table
+
+
+ENTRIES = {
+    "mwu": entry(choosing, reference.MultiplicativeWeights, mwu_loop, eta=ETA),
+    "doubling": entry(choosing, reference.Doubling, mwu_loop),
+    "hedge": entry(choosing, reference.Hedge, hedge_loop, eta=ETA),
+    "anytime": entry(choosing, reference.AnytimeHedge, anytime_loop, eta=ETA),
+    "share": entry(choosing, reference.FixedShare, share_loop, eta=ETA, alpha=ALPHA),
+    "ewa": entry(predicting, reference.Forecaster, ewa_loop, inputs.forecasts, eta=ETA),
+    "rwm": entry(following, reference.RandomizedMajority, rwm_loop, inputs.advice, eta=ETA),
+    "wm": entry(predicting, reference.WeightedMajority, wm_loop, inputs.advice),
+    "wm, int64": entry(predicting, reference.WeightedMajority, wm_loop, inputs.wide_advice),
+    "lazy wm": entry(
+        predicting,
+        reference.WeightedMajority,
+        partial(wm_loop, lazy=True),
+        inputs.advice,
+        lazy=True,
+    ),
+    "halving": entry(predicting, reference.Halving, partial(wm_loop, beta=0.0), inputs.one_perfect),
+}
+SHAPES = [(10, 1_000), (10, 1_000_000), (100, 100_000), (1_000, 1_000), (1_000, 100_000)]
+
+
+def compare(name, n, count):
+    ours, theirs, table = ENTRIES[name]
+    values, *outcomes = table(n, min(count, DISTINCT_DAYS))
+    days = list(
+        islice(cycle(zip(values, *(each.tolist() for each in outcomes), strict=True)), count)
+    )
+    jobs = [partial(play, n, days) for play in (ours, theirs)]
+    seconds, baseline = best_times(jobs, 9 if count < 10_000 else 1)
+    return f"{at_most(seconds / baseline, 1.5)} ({seconds / count * 1e6:.1f} µs)"
 
 
 if __name__ == "__main__":
-    (array,) = inputs.hundredths(N, DAYS)
-    strings = [[str(cost) for cost in costs] for costs in array.tolist()]
-    fractions = [[Fraction(cost) for cost in costs] for costs in strings]
-    forms = {"fractions": fractions, "strings": strings, "floats": array.tolist(), "array": array}
-    lower, upper = learned(fractions)
-    assert lower <= plain(fractions) <= upper
-    jobs = [partial(learned, rows) for rows in forms.values()]
-    theirs, *ours = best_times([partial(plain, fractions), *jobs], 3)
-    heading(f"Updates, {N} × {DAYS}, in ms", "Costs as", "Fraction lists", "Reference", "Speed-up")
-    for form, seconds in zip(forms, ours, strict=True):
-        row(form, milliseconds(theirs), milliseconds(seconds), at_least(theirs / seconds, 50))
+    heading(
+        "Time over the loop's, and for a day", "Learner", *(f"{n:,} × {T:,}" for n, T in SHAPES)
+    )
+    for name in sys.argv[1:] or ENTRIES:
+        row(name, *(compare(name, *shape) for shape in SHAPES))

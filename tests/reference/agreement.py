@@ -6,6 +6,7 @@ import pytest
 from reference import InputError, play
 from reference.arithmetic.rigorous import at_bits, enclosed
 from reference.errors import located
+from reference.fast import precise
 from reference.runs import PROBABILITY_ERROR, Run
 
 BITS = 256
@@ -25,6 +26,10 @@ def replayed(settings, values, outcomes=None):
     return states[-1], settings.feedback.in_units(settings, said), probabilities
 
 
+def overlap(first, second):
+    return first.lower <= second.upper and second.lower <= first.upper
+
+
 def assert_agrees(settings, values, outcomes=None):
     try:
         last, predictions, probabilities = replayed(settings, values, outcomes)
@@ -39,8 +44,9 @@ def assert_agrees(settings, values, outcomes=None):
         assert run.mistakes == last.score
     else:
         fast, slow = run.score.enclose(64), last.score
-        assert fast.lower <= slow.upper and slow.lower <= fast.upper
+        assert overlap(fast, slow)
         assert fast.upper - fast.lower <= 1e-8 * run.days
+        assert overlap(run.score.enclose(precise.BITS), slow)
     if settings.scored == "total_loss":
         for fast, slow in zip(run.predictions, predictions, strict=True):
             assert abs(fast - enclosed(slow, BITS).upper) <= run.prediction_error
@@ -52,3 +58,4 @@ def use_small_blocks(patch, cells):
     """So that a short run crosses many blocks."""
     patch.setattr("reference.fast.table.FEWEST_CELLS", cells)
     patch.setattr("reference.fast.table.MOST_CELLS", cells)
+    patch.setattr("reference.fast.precise._BLOCK_CELLS", cells)

@@ -21,9 +21,10 @@ from reference import (
     RandomizedMajority,
     WeightedMajority,
     bounds,
-    reals,
     tuned_rate,
 )
+from reference.algorithms import linear
+from reference.arithmetic import reals
 from reference.certify import check
 
 
@@ -211,13 +212,13 @@ def test_a_bound_met_with_equality_holds_and_one_mistake_more_does_not():
     advice = [[1, 1, 0, 0], [0, 0, 1, 0]]
     (verdict,) = Halving(4).run(advice, [0, 0]).bounds()
     assert (verdict.holds, verdict.slack) == (True, 0)
-    assert check(bounds.BOUNDS[verdict.theorem], verdict.facts._replace(score=3)).holds is False
+    assert check(bounds.BOUNDS[verdict.theorem], verdict.facts.but(score=3)).holds is False
 
 
 @given(st.integers(2, 10**6), st.integers(1, 10**12))
 def test_the_tuned_rate_is_in_the_range_that_the_theorems_cover(n, days):
-    capped = bounds.capped_rate(n, days, reals)
-    assert bounds.SLOWEST_SHARE * capped <= tuned_rate(n, days) <= capped
+    capped = linear.capped_rate(n, days, reals)
+    assert linear.SLOWEST_SHARE * capped <= tuned_rate(n, days) <= capped
 
 
 rates = st.integers(1, 32).map(lambda top: F(top, 64))
