@@ -22,6 +22,7 @@ from reference.fast.scaled import Floats
 from reference.fast.table import Table
 from reference.fast.weights import Weigh
 from reference.feedback import ADVICE, COSTS, UP
+from reference.parameters import MAX_RATE
 
 
 class Voted:
@@ -84,9 +85,9 @@ def played(table: Table) -> Voted | Weighed | Blended | Replayed:
 
 def weigher(rule: Algorithm, days: int, most_drift: float) -> Weigh | None:
     """What gives the weights of an algorithm that draws an expert, within that drift."""
-    if type(rule) is AnytimeRule:
+    if is_anytime(rule):
         weigh, drift = anytime.weigh, anytime.drift(rule, days, 1)
-    elif type(rule) is ShareRule and shares_enough(rule):
+    elif is_share(rule):
         weigh, drift = sharing.weigh, days * sharing.Sharing(rule).daily_drift
     else:
         return weights.weigh if is_product(rule) else None
@@ -98,18 +99,29 @@ def is_majority(rule: Algorithm) -> TypeGuard[VotingRule]:
 
 
 def is_blend(rule: Algorithm) -> bool:
-    return type(rule) is BlendRule and Losses(rule).suit_floats
+    return type(rule) is BlendRule and Losses(rule).suit_floats and _has_factors(rule)
 
 
-def shares_enough(rule: ShareRule) -> bool:
-    return bool(rule.alpha / rule.n >= sharing.LEAST_SHARE)
+def is_anytime(rule: Algorithm) -> TypeGuard[AnytimeRule]:
+    return type(rule) is AnytimeRule and 0 <= rule.eta <= MAX_RATE
+
+
+def is_share(rule: Algorithm) -> TypeGuard[ShareRule]:
+    if type(rule) is not ShareRule:
+        return False
+    return sharing.LEAST_SHARE * rule.n <= rule.alpha <= 1 and _has_factors(rule)
 
 
 def is_product(rule: Algorithm) -> bool:
     """Whether it draws an expert, and only multiplies by linear or exponential factors."""
-    if type(rule) is DoublingRule or (type(rule) is ShareRule and not rule.alpha):
-        return True
+    if type(rule) is ShareRule:
+        return not rule.alpha and _has_factors(rule)
+    draws = rule.is_product and rule.feedback in (ADVICE, COSTS)
+    return type(rule) is DoublingRule or (draws and _has_factors(rule))
+
+
+def _has_factors(rule: Algorithm) -> bool:
     try:
-        return rule.is_product and rule.feedback in (ADVICE, COSTS) and bool(factors_of(rule))
+        return bool(factors_of(rule))
     except OtherFactorsError:
         return False

@@ -215,3 +215,13 @@ def test_fractions_of_numpy_integers_do_not_overflow():
     states = [replayed(ALL[4], [costs])[0] for costs in (row, plain)]
     assert states[0].weights.fractions() == states[1].weights.fractions()
     assert Run(ALL[4], [row]).expert_squares == [cost * cost for cost in plain]
+
+
+@pytest.mark.parametrize(
+    ("name", "options"), [("hedge", {}), ("anytime", {}), ("share", {"alpha": 0.5}), ("ewa", {})]
+)
+def test_a_rate_that_no_error_bound_covers_is_replayed(name, options):
+    settings = Algorithm.of(name, 2, eta=1, **options).but(eta=Fraction(1100))
+    game = settings, [[0, 1], [1, 0]], [0, 0] if name == "ewa" else None
+    assert Run(*game).is_replayed
+    assert_agrees(*game)

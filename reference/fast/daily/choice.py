@@ -1,8 +1,6 @@
 """Which player an algorithm gets. Floats serve only those that their bound was derived for."""
 
 from reference.algorithm import Algorithm
-from reference.algorithms.anytime import AnytimeRule
-from reference.algorithms.share import ShareRule
 from reference.fast import paths
 from reference.fast.daily.blending import Blending
 from reference.fast.daily.drawing import Following, Paying
@@ -20,8 +18,8 @@ def player_for(rule: Algorithm) -> Player:
         return Blending(rule, multiplying(rule))
     if paths.is_product(rule):
         return (Following if rule.takes_advice else Paying)(rule, multiplying(rule))
-    if type(rule) is AnytimeRule:
+    if paths.is_anytime(rule):
         return Paying(rule, Falling(rule))
-    if type(rule) is ShareRule and paths.shares_enough(rule):
+    if paths.is_share(rule):
         return Paying(rule, Shared(rule))
     return Player(rule)
