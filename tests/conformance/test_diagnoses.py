@@ -68,7 +68,13 @@ def test_a_relative_of_hedge_is_named_with_its_command(learner, fields, cause, w
         (ClipsGains, "hedge", "weights", {"gains": True, "signed": True}, "gains that are clipped"),
         (AnyoneCarriesTheVote, "wm", "predictions", {}, "compared with 0, not with half"),
         (relatives.BlendsTheAdvice, "wm", "predictions", {}, "mwu verify ewa"),
-        (relatives.Exp3, "hedge", "choices", {"gains": True}, "this is Exp3"),
+        (
+            relatives.Exp3,
+            "hedge",
+            "choices",
+            {"gains": True, "only": ["equal-draws", "unequal-draws"]},
+            "this is Exp3",
+        ),
     ],
 )
 def test_other_variants_are_named(learner, algorithm, fields, options, words):
@@ -164,10 +170,10 @@ def trace_of(learner, eta, fields, *runs):
 @pytest.mark.parametrize(
     ("learner", "fields", "eta"),
     [
-        (relatives.FixedShare, "probabilities", 1),
+        (relatives.FixedShare, "probabilities", 8),
         (relatives.FixedShare, "expected_cost", 4),
         (relatives.Floored, "expected_costs", 4),
-        (relatives.Anytime, "probabilities", 0.5),
+        (relatives.Anytime, "probabilities", 2),
     ],
 )
 def test_no_underflow_is_reported_where_no_weight_is_small(learner, fields, eta):

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from proofs.conformance.diagnosis.relatives import USUAL_SHARES, log_shares, mixed, put_to
+from proofs.conformance.diagnosis.relatives import log_shares, mixed, put_to
 from proofs.conformance.diagnosis.scenes import Scene, normalised
 from proofs.conformance.diagnosis.variants import RULE_FILE, Family, Variant
 from proofs.conformance.suite.rates import Array
@@ -22,6 +22,7 @@ class _Amendment(NamedTuple):
     cause: str
     text: str  # in which {0} is its number
     shares: Callable[[Scene, Any], Array]
+    usual: tuple[float, ...] = ()  # votes and samples tell only a few of these ways apart
 
 
 def _plain(scene: Scene) -> Scene:
@@ -56,6 +57,7 @@ _SHARING = (
         "the shares are mixed with {0:.6g} of the uniform distribution, but that is never fed back "
         "into the weights, as it is in fixed share (mwu verify share --alpha {0!r})",
         lambda s, alpha: mixed(s.play(), alpha),
+        (0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001),
     ),
     _Amendment("share-first", "α = {0:.6g} is shared before the update, not after", _pooled_first),
     _Amendment(
@@ -79,7 +81,7 @@ def _floor(under: str, scale: Callable[[Array], Array]) -> _Amendment:
 
 
 _FLOORS = (
-    _floor("each share", log_shares),
+    _floor("each share", log_shares)._replace(usual=(0.01, 0.001)),
     _floor("each weight's ratio to the largest", lambda logs: logs - logs.max()),
     _floor("each weight", lambda logs: logs),
     _Amendment(
@@ -141,8 +143,9 @@ def amendments(first: Scene) -> Iterator[Variant | Family]:
         for way in _SHARING:
             yield replace(at(way, float(settings.alpha)), shares=partial(at_own_alpha, way))
     yield from map(at, _WITHOUT_A_NUMBER)
-    yield from (Family(partial(at, way), 1e-15, 1, USUAL_SHARES) for way in (*_SHARING, _DISCOUNT))
-    yield from (Family(partial(at, way), 1e-300, 1, (1e-2, 1e-3, 1e-6, 1e-10)) for way in _FLOORS)
+    for way in (*_SHARING, _DISCOUNT):
+        yield Family(partial(at, way), 1e-15, 1, way.usual)
+    yield from (Family(partial(at, way), 1e-300, 1, way.usual) for way in _FLOORS)
     depth = first.truth.depths()[: first.days + 1].max()  # which shrinking brings near the floor
     if 1 < depth < math.inf:
         near = (float(f"{depth:.0e}"), float(f"{depth:.1e}"), 2.0 ** round(math.log2(depth)))

@@ -20,7 +20,6 @@ from reference.arithmetic import floats
 from reference.feedback import COSTS, FORECASTS, LOSSES
 
 NOT_COVERED = "Feedback on the chosen expert alone (a bandit) is not yet covered"
-USUAL_SHARES = (0.01, 0.05, 0.1, 0.001, 0.02, 0.005, 0.002)
 
 
 def relatives(first: Scene) -> Iterator[Variant | Family]:
@@ -74,7 +73,7 @@ def _hedges(settings: Algorithm) -> Iterator[Variant | Family]:
     if isinstance(settings, ShareRule):
         yield Variant("share-swapped", "α and 1 − α are mixed up", swapped)
     else:
-        yield Family(fixed_share, 1e-15, 1, USUAL_SHARES)
+        yield Family(fixed_share, 1e-15, 1, (0.1, 0.05, 0.01, 0.001))
 
 
 class _ShiftedAnytime(AnytimeRule):
@@ -109,7 +108,7 @@ def _anytime(settings: Algorithm) -> Iterator[Variant | Family]:
     yield at("η/√(t + 1)", lambda s: s.rate, shift=1)
     if not is_anytime:
         yield at("η/√t", lambda s: s.rate)
-        yield from (Family(fixed, 1e-3, 1000, (1,)), Family(tuned, 1e-3, 1000, (1, 2, 4, 8)))
+        yield from (Family(fixed, 1e-3, 1000, (1,)), Family(tuned, 1e-3, 1000, (1, 8)))
 
 
 def _other_losses() -> Iterator[Variant]:
