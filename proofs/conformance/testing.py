@@ -6,9 +6,11 @@ from inspect import signature
 from typing import Any
 
 from proofs.conformance.adapters.implementations import Source
+from proofs.conformance.proving.outcome import PROOF
 from proofs.conformance.report import PASS, SKIPPED, Report
 from proofs.conformance.suite.checks import suite
 from proofs.conformance.suite.plan import Named, Plan
+from proofs.conformance.suite.probes import LOGIC
 from proofs.conformance.verifying import verify
 
 
@@ -25,6 +27,7 @@ def as_tests(implementation: Source, algorithm: Named, **options: Any) -> Callab
     own = signature(verify).parameters
     plan = Plan.of(algorithm, **{name: value for name, value in options.items() if name not in own})
     names = [f"{check.family.group}-{check.family.name}" for check in suite(plan)]
+    names += [f"{LOGIC}-{PROOF}"] * bool(options.get("prove"))
 
     @cache
     def report() -> Report:

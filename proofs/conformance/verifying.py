@@ -5,6 +5,7 @@ from typing import Any
 
 from proofs.conformance.adapters.implementations import Source, implementation_of
 from proofs.conformance.judging.examine import DEFAULT_TOLERANCE, Examiner
+from proofs.conformance.proving.subject import RuleUnderTest
 from proofs.conformance.report import Report
 from proofs.conformance.suite.checks import Check, suite
 from proofs.conformance.suite.plan import Named, Plan, kind_named
@@ -27,6 +28,7 @@ def verify(
     search: float = 0,
     only: str | Iterable[str] = (),
     case: Any = None,
+    prove: bool = False,
     progress: Callable[[Sequence[Check]], Iterable[Check]] = iter,
     **options: Any,
 ) -> Report:
@@ -34,6 +36,7 @@ def verify(
 
     `algorithm` is a name, a rule file's path or a subclass of `Algorithm`. The keywords are the
     flags of `mwu verify`. `options` are its parameters, and `n`, `days`, `signed` and `exact`.
+    With `prove`, the implementation is the path of a rule file, which is also proved right.
     """
     kind, examiner = kind_named(algorithm), Examiner.of(tolerance, skip)
     exact = bool(options.get("exact"))
@@ -46,7 +49,8 @@ def verify(
     flags += ["--timeout", f"{timeout:g}"] * (timeout != DEFAULT_TIMEOUT)
     flags += ["--tolerance", exact_text(examiner.tolerance)] * (tolerance != DEFAULT_TOLERANCE)
     plan = Plan.of(kind, **options) if case is None else None
-    subject = implementation_of(implementation, timeout)
+    rule = RuleUnderTest(implementation, Plan.of(kind, **options), timeout) if prove else None
+    subject = rule or implementation_of(implementation, timeout)
     try:
         if plan is None:
             probe = given_probe(case, kind, options, exact=exact)
@@ -54,7 +58,8 @@ def verify(
                 raise InputError(f"the case belongs to {probe.group}, which --skip waives")
             verification = Verification(subject, Plan.open_to(probe.case.settings), examiner, flags)
             verification.record("case", probe.group, [verification.examine(probe)])
-            return verification.report(is_part=True, shrinks=False)
+            report = verification.report(is_part=True, shrinks=False)
+            return rule.conclude(report) if rule else report
         verification = Verification(subject, plan, examiner, flags)
         for check in progress(suite(plan, names)):
             verification.run(check)
@@ -64,6 +69,9 @@ def verify(
             verification.record(
                 "search", LOGIC, hunt(plan, verification.examine, search), optional=True
             )
-        return verification.report(is_part=bool(names))
+        if rule and not names and LOGIC not in examiner.waived:
+            rule.follow_up(verification)
+        report = verification.report(is_part=bool(names))
+        return rule.conclude(report) if rule else report
     finally:
         subject.stop()

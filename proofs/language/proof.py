@@ -13,7 +13,7 @@ from proofs.kernel.solvers import Solvers, StepFailedError
 from proofs.kernel.terms import KernelError, Node, build, shape, substitute
 from proofs.language import citing, facts, shortening, supplying, walking
 from proofs.language.definitions import Defined
-from proofs.language.facts import Citation, Fact, Place, Step
+from proofs.language.facts import Citable, Citation, Fact, Place, Step
 from proofs.language.printing import notation
 from proofs.language.syntax import Term, natural, term
 
@@ -76,7 +76,7 @@ class Proof:
         with self._step("induct", goal, reason, by, variable.node) as step:
             step.for_all = _among(for_all, step.goal)
             hypothesis = Assumption(step.goal, step.for_all)
-            cited = [self._cited(fact) for fact in step.cited]
+            cited = [self.cited(fact) for fact in step.cited]
             step.theorem = self._induction(hypothesis, variable.node, cited, step.unfolded)
         return Fact(step)
 
@@ -87,7 +87,7 @@ class Proof:
         induction on the length, which counts as a sum of ones where it stands alone.
         """
         with self._step("add_up", goal, reason, by, index.node) as step:
-            cited = self._relieved([self._cited(fact) for fact in step.cited], step.unfolded)
+            cited = self._relieved([self.cited(fact) for fact in step.cited], step.unfolded)
             step.theorem = self._sum_of_terms(step.goal, index.node, cited, step.unfolded)
         return Fact(step)
 
@@ -108,17 +108,25 @@ class Proof:
             raise KernelError("what was derived is not the step's goal")
 
     def theorem(self, fact: Fact) -> Theorem:
-        return self._relieved([self._cited(fact)], ())[0]
+        return self._relieved([self.cited(fact)], ())[0]
 
     def derive(
         self, goal: Node, by: Sequence[Citation], indices: Set[Node] = frozenset()
     ) -> Theorem:
         """What is cited is also taken wherever it fits a part of the goal with the `indices`."""
         cited, unfolded = facts.split(tuple(by))
-        premises = self._relieved([self._cited(fact) for fact in cited], unfolded)
+        premises = self._relieved([self.cited(fact) for fact in cited], unfolded)
         return self._solve(goal, premises, unfolded, indices)
 
-    def _cited(self, fact: Fact) -> Theorem:
+    def adopt(self, theorem: Theorem, reason: str) -> Fact:
+        """A step that a program has derived with the kernel's own rules."""
+        with self._step("have", theorem.formula, reason, ()) as step:
+            step.theorem = theorem
+        return Fact(step)
+
+    def cited(self, fact: Fact | Citable) -> Theorem:
+        """As it stands, with any hypotheses about every index still open."""
+        fact = fact if isinstance(fact, Fact) else Fact(fact)
         if not isinstance(fact.source, Step):
             return citing.specialised(self.checker.theorem(fact.source), fact)
         if fact.source.theorem is None:

@@ -45,9 +45,11 @@ class Played:
     one in a step to unfold it. `facts` is what the algorithm's bounds take.
     """
 
-    def __init__(self, algorithm: Algorithm, values: Callable[..., Any], prior: Any) -> None:
+    def __init__(
+        self, algorithm: Algorithm, values: Callable[..., Any], prior: Any, name: str
+    ) -> None:
         self.algorithm, self.values = algorithm, values
-        self._name = Path(algorithm.name).stem
+        self._name = name
         start = algorithm.start(each_expert(prior), symbolic)
         stand_ins, state, following = self._one_day(start, _vectors_in(start))
         system = {}
@@ -128,13 +130,13 @@ def played(
     kind = kind_of(algorithm, options)
     if foreign := sorted(options.keys() - (kind.parameters.keys() - {"counts"})):
         raise InputError(f"on symbols, {kind.name} takes no {foreign[0]}")
-    options |= {name: term(options.get(name, real(name))) for name in kind.numbers()}
+    options |= {each: term(options.get(each, real(each))) for each in kind.numbers()}
     settings = kind(n=n, **options)
     if values is None:
         field = settings.feedback.field(settings)
         usual = {"advice": advice, "costs": cost}
         values = usual.get(field) or sequence(field.removesuffix("s"), 2)
-    return Played(settings, values, prior)
+    return Played(settings, values, prior, Path(kind.name).stem)
 
 
 def _fields(state: Any, path: str = "") -> Iterator[tuple[str, Any]]:

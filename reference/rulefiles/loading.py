@@ -159,6 +159,7 @@ class _Reader:
         self._functions: dict[str, Function] = {}
         self._defaults: dict[str, Fraction] = {}
         self._lines: dict[str, int] = {}
+        self._tracers: list[Tracer] = []
         for name, takes in TAKES.items():
             if not isinstance(function := names.get(name), Function):
                 raise InputError(f"there is no function {name}: write `def {name}({takes[0]}, …)`")
@@ -186,6 +187,7 @@ class _Reader:
         shapes |= {each: each in ("ones", "costs") for each in ("ones", "n", *others)}
         recorder = Recorder(shapes)
         tracer, inputs = Tracer(self._module, recorder), recorder.inputs
+        self._tracers.append(tracer)
         arguments: dict[str, Any] = {each: inputs[each] for each in others}
         if state and "state" in function.names:
             given = tuple(inputs[index] for index in range(len(parts)))
@@ -229,6 +231,12 @@ class _Reader:
     def _check_sharing(self, start: _Traced, probabilities: _Traced, update: _Traced) -> None:
         """With arrays, these would make the rule hang on which of them its caller copies."""
         functions = self._functions
+        line = max(tracer.number_changed_on for tracer in self._tracers)
+        if line and any(tracer.has_boxed_number for tracer in self._tracers):
+            raise InputError(
+                f"line {line}: a number from np.where or a copy is an array, so changing one in "
+                "place may change it under other names too: write x = x + …, not x += …"
+            )
         if probabilities.changed or "ones" in update.changed:
             node = functions["probabilities" if probabilities.changed else "update"].node
             refuse(node, f"{node.name} changes an argument in place: work on a .copy() of it")

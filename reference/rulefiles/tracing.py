@@ -18,6 +18,7 @@ FUNCTIONS = (
     *("exp", "log", "log1p", "sqrt", "abs", *METHODS),
     *("maximum", "minimum", "where", "zeros_like", "ones_like"),
 )
+_GIVE_ARRAYS = ("where", "ones_like", "zeros_like", "copy")
 _MODULES = ("numpy", "math", "typing", "__future__")
 _ARITHMETIC = {ast.Add: "add", ast.Sub: "subtract", ast.Mult: "multiply", ast.Div: "divide"}
 _NO_BRANCH = "a rule cannot branch: write np.where(a < b, x, y)"
@@ -79,6 +80,8 @@ class Tracer:
     def __init__(self, module: ast.Module, recorder: Recorder) -> None:
         self.recorder, self.returned_on = recorder, 0
         self.names: dict[str, Any] = {}
+        self.has_boxed_number = False  # NumPy gives some numbers as arrays, which += changes
+        self.number_changed_on = 0
         self._calls: list[Function] = []
         for node in module.body:
             self._top_statement(node)
@@ -147,7 +150,7 @@ class Tracer:
                 if before.is_vector and after.is_vector:
                     before.slot = after.slot
                 else:
-                    scope[name] = after
+                    scope[name], self.number_changed_on = after, node.lineno
             case ast.AugAssign(target=target):
                 self._bind(target, None, scope)
             case ast.Expr(value=ast.Constant()) | ast.Pass():
@@ -270,7 +273,9 @@ class Tracer:
             refuse(node, f"write {callee}({', '.join(inspect.signature(method).parameters)})")
         values = {name: self._argument(name, each, scope) for name, each in given.items()}
         self.recorder.line = node.lineno
-        return method(**values)
+        result = method(**values)
+        self.has_boxed_number |= callee in _GIVE_ARRAYS and not result.is_vector
+        return result
 
     def _argument(self, name: str, node: ast.expr, scope: dict[str, Any]) -> Any:
         if name == "condition":

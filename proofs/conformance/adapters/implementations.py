@@ -41,10 +41,14 @@ class Implementation(Protocol):
     def stop(self) -> None: ...
 
 
-def implementation_of(source: Source, timeout: float) -> Implementation:
-    """From a callable, "FILE.py:FUNCTION", or a command's words."""
+def check_timeout(timeout: float) -> None:
     if not 0 < timeout < float("inf"):
         raise InputError(f"the timeout must be a positive number of seconds, not {timeout}")
+
+
+def implementation_of(source: Source, timeout: float) -> Implementation:
+    """From a callable, "FILE.py:FUNCTION", or a command's words."""
+    check_timeout(timeout)
     if callable(source):
         return Function(source)
     if os.name != "posix":

@@ -29,20 +29,20 @@ def raised(error: BaseException) -> dict[str, str]:
     return {RAISED: "".join(traceback.format_exception(type(error), error, frames))}
 
 
-def _load(path: Path, name: str) -> Callable[[Any], Any]:
+def load(path: Path, *names: str) -> list[Callable[..., Any]]:
     sys.path[:0] = [str(path.parent), str(Path.cwd())]
     spec = spec_from_loader(path.stem, loader := SourceFileLoader(path.stem, str(path)))
     assert spec is not None
     module = module_from_spec(spec)
     sys.modules.setdefault(path.stem, module)
     loader.exec_module(module)
-    function = getattr(module, name, None)
-    if not callable(function):
-        sys.exit(f"{path.name} has no function {name}")
-    return function  # type: ignore[no-any-return]
+    for name in names:
+        if not callable(getattr(module, name, None)):
+            sys.exit(f"{path.name} has no function {name}")
+    return [getattr(module, name) for name in names]
 
 
-def _serve(path: str, name: str) -> None:
+def serve(path: str, function_in: Callable[[Path], Callable[[Any], Any]]) -> None:
     # The protocol moves to descriptors of its own, so that the function may print and read.
     cases, answers = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -51,7 +51,7 @@ def _serve(path: str, name: str) -> None:
     sys.argv = [path]
     sys.dont_write_bytecode = True
     sys.set_int_max_str_digits(0)
-    function = _load(Path(path).resolve(), name)
+    function = function_in(Path(path).resolve())
     for line in cases:
         try:
             answer = json.dumps(function(json.loads(line)), default=plain)
@@ -60,5 +60,9 @@ def _serve(path: str, name: str) -> None:
         print(answer, file=answers, flush=True)
 
 
+def _main(file: str, name: str) -> None:
+    serve(file, lambda path: load(path, name)[0])
+
+
 if __name__ == "__main__":
-    _serve(*sys.argv[1:])
+    _main(*sys.argv[1:])

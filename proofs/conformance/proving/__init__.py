@@ -1,0 +1,1 @@
+"""Proves that a rule file is an algorithm, for all inputs: see docs/proving-code.md."""

@@ -1,0 +1,105 @@
+"""One attempt to prove that a rule file is the algorithm of a plan."""
+
+import ast
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+from proofs.conformance.proving import reading
+from proofs.conformance.proving.equivalence import Equivalence
+from proofs.conformance.proving.outcome import Attempt
+from proofs.conformance.suite.plan import Plan
+from proofs.language import Checker, Defined, Lemma, Term, real, term
+from proofs.language.printing.notation import Printer
+from proofs.lemmas.playing import Played, played
+from proofs.lemmas.setting import cost, n
+from reference.algorithms.linear import LinearRule
+from reference.errors import InputError
+from reference.rulefiles import RuleFile, load_rule
+
+_LONGEST_FORMULA = 5_000  # symbols, with each name written out wherever it is used
+_IN_A_TYPE = (ast.Name, ast.Attribute, ast.Subscript, ast.Tuple, ast.List, ast.Constant, ast.BinOp)
+
+
+def attempt(path: Path, plan: Plan) -> Attempt:
+    try:
+        rule = load_rule(path)
+    except InputError as error:
+        return Attempt(f"It cannot be traced. {error}")
+    settings = plan.template
+    for name in rule.required():
+        if name not in settings.numbers():
+            raise InputError(
+                f"{path}: line {rule.first_lines[name]}: {settings.name} has no parameter {name}, "
+                f"only {' and '.join(settings.numbers())}: give it a default value"
+            )
+    if obstacle := _obstacle(rule):
+        return Attempt(f"It cannot be traced. {path}: {obstacle}")
+    try:
+        return _proved(rule, plan)
+    except RecursionError:
+        return Attempt(f"It cannot be traced. {path}: its formulas are nested too deeply")
+
+
+def _proved(rule: type[RuleFile], plan: Plan) -> Attempt:
+    settings = plan.template
+    pins = {name: getattr(settings, name) for name in settings.numbers() if name in plan.pinned}
+    numbers = {name: term(pins.get(name, real(name))) for name in settings.numbers()}
+    own: dict[str, Any] = {
+        name: numbers[name] if name in numbers else term(getattr(rule, name))
+        for name in rule.numbers()
+    }
+    code = Played(rule(n=n, **own), cost, lambda expert: 1, "code")
+    algorithm = played(type(settings), **pins)
+    ranges = _ranges(plan)
+    example = dict.fromkeys(settings.numbers(), Fraction(1, 2))
+    equivalence = Equivalence(code, algorithm, ranges, example)
+    summary = f"The code gives the probabilities and the expected cost of {settings.name}."
+    checker = Checker()
+    result = checker.check(Lemma(f"code.is_{settings.name}", summary, equivalence.argument))
+    scope = [*map(str, ranges), *(f"{real(name)} = {value}" for name, value in pins.items())]
+    return Attempt(
+        None if result.theorem else equivalence.left or result.failure,
+        scope=", ".join(["all n, all T, all costs in [−1, 1]", *scope]),
+        formulas=_formulas(code),
+        statement=result.statement if result.theorem else None,
+        bounds=[bound.theorem for bound in settings.own_bounds] if result.theorem else [],
+        results=list(checker.results.values()),
+        suspects=equivalence.suspects,
+    )
+
+
+def _ranges(plan: Plan) -> list[Term]:
+    """Every value at which the algorithm keeps its weights positive, but for a rate of 0."""
+    ranges: list[Any] = []
+    for name, parameter in plan.template.numbers().items():
+        if name in plan.pinned:
+            continue
+        number = real(name)
+        if name != "eta":
+            ranges += [number >= parameter.lowest, number <= parameter.highest]
+        else:
+            ranges += [number > 0, *[number < 1] * isinstance(plan.template, LinearRule)]
+    return ranges
+
+
+def _obstacle(rule: type[RuleFile]) -> str | None:
+    """The trace passes over annotations, and Python runs them."""
+    for node in ast.walk(ast.parse(rule.path.read_bytes())):
+        annotation = getattr(node, "annotation", None) or getattr(node, "returns", None)
+        for part in ast.walk(annotation) if annotation else ():
+            if isinstance(part, ast.expr) and not isinstance(part, _IN_A_TYPE):
+                return f"line {part.lineno}: an annotation runs code: write a plain type, or none"
+    for name, program in rule.programs.items():
+        if reading.size(program) > _LONGEST_FORMULA:
+            return f"line {program.line}: written out, {name} has over {_LONGEST_FORMULA:,} symbols"
+    return None
+
+
+def _formulas(code: Played) -> list[str]:
+    defined = (each for each in (*code.parts, code.weights) if isinstance(each, Defined))
+    equations = list(
+        dict.fromkeys(equation for each in defined for equation in each.symbol.equations)
+    )
+    printer = Printer(equations)
+    return [str(printer.formula(equation)) for equation in equations]
