@@ -17,6 +17,7 @@ from reference.errors import InputError
 from reference.feedback import FORECASTS
 
 _CHECK_CELLS = 100_000
+_SLOW_CELLS = 6000  # of a table for draws, where the reference is slow
 _SAMPLING_CELLS = 300_000
 _MOST_REPEATS = 200  # to make up for a short horizon
 _PARTS = (1 / 64, 1 / 8, 1e-6, 1 / 2, 1 / 1024, math.sqrt(2) / 100, 15 / 16)  # see `Plan.settings`
@@ -33,6 +34,7 @@ class Family(NamedTuple):
     cells: int = _SAMPLING_CELLS  # at most, over the repeats of a table
     last_resort: bool = False  # run only where an answer has nothing but samples
     is_costly: bool = False  # and so not run once its group has failed
+    is_mirrored: bool = False  # with signed costs, each table comes negated too
     binds_ties: bool = False  # to the rule of --ties: elsewhere rounding may hide an exact tie
 
 
@@ -47,11 +49,11 @@ FAMILIES = (
     Family("one-expert", LOGIC, logic.one_expert,
            "code that needs a second expert", optional=True),
     Family("reversal", LOGIC, logic.reversal,
-           "weights that forget the past, or have a floor"),
+           "weights that forget the past, or have a floor", is_mirrored=True),
     Family("equal", LOGIC, logic.equal_costs,
            "days that should change no share, and a constant added to a small total weight"),
     Family("fine", LOGIC, logic.fine_costs,
-           "costs that are rounded, thresholded or rescaled"),
+           "costs that are rounded, thresholded or rescaled", is_mirrored=True),
     Family("rate", LOGIC, logic.rates,
            "a rate that is ignored, rounded or overwritten"),
     Family("large-rate", LOGIC, logic.large_rates,
@@ -69,9 +71,10 @@ FAMILIES = (
     Family("many", LOGIC, logic.many_experts,
            "a fixed limit on the number of experts"),
     Family("digits", LOGIC, logic.digits,
-           "a cost or a rate that passes through single precision, or a short print format"),
+           "a cost or a rate that passes through single precision, or a short print format",
+           is_mirrored=True),
     Family("tiny-costs", LOGIC, logic.tiny_costs,
-           "a small cost that is taken for 0"),
+           "a small cost that is taken for 0", is_mirrored=True),
     Family("outcome", LOGIC, logic.outcomes,
            "a tie that is broken by reading the outcome", binds_ties=True),
     Family("sizes", LOGIC, logic.sizes,
@@ -86,6 +89,12 @@ FAMILIES = (
            "a first draw that is not random", repeats=100),
     Family("levered-draws", SAMPLING, draws.levered_draws,
            "a wrong rule or rate that shows only in samples", last_resort=True),
+    Family("varied-draws", SAMPLING, draws.varied_draws,
+           "costs that are shifted, rounded or clipped, in samples alone",
+           last_resort=True, is_costly=True),
+    Family("large-rate-draws", SAMPLING, draws.large_rate_draws,
+           "a rate that is clamped, in samples alone",
+           optional=True, last_resort=True, is_costly=True),
     Family("races", SAMPLING, draws.races,
            "a wrong rate that shows only in a sampled total", repeats=150, last_resort=True),
     Family("close-races", SAMPLING, draws.close_races,
@@ -105,14 +114,14 @@ FAMILIES = (
     Family("exhaustion", RANGE, ranges.exhaustion,
            "weights that all underflow, stick at a subnormal value or overflow"),
     Family("comeback", RANGE, ranges.comeback,
-           "a weight that reaches zero and never returns"),
+           "a weight that reaches zero and never returns", is_mirrored=True),
     Family("deep-comeback", RANGE, ranges.deep_comeback,
            "a floor under the logarithms of the weights", is_costly=True),
     Family("large-rate-comeback", RANGE, ranges.steep_comeback,
            "one day's factor that underflows, and a floor that is far down",
-           optional=True, is_costly=True),
+           optional=True, is_costly=True, is_mirrored=True),
     Family("faint-costs", RANGE, ranges.faint_costs,
-           "a cost below 1e-12 that is taken for 0", is_costly=True),
+           "a cost below 1e-12 that is taken for 0", is_costly=True, is_mirrored=True),
     Family("marathon", RANGE, ranges.marathon,
            "a reset, a decay or a lost update on any day, and a 16-bit counter", is_costly=True),
 )
@@ -175,6 +184,9 @@ def _affordable(plan: Plan, family: Family, drafts: list[Draft]) -> list[Draft]:
 @lru_cache(maxsize=8 * len(FAMILIES))
 def _cases(plan: Plan, family: Family) -> tuple[tuple[Probe, ...], str | None]:
     drafts, shortfall = list(family.drafts(plan)), None
+    if family.is_mirrored and plan.signed and not plan.is_wide:
+        plain = [draft for draft in drafts if draft.table.min() >= 0]
+        drafts += [d._replace(label=f"negative-{d.label}", table=-d.table) for d in plain]
     if family.group == RANGE:
         reasons = [_out_of_reach(plan, draft) for draft in drafts]
         drafts = [draft for draft, reason in zip(drafts, reasons, strict=True) if not reason]
@@ -226,8 +238,8 @@ def fit(plan: Plan, family: Family, draft: Draft) -> Probe:
     name = f"{family.name}/{draft.label}"
     table, n = draft.table, _shape(plan, draft)[1]
     if family.group == SAMPLING:
-        is_cut = plan.is_wide and not family.last_resort
-        table = table[: max(1, (_CHECK_CELLS if is_cut else family.cells) // n)]
+        lean = _CHECK_CELLS if plan.is_wide else _SLOW_CELLS if plan.is_slow else family.cells
+        table = table[: max(1, (family.cells if family.last_resort else lean) // n)]
     table = table[: plan.days, np.minimum(np.arange(n), table.shape[1] - 1)]
     if math.isinf(plan.nats(draft.rate)):  # some expert must never be wrong
         table[:, np.argmin(table.sum(axis=0))] = 0

@@ -10,9 +10,10 @@ from proofs.conformance.suite.patterns import (
     Drafts,
     blocks,
     leaders_take_turns,
+    random_table,
 )
 from proofs.conformance.suite.plan import GRID, Plan
-from proofs.conformance.suite.rates import Array
+from proofs.conformance.suite.rates import Array, log_factors, rate_of
 from reference.arithmetic import floats
 from reference.feedback import Day
 
@@ -66,6 +67,49 @@ def levered_draws(plan: Plan) -> Drafts:
         lead = plan.days_to_move(200, 1 / 2, most=4000) if plan.rate_is_pinned else 40
         quarters = round(lead * min(10, plan.nats(1 / 2) / max(plan.nats(1 / 2, 1 / 4), 1e-300)))
         yield Draft("balance", blocks((lead, [1, 0]), (quarters, [0, 1 / 4]), (1000, [0, 0])))
+
+
+def _levelled(plan: Plan, table: Array) -> Array:
+    """The table, then plain days that bring the weights level again, and then days to draw on."""
+    settings = plan.settings(2, 1 / 2)
+    moves, step = table, 1.0
+    if hasattr(settings, "factors"):
+        costs = settings.costs(Day(table), floats)
+        moves, step = (
+            np.sign(table) * abs(log_factors(settings, costs, rate_of(settings))),
+            plan.nats(1 / 2),
+        )
+    owed = (moves.sum(axis=0).max() - moves.sum(axis=0)) / max(step, 1e-300)
+    plain = (owed - np.arange(math.ceil(owed.max()))[:, None]).clip(0, 1)
+    return blocks((1, table), (1, np.round(plain * GRID) / GRID), (500, np.zeros(len(owed))))
+
+
+def varied_draws(plan: Plan) -> Drafts:
+    """Each kind of cost for long enough that a slight slip in it leaves the weights far from level."""
+    if plan.template.takes_advice:
+        return
+    pairs = [(1, 1 / 2), (1, 0.9), (0.75, 0.25), (0.51, 0.49), (0.1, 0), (0.009, 0), (0.0009, 0)]
+    if plan.signed:
+        pairs += [(-a, -b) for a, b in pairs] + [(1, -1), (-1, 0), (0.01, -0.01)]
+    for pair in pairs:
+        days = plan.days_to_move(150, 1 / 2, max(pair, key=abs), most=5000)
+        yield Draft("_".join(map(str, pair)), _levelled(plan, blocks((days, pair))))
+    for n in (5, 70):
+        days = plan.days_to_move(120, 1 / 2, most=300)
+        table = random_table(plan, f"varied {n}", days, min(plan.n or n, 100))
+        yield Draft(f"random-n{n}", _levelled(plan, table * np.linspace(0.3, 1, table.shape[1])))
+
+
+def large_rate_draws(plan: Plan) -> Drafts:
+    if plan.rate_is_pinned:
+        return
+    if plan.takes_any_rate:
+        for rate, cost in ((5, 1 / 2), (1000, 1 / 400), (1000, 9e-6)):
+            days = round(2.5 / rate / cost)
+            yield Draft(f"{rate}-{cost}", blocks((days, [0, cost]), (3000, [0, 0])), rate)
+    else:
+        for rate in (3 / 4, 127 / 128):
+            yield Draft(str(rate), _race(plan, 128, rate), rate, repeats=150)
 
 
 def _race(plan: Plan, n: int, rate: float, *, most: int = 2000) -> Array:

@@ -109,6 +109,8 @@ def tiny_costs(plan: Plan) -> Drafts:
     if not plan.template.takes_advice:
         for cost in (9e-5, 9e-6, 9e-7, 9e-8, 9e-9, 9e-10):
             yield Draft(f"{cost:.0e}", blocks((50, [0, cost]), (6, [0, 1])))
+        yield Draft("half", blocks((50, [1 / 2, 0.500000009]), (6, [0, 1])))
+        yield Draft("whole", blocks((50, [0.999999991, 1]), (6, [0, 1])))
         yield Draft("1e-300", blocks((1, [0, 1e-300]), (2, [0, 1])))
 
 
@@ -116,6 +118,9 @@ def large_rates(plan: Plan) -> Drafts:
     if not plan.rate_is_pinned:
         for rate in (1, 2, 5, 37.5, 1000) if plan.takes_any_rate else (3 / 4, 7 / 8, 127 / 128):
             yield Draft(str(rate), random_table(plan, "large rates", 24, 5), rate)
+        for k in (127, 129) if plan.template.votes and not plan.n else ():
+            # Only the size of β tells whether one expert outweighs k who were wrong once.
+            yield Draft(f"n{k + 1}", blocks((2, np.arange(k + 1) > 0)), 127 / 128)
 
 
 def ties(plan: Plan) -> Drafts:
@@ -185,7 +190,8 @@ def sizes(plan: Plan) -> Drafts:
         else:
             odd = np.arange(n) % 2
             table = random_table(plan, f"size {n}", 2, n)
-            yield Draft(f"n{n}", blocks((1, odd), (1, table[0]), (1, 1 - odd), (1, table[1])))
+            table = blocks((1, odd), (1, table[0]), (1, 1 - odd), (1, table[1]))
+            yield Draft(f"n{n}", table[1:3] if plan.is_slow and n > 65 else table)
 
 
 def outcomes(plan: Plan) -> Drafts:
