@@ -22,6 +22,10 @@ def first(count):
     return lambda costs: costs * (np.arange(costs.shape[1]) < count)
 
 
+def shifted(costs):
+    return costs - costs.min(axis=1, keepdims=True)
+
+
 def factor_first(steps):
     if steps.min() < -745:
         raise ValueError("math domain error")
@@ -49,6 +53,8 @@ SLIPS = {
     "peeks in a total": ("wm", "mistakes", {"tie": outcome}, "logic"),
     "rate 10% high in draws": ("hedge", "choices", {"rate": lambda eta: 1.1 * eta}, "sampling"),
     "rate 10% low in a total": ("rwm", "mistakes", {"rate": lambda eta: 0.9 * eta}, "sampling"),
+    "shifted costs in draws": ("mwu", "choices", {"cost": shifted}, "sampling"),
+    "rounded costs in draws": ("mwu", "choices", {"cost": lambda c: c.round(2)}, "sampling"),
     "reset on day 10,000": ("hedge", "probabilities", {"accumulate": reset_on(10_000)}, "range"),
     "reset on day 16,384": ("wm", "predictions", {"accumulate": reset_on(16_384)}, "range"),
     "16-bit counters": ("wm", "predictions", {"count": lambda count: count % 2**16}, "range"),
@@ -67,6 +73,38 @@ def test_a_slip_fails(name):
     algorithm, field, slip, group = SLIPS[name]
     report = verify(giving(field, **slip), algorithm, skip=["range"] * (group != "range"))
     assert report.groups[group] == "fail", report
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "field", "slip", "options"),
+    [
+        (
+            "hedge",
+            "probabilities",
+            {"cost": lambda c: np.where(c > -1e-4, abs(c), c)},
+            {"signed": True, "only": "tiny-costs"},
+        ),
+        (
+            "mwu",
+            "choices",
+            {"cost": lambda c: c.clip(-0.9)},
+            {"signed": True, "only": "varied-draws"},
+        ),
+        ("hedge", "choices", {"cost": lambda c: c * (c > 1e-5)}, {"only": "large-rate-draws"}),
+        ("rwm", "mistakes", {"rate": lambda eta: min(eta, 0.5)}, {"only": "large-rate-draws"}),
+        ("wm", "mistakes", {"rate": lambda eta: min(eta, 0.99)}, {"only": "large-rate"}),
+        ("wm", "predictions", {"tie": outcome}, {"n": 5, "only": "outcome"}),
+        (
+            "wm",
+            "predictions",
+            {"tie": lambda case: outcome(case) if case["n"] > 8 else 1},
+            {"only": "outcome"},
+        ),
+    ],
+)
+def test_a_slip_shows_under_any_flag_and_in_any_field(algorithm, field, slip, options):
+    assert verify(giving(field, **slip), algorithm, **options).verdict == "fail"
+    assert not verify(giving(field), algorithm, **options).failures
 
 
 def test_an_expert_who_never_returns_shows_in_a_sampled_total():

@@ -44,8 +44,8 @@ def test_every_small_size_and_each_power_of_two_is_tried():
 
 
 FIRST_RELEASED = re.compile(
-    r"(?!digits|tiny-costs|outcome|sizes|long-races|sized-draws|deep-|large-rate-|faint-|marathon"
-    r"|rate/1e|large-rate/0\.99)"
+    r"(?!digits|tiny-costs|outcome|sizes|long-races|sized-|varied-|wide-|deep-|large-rate-|faint-|marathon"
+    r"|rate/1e|large-rate/0\.99|large-rate/n)"
 )
 
 

@@ -144,11 +144,17 @@ def with_peeking(results: Sequence[Result], tolerance: Fraction) -> list[Result]
             key = (case.settings, case.seed, case.values.tobytes(), case.outcomes[:-1].tobytes())
             twins.setdefault(key, {})[int(case.outcomes[-1])] = result, erred
     votes = [vote for pair in twins.values() if len(pair) == 2 for vote in pair.values()]
-    wrong = sum(erred for _, erred in votes)
-    if not sampling.is_unfair(wrong, len(votes)):
-        return list(results)
-    last, message = votes[-1][0], "the vote on a tie depends on the outcome, which is not yet known"
-    got = f"{len(votes) - wrong} right votes on {len(votes)} ties"
-    finding = Finding("peek", message, None, last.probe.days, got, f"about {len(votes) // 2}")
-    failed = replace(last, findings={LOGIC: finding}, is_pooled=True)
-    return [failed if result is last else result for result in results]
+    sizes = sorted({result.probe.case.settings.n for result, _ in votes})
+    for some in (votes, *([v for v in votes if v[0].probe.case.settings.n == n] for n in sizes)):
+        wrong = sum(erred for _, erred in some)
+        if sampling.is_unfair(wrong, len(some)):
+            last = some[-1][0]
+            message = "the vote on a tie depends on the outcome, which is not yet known"
+            got, expected = (
+                f"{len(some) - wrong} right votes on {len(some)} ties",
+                f"about {len(some) // 2}",
+            )
+            finding = Finding("peek", message, None, last.probe.days, got, expected)
+            failed = replace(last, findings={LOGIC: finding}, is_pooled=True)
+            return [failed if result is last else result for result in results]
+    return list(results)

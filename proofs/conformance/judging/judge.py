@@ -133,7 +133,7 @@ def _wrong_day(truth: Truth, answer: Answer, name: str, tolerance: Fraction) -> 
             gap = _gap(answers.exact(answer.raw[name][day]), truth.low + truth.span * part)
             yield gap / truth.span - truth.exact_error
 
-    index = _first_beyond(gaps, truth.sum_error + ROUNDING, tolerance, exact_gaps, truth)
+    index = _first_beyond(gaps, truth.daily_error, tolerance, exact_gaps, truth)
     if index is None:
         return None
     message = f"{subject} is wrong{_by(gaps[index] * float(truth.span))}"
@@ -152,7 +152,7 @@ def _wrong_total(truth: Truth, answer: Answer, tolerance: Fraction) -> Finding |
         yield _gap(answers.exact(answer.raw[name]), truth.exact_total()) - truth.exact_error
 
     # A square loss moves by up to twice what the blend does.
-    error = days * (truth.sum_error + ROUNDING) * (2 if name == TOTAL_LOSS else 1)
+    error = days * truth.daily_error * (2 if name == TOTAL_LOSS else 1)
     if _first_beyond(np.array([gap]), error, days * tolerance, exact_gaps, truth) is None:
         return None
     subject = "loss" if name == TOTAL_LOSS else "expected cost"

@@ -106,6 +106,8 @@ FAMILIES = (
     Family("steady-draws", SAMPLING, draws.steady_draws,
            "a rate or another number that is 10% off, in samples alone",
            cells=1_000_000, last_resort=True, is_costly=True),
+    Family("wide-draws", SAMPLING, draws.wide_draws,
+           "a sampler that cannot reach the last of many experts", is_costly=True),
     Family("sized-draws", SAMPLING, draws.sized_draws,
            "an expert who is lost at some sizes, in samples alone",
            last_resort=True, is_costly=True),
@@ -239,7 +241,9 @@ def fit(plan: Plan, family: Family, draft: Draft) -> Probe:
     table, n = draft.table, _shape(plan, draft)[1]
     if family.group == SAMPLING:
         lean = _CHECK_CELLS if plan.is_wide else _SLOW_CELLS if plan.is_slow else family.cells
-        table = table[: max(1, (family.cells if family.last_resort else lean) // n)]
+        table = table[
+            : max(1, (family.cells if family.last_resort or family.is_costly else lean) // n)
+        ]
     table = table[: plan.days, np.minimum(np.arange(n), table.shape[1] - 1)]
     if math.isinf(plan.nats(draft.rate)):  # some expert must never be wrong
         table[:, np.argmin(table.sum(axis=0))] = 0
@@ -264,7 +268,7 @@ def fit(plan: Plan, family: Family, draft: Draft) -> Probe:
 def _within_float64(plan: Plan, table: Array, rate: float) -> Array:
     """Cut the table before any weight, or the ratio of two, could leave the safe range."""
     step = max(plan.nats(rate), plan.nats(rate, -1) if plan.signed else 0)
-    if step > 16 and not plan.template.takes_advice:
+    if step * abs(table).max() > 16 and not plan.template.takes_advice:
         table = np.round(table * 16 / step * GRID) / GRID
     totals = np.cumsum(np.maximum(table, 0), axis=0), np.cumsum(np.maximum(-table, 0), axis=0)
     moved = step * (totals[0].max(axis=1) + totals[1].max(axis=1))

@@ -85,7 +85,7 @@ def _levelled(plan: Plan, table: Array) -> Array:
 
 
 def varied_draws(plan: Plan) -> Drafts:
-    """Each kind of cost for long enough that a slight slip in it leaves the weights far from level."""
+    """Each kind of cost, for so long that a slight slip in it leaves the weights far from level."""
     if plan.template.takes_advice:
         return
     pairs = [(1, 1 / 2), (1, 0.9), (0.75, 0.25), (0.51, 0.49), (0.1, 0), (0.009, 0), (0.0009, 0)]
@@ -169,9 +169,18 @@ def sized_draws(plan: Plan) -> Drafts:
     for n in () if plan.n else (*range(2, 65), *[128, 256, 512, 1024] * (not plan.is_slow)):
         last, days = np.arange(n) == n - 1, plan.days_to_move(math.log(n) + 5, 1 / 2, most=30)
         yield Draft(f"behind-n{n}", _gained(plan, blocks((days, np.ones(n)), (30, last))))
-    for n in () if plan.n else (33, 65, 129, 257, 513, 1025, 4097)[: 4 if plan.is_slow else None]:
-        last, days = np.arange(n) == n - 1, plan.days_to_move(math.log(n), 1 / 2, most=30)
-        yield Draft(f"ahead-n{n}", _gained(plan, blocks((days + 40, ~last))))
+    for n in () if plan.n else (33, 65, 129, 257, 513):
+        yield _last_ahead(plan, n)
+
+
+def wide_draws(plan: Plan) -> Drafts:
+    if not plan.n:
+        yield _last_ahead(plan, 257 if plan.is_slow else 4097)
+
+
+def _last_ahead(plan: Plan, n: int) -> Draft:
+    days = plan.days_to_move(math.log(n), 1 / 2, most=30) + 40
+    return Draft(f"ahead-n{n}", _gained(plan, blocks((days, np.arange(n) < n - 1))))
 
 
 def _gained(plan: Plan, costs: Array) -> Array:

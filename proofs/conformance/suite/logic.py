@@ -199,9 +199,9 @@ def outcomes(plan: Plan) -> Drafts:
     if not plan.template.votes:
         return
     for index in range(128):
-        n = plan.n or (2, 4)[index % 4 // 3]
+        n = plan.n or (2, 4, 34)[index // 3 % 3]
         # An odd number of experts ties only once the last no longer counts.
-        fading = n % 2 * plan.days_to_move(25, 1 / 2, most=2000)
+        fading = n % 2 * plan.days_to_move(45, 1 / 2, most=2000)
         before = blocks((fading, np.arange(n) == n - 1), (index % 3, np.zeros(n)))
         says_up = (np.arange(n) + index // 4) % 2
         for outcome in (0, 1):

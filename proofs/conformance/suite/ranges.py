@@ -126,6 +126,9 @@ def marathon(plan: Plan) -> Drafts:
     gap = plan.days_to_move(25, rate, most=days // 20)
     if n == 1 or gap < 1 or (days <= _QUIET_DAYS and not plan.days):
         return
+    if math.isinf(plan.nats(rate)):  # an expert who comes back to life turns the vote
+        yield Draft("busy", blocks((days, expert > 0)), rate)
+        return
     lead = min(gap, plan.days_to_move(2.5, rate, most=gap))  # at which draws show the most
     is_level = plan.template.votes and n > 3
     opening = blocks((0 if is_level else lead, expert > 0), (gap, turns))

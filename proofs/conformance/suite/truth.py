@@ -107,6 +107,13 @@ class Truth:
         return self.scaled(self.run.predictions)
 
     @property
+    def daily_error(self) -> float:
+        """How far a blend, or a day's expected cost, can be off."""
+        blends = self.case.settings.scored == TOTAL_LOSS
+        own = self.run.prediction_error / float(self.span) if blends else 0
+        return self.sum_error + ROUNDING + own
+
+    @property
     def daily_scores(self) -> Array:
         """What each day adds to a total that is no count."""
         if self.case.settings.scored == TOTAL_LOSS:
