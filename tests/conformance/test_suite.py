@@ -51,7 +51,7 @@ FIRST_RELEASED = re.compile(
 
 @pytest.mark.parametrize(
     ("algorithm", "first", "digest"),
-    [("wm", "a0f71ad495b6", "6a55e5b41167"), ("mwu", "72f840a5a768", "d05484be775d")],
+    [("wm", "a0f71ad495b6", "339c43ba7c19"), ("mwu", "72f840a5a768", "d0ac8905d598")],
 )
 def test_an_id_keeps_its_case(algorithm, first, digest):
     """A new case changes the second digest. Renew it once you know that no old case has."""
@@ -77,7 +77,7 @@ def test_a_slow_rate_gets_a_run_that_exhausts_doubles():
 
 @pytest.mark.parametrize("algorithm", ["halving", "mwu"])
 def test_vectors_are_traces_that_pass(mwu, tmp_path, algorithm):
-    lines = mwu("vectors", algorithm).out.splitlines(keepends=True)
+    lines = mwu("vectors", algorithm, "--n", 2, "--days", 2400).out.splitlines(keepends=True)
     (path := tmp_path / "vectors.jsonl").write_text(
         "".join(line for line in lines if len(line) < 10**6)
     )

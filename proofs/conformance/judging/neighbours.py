@@ -68,8 +68,11 @@ def _with(truth: Truth, settings: Algorithm) -> Truth:
 def _scaled(name: str, factor: Fraction, truth: Truth) -> Truth:
     settings = truth.case.settings
     if name == rate_name(settings):
-        return _with(truth, at_rate(settings, factor * exact_rate(settings)))
-    return _with(truth, settings.but(**{name: factor * getattr(settings, name)}))
+        other = at_rate(settings, factor * exact_rate(settings))
+    else:
+        other = settings.but(**{name: factor * getattr(settings, name)})
+    settings.parameters[name].read(name, getattr(other, name), settings.n)  # within its range
+    return _with(truth, other)
 
 
 def _unlearned(truth: Truth) -> Truth:
@@ -120,7 +123,7 @@ def _by_other_rule(kind: type[Algorithm], truth: Truth) -> Truth:
 
 def _touchstone(plan: Plan) -> Truth:
     """A run on which two rules part, unless they are one rule under two names."""
-    n = len(plan.template.prior or range(3))
+    n = len(plan.template.prior or range(2 if plan.n == 2 else 3))
     last = np.arange(n) == n - 1
     table = blocks((1, random_table(plan, "neighbours", 20, n)), (100, last), (100, ~last))
     if not plan.allows_comebacks:
