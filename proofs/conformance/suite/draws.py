@@ -108,8 +108,8 @@ def large_rate_draws(plan: Plan) -> Drafts:
             days = round(2.5 / rate / cost)
             yield Draft(f"{rate}-{cost}", blocks((days, [0, cost]), (3000, [0, 0])), rate)
     else:
-        for rate in (3 / 4, 127 / 128):
-            yield Draft(str(rate), _race(plan, 128, rate), rate, repeats=150)
+        for steep in (3 / 4, 127 / 128):
+            yield Draft(str(steep), _race(plan, 128, steep), steep, repeats=150)
 
 
 def _race(plan: Plan, n: int, rate: float, *, most: int = 2000) -> Array:
