@@ -118,9 +118,9 @@ class Proof:
         premises = self._relieved([self.cited(fact) for fact in cited], unfolded)
         return self._solve(goal, premises, unfolded, indices)
 
-    def adopt(self, theorem: Theorem, reason: str) -> Fact:
+    def adopt(self, goal: Any, reason: str, theorem: Theorem) -> Fact:
         """A step that a program has derived with the kernel's own rules."""
-        with self._step("have", theorem.formula, reason, ()) as step:
+        with self._step("have", goal, reason, ()) as step:
             step.theorem = theorem
         return Fact(step)
 

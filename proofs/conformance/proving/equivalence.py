@@ -66,14 +66,18 @@ class Equivalence:
         except LeftError as error:
             self.left = str(error)
             raise KernelError(self.left) from None
-        if any(each.assumptions.difference(proof.hypotheses) for each in defined):
-            raise KernelError("an operation is defined only on an assumption that is not stated")
+        needed = [need.claim.node for need in reading.needs(self._code)]
+        unstated = {each for theorem in defined for each in theorem.assumptions} - {
+            *proof.hypotheses
+        }
+        if unstated or [theorem.formula for theorem in defined] != needed:
+            raise KernelError("what was derived does not show each operation to be defined")
         positive = algebra.must(self._total > 0)
         share = Eq(self._code.weights(j, t), self._algorithm.weights(j, t) / self._total)
         claim = And(share, Eq(self._code.score(t), self._algorithm.score(t)))
-        proof.defined(proof.adopt(positive, "The algorithm's weights are positive."))
+        proof.defined(proof.adopt(self._total > 0, "The weights are positive.", positive))
         concluded = self._reasoner.follows(claim, [*facts, positive], is_leaf)
-        return proof.adopt(concluded, "By induction on the days, for all experts at once.")
+        return proof.adopt(claim, "By induction on the days, for all experts at once.", concluded)
 
     def _claims(self) -> dict[str, Term]:
         """By what each says, in the order in which they are shown."""
