@@ -14,6 +14,7 @@ from proofs.language.printing.styles import LATEX
 from proofs.study import latex, records, terminal
 from proofs.study.derivation import Derivation, Shelf
 from proofs.study.example import Example
+from proofs.study.own_example import OwnExample
 from reference.errors import InputError
 
 
@@ -82,7 +83,8 @@ def _shown(
 ) -> Iterator[tuple[Derivation, Example | None]]:
     for name in names:
         shown = Derivation(shelf, name)
-        yield shown, Example(shown) if arguments.example and not shown.failed else None
+        kind = OwnExample if name in shelf.report.own else Example
+        yield shown, kind(shown) if arguments.example and not shown.failed else None
 
 
 def _as_text(

@@ -3,18 +3,11 @@
 import json
 from collections.abc import Iterable
 from enum import IntEnum
-from fractions import Fraction
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from gmpy2 import mpfr
-
 from proofs.text import one_line
 from proofs.text import printable as printable
-from reference.numbers import exact_text, rounded
-from reference.reals import Real
-
-_LONGEST_BITS = 3000  # of a fraction that is printed whole
 
 
 class Status(IntEnum):
@@ -29,36 +22,6 @@ class Status(IntEnum):
 def print_lines(lines: Iterable[str]) -> None:
     """Each stays one line, whatever users' text is in it."""
     print("\n".join(map(one_line, lines)))
-
-
-def number_json(value: Real | Fraction | int) -> Any:
-    """A count as an integer, an exact number as a string, anything else as an enclosure."""
-    if isinstance(value, int):
-        return value
-    if isinstance(value, Fraction):
-        if max(value.numerator.bit_length(), value.denominator.bit_length()) <= _LONGEST_BITS:
-            return exact_text(value)
-        value = Real.of(value)
-    return {
-        "lower": str(rounded(value.lower, 20, up=False)),
-        "upper": str(rounded(value.upper, 20, up=True)),
-    }
-
-
-def number_text(value: Real | Fraction | int, digits: int = 12) -> str:
-    """A short exact number as it is; otherwise, after ≈, only the digits that are certain."""
-    if isinstance(value, int):
-        return str(value)
-    if isinstance(value, Fraction):
-        lower = upper = value
-    else:
-        lower, upper = value.lower, value.upper
-    if lower == upper and len(text := exact_text(lower)) <= digits + 4:
-        return text
-    for shown in range(digits, 0, -1):
-        if (text := f"{mpfr(lower):.{shown}g}") == f"{mpfr(upper):.{shown}g}":
-            return f"≈{text}"
-    return f"{rounded(lower, 2, up=False)} to {rounded(upper, 2, up=True)}"
 
 
 def print_json(report: dict[str, Any]) -> None:

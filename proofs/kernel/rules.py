@@ -140,11 +140,11 @@ def _require_descent(symbol: FunctionSymbol, step: Node, counter: Node) -> None:
     calls = step.atoms(Apply)
     if any(call.args[0] == symbol and call.args[-1] != counter for call in calls):
         raise KernelError(f"define: {symbol.name} is circular; it may use itself at {counter} only")
-    if symbol in _beneath(step):
+    if symbol in beneath(step):
         raise KernelError(f"define: {symbol.name} is circular, through another definition")
 
 
-def _beneath(*nodes: Node) -> set[FunctionSymbol]:
+def beneath(*nodes: Node) -> set[FunctionSymbol]:
     """The functions in the equations of those in the terms, and so on down."""
     reached: set[FunctionSymbol] = set()
     pending = {symbol for node in nodes for symbol in node.atoms(FunctionSymbol)}
@@ -181,11 +181,11 @@ def instantiate(theorem: Theorem, values: Mapping[Node, Node]) -> Theorem:
 def interpret(theorem: Theorem, meanings: Mapping[Node, Meaning]) -> Theorem:
     """What holds of arbitrary functions and variables holds of these in particular."""
     stated = [theorem.formula, *(assumption.formula for assumption in theorem.assumptions)]
-    beneath = _beneath(*stated)
+    hidden = beneath(*stated)
     for symbol in meanings:
         if symbol in terms.BUILT_IN or (type(symbol) is FunctionSymbol and symbol.equations):
             raise KernelError(f"interpret: {symbol.name} is not arbitrary")
-        if symbol in beneath:
+        if symbol in hidden:
             raise KernelError(f"interpret: a definition in the theorem depends on {symbol.name}")
     assumptions = []
     for formula, for_all in theorem.assumptions:

@@ -163,13 +163,17 @@ class Proof:
     def _shown(
         self, assumption: Assumption, cited: list[Theorem], unfolded: Sequence[Defined]
     ) -> Theorem:
-        try:
-            return self._solve(assumption.formula, cited, unfolded, assumption.for_all)
-        except StepFailedError:
-            raise KernelError(
-                "it rests on an assumption that it neither states nor proves: "
-                f"{notation.hypothesis(assumption)}"
-            ) from None
+        """By algebra from what the step cites, or else from the earlier steps that bear on it."""
+        spoken_of = walking.arbitrary(assumption.formula)
+        earlier = [step.theorem for step in self.steps if step.theorem]
+        related = [each for each in earlier if walking.arbitrary(each.formula) & spoken_of]
+        for premises in (cited, related):
+            with suppress(StepFailedError):
+                return self._solve(assumption.formula, premises, unfolded, assumption.for_all)
+        raise KernelError(
+            "it rests on an assumption that it neither states nor proves: "
+            f"{notation.hypothesis(assumption)}"
+        )
 
     def _sum_of_terms(
         self, goal: Node, index: Node, cited: list[Theorem], unfolded: Sequence[Defined]

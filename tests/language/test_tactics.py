@@ -92,6 +92,22 @@ class TestAtSequences:
 
         proved(user)
 
+    def test_earlier_steps_serve_together(self):
+        def needs_both(proof):
+            proof.assume(And(a(j) >= -1, a(j) <= 1), for_all=j)
+            return proof.have(a(0) * a(1) <= 1)
+
+        def user(proof, steps):
+            proof.assume(Eq(c(k, 0), 1), Eq(a(k), c(k, 0) ** 2), for_all=k)
+            proof.example(a=1, c=1)
+            known = proof.have(Eq(c(k, 0), 1))
+            for claim in (a(k) >= 0, a(k) < Fraction(1001, 1000), a(k) <= 1)[:steps]:
+                proof.have(claim, "", known)
+            return Lemma("both", "", needs_both).at()
+
+        proved(lambda proof: user(proof, 3))
+        fails(lambda proof: user(proof, 2), "neither states nor proves")
+
 
 class TestInductionForAll:
     @staticmethod

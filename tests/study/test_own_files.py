@@ -79,3 +79,9 @@ def test_a_file_that_cannot_be_run(mwu, tmp_path):
     outcome = mwu("book", tmp_path / "book", tmp_path / "broken.py")
     assert (outcome.status, (tmp_path / "book").exists()) == (1, False)
     assert "ZeroDivisionError" in outcome.out
+
+
+def test_an_example_of_ones_own_lemma(mwu, mine):
+    lines = mwu("explain", mine, "mine.squares", "--example").out
+    assert "n = 2" in lines
+    assert "Here: 13/36 ≥ 0" in lines
