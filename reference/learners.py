@@ -68,7 +68,7 @@ class Learner:
         """Each within `reference.runs.PROBABILITY_ERROR`. These are quick to read on any day."""
         return Context().run(self._player.shares)
 
-    def _update(self, values: Any, outcome: Any = None) -> None:
+    def _update(self, values: Any, outcome: Any) -> None:
         try:
             Context().run(self._player.update, values, outcome)
         except InputError as error:
@@ -93,7 +93,7 @@ class _Advised(Learner):
 class _Charged(Learner):
     def update(self, costs: Any) -> None:
         """Play one day: each expert's cost (or gain), in [−1, 1]."""
-        self._update(costs)
+        self._update(costs, None)
 
     def run(self, costs: Any) -> "Run":
         """Play a row of costs a day, from day one. The learner's own state takes no part."""

@@ -14,6 +14,7 @@ from typing import Any
 
 import gmpy2
 import numpy as np
+from numpy import exp2, multiply, subtract
 from numpy.typing import NDArray
 
 from reference.algorithm import Algorithm
@@ -60,8 +61,8 @@ class Linear:
 
     def fill(self, factors: Floats, costs: NDArray[Any]) -> None:
         if self._multiplier is not None:
-            costs = np.multiply(self._multiplier, costs, factors)
-        np.subtract(self._level, costs, factors)
+            costs = multiply(self._multiplier, costs, factors)
+        subtract(self._level, costs, factors)
 
     def scaled(self, costs: NDArray[Any]) -> Scaled:
         plain = 1 - float(self._slope) * entries.doubles(costs).astype(np.float64)
@@ -109,8 +110,8 @@ class Exponential:
         self.error = EXP2_ERROR + 2 * UNIT * float(rate) + self.log_error
 
     def fill(self, factors: Floats, costs: NDArray[Any]) -> None:
-        np.multiply(self._doublings, costs, factors)
-        np.exp2(factors, factors)
+        multiply(self._doublings, costs, factors)
+        exp2(factors, factors)
 
     def scaled(self, costs: NDArray[Any]) -> Scaled:
         rest, whole = np.modf(entries.doubles(costs) * self._doublings)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from gmpy2 import mpq
+from numpy import square, subtract
 from numpy.typing import NDArray
 
 from reference.arithmetic.numbers import fraction
@@ -13,7 +14,7 @@ from reference.fast import entries, pairs
 from reference.fast.pairs import Pair
 from reference.fast.scaled import UNIT, Floats
 
-_LOSSES: dict[str, np.ufunc] = {"square": np.square, "absolute": np.absolute}
+_LOSSES: dict[str, np.ufunc] = {"square": square, "absolute": np.absolute}
 _MOST_REACH = 2**10
 _WIDTHS = (Fraction(1, 2**100), 2**100)  # so that no weighted sum overflows or underflows
 _TILE_CELLS = 2**14
@@ -43,8 +44,8 @@ class Losses:
         lowest, highest = entries.extremes(np.array(ends) if values.dtype.kind == "f" else values)
         return bool(self.range[0] <= lowest and highest <= self.range[1])
 
-    def of(self, forecasts: NDArray[Any], outcomes: NDArray[Any]) -> Floats:
-        errors: Floats = np.subtract(forecasts, outcomes, dtype=np.float64)
+    def of(self, forecasts: NDArray[Any], outcomes: Floats) -> Floats:
+        errors: Floats = subtract(forecasts, outcomes)
         if self._per_width is not None:
             errors *= self._per_width
         self._loss(errors, errors)
@@ -52,7 +53,7 @@ class Losses:
 
     def of_one(self, forecast: float, outcome: float) -> float:
         size = abs(forecast - outcome) * (1 if self._per_width is None else self._per_width.item())
-        return size * size if self._loss is np.square else size
+        return size * size if self._loss is square else size
 
     def precise_errors(self, forecasts: NDArray[Any], outcomes: NDArray[Any]) -> Pair:
         """As parts of the range's width."""
@@ -76,5 +77,5 @@ class Losses:
         sums, squares = np.zeros((2, forecasts.shape[1]), object)
         for losses in self.exactly(forecasts, outcomes):
             sums += losses.sum(axis=0)
-            squares += np.square(losses).sum(axis=0)
+            squares += square(losses).sum(axis=0)
         return [list(map(fraction, row)) for row in (sums * self.unit, squares * self.unit**2)]

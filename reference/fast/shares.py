@@ -59,7 +59,7 @@ def total_loss(
         forecasts = entries.doubles(table.values[weights.span]).reshape(weights.costs.shape)
         means = _means(weights, forecasts)
         blends[weights.span] = means.ravel()
-        lost = losses.of(means, entries.doubles(table.outcomes[weights.span]).reshape(means.shape))
+        lost = losses.of(means, table.points(weights.span).reshape(means.shape))
         slips.append(losses.blend_error(weights.drift, columns))
         return _total(lost), lost.size * (2 * slips[-1] + losses.error + UNIT * (length + segments))
 

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from numpy import add, multiply
 from numpy.typing import NDArray
 
 from reference.algorithms.share import ShareRule, shared
@@ -42,11 +43,11 @@ class Sharing:
         self._factors.fill(factors, costs)
 
     def step(self, weights: Floats, factors: Floats, after: Floats) -> None:
-        np.multiply(weights, factors, after)
-        parts = after if self._edges is None else np.add.reduceat(after, self._edges)
+        multiply(weights, factors, after)
+        parts = after if self._edges is None else add.reduceat(after, self._edges)
         self._scale[()] = self._kept / parts.dot(self._ones)
-        np.multiply(after, self._scale, after)
-        np.add(after, self._least, after)
+        multiply(after, self._scale, after)
+        add(after, self._least, after)
 
 
 def weigh(table: Table, days: int, most_drift: float) -> Iterator[Weights]:

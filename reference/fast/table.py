@@ -15,6 +15,7 @@ from reference.errors import located
 from reference.fast import entries, pairs
 from reference.fast.forecasts import Losses
 from reference.fast.pairs import Pair
+from reference.fast.scaled import Floats
 from reference.feedback import Day
 
 # Large blocks pay for NumPy's calls, and small ones spare the cache and fresh memory.
@@ -91,6 +92,10 @@ class Table:
             return block
         return np.concatenate([block, np.zeros((1, block.shape[1]), block.dtype)])
 
+    def points(self, span: slice) -> Floats:
+        """The outcomes of forecasts."""
+        return entries.doubles(self.outcomes[span]).astype(np.float64, copy=False)
+
     def pairs(self, span: slice) -> Pair:
         """The costs, or the forecasts' errors, in twice the precision."""
         if self.losses:
@@ -106,7 +111,7 @@ class Table:
             outcomes, within = self.outcomes[span], self.losses.are_within
             if len(values) and not (within(values) and within(outcomes)):
                 self._refuse(span, lambda days: within(values[days]) and within(outcomes[days]))
-            return self.losses.of(entries.doubles(values), entries.doubles(outcomes)[:, None])
+            return self.losses.of(entries.doubles(values), self.points(span)[:, None])
         if values.dtype != entries.WRITTEN and not _are_amounts(values):  # else checked as read
             self._refuse(span, lambda days: _are_amounts(values[days]))
         if values.dtype.kind in "biu":

@@ -1,6 +1,5 @@
 """The player that blends forecasts, in doubles."""
 
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,8 @@ from reference.fast.daily.rows import PLAIN, Amounts
 from reference.fast.daily.weighers import Weigher
 from reference.fast.forecasts import Losses
 from reference.fast.isolation import isolated
-from reference.fast.scaled import MARGIN, Floats, around
+from reference.fast.scaled import MARGIN, around
+from reference.fast.shares import COST_DRIFT
 from reference.feedback import Day
 
 
@@ -23,42 +23,43 @@ class Blending(Weighing):
     def __init__(self, settings: Any, weigher: Weigher) -> None:
         self._losses, self._amounts = Losses(settings), Amounts(settings.columns, *settings.range)
         self._point = np.zeros(())  # NumPy is quicker with this than with a float
+        self._row: Any = None
+        self._forecasts = np.zeros(0)
         super().__init__(settings, weigher)
+
+    def _next_stretch(self, most_drift: float = COST_DRIFT) -> None:
+        self._row = None  # its blend had the old drift
+        super()._next_stretch(most_drift)
 
     def _daily_error(self) -> float:
         return 2 * self._losses.blend_error(self._drift, len(self._ones)) + self._losses.error
 
-    def _read(self, values: Any) -> tuple[Any, Floats]:
-        """The row as it is kept, without its outcome, and as doubles."""
+    def _read(self, values: Any) -> None:
+        """Keeps the row as doubles, as bytes or an exact vector, and its blend."""
         forecasts = self._amounts.read(values)
-        if forecasts is not None:
-            return forecasts.tobytes(), forecasts
-        scaled = self.settings.feedback.row(self.settings, values)
-        return scaled, np.array(self._in_units(scaled.fractions()), np.float64)
+        if forecasts is None:
+            self._row = self.settings.feedback.row(self.settings, values)
+            forecasts = np.array(self._in_units(self._row.fractions()), np.float64)
+        else:
+            self._row = forecasts.tobytes()
+        weights, self._forecasts = self._weigher.weights, forecasts
+        self._blend = float(weights.dot(forecasts)) / float(weights.dot(self._ones))
 
     def _in_units(self, scaled: list[Any]) -> list[Any]:
         return self.settings.feedback.in_units(self.settings, scaled)
 
-    def _mean(self, forecasts: Floats) -> float:
-        weights = self._weigher.weights
-        self._potential = self._potential or weights.dot(self._ones)
-        return float(weights.dot(forecasts) / self._potential)
-
     def update(self, values: Any, outcome: Any) -> None:
-        (row, forecasts), amounts = self._read(values), self._amounts
-        if type(outcome) in PLAIN and amounts.lowest <= outcome <= amounts.highest:
-            point = outcome = float(outcome)
-        else:
-            (outcome,) = self._in_units([self.settings.feedback.outcome(self.settings, outcome)])
-            point = float(outcome)
-        if type(row) is not bytes or type(outcome) is Fraction:
-            row = Day(self._scaled(row), self.settings.feedback.outcome(self.settings, outcome))
-        if self._weigher.may_refuse:
-            self._weigher.admit(self.history.alone(row, outcome))
-        self._rows.append(row)
-        self._outcomes.append(outcome)
-        self._point[()] = point
-        lost = self._losses.of_one(self._mean(forecasts), point)
+        if values is not self._forecasts or values.tobytes() != self._row:  # as it was blended
+            self._read(values)
+        row, forecasts, amounts, day = self._row, self._forecasts, self._amounts, None
+        is_plain = type(outcome) in PLAIN and amounts.lowest <= outcome <= amounts.highest
+        if not is_plain or type(row) is not bytes:
+            day = Day(self._scaled(row), self.settings.feedback.outcome(self.settings, outcome))
+            (outcome,) = self._in_units([day.outcome])
+        self._point[()] = point = float(outcome)
+        self.history.record(forecasts, outcome if day else point, day)
+        self._row = None
+        lost = self._losses.of_one(self._blend, point)
         self._play(self._losses.of(forecasts, self._point), lost)
 
     def _scaled(self, row: Any) -> Any:
@@ -67,8 +68,8 @@ class Blending(Weighing):
         return self.settings.feedback.row(self.settings, np.frombuffer(row).tolist())
 
     def blend(self, forecasts: Any) -> Real:
-        row, doubles = self._read(forecasts)
-        return _Blend(self._mean(doubles), (self, row, len(self._rows), self._drift))
+        self._read(forecasts)
+        return _Blend(self._blend, (self, self._row, self.history.days, self._drift))
 
     @isolated
     def enclose(self, estimate: float, row: Any, days: int, drift: float, bits: int) -> Interval:

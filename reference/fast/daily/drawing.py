@@ -1,5 +1,6 @@
 """Players that keep their weights as doubles, and bound the drift of those."""
 
+from bisect import bisect
 from collections.abc import Iterator
 from typing import Any
 
@@ -17,13 +18,13 @@ from reference.fast.daily.weighers import Weigher
 from reference.fast.isolation import isolated
 from reference.fast.scaled import MARGIN, UNIT, Floats, around
 from reference.fast.shares import COST_DRIFT, PROBABILITY_DRIFT, normalise
-from reference.feedback import Day, as_costs, wrong
+from reference.feedback import as_costs, wrong
 
 _CELL = 2.0**-DIGITS
 _CLOSER = 2  # a cheap anchor is tried first, if it drifts so many times less
 _NEGLIGIBLE = mpq(1, 2**190)  # of the total: a lighter weight may be held as any other such
 
-_accumulate = np.add.accumulate
+_accumulate: Any = np.add.accumulate
 
 
 class Weighing(Player):
@@ -31,8 +32,8 @@ class Weighing(Player):
 
     def __init__(self, settings: Algorithm, weigher: Weigher) -> None:
         super().__init__(settings)
-        self._rows, self._outcomes = self.history.rows, self.history.outcomes
         self._weigher, self._ones = weigher, np.ones(settings.columns)
+        self._ends = np.empty(settings.columns)  # of each expert's share
         self._precise: precise.Precise | None = None
         self._total, self._radius = mpq(0), 0.0  # of the stretches before this one
         self._paid, self._length, self._left, self._potential = 0.0, 0, 0, 0.0
@@ -52,13 +53,11 @@ class Weighing(Player):
         days = self._length - self._left
         return self._radius + days * (self._daily_error() + UNIT * days)
 
-    def _exact(self, day: Day) -> Floats:
-        """The nearest doubles."""
-        bottom = int(day.values.denominator)
-        return np.array([int(top) / bottom for top in day.values.numerators])
-
-    def _play(self, costs: Floats, score: float) -> None:
-        """The day is in the history already."""
+    def _play(self, costs: Floats, score: float | None = None) -> None:
+        """The day is in the history already. Its score is by default its expected cost."""
+        if score is None:
+            weights = self._weigher.weights
+            score = float(weights.dot(costs)) / (self._potential or float(weights.dot(self._ones)))
         self._weigher.step(costs)
         self._paid += score
         self._potential = 0.0
@@ -84,15 +83,11 @@ class Weighing(Player):
         return normalise(self._weigher.weights.copy())
 
     def choose(self, rng: Any) -> int:
-        drawn, ends = random_digits(rng), _accumulate(self._weigher.weights)
-        self._potential = total = ends.item(-1)
+        drawn, ends = random_digits(rng), _accumulate(self._weigher.weights, out=self._ends).data
+        self._potential = total = ends[-1]
         point, margin = drawn * _CELL * total, self._margin * total
-        expert = int(ends.searchsorted(point))
-        if ends.item(expert) > point + margin and (
-            not expert or ends.item(expert - 1) < point - margin
-        ):
-            return expert
-        return self._choose_exactly(rng, drawn)
+        expert: int = bisect(ends, point - margin)
+        return expert if ends[expert] > point + margin else self._choose_exactly(rng, drawn)
 
     def _enclosures(self) -> Iterator[list[Any]]:
         yield self._enclosure(self._drift / _CLOSER)
@@ -114,21 +109,13 @@ class Paying(Weighing):
         self._amounts, self._gains = Amounts(settings.columns, -1, 1), settings.gains
 
     def update(self, values: Any, outcome: Any) -> None:
-        row: bytes | Day
-        costs = self._amounts.read(values)
+        costs, day = self._amounts.read(values), None
         if costs is None:
-            row = self.settings.read(values)
-            costs = self._exact(row)
-        else:
-            row = costs.tobytes()
-        if self._gains:
-            costs = as_costs(costs)
-        weigher = self._weigher
-        if weigher.may_refuse:
-            weigher.admit(self.history.alone(row, None))
-        self._rows.append(row)
-        weights = weigher.weights
-        self._play(costs, float(weights.dot(costs) / (self._potential or weights.dot(self._ones))))
+            day = self.settings.read(values)
+            bottom = int(day.values.denominator)
+            costs = np.array([int(top) / bottom for top in day.values.numerators])
+        self.history.record(costs, None, day)
+        self._play(as_costs(costs) if self._gains else costs)
 
 
 class Following(Weighing):
@@ -140,11 +127,7 @@ class Following(Weighing):
         return labels(values, len(self._ones)) or super().advice(values)
 
     def update(self, values: Any, outcome: Any) -> None:
-        row, outcome = self.advice(values), self.settings.feedback.outcome(self.settings, outcome)
-        costs, weigher = self._costs[outcome].take(np.frombuffer(row, np.uint8)), self._weigher
-        if weigher.may_refuse:
-            weigher.admit(self.history.alone(row, outcome))
-        self._rows.append(row)
-        self._outcomes.append(outcome)
-        weights = weigher.weights
-        self._play(costs, float(weights.dot(costs) / (self._potential or weights.dot(self._ones))))
+        advice = np.frombuffer(self.advice(values), np.uint8)
+        outcome = self.settings.feedback.outcome(self.settings, outcome)
+        self.history.record(advice, outcome)
+        self._play(self._costs[outcome].take(advice))

@@ -1,5 +1,6 @@
 """The days that a learner has played, kept so that any answer can be worked out exactly."""
 
+from bisect import bisect
 from functools import cached_property
 from typing import Any
 
@@ -14,27 +15,47 @@ from reference.fast.pairs import Pair
 from reference.fast.table import Table
 from reference.feedback import Day
 
+_MOST_BYTES = 2**26  # of a chunk. The system maps large ones in large pages, which is quicker
+
 
 class History:
-    """A row is the bytes of its doubles or labels, or else a `Day`."""
+    """Rows of doubles or labels, in chunks. A day that those do not hold exactly is kept too."""
 
     def __init__(self, settings: Algorithm) -> None:
-        self.settings = settings
-        self.rows: list[bytes | Day] = []
-        self.outcomes: list[Any] = []  # if the algorithm is told any
-        self._dtype = np.uint8 if settings.takes_advice else np.float64
+        self.settings, self.days = settings, 0
+        self._chunks = [
+            np.zeros((0, settings.columns), np.uint8 if settings.takes_advice else float)
+        ]
+        self._firsts, self._end = [0], 0  # the days on which the chunks begin, and the last ends
+        self._outcomes: list[Any] = []
+        self._exact: dict[int, Day] = {}
         self._latest: dict[int | None, tuple[int, Any]] = {}
+
+    def record(self, row: NDArray[Any], outcome: Any, exact: Day | None = None) -> None:
+        day = self.days
+        if day == self._end:
+            height = max(1, min(day + 16, _MOST_BYTES // row.nbytes))
+            self._chunks.append(np.zeros((height, len(row)), self._chunks[0].dtype))
+            self._firsts.append(day)
+            self._end += height
+        self._chunks[-1][day - self._end] = row
+        if outcome is not None:
+            self._outcomes.append(outcome)
+        if exact is not None:
+            self._exact[day] = exact
+        self.days = day + 1
+
+    def forget_last(self) -> None:
+        self.days -= 1
+        del self._outcomes[self.days :]
+        self._exact.pop(self.days, None)
 
     @cached_property
     def working_bits(self) -> int | None:
         return play.working_bits(self.settings)
 
     def day(self, index: int) -> Day:
-        row = self.rows[index]
-        if isinstance(row, Day):
-            return row
-        outcome = self.outcomes[index] if self.outcomes else None
-        return self.settings.read(np.frombuffer(row, self._dtype).tolist(), outcome)
+        return self._exact.get(index) or self.table(slice(index, index + 1)).day(0)
 
     def state(self, days: int, bits: int | None) -> Any:
         """After so many days, by the algorithm's own day. It goes on from the last it gave."""
@@ -47,32 +68,27 @@ class History:
         return state
 
     def play(self, day: Day) -> None:
-        """Records a day, unless the algorithm refuses it."""
-        days, bits = len(self.rows), self.working_bits
+        """Records a day only exactly, unless the algorithm refuses it."""
+        days, bits = self.days, self.working_bits
         state = play.advance(self.settings, self.state(days, bits), day, bits)
-        self.rows.append(day)
-        self._latest[bits] = days + 1, state
+        self._exact[days], self._latest[bits], self.days = day, (days + 1, state), days + 1
 
     def table(self, span: slice) -> Table:
-        return self._table(self.rows[span], self.outcomes[span])
+        reached = range(bisect(self._firsts, span.start) - 1, bisect(self._firsts, span.stop - 1))
+        pieces = ((self._chunks[index], self._firsts[index]) for index in reached)
+        values = np.concatenate(
+            [chunk[max(span.start - first, 0) : span.stop - first] for chunk, first in pieces]
+        )
+        outcomes = self._outcomes[span]
+        if self._exact and not self._exact.keys().isdisjoint(range(span.start, span.stop)):
+            values = np.array([self._fractions(*row) for row in enumerate(values, span.start)])
+            outcomes = list(map(rational, outcomes))
+        return Table(self.settings, values, np.array(outcomes) if outcomes else None)
 
-    def alone(self, row: bytes | Day, outcome: Any) -> Table:
-        """A day that is not recorded yet."""
-        return self._table([row], [outcome])
-
-    def _table(self, rows: list[Any], outcomes: list[Any]) -> Table:
-        has_outcomes = self.settings.feedback.has_outcomes
-        if Day in set(map(type, rows)):
-            values = np.array(list(map(self._fractions, rows)))
-            outcomes = list(map(rational, outcomes)) if has_outcomes else []
-        else:
-            values = np.frombuffer(b"".join(rows), self._dtype).reshape(-1, self.settings.columns)
-        return Table(self.settings, values, np.array(outcomes) if has_outcomes else None)
-
-    def _fractions(self, row: bytes | Day) -> list[Any]:
-        if isinstance(row, Day):
-            return self.settings.feedback.in_units(self.settings, row.values.fractions())
-        return [fraction(value) for value in entries.exact(np.frombuffer(row))]
+    def _fractions(self, day: int, row: NDArray[Any]) -> list[Any]:
+        if day not in self._exact:
+            return list(map(fraction, entries.exact(row)))
+        return self.settings.feedback.in_units(self.settings, self._exact[day].values.fractions())
 
     def costs(self, span: slice) -> NDArray[Any]:
         return self.table(span).costs(slice(0, span.stop - span.start))

@@ -36,7 +36,7 @@ class Player:
 
     @property
     def days(self) -> int:
-        return len(self.history.rows)
+        return self.history.days
 
     def score(self) -> Any:
         """The mistakes, or an enclosure of the total."""

@@ -4,6 +4,7 @@ from math import inf, nextafter
 from typing import Any
 
 import numpy as np
+from numpy import ndarray
 
 from reference.arithmetic.numbers import rational
 from reference.fast.scaled import Floats
@@ -23,7 +24,7 @@ class Amounts:
         self.lowest, self.highest = -_greatest_up_to(-low), _greatest_up_to(high)
 
     def read(self, values: Any) -> Floats | None:
-        if type(values) is not np.ndarray or values.dtype is not _DOUBLE:
+        if type(values) is not ndarray or values.dtype is not _DOUBLE:
             values = _doubles(values)
         if values is None or values.shape != self._shape:
             return None
@@ -43,7 +44,7 @@ def _doubles(values: Any) -> Floats | None:
             return np.array(values, _DOUBLE)
         except OverflowError:
             return None
-    if type(values) is not np.ndarray:
+    if type(values) is not ndarray:
         return None
     if values.dtype == _SINGLE and values.size and np.isfinite(values).all():
         return printed(values, "f8")
@@ -52,7 +53,7 @@ def _doubles(values: Any) -> Floats | None:
 
 def labels(values: Any, columns: int) -> bytes | None:
     """A byte for each expert's advice."""
-    if type(values) is np.ndarray and values.ndim == 1 and values.dtype.kind in "biuf":
+    if type(values) is ndarray and values.ndim == 1 and values.dtype.kind in "biuf":
         if values.itemsize == 1:
             row = values.tobytes()
         else:

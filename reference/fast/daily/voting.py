@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy import frombuffer, multiply
 from numpy.typing import NDArray
 
 from reference.algorithms.majority import VotingRule
@@ -15,6 +16,7 @@ from reference.fast.voters import NEGLIGIBLE, Voters
 from reference.feedback import DOWN, UP, wrong
 
 _MOST_PENALTIES = 256  # before the weights are looked up afresh
+_BYTE = np.dtype(np.uint8)
 _SIDES = np.array([-1.0, 1.0])  # of advice that is down, and up
 
 
@@ -42,8 +44,8 @@ class Voting(Player):
         return self._vote(labels(advice, self._columns) or self.advice(advice))
 
     def _vote(self, row: bytes) -> int:
-        self._advice = advice = np.frombuffer(row, np.uint8).astype(np.intp)
-        lead = self._weights.dot(_SIDES[advice])
+        self._advice = advice = frombuffer(row, _BYTE)
+        lead = self._weights.dot(_SIDES.take(advice))
         if lead > self._doubt:
             said = UP
         else:
@@ -56,27 +58,26 @@ class Voting(Player):
         if abs(lead) > self._doubt > NEGLIGIBLE**0.5:
             return UP if lead > 0 else DOWN
         self._weigh()
-        if abs(lead := self._weights.dot(_SIDES[advice])) > self._doubt:
+        if abs(lead := self._weights.dot(_SIDES.take(advice))) > self._doubt:
             return UP if lead > 0 else DOWN
         # If the outcome were down, the experts who say up would be wrong.
-        return UP if self._voters.errs_once(self._levels, advice.astype(np.uint8), DOWN) else DOWN
+        return UP if self._voters.errs_once(self._levels, advice, DOWN) else DOWN
 
     def update(self, values: Any, outcome: Any) -> None:
-        row, history = labels(values, self._columns) or self.advice(values), self.history
+        row = labels(values, self._columns) or self.advice(values)
         outcome = self._rule.feedback.outcome(self._rule, outcome)
         erred = (self._said if row == self._asked else self._vote(row)) != outcome
         if erred or not self._rule.lazy:
-            factors = self._factors[outcome][self._advice]
+            factors = self._factors[outcome].take(self._advice)
             if self._is_halving and not self._weights.dot(factors):
                 self._weigh()
                 if self._voters.are_gone(self._levels + (self._advice != outcome)):
                     raise InputError(self._rule.why_no_weight())
-            np.multiply(self._weights, factors, self._weights)
+            multiply(self._weights, factors, self._weights)
             self._penalised.append(row + (b"\1" if outcome else b"\0"))
             if len(self._penalised) == _MOST_PENALTIES:
                 self._weigh()
-        history.rows.append(row)
-        history.outcomes.append(outcome)
+        self.history.record(self._advice, outcome)
         self._mistakes += erred
         self._asked = None
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy import add, exp2, multiply
 
 from reference.algorithm import Algorithm
 from reference.algorithms.anytime import AnytimeRule
@@ -15,18 +16,14 @@ from reference.fast.factors import period_of
 from reference.fast.precise import Precise
 from reference.fast.scaled import DEPTH, UNIT, Floats, Scaled
 from reference.fast.sharing import Sharing
-from reference.fast.table import Table
 from reference.fast.weights import starting_weights
 
 LONGEST = 1024  # days in a stretch
 _FALLING_DAYS = 256  # since the error of a stretch's totals grows as the square of its length
 
-_add, _multiply, _exp2 = np.add, np.multiply, np.exp2
-
 
 class Weigher:
     weights: Floats
-    may_refuse = False
     _precise: Precise | None = None
 
     def stretch(self, history: History, most_drift: float) -> tuple[int, float]:
@@ -34,15 +31,13 @@ class Weigher:
         raise NotImplementedError
 
     def step(self, costs: Floats) -> None:
+        """The day is in the history already."""
         raise NotImplementedError
-
-    def admit(self, day: Table) -> None:
-        """Comes before `step`, if the rule `may_refuse` a day."""
 
     def anchored(self, history: History, most_drift: float) -> tuple[Floats, float]:
         """Today's weights afresh, and their drift: at most that, or about one rounding."""
         self._precise = self._precise or Precise(history)
-        weights, drift = self._precise.weights(len(history.rows))
+        weights, drift = self._precise.weights(history.days)
         return weights.high, drift + UNIT
 
 
@@ -55,7 +50,7 @@ class Multiplying(Weigher):
         self._hidden: Any = 0
 
     def stretch(self, history: History, most_drift: float) -> tuple[int, float]:
-        day = len(history.rows)
+        day = history.days
         if day not in self._period:
             self._period, self._factors = period_of(self._rule, day)
             self._anchor = Anchor(history, self._factors, day)
@@ -77,36 +72,36 @@ class Multiplying(Weigher):
         self.weights, self._hidden = np.ldexp(weights.mantissas, shown), exponents - shown
 
     def step(self, costs: Floats) -> None:
-        self._factors.fill(self._room, costs)
-        _multiply(self.weights, self._room, self.weights)
+        weights, room = self.weights, self._room
+        self._factors.fill(room, costs)
+        multiply(weights, room, weights)
 
     def anchored(self, history: History, most_drift: float) -> tuple[Floats, float]:
-        weights, drift = self._anchor.weights_on(len(history.rows), most_drift)
+        weights, drift = self._anchor.weights_on(history.days, most_drift)
         return weights.relative(), drift
 
 
 class Steep(Multiplying):
     """At a rate so high that each factor has its exponent apart, and a linear one may be 0."""
 
-    may_refuse = True
-
     def _hold(self, weights: Scaled) -> None:
         self._held, self.weights = weights, weights.relative()
 
     def stretch(self, history: History, most_drift: float) -> tuple[int, float]:
-        if history.rows:
+        self._history = history
+        if history.days:
             self.weights, self._hidden = self._held
         return super().stretch(history, most_drift)
 
-    def admit(self, day: Table) -> None:
-        factors = self._factors.scaled(day.costs(slice(0, 1))).rows(0)
-        mantissas = self._held.mantissas * factors.mantissas
-        if mantissas.min() <= 0:
-            self._rule.check(ExactVector(np.sign(mantissas).astype(int).tolist()))
-        self._next = Scaled.of(mantissas, self._held.exponents + factors.exponents)
-
     def step(self, costs: Floats) -> None:
-        self._held = self._next
+        """It takes the day from the history, since a factor near 0 needs the exact cost."""
+        history, held = self._history, self._held
+        factors = self._factors.scaled(history.costs(slice(history.days - 1, history.days))).rows(0)
+        mantissas = held.mantissas * factors.mantissas
+        if mantissas.min() < 0 or not mantissas.any():
+            history.forget_last()
+            self._rule.check(ExactVector(np.sign(mantissas).astype(int).tolist()))
+        self._held = Scaled.of(mantissas, held.exponents + factors.exponents)
 
 
 class Falling(Weigher):
@@ -118,7 +113,7 @@ class Falling(Weigher):
         self._longest = 1
 
     def stretch(self, history: History, most_drift: float) -> tuple[int, float]:
-        day = len(history.rows)
+        day = history.days
         length = min(_FALLING_DAYS, anytime.longest_segment(self._rule, day))
         self._longest = max(self._longest, length)
         self._gaps = self._totals.gaps(self._added[None])[-1]
@@ -130,8 +125,8 @@ class Falling(Weigher):
 
     def step(self, costs: Floats) -> None:
         weights, self._rate[()] = self.weights, self._rates.pop()
-        _add(_add(self._added, costs, self._added), self._gaps, weights)
-        _exp2(_multiply(weights, self._rate, weights), weights)
+        add(add(self._added, costs, self._added), self._gaps, weights)
+        exp2(multiply(weights, self._rate, weights), weights)
 
 
 class Shared(Weigher):
@@ -140,7 +135,7 @@ class Shared(Weigher):
         self.weights, self._room = np.ones(rule.n), np.empty(rule.n)
 
     def stretch(self, history: History, most_drift: float) -> tuple[int, float]:
-        day, daily = len(history.rows), self._sharing.daily_drift
+        day, daily = history.days, self._sharing.daily_drift
         self._day, self._drift = day, self._drift + (day - self._day) * daily
         length = max(1, min(LONGEST, int(most_drift / daily / 4)))
         if self._drift + length * daily > most_drift:
