@@ -37,11 +37,12 @@ _OF_A_RUN: dict[str, Callable[[Any, "RunFacts"], Any]] = {
     "highest_cost": lambda run, facts: run.cost_range[1],
     "expected_squares": lambda run, facts: run.expected_squares,  # Σₜ Σᵢ pᵢ·costᵢ²
     "expert": lambda run, facts: run.best_expert,  # the one to compare with
-    "expert_score": lambda run, facts: run.experts.total("costs", facts.expert),  # m or c
+    "experts": lambda run, facts: [facts.expert],  # or several, as one with the best of each fact
+    "expert_score": lambda run, facts: run.experts.least("costs", facts.experts),  # m or c
     "expert_gain": lambda run, facts: -facts.expert_score,
-    "squares": lambda run, facts: run.experts.total("squares", facts.expert),  # Σₜ cost²
-    "magnitudes": lambda run, facts: run.experts.total("magnitudes", facts.expert),  # Σₜ |cost|
-    "prior": lambda run, facts: run.settings.prior[facts.expert],
+    "squares": lambda run, facts: run.experts.least("squares", facts.experts),  # Σₜ cost²
+    "magnitudes": lambda run, facts: run.experts.least("magnitudes", facts.experts),  # Σₜ |cost|
+    "prior": lambda run, facts: max(run.settings.prior[expert] for expert in facts.experts),
 }
 
 
@@ -65,17 +66,32 @@ def certify(run: Any, comparator: Any = None) -> list[Verdict]:
 
 
 def verdicts_of(run: Any, bound: Bound, comparator: Any = None, **given: Any) -> Iterator[Verdict]:
-    """One for each expert that the bound may be tightest for. `given` facts replace the run's."""
+    """For some of the experts, among them the tightest. `given` facts replace the run's.
 
-    def facts(**expert: int) -> Facts:
-        shared = {"run": run, "comparator": comparator, **given, **expert}
+    An expert with the best of each fact in a group gives a tighter bound than any of the group. If
+    that bound is no tighter than one that has been seen, the whole group is passed over.
+    """
+
+    def facts(**whose: Any) -> Facts:
+        shared = {"run": run, "comparator": comparator, **given, **whose}
         return RunFacts(**bound.given(RunFacts(**shared)) | shared)
 
     of_best = facts()
-    yield check(bound, of_best)
-    if _DIFFER_BY_EXPERT & vars(of_best).keys():
-        others = (expert for expert in run.experts.contenders if expert != run.best_expert)
-        yield from (check(bound, facts(expert=expert)) for expert in others)
+    yield (tightest := check(bound, of_best))
+    groups = [run.experts.others] if _DIFFER_BY_EXPERT & vars(of_best).keys() else []
+    while groups:
+        if len(group := groups.pop()) == 1:
+            yield (verdict := check(bound, facts(expert=int(group[0]))))
+            tightest = min(tightest, verdict, key=_severity)
+        elif len(group) and _may_be_tighter(check(bound, facts(experts=group)), tightest):
+            first = 1 + len(group) // 8  # the tightest is mostly among those of least cost
+            groups += [group[first:], group[:first]]
+
+
+def _may_be_tighter(verdict: Verdict, than: Verdict) -> bool:
+    if verdict.slack is None or than.slack is None or (than.holds and not verdict.holds):
+        return True
+    return verdict.slack.upper < than.slack.lower
 
 
 def theorems_for(settings: Any) -> list[str]:  # OLD

@@ -196,8 +196,8 @@ def against_mixture(facts: Facts) -> dict[str, Any]:
     )
     pairs = zip(shares, run.settings.starting_weights, strict=True)
     return {
-        "mixture_score": sum(map(Fraction.__mul__, shares, run.expert_costs)),
-        "mixture_magnitudes": sum(map(Fraction.__mul__, shares, run.expert_magnitudes)),
+        "mixture_score": run.experts.mixed("costs", shares),
+        "mixture_magnitudes": run.experts.mixed("magnitudes", shares),
         "divergence": reals.total(divergence_term(q, p, reals) for q, p in pairs),
     }
 

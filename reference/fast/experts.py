@@ -1,19 +1,19 @@
 """What each expert came to. Floats enclose the totals, and exact sums are taken where needed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
+from operator import mul
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from reference.arithmetic.intervals import Interval
 from reference.arithmetic.numbers import fraction
 from reference.arithmetic.reals import FIRST_BITS, Real
 from reference.fast import entries
 from reference.fast.isolation import isolated
-from reference.fast.scaled import MARGIN, UNIT, Floats, around
+from reference.fast.scaled import MARGIN, UNIT, Floats, Integers, around
 from reference.fast.table import Table
 from reference.fast.totals import ALL, Totals, exact_totals
 
@@ -21,7 +21,6 @@ EXACT_CELLS = 2**12  # so few are added up exactly at once
 _TILE_CELLS = 2**15  # so that a column's mistakes in one tile fit 16 bits
 _LONG_ROW = 1024  # short rows are laid side by side to this length, which NumPy adds faster
 _UNDERFLOW = 2.0**-1000
-_RIVALS = 32  # to compare each expert with, so that the time stays linear
 
 
 class Experts:
@@ -56,55 +55,63 @@ class Experts:
     def _rough(self) -> "_Rough":
         return _Rough(self._read())
 
-    def total(self, name: str, expert: int) -> Fraction | Real:
-        """One of `Totals`' fields, exactly where that is cheap."""
-        kind, rough = Totals._fields.index(name), self._rough
+    def least(self, name: str, experts: Any) -> Fraction | Real:
+        """Their least total, of one of `Totals`' fields. It is exact where that is cheap."""
+        kind = Totals._fields.index(name)
+        sums, radii = self._rough.sums[kind, experts], self._rough.radii[experts]
 
         def solve() -> Fraction:
-            return self._exactly([expert])[0][kind]
+            return self._exactly([self._leader(kind, experts)])[0][kind]
 
-        if rough.is_small or rough.is_exact:
+        return self._total(solve, (sums - radii).min(), (sums + radii).min())
+
+    @isolated
+    def mixed(self, name: str, shares: Sequence[Fraction]) -> Fraction | Real:
+        """The mean of the experts' totals, by those shares."""
+        kind, rough, doubles = Totals._fields.index(name), self._rough, np.array(shares, np.float64)
+        middle = doubles @ rough.sums[kind]
+        rounding = UNIT * (len(shares) + 4) * rough.sums[1] + _UNDERFLOW * (1 + rough.sums[1].max())
+        radius = MARGIN * (doubles @ (rough.radii + rounding))
+
+        def solve() -> Fraction:
+            return sum(map(mul, shares, self.totals[kind]), Fraction(0))
+
+        return self._total(solve, middle - radius, middle + radius)
+
+    def _total(self, solve: Callable[[], Fraction], lower: float, upper: float) -> Fraction | Real:
+        if self._rough.is_small or self._rough.is_exact:
             return solve()
-        first = around(rough.sums[kind, expert], rough.radii[expert])
+        first, exactly = around(lower, 0).hull(around(upper, 0)), cache(solve)
         return Real(
-            lambda bits: Interval.around(solve(), bits) if bits > FIRST_BITS else first, solve
+            lambda bits: first if bits <= FIRST_BITS else around(exactly(), 0, bits), exactly
         )
+
+    @isolated
+    def _leader(self, kind: int, experts: Any) -> int:
+        """The first of those with the least total."""
+        sums, radii = self._rough.sums[kind, experts], self._rough.radii[experts]
+        near = np.sort(
+            np.arange(len(self._rough.radii))[experts][sums - radii <= (sums + radii).min()]
+        )
+        if len(near) == 1 or self._rough.is_exact:
+            return int(near[0])
+        distinct = _distinct(self._read().values, near.tolist())
+        exact = [totals[kind] for totals in self._exactly(distinct)]
+        return distinct[exact.index(min(exact))]
 
     @cached_property
     def best(self) -> int:
-        """The first of those with the least cost."""
-        costs, radii = self._rough.sums[0], self._rough.radii
-        near = np.flatnonzero(costs - radii <= (costs + radii).min()).tolist()
-        if len(near) == 1 or self._rough.is_exact:
-            return int(near[0])
-        near = _distinct(self._read().values, near)
-        exact = [totals[0] for totals in self._exactly(near)]
-        return near[exact.index(min(exact))]
+        return self._leader(0, ALL)
 
     @property
     def best_cost(self) -> Fraction:
         return self._exactly([self.best])[0][0]
 
     @cached_property
-    @isolated
-    def contenders(self) -> list[int]:
-        """Leaves out experts who surely do no better than another, in totals and in prior."""
-        sums, radii, prior = self._rough.sums, self._rough.radii, self._rough.prior
-        ranks = np.unique(np.array(prior), return_inverse=True)[1] if prior else 0 * radii
-        left = np.arange(len(radii))
-        kept: list[int] = []
-        while len(left) and len(kept) < _RIVALS:
-            rival = int(left[sums[0, left].argmin()])
-            beaten = (sums[:, [rival]] + radii[rival] <= sums[:, left] - radii[left]).all(axis=0)
-            left = left[~(beaten & (ranks[rival] >= ranks[left])) & (left != rival)]
-            kept.append(rival)
-        kept = sorted(kept + left.tolist())
-        if len(kept) <= _RIVALS:
-            return kept
-        # So many are left by ties, which only exact totals show.
-        kept = kept if prior else _distinct(self._read().values, kept)
-        records = zip(self._exactly(kept), ranks[kept].tolist(), strict=True)
-        return sorted(dict(zip(reversed(list(records)), reversed(kept), strict=True)).values())
+    def others(self) -> Integers:
+        """All but the best, roughly from the least cost to the greatest."""
+        ranked = self._rough.sums[0].argsort(kind="stable")
+        return np.asarray(ranked[ranked != self.best])
 
     @cached_property
     @isolated
@@ -128,7 +135,7 @@ class _Rough:
 
     def __init__(self, table: Table) -> None:
         days, columns, losses = len(table), table.settings.columns, table.losses
-        self.prior, self.is_small = table.settings.prior, table.values.size <= EXACT_CELLS
+        self.is_small = table.values.size <= EXACT_CELLS
         self.is_exact = table.settings.takes_advice or (
             table.values.dtype.kind in "biu" and not losses
         )
@@ -143,7 +150,7 @@ class _Rough:
         for span in table.spans(height * abreast):
             _add(entries.doubles(table.costs(span)), abreast, sums)
         self.sums = sums.reshape(3, abreast, columns).sum(axis=1)
-        roundings = min(height, days) + days // (height * abreast) + abreast + 6
+        roundings = min(height, days) + days // (height * abreast) + abreast + 7
         daily = 2 * losses.error if losses else _UNDERFLOW
         self.radii = MARGIN * (UNIT * roundings * self.sums[1] + daily * days) * (not self.is_exact)
 

@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 from reference import FixedShare, Hedge, MultiplicativeWeights
 from reference.arithmetic import reals
 from reference.arithmetic.numbers import rational
+from reference.bounds import BOUNDS
+from reference.certify import verdicts_of
 from reference.fast import experts
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -39,7 +41,7 @@ def test_enclosed_totals_give_what_exact_ones_do(rows, copies, option):
         assert run.best_cost == min(exact.expert_costs)
         assert run.best_expert == exact.expert_costs.index(run.best_cost)
         for name, totals in exact.experts.totals._asdict().items():
-            enclosed = reals.Real.of(run.experts.total(name, n - 1))
+            enclosed = reals.Real.of(run.experts.least(name, [n - 1]))
             assert enclosed.lower <= totals[-1] == enclosed.exact() <= enclosed.upper
         for rough, verdict in zip(run.bounds(), verdicts, strict=True):
             assert rough.holds == verdict.holds
@@ -49,7 +51,11 @@ def test_enclosed_totals_give_what_exact_ones_do(rows, copies, option):
 def test_a_large_run_is_certified_with_no_exact_total(monkeypatch):
     monkeypatch.setattr(experts, "exact_totals", None)
     costs = np.random.default_rng(1).random((3000, 7))
-    for learner in (MultiplicativeWeights(7, "0.1"), Hedge(7, "0.1"), FixedShare(7, "0.1", "0.1")):
+    for learner in (
+        MultiplicativeWeights(7, "0.1", prior=range(1, 8)),
+        Hedge(7, "0.1"),
+        FixedShare(7, "0.1", "0.1"),
+    ):
         assert {verdict.holds for verdict in learner.run(costs).bounds()} - {None} == {True}
 
 
@@ -74,3 +80,16 @@ def test_a_long_best_sequence():
     cost, switches = FixedShare(2, 1, "0.1").run(table).best_sequence(reals.ln(20))
     assert (cost.exact(), switches) == (240, 2)
     assert cost.lower <= 240 <= cost.upper < cost.lower + 1e-9
+
+
+def test_many_experts_that_none_beats_on_all_totals_take_few_checks():
+    run = MultiplicativeWeights(5000, "0.1").run(np.linspace([-1, -1], [0, 0], 5000).T)
+    assert len(list(verdicts_of(run, BOUNDS["mwu.absolute"]))) < 10
+
+
+def test_a_bound_that_fails_only_for_a_costlier_expert_is_caught():
+    costs = np.random.default_rng(5).choice([-1.0, 1.0], (100, 60))
+    costs[:, 37] = 0
+    run = MultiplicativeWeights(60, "1/2").run(costs)
+    verdicts = list(verdicts_of(run, BOUNDS["mwu.second_order"], score=9))
+    assert [verdict.facts.expert for verdict in verdicts if not verdict.holds] == [37]
