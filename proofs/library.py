@@ -12,6 +12,8 @@ from reference.errors import InputError
 # In reading order.
 TOPICS = (
     "logarithm",
+    "sums",
+    "maxima",
     "voting",
     "halving",
     "majority",
@@ -24,7 +26,11 @@ TOPICS = (
     "doubling",
     "pade",
     "exponential",
+    "discounting",
     "hedge",
+    "anytime",
+    "share",
+    "blend",
     "rounding",
 )
 

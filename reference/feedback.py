@@ -142,7 +142,7 @@ class _Forecasts(Feedback):
             return _scaled(settings.range, value)
 
     def costs(self, settings: Any, today: Day, math: Any) -> PerExpert:
-        return LOSSES[settings.loss](today.values - today.outcome, math)
+        return settings.loss_of(today.values - today.outcome, math)
 
     def in_units(self, settings: Any, predictions: list[Any]) -> list[Any]:
         low, high = settings.range

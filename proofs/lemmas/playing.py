@@ -31,6 +31,7 @@ from reference.rulefiles import RuleFile, algorithm_named
 
 _LETTERS = {MISTAKES: "M", EXPECTED_COST: "C", TOTAL_LOSS: "L"}
 _PROBABILITY = Notation("p_{0}^{1:day}", "an expert's probability on a day")
+_TOTALS = Notation("s_{0}^{1:day}", "an expert's total cost as the day begins")
 _STATE = Notation(
     "w_{0}^{1:day}",
     "an expert's entry in the rule's state as the day begins",
@@ -108,12 +109,14 @@ class Played:
         )
         is_one_vector = getattr(self.algorithm, "layout", None) == (True,)
         usual = {"weights": WEIGHT, "score": score, "parts_0": _STATE if is_one_vector else None}
+        usual["totals"] = _TOTALS
         return usual.get(field)
 
 
 def played(
     algorithm: str | Path | type[Algorithm],
     *,
+    name: str = "",
     values: Callable[[Term, Term], Any] | None = None,
     prior: Callable[[Term], Any] = lambda expert: 1,
     **options: Any,
@@ -121,7 +124,8 @@ def played(
     """An algorithm by name or class, or a rule file by its path from the caller's own file.
 
     Each number that `options` leaves open is a real variable of its name. `values(j, t)` is what
-    the experts pay or say, by default the library's arbitrary `cost` or `advice`.
+    the experts pay or say, by default the library's arbitrary `cost` or `advice`. The definitions'
+    names start with `name`, by default the algorithm's.
     """
     if not isinstance(algorithm, type):
         word = str(algorithm)
@@ -136,7 +140,7 @@ def played(
         field = settings.feedback.field(settings)
         usual = {"advice": advice, "costs": cost}
         values = usual.get(field) or sequence(field.removesuffix("s"), 2)
-    return Played(settings, values, prior, Path(kind.name).stem)
+    return Played(settings, values, prior, name or Path(kind.name).stem)
 
 
 def _fields(state: Any, path: str = "") -> Iterator[tuple[str, Any]]:

@@ -3,9 +3,11 @@
 from collections.abc import Callable
 
 from proofs.language import And, Eq, Fact, Implies, Proof, Sum, Term, lemma, sequence
+from proofs.language.syntax import Notation
 from proofs.lemmas.setting import T, i, j, k, n, t
 
-a, b = sequence("a"), sequence("b", 2)
+a = sequence("a", shown=Notation("a({0})", "any sequence"))
+b = sequence("b", 2, shown=Notation("b({0}, {1})", "any table"))
 
 
 def _assume_nonnegative(proof: Proof) -> None:

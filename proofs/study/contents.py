@@ -41,7 +41,7 @@ CHAPTERS = (
         "logarithm turns products into sums, and lies below its tangent. You may skip ahead, and "
         "come back here when a proof cites one of these facts.",
         ("ln.one_minus_upper", "ln.one_minus_lower"),
-        {"From the two axioms": ("logarithm",)},
+        {"From the two axioms": ("logarithm",), "Sums and maxima": ("sums", "maxima")},
     ),
     Chapter(
         "halving",
@@ -103,7 +103,11 @@ CHAPTERS = (
             "The doubling trick": ("periods", "doubling"),
             "A finer bound on the logarithm": ("pade",),
             "The exponential": ("exponential",),
+            "Exponential weights, on any sequences": ("discounting",),
             "Hedge": ("hedge",),
+            "Hedge with a falling rate": ("anytime",),
+            "Fixed share": ("share",),
+            "Blending forecasts": ("blend",),
             "Rounding errors in floating point": ("rounding",),
         },
     ),
@@ -184,5 +188,7 @@ VARIABLES = {
     "i": "the expert to compare with: any one, and so also the best",
     "beta": "the factor on a wrong expert's weight",
     "eta": "the rate",
+    "alpha": "the part of the weight that is shared out each day",
+    "absolute": "whether the loss is the absolute error, and not its square",
     "lazy": "whether weights change only after the algorithm's own mistakes",
 }

@@ -22,6 +22,12 @@ from proofs.study.contents import ALGORITHMS, MAIN, Algorithm
 _LONGEST_CONJUNCTION = 56  # characters; a longer one gets a line for each claim
 
 
+def _owner(definition: str) -> str:
+    """The first word of a name that has several."""
+    first, *others = definition.replace("_", ".").split(".")
+    return first if others else ""
+
+
 class Shelf:
     """What one check of the whole library found, by name."""
 
@@ -104,14 +110,14 @@ class Derivation:
     @property
     def algorithm(self) -> Algorithm | None:
         names = sorted(each.name for node in self.formulas for each in forms.functions(node))
-        found = (ALGORITHMS.get(name.partition(".")[0]) for name in names if "." in name)
+        found = (ALGORITHMS.get(_owner(name)) for name in names)
         return next(filter(None, found), None)
 
     @property
     def reads_code(self) -> bool:
         """Whether a step unfolds a definition that a rule of the reference made."""
         unfolded = (each.symbol.name for step in self.result.steps for each in step.unfolded)
-        return any(name.partition(".")[0] in ALGORITHMS for name in unfolded)
+        return any(_owner(name) in ALGORITHMS for name in unfolded)
 
     def _claims(self, node: Node) -> list[Piece]:
         length = len(str(Printer(self.formulas).formula(node)))

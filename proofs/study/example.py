@@ -17,6 +17,7 @@ from proofs.language.printing.notation import DAY, SIGNS, Printer
 from proofs.study import glossary
 from proofs.study.derivation import Derivation
 from reference import Real, tuned_rate
+from reference.arithmetic.reals import exp
 from reference.errors import UndecidedError
 
 _BITS = 256
@@ -39,15 +40,27 @@ _USUAL: dict[str, Any] = {
     "true_weight": [Fraction(9, 8), _HALF, _QUARTER],
     "rounded_weight": [1, _HALF, _QUARTER],
     "predictor": [0, 1],  # it expects yesterday's outcome again
+    "a": [_HALF, 1, _QUARTER],
+    "b": _SIGNED,
+    "forecast": [(1, _HALF, 0), (_QUARTER, 1, 0), (1, _HALF, _HALF), (_HALF, 1, 0), (0, 1, 1)],
+    "followed": [0, 0, 2, 1, 0],
 }
-_UNIT_COSTS = {"cost": [(0, 1, _HALF), (_HALF, 1, 1), (1, 0, 0), (0, 0, 1), (0, _HALF, 1)]}
+_UNIT_COSTS: dict[str, Any] = {
+    "cost": [(0, 1, _HALF), (_HALF, 1, 1), (1, 0, 0), (0, 0, 1), (0, _HALF, 1)]
+}
 _SPECIAL: dict[str, dict[str, Any]] = {
+    "weights.": {
+        **_UNIT_COSTS,
+        "weight": lambda j, t: exp(-_HALF * sum(_UNIT_COSTS["cost"][s % 5][j] for s in range(t))),
+        "paid": lambda t: Fraction(t, 8),
+        "fallen": lambda t: Fraction(t, 16),
+    },
     "halving.": {"n": 4, "advice": [(0, 1, 0, 1), (0, 0, 1, 1), (0, 1, 1, 1)], "outcome": [0]},
     "wm.alternating": {"n": 2, "advice": [(0, 1), (1, 0)], "outcome": [0]},
 }
 
 # The variables are chosen in this order, each as its first value that lets the hypotheses hold.
-_REALS = (_HALF, 2, _QUARTER, Fraction(2, 5), 1, Fraction(1, 8), 0)
+_REALS = (_HALF, 2, _QUARTER, Fraction(2, 5), 1, Fraction(1, 8), 0, Fraction(37, 25))
 _CHOICES: dict[str, tuple[Any, ...]] = {
     "T": (4, 5),
     "t": (1, 0),
@@ -55,6 +68,7 @@ _CHOICES: dict[str, tuple[Any, ...]] = {
     "j": (1,),
     "k": (2,),
     "lazy": (False, True),
+    "absolute": (False, True),
     "epsilon": (1, _QUARTER),
     "mu": (_QUARTER,),
     "y": (2, Fraction(19, 20), 1),
@@ -123,6 +137,8 @@ class Example:
     def _sequence(self, function: Node, arguments: tuple[Any, ...]) -> Any:
         if function.name == "rate":
             value = tuned_rate(self._data["n"], max(1, arguments[0]))
+        elif callable(rule := self._data.get(function.name)):
+            value = rule(*arguments)
         else:
             value = self._data.get(function.name, _HALF)
             for index in reversed(arguments if function.name in self._data else ()):
@@ -156,7 +172,8 @@ class Example:
         """What would solve each equation that lacks only this variable, were it linear in it."""
         for hypothesis in self._hypotheses:
             node, lacking = hypothesis.formula, _needs(hypothesis) - values.keys()
-            if type(node) is Eq and lacking == {name} and _CHOICES.get(name, _REALS) is _REALS:
+            is_equation = type(node) is Eq and not hypothesis.for_all
+            if is_equation and lacking == {name} and _CHOICES.get(name, _REALS) is _REALS:
                 evaluate = _Lenient(values, self._sequence)
                 one, two = (
                     evaluate(node.lhs, **{name: k}) - evaluate(node.rhs, **{name: k})

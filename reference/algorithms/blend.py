@@ -36,12 +36,15 @@ class BlendRule(Algorithm):
     def predict(self, state: State, values: PerExpert, math: Math) -> Scalar:
         return blend(state.weights, values)
 
+    def loss_of(self, error: Any, math: Math) -> Any:
+        return LOSSES[self.loss](error, math)
+
     def factors(self, costs: PerExpert, math: Math) -> PerExpert:
         return exponential_factors(costs, self.eta, math)
 
     def day(self, state: State, today: Day, math: Math) -> State:
         error = self.predict(state, today.values, math) - today.outcome
-        lost = state.score + LOSSES[self.loss](error, math)
+        lost = state.score + self.loss_of(error, math)
         return State(state.weights * self.factors(self.costs(today, math), math), lost)
 
     @classmethod

@@ -35,7 +35,9 @@ TRUE = {
     'hedge "C - c <= ln(n)/eta + eta T/8" --given "eta > 1/2"': "hedge.hoeffding",
     'hedge "C <= c + ln(n)/η + (e^η - 1) T/8"': "hedge.hoeffding",
     'wm "M <= e max(2m, 2 log2 n)"': "wm.half.mistakes",
-    'hedge "C <= c + ηT + ln(n)/η" --signed --given "η <= 1"': "hedge.regret",
+    'hedge "C <= c + ηT + ln(n)/η" --signed --given "η <= 1"': "hedge.signed",
+    'hedge "C <= (eta c + ln n)/(1 - exp(-eta))"': "hedge.small_loss",
+    'hedge "C - c <= eta T/2 + ln(n)/eta" --signed': "hedge.signed",
 }
 # Each with the most days that its witness may take.
 FALSE = {

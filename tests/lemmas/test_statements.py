@@ -5,8 +5,10 @@ whose hypotheses no run meets.
 """
 
 import random
+import re
 from fractions import Fraction
 from functools import cache
+from importlib import import_module
 from itertools import islice, product
 
 import mpmath
@@ -16,12 +18,16 @@ import sympy
 from proofs.kernel import terms
 from proofs.language.definitions import DEFINITIONS
 from proofs.language.evaluation import Evaluator
+from proofs.lemmas.playing import Played
 from proofs.lemmas.setting import T
 from proofs.lemmas.voting import M
-from proofs.library import lemmas
-from reference import tuned_rate
-from reference.learners import learner_for
-from reference.settings import Settings
+from proofs.library import TOPICS, lemmas
+from reference import play, tuned_rate
+from reference.algorithm import Algorithm
+from reference.algorithms import hedge
+from reference.arithmetic.intervals import Interval
+from reference.arithmetic.numbers import fraction
+from reference.arithmetic.rigorous import at_bits
 
 mp = mpmath.mp.clone()
 mp.dps = 60
@@ -74,8 +80,8 @@ class Scenario:
 
     def __init__(self, prefix, algorithm, n, seed, rows=None, lowest=-1, **options):
         rng = random.Random(seed)
-        self.prefix, self.settings = prefix, Settings.of(algorithm, n, **options)
-        settings, learner = self.settings, learner_for(self.settings)
+        self.prefix, self.settings = prefix, Algorithm.of(algorithm, n, **options)
+        settings, math = self.settings, at_bits(256)
         outcomes = [0 if rows else rng.randrange(2) for _ in range(DAYS + 2)]
         if rows is None and settings.takes_advice:
             rows = [[rng.randrange(2) for _ in range(n)] for _ in outcomes]
@@ -83,21 +89,19 @@ class Scenario:
                 rows = [[outcome, *row[1:]] for row, outcome in zip(rows, outcomes, strict=True)]
         elif rows is None:
             rows = [[Fraction(rng.randint(4 * lowest, 4), 4) for _ in range(n)] for _ in outcomes]
-        weights, scores, votes = [], [], []
-        for row, outcome in zip(rows, outcomes, strict=True):
-            weights.append([self.number(weight) for weight in learner.weights])
-            scores.append(
-                learner.mistakes if settings.votes else self.number(learner.expected_cost)
-            )
-            votes.append(learner.predict(row) if settings.votes else None)
-            learner.update(*((row, outcome) if settings.takes_advice else (row,)))
+        days = list(map(settings.read, rows, outcomes))
+        states = list(play.states(settings, days, None if settings.votes else 256))
+        weights = [list(map(number, state.weights.entries)) for state in states]
+        scores = [number(state.score) for state in states]
         self.recorded = {
-            f"{prefix}.weight": lambda j, t: weights[t][j],
-            f"{prefix}.{'mistakes' if settings.votes else 'paid'}": scores.__getitem__,
-            f"{prefix}.prediction": votes.__getitem__,
+            **dict.fromkeys((f"{prefix}.weight", f"{prefix}_weights"), lambda j, t: weights[t][j]),
+            **dict.fromkeys(
+                (f"{prefix}.mistakes", f"{prefix}.paid", f"{prefix}_score"), scores.__getitem__
+            ),
+            f"{prefix}.prediction": lambda t: settings.predict(states[t], days[t].values, math),
         }
         self.sequences = {
-            **dict.fromkeys(("advice", "cost", "gain"), lambda j, t: rows[t][j]),
+            **dict.fromkeys(("advice", "cost", "gain", "forecast"), lambda j, t: rows[t][j]),
             "outcome": outcomes.__getitem__,
             "tie": lambda t: int(settings.ties == "up"),
             "prior": lambda j: settings.starting_weights[j],
@@ -109,15 +113,22 @@ class Scenario:
             "charge": lambda j: Fraction(3 - j, 3),
             "predictor": lambda history: history.bit_count() % 2,
         }
-        self.variables = {"n": n, "beta": settings.beta, "lazy": settings.lazy}
-        self.variables["eta"] = settings.eta if settings.beta is None else options.get("eta", 0)
+        self.sequences |= {
+            "weight": lambda j, t: weights[t][j],
+            "paid": scores.__getitem__,
+            "fallen": lambda t: scores[t] / 4,
+            "followed": lambda t: t // 3 % n,
+            "a": lambda j: Fraction((j + seed) % 3 + 1, 4),
+            "b": lambda j, t: rows[t][j],
+        }
+        fields = {name: vars(settings).get(name) for name in ("beta", "lazy", "eta", "alpha")}
+        self.variables = fields | {"n": n, "absolute": options.get("loss") == "absolute"}
+        if settings.votes:
+            self.variables["eta"] = options.get("eta", 0)
 
-    def number(self, value):
-        if isinstance(value, Fraction):
-            return value
-        if self.settings.algorithm != "hedge":
-            return value.exact()
-        return real(Fraction(*map(int, value.enclose(256).lower.as_integer_ratio())))
+
+def number(value):
+    return real(fraction(value.lower)) if isinstance(value, Interval) else fraction(value)
 
 
 @cache
@@ -140,6 +151,12 @@ def scenarios():
         Scenario("doubling", "mwu", 2, 12, doubling=True),
         Scenario("hedge", "hedge", 3, 13, eta=1),
         Scenario("hedge", "hedge", 3, 14, lowest=0, eta=3),
+        Scenario("hedge", "hedge", 3, 15, lowest=0, eta=hedge.tuned_rate(3, DAYS)),
+        Scenario("informed", "hedge", 3, 16, lowest=0, eta=2, prior=[1, 2, 5]),
+        Scenario("anytime", "anytime", 3, 17, lowest=0, eta=2),
+        Scenario("share", "share", 3, 18, lowest=0, eta=2, alpha=Fraction(1, 10)),
+        Scenario("ewa", "ewa", 3, 19, lowest=0, eta=half),
+        Scenario("ewa", "ewa", 4, 20, lowest=0, eta=3, loss="absolute"),
     ]
 
 
@@ -154,6 +171,7 @@ def scalar_points(rng):
             {"y": mp.root(abs(1 - x), 8)},
             {"y": mp.root(1 - x + x * x, 8)},
             {"x": y * y},
+            {"eta": mp.sqrt(abs(8 * x / (y or 1)))},
             {"z": y * (1 - x)},
             {"x": mp.exp(-eta) / mean, "y": 1 / mean, "z": -mp.ln(mean)},
         ]
@@ -164,17 +182,18 @@ def points(result):
     """Evaluators, each for a run and a choice of the statement's other variables."""
     rng = random.Random(result.lemma.name)
     stated = [result.conclusion, *(hypothesis.formula for hypothesis in result.hypotheses)]
-    families = {
-        f.name.partition(".")[0] for node in stated for f in node.atoms(terms.FunctionSymbol)
-    }
+    symbols = (f.name for node in stated for f in node.atoms(terms.FunctionSymbol))
+    families = {"hedge" if name == "weight" else re.split("[._]", name)[0] for name in symbols}
     runs = [run for run in scenarios() if run.prefix in families]
     for point in islice(scalar_points(rng), 1500):
         run = rng.choice(runs or scenarios())
         n = run.settings.n
         point |= {"T": rng.choice([0, 1, 4, DAYS, DAYS]), "t": rng.randrange(DAYS)}
         point |= {"n": n, "i": rng.randrange(n), "j": rng.randrange(n)}
-        if result.lemma.name == "mwu.tuned":  # no exact run has its irrational rate
-            yield WithMpmath({**point, "eta": mp.sqrt(mp.ln(n) / DAYS)}, run.sequences, {})
+        point["absolute"] = rng.random() < 0.5
+        if scale := {"mwu.tuned": 1, "hedge.tuned": 8}.get(result.lemma.name):
+            # No exact run has its irrational rate.
+            yield WithMpmath({**point, "eta": mp.sqrt(scale * mp.ln(n) / DAYS)}, run.sequences, {})
         else:
             yield WithMpmath(point | (run.variables if runs else {}), run.sequences, run.recorded)
 
@@ -211,14 +230,22 @@ def test_a_false_statement_would_show(checker):
     assert not all(value((2 * M <= T).node) for value in found)
 
 
-@pytest.mark.parametrize("number", range(15))
+def library_definitions():
+    """Other tests play algorithms on symbols too, under the same names."""
+    modules = (import_module(f"proofs.lemmas.{topic}") for topic in TOPICS)
+    runs = (each for module in modules for each in vars(module).values() if type(each) is Played)
+    played = [field for run in runs for field in (run.weights, run.score)]
+    return [each for each in DEFINITIONS.values() if "." in each.symbol.name or each in played]
+
+
+@pytest.mark.parametrize("number", range(21))
 def test_the_definitions_compute_what_the_reference_does(number):
     run = scenarios()[number]
     defined = WithMpmath(run.variables, run.sequences, {})
     compared = 0
-    for definition in DEFINITIONS.values():
+    for definition in library_definitions():
         if recorded := run.recorded.get(definition.symbol.name):
-            experts = [range(run.settings.n)] if definition.symbol.name.endswith("weight") else []
+            experts = [range(run.settings.n)] if "weight" in definition.symbol.name else []
             for arguments in product(*experts, range(DAYS + 2)):
                 value = defined(definition(*arguments).node)
                 assert defined.compare(sympy.Eq, value, recorded(*arguments))

@@ -18,7 +18,7 @@ def test_theorem(name, checker):
     result = checker.check(lemmas()[name])
     assert result.failure is None
     assert result.status == ("axiom" if name in result.axioms else "proved")
-    if not name.startswith(("hedge.", "exp.")):
+    if not name.startswith(("hedge.", "exp.", "weights.", "anytime.", "share.", "ewa.")):
         assert set(result.axioms) <= {"ln.product", "ln.tangent"}
     assert all(step.reason for step in result.steps)
 

@@ -7,6 +7,7 @@ import pytest
 from tests.mutation.mutants import copy_project, python_in, rewrite
 
 MAJORITY, LINEAR, HEDGE = (f"algorithms/{name}" for name in ("majority", "linear", "hedge"))
+ANYTIME, SHARE, BLEND = (f"algorithms/{name}" for name in ("anytime", "share", "blend"))
 PAID = "paid = state.score + expected_cost(state.weights, costs)"
 # What is changed: the file under reference/, the text, its replacement, and who has to notice.
 CHANGES = {
@@ -15,6 +16,24 @@ CHANGES = {
     "the factor 1 − η": (MAJORITY, "return 1 - eta\n", "return 1 - eta / 2\n", "wm.eta.mistakes"),
     "the linear factor": (LINEAR, "1 - eta * costs", "1 + eta * costs", "mwu.signed_costs"),
     "Hedge's factor": (HEDGE, "exp(-eta * costs)", "exp(eta * costs)", "hedge.regret"),
+    "anytime's rate": (ANYTIME, "self.eta / math.sqrt(day)", "self.eta / day", "anytime.regret"),
+    "anytime is a day behind": (ANYTIME, "rate(days + 1,", "rate(days,", "anytime.regret"),
+    "nothing is shared": (SHARE, " + alpha * kept.total() / n", "", "share.tracking"),
+    "too much is shared": (SHARE, "kept.total() / n", "kept.total()", "share.tracking"),
+    "a switch is too cheap": (SHARE, "run.n / run.alpha", "1 / run.alpha", "share.tracking"),
+    "the blend is no mean": (BLEND, " / weights.total()", "", "ewa.convex"),
+    "the absolute loss": (
+        "feedback",
+        "error < 0, -error, error",
+        "error < 0, -error, 2 * error",
+        "ewa.convex",
+    ),
+    "any rate for the square": (
+        BLEND,
+        '"ewa.square", small_rate',
+        '"ewa.square", positive_rate',
+        "ewa.square",
+    ),
     "the vote's direction": (MAJORITY, "up > down, UP", "up > down, DOWN", "wm.mistakes"),
     "who is penalised": (
         "feedback",

@@ -12,7 +12,6 @@ from typing import Any, NamedTuple, TypeAlias
 from proofs import library
 from proofs.claims.prove.totals import (
     expert_squares,
-    hedge_squares,
     largest_square,
     plain_totals,
     unrounded_bound,
@@ -200,14 +199,11 @@ def _prior(question: Question, proof: Proof) -> Subject:
 
 
 def _hedge(question: Question, proof: Proof) -> Subject:
-    costs = question.cost_range
     _assume_rate(question, proof)
     _assume_costs(question, proof, hedge.FACTS)
-    positive = proof.have(hedge.weight(j, t) > 0, "By its logarithm.", hedge.log_weight.at(T=t))
-    totals = plain_totals(proof, hedge.run, costs, positive, hedge.payment)
-    theorems = _cite(["hedge.hoeffding"] if costs == (0, 1) else [])
-    theorems |= _cite(["hedge.regret"], hedge_squares(proof, costs, positive))
-    return _subject(question, hedge.run, totals, theorems)
+    names = ["hedge.hoeffding", "hedge.small_loss"] if question.cost_range == (0, 1) else []
+    values = question.values(n, T, hedge.C, hedge.c, eta=eta)
+    return Subject(values, [], _cite([*names, "hedge.regret", "hedge.signed"]))
 
 
 def _doubling(question: Question, proof: Proof) -> Subject:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 from proofs.language import And, Defined, Eq, Fact, Implies, Lemma, Proof, Sum, Term, ln, term
-from proofs.lemmas import hedge, logarithm, sums
+from proofs.lemmas import logarithm, sums
 from proofs.lemmas.linear import LinearArgument
 from proofs.lemmas.randomized import RandomizedRun
 from proofs.lemmas.setting import HALF, T, eta, i, j, n, t
@@ -69,27 +69,6 @@ def plain_totals(
 def expert_squares(proof: Proof, run: RandomizedRun, costs: Range, *spelled: Defined) -> Fact:
     most = largest_square(costs, run.facts.expert_score, T)
     return proof.induct(T, run.facts.squares <= most, "Squaring shrinks a size up to 1.", *spelled)
-
-
-def hedge_squares(proof: Proof, costs: Range, positive: Fact) -> Fact:
-    """The same for Hedge's own expected squares."""
-    most = largest_square(costs, hedge.run.weighted_cost, hedge.potential(t))
-    summed = proof.add_up(j, hedge.weighted_square <= most, "By terms.", positive)
-    daily = proof.have(
-        hedge.expected_square <= largest_square(costs, hedge.expected(t), 1),
-        "Divide by the potential.",
-        summed,
-        hedge.floor.at(T=t),
-        hedge.expected,
-    )
-    return proof.induct(
-        T,
-        hedge.FACTS.expected_squares <= largest_square(costs, hedge.FACTS.score, T),
-        _DAYS,
-        daily.at(t=T),
-        hedge.payment.at(t=0),
-        hedge.payment.at(t=T),
-    )
 
 
 def unrounded_bound(

@@ -51,7 +51,7 @@ def lines(marked: str, width: int, measure: Callable[[str], int] = len) -> list[
     return filled
 
 
-_GREEK = {"beta": "β", "eta": "η", "epsilon": "ε", "mu": "μ"}
+_GREEK = {"alpha": "α", "beta": "β", "eta": "η", "epsilon": "ε", "mu": "μ"}
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _LOWERED = dict(zip("0123456789ijkst", "₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₛₜ", strict=True))
 
@@ -136,6 +136,7 @@ _COMMANDS = {
         for letter in "αβγδζηθκμνξπρστφχψω"
     },
     "λ": r"\lambda ",
+    "ℓ": r"\ell ",
     "ε": r"\varepsilon ",
     "Φ": r"\Phi ",
     "−": "-",

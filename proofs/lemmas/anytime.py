@@ -1,0 +1,278 @@
+"""Hedge with a falling rate.
+
+At any one rate x, the experts' total costs have a soft minimum, −ln(Σ exp(−x·total)/n)/x. A day at
+that rate raises it by nearly the algorithm's cost, and lowering the rate only raises it further.
+Yet it stays within ln n / x of the best total.
+"""
+
+from proofs.language import And, Eq, Fact, Proof, Sum, Term, exp, lemma, ln, sqrt, symbolic, term
+from proofs.language.definitions import define
+from proofs.language.syntax import Notation
+from proofs.lemmas import discounting, exponential, logarithm, sums
+from proofs.lemmas.discounting import Weighing
+from proofs.lemmas.exponential import mu
+from proofs.lemmas.playing import played
+from proofs.lemmas.setting import (
+    HALF,
+    T,
+    assume_all,
+    assume_an_expert,
+    bound,
+    cost,
+    eta,
+    i,
+    j,
+    n,
+    t,
+    x,
+    y,
+    z,
+)
+from reference import bounds
+
+run = played("anytime")
+totals, paid, FACTS = run.totals, run.score, run.facts
+
+
+def rate(day: Term) -> Term:
+    return term(run.algorithm.rate(day, symbolic))
+
+
+def _at(rate: Term) -> Weighing:
+    """The weights that this rate would give, had it been in force all along."""
+    return Weighing(lambda j, t: exp(-rate * totals(j, t)), rate=rate)
+
+
+softest = define(
+    "anytime.minimum",
+    (x, t),
+    (ln(n) - ln(_at(x).potential(t))) / x,
+    given=(n,),
+    shown=Notation("S({0}, {1})", "the soft minimum of the totals, at a rate and after some days"),
+)
+
+
+def _positive(rate: Term, days: Term | int = t) -> list[Fact]:
+    """The potential at this rate is a sum of exponentials."""
+    return [
+        exponential.inverse.at(x=-rate * totals(j, days)),
+        sums.positive.at(a=lambda j: exp(-rate * totals(j, days))),
+    ]
+
+
+@lemma("anytime.alive")
+def alive(proof: Proof) -> Fact:
+    """At any rate, the potential is positive."""
+    proof.assume(n >= 1)
+    return proof.have(_at(x).potential(t) > 0, "It is a sum of exponentials.", *_positive(x))
+
+
+@lemma("anytime.payment")
+def payment(proof: Proof) -> Fact:
+    """Day t is paid for at the weights exp(−(η/√t)·total cost so far)."""
+    proof.assume(n >= 1)
+    now, coded = _at(rate(t + 1)), Weighing(run.weights)
+    proof.defined(alive.at(x=rate(t + 1)))
+    each = proof.induct(
+        t,
+        Eq(run.weights(j, t), now.weight(j, t)),
+        "Read it off the code of a day. On day one every total is 0.",
+        run.weights,
+        totals,
+        exponential.zero,
+    )
+    same = proof.add_up(
+        j,
+        And(Eq(coded.potential(t), now.potential(t)), Eq(coded.weighted_cost, now.weighted_cost)),
+        "Add up the experts.",
+        each,
+    )
+    return proof.have(
+        And(Eq(paid(0), 0), Eq(paid(t + 1), paid(t) + now.mean)),
+        "The day adds the mean cost.",
+        same,
+        paid,
+    )
+
+
+@lemma("anytime.day")
+def one_day(proof: Proof) -> Fact:
+    """At a fixed rate x, a day raises the soft minimum by its mean cost, less x/8."""
+    assume_all(proof, bounds.unit_costs, FACTS)
+    proof.assume(n >= 1, x > 0)
+    proof.example(cost=0)
+    proof.defined(alive)
+    fixed = _at(x)
+    each = proof.have(
+        Eq(fixed.weight(j, t + 1), fixed.weight(j, t) * fixed.factor),
+        "The total grows by the day's cost.",
+        totals,
+        exponential.of_sum.at(x=-x * totals(j, t), y=-x * cost(j, t)),
+    )
+    summed = proof.add_up(j, Eq(fixed.potential(t + 1), fixed.kept), "Add up the experts.", each)
+    fall = proof.have(
+        ln(fixed.potential(t + 1)) <= ln(fixed.potential(t)) - x * fixed.mean + x**2 / 8,
+        "So this is a day of Hedge.",
+        summed,
+        exponential.inverse.at(x=-x * totals(j, t)),
+        discounting.hoeffding_day.at(weight=fixed.weight, eta=x),
+    )
+    return proof.have(
+        softest(x, t + 1) >= softest(x, t) + fixed.mean - x / 8, "Divide by x.", fall, softest
+    )
+
+
+@lemma("exp.concave_power")
+def concave_power(proof: Proof) -> Fact:
+    """A power of at most 1 lies below its tangents, here that at exp z."""
+    proof.assume(mu >= 0, mu <= 1)
+    proof.example(mu=HALF)
+    proof.defined(exponential.inverse.at(x=z))
+    split = proof.have(
+        And(
+            Eq(exp(mu * x), exp(mu * z) * exp(-(z - x) * mu)),
+            Eq(exp(x), exp(z) * exp(-(z - x))),
+        ),
+        "Measure both exponents from z.",
+        exponential.of_sum.at(x=mu * z, y=-(z - x) * mu),
+        exponential.of_sum.at(x=z, y=-(z - x)),
+    )
+    ratio = proof.have(
+        Eq(exp(-(z - x)), exp(x) / exp(z)), "Divide by exp z.", split, exponential.inverse.at(x=z)
+    )
+    return proof.have(
+        exp(mu * x) <= exp(mu * z) * (1 - mu + mu * (exp(x) / exp(z))),
+        "What is left lies below the exponential's chord.",
+        split,
+        ratio,
+        exponential.inverse.at(x=mu * z),
+        exponential.chord.at(x=mu, eta=z - x),
+    )
+
+
+@lemma("anytime.slower")
+def slower(proof: Proof) -> Fact:
+    """A lower rate y gives a higher soft minimum. This is the inequality of power means."""
+    proof.assume(n >= 1, y > 0, y <= x)
+    proof.example(n=2, x=1, y=HALF)
+    fast, slow, share = _at(x).potential(t), _at(y).potential(t), y / x
+    is_share = proof.have(And(share > 0, share <= 1, Eq(share * x, y)), "y is a share of x.")
+    each = proof.have(
+        _at(y).weight(j, t)
+        <= exp(share * z) * (1 - share + share * (_at(x).weight(j, t) / exp(z))),
+        "A slow weight is the fast one to the power y/x, and so below any tangent.",
+        is_share,
+        concave_power.at(mu=share, x=-x * totals(j, t)),
+    )
+    summed = proof.add_up(
+        j,
+        slow <= exp(share * z) * ((1 - share) * n + share * (fast / exp(z))),
+        "Add up the experts.",
+        each,
+    )
+    level = ln(fast / n)
+    touching = proof.have(
+        And(Eq(fast / exp(level), n), Eq(level, ln(fast) - ln(n))),
+        "Take the tangent at the mean of the fast weights.",
+        alive,
+        exponential.of_logarithm.at(x=fast / n),
+        logarithm.quotient.at(x=fast, y=n),
+    )
+    top = exp(share * level)
+    below = proof.have(slow <= top * n, "Its slope then drops out.", summed.at(z=level), touching)
+    logarithms = proof.have(
+        ln(slow) <= share * level + ln(n),
+        "Take logarithms.",
+        below,
+        alive.at(x=y),
+        exponential.inverse.at(x=share * level),
+        logarithm.monotone.at(x=slow, y=top * n),
+        logarithm.product.at(x=top, y=n),
+    )
+    return proof.have(softest(y, t) >= softest(x, t), "Divide by y.", logarithms, touching, softest)
+
+
+@lemma("anytime.near_best")
+def near_best(proof: Proof) -> Fact:
+    """The soft minimum is within ln n / x of every expert's total."""
+    assume_an_expert(proof)
+    proof.assume(x > 0)
+    own, whole = _at(x).weight(i, T), _at(x).potential(T)
+    below = proof.have(
+        -x * totals(i, T) <= ln(whole),
+        "The expert's weight is part of the potential.",
+        exponential.inverse.at(x=-x * totals(j, T)),
+        sums.term_at_most.at(a=lambda j: _at(x).weight(j, T)),
+        exponential.inverse.at(x=-x * totals(i, T)),
+        logarithm.monotone.at(x=own, y=whole),
+    )
+    total = proof.induct(T, Eq(totals(i, T), FACTS.expert_score), "Add up the days.", totals)
+    return proof.have(
+        softest(x, T) <= FACTS.expert_score + ln(n) / x, "Divide by x.", below, total, softest
+    )
+
+
+@lemma("anytime.rates")
+def rates(proof: Proof) -> Fact:
+    """The rates are positive and falling, and add up to at most 2η√T."""
+    proof.assume(eta > 0)
+    today, gap = rate(t + 1), sqrt(t + 1) - sqrt(t)
+    roots = proof.have(
+        And(sqrt(t + 1) > 0, gap > 0, sqrt(t + 1 + 1) >= sqrt(t + 1)), "Roots keep the order."
+    )
+    step = proof.have(1 <= 2 * gap * sqrt(t + 1), "The difference is (√(t + 1) − √t)².")
+    return proof.have(
+        And(rate(t + 1 + 1) > 0, rate(t + 1 + 1) <= today, today <= 2 * eta * gap),
+        "Multiply by η/√(t + 1).",
+        roots,
+        step,
+    )
+
+
+@lemma("anytime.regret")
+def regret(proof: Proof) -> Fact:
+    """With no number of days given, the regret after T of them is at most √T (ln n / η + η/4)."""
+    goal = bound(proof, "anytime.regret", FACTS)
+    proof.example(cost=0, eta=1)
+    today, tomorrow = rate(T + 1), rate(T + 1 + 1)
+
+    def credit(days: Term) -> Term:
+        return term(paid(days) - eta * sqrt(days) / 4)
+
+    played_day = proof.have(
+        softest(today, T + 1) - credit(T + 1) >= softest(today, T) - credit(T),
+        "The day is played at today's rate, an eighth of which is at most η(√(T + 1) − √T)/4.",
+        rates.at(t=T),
+        one_day.at(x=today, t=T),
+        payment.at(t=T),
+    )
+    lowered = proof.have(
+        softest(tomorrow, T + 1) >= softest(today, T + 1),
+        "Then the rate falls.",
+        rates.at(t=T),
+        slower.at(x=today, y=tomorrow, t=T + 1),
+    )
+    count = proof.add_up(
+        j, Eq(_at(x).potential(0), n), "Before day one every weight is 1.", totals, exponential.zero
+    )
+    first = proof.have(
+        And(Eq(softest(x, 0), 0), Eq(paid(0), 0)), "So both start at 0.", count, softest, paid
+    )
+    ahead = proof.induct(
+        T,
+        softest(today, T) >= credit(T),
+        "Add up the days.",
+        first.at(x=rate(term(0) + 1)),
+        played_day,
+        lowered,
+    )
+    last = proof.have(
+        credit(T + 1) <= Sum(cost(i, t), t, T + 1) + ln(n) / today,
+        "On the last day, the rate need not fall.",
+        ahead,
+        played_day,
+        rates.at(t=T),
+        near_best.at(x=today, T=T + 1),
+    )
+    price = proof.have(Eq(ln(n) / today, sqrt(T + 1) * (ln(n) / eta)), "Put in the rate.")
+    return proof.induct(T, goal, "With no days, nothing is paid.", last, price, paid)

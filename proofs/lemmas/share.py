@@ -1,0 +1,294 @@
+"""Fixed share: Hedge, after which a part α of the total weight is shared out evenly.
+
+Sharing leaves the potential as it is, so its ceiling is Hedge's. The floor follows a sequence of
+experts: staying with one keeps 1 − α of its weight, and a switch carries over α/n of it.
+"""
+
+from proofs.language import (
+    And,
+    Eq,
+    Fact,
+    Implies,
+    Ne,
+    Proof,
+    Sum,
+    Term,
+    define,
+    exp,
+    lemma,
+    ln,
+    real,
+    recursive,
+    sequence,
+    syntax,
+    term,
+    where,
+)
+from proofs.language.syntax import Notation
+from proofs.lemmas import discounting, exponential, logarithm, sums
+from proofs.lemmas.discounting import Weighing
+from proofs.lemmas.playing import played
+from proofs.lemmas.setting import (
+    HALF,
+    T,
+    assume_all,
+    assume_an_expert,
+    conclusion,
+    cost,
+    eta,
+    i,
+    j,
+    k,
+    n,
+    t,
+)
+from reference import bounds
+from reference.algorithms.share import proper_share, stay_price, switch_price
+
+alpha = real("alpha")
+run = played("share")
+weight, paid = run.weights, run.score
+today = Weighing(weight)
+potential, kept = today.potential, today.kept
+
+followed = sequence(
+    "followed", whole=True, shown=Notation("u^{0:day}", "the sequence's expert on a day")
+)
+before = recursive(
+    "share.before",
+    (t,),
+    followed(0),
+    lambda _: followed(t),
+    whole=True,
+    shown=Notation("b^{0:day}", "the sequence's expert of the day before, or on day one its own"),
+)
+switched = define(
+    "share.switched",
+    (t,),
+    where(Ne(followed(t), before(t)), 1, 0),
+    shown=Notation(
+        "δ^{0:day}",
+        "1 if the sequence takes another expert on that day, else 0",
+    ),
+)
+
+
+def switches(days: Term) -> Term:
+    return Sum(switched(t), t, days)
+
+
+def sequence_cost(days: Term) -> Term:
+    return Sum(cost(followed(t), t), t, days)
+
+
+FACTS = run.facts.but(switches=switches(T), sequence_score=sequence_cost(T))
+_SWITCH, _STAY = switch_price(FACTS, syntax), stay_price(FACTS, syntax)
+
+
+def _kept(expert: Term, days: Term = t) -> Term:
+    return term(weight(expert, days) * exp(-eta * cost(expert, days)))
+
+
+def _assume_share(proof: Proof) -> None:
+    assume_all(proof, proper_share, FACTS)
+    proof.assume(n >= 1)
+    proof.example(alpha=HALF, n=2, cost=0, eta=1)
+
+
+@lemma("share.update")
+def update(proof: Proof) -> Fact:
+    """Each expert keeps 1 − α of its weight under Hedge, and gets α/n of everyone's."""
+    proof.assume(n >= 1)
+    return proof.have(
+        Eq(weight(j, t + 1), (1 - alpha) * _kept(j) + alpha / n * kept),
+        "Read it off the code of a day.",
+        weight,
+    )
+
+
+@lemma("share.positive")
+def positive(proof: Proof) -> Fact:
+    """Every weight is positive."""
+    _assume_share(proof)
+    first = proof.have(weight(j, 0) > 0, "It starts at 1.", weight)
+    return proof.induct(
+        t,
+        weight(j, t) > 0,
+        "If all are positive today, so is what each keeps, and so is the shared part.",
+        first,
+        update,
+        exponential.inverse.at(x=-eta * cost(j, t)),
+        sums.positive.at(a=_kept),
+        for_all=j,
+    )
+
+
+@lemma("share.potential")
+def one_day(proof: Proof) -> Fact:
+    """Sharing moves weight and loses none, so the potential falls as under Hedge."""
+    _assume_share(proof)
+    part = alpha / n * kept
+    summed = proof.induct(
+        k,
+        Eq(Sum(weight(j, t + 1), j, k), (1 - alpha) * Sum(_kept(j), j, k) + k * part),
+        "Add up the first k experts, each of whom gets the same part.",
+        update.at(j=k),
+    )
+    return proof.have(Eq(potential(t + 1), kept), "n parts make α of the whole.", summed.at(k=n))
+
+
+@lemma("share.potential_ceiling")
+def ceiling(proof: Proof) -> Fact:
+    """The logarithm of the potential falls by η times the algorithm's cost, less η²/8 a day."""
+    _assume_share(proof)
+    assume_all(proof, bounds.unit_costs, FACTS)
+    proof.defined(positive, discounting.alive.at(weight=weight, t=T))
+    daily = proof.have(
+        ln(potential(t + 1)) <= ln(potential(t)) - eta * (paid(t + 1) - paid(t)) + eta**2 / 8,
+        "The day adds the mean cost, and does to the potential what Hedge does.",
+        one_day,
+        positive,
+        paid,
+        discounting.hoeffding_day.at(weight=weight),
+    )
+    return proof.induct(
+        T,
+        ln(potential(T)) <= ln(n) - eta * paid(T) + eta**2 * T / 8,
+        "The potential starts at n. Add up the days.",
+        discounting.even_start(proof, weight).at(i=0),
+        daily.at(t=T),
+        paid,
+    )
+
+
+@lemma("share.charged")
+def charged(proof: Proof) -> Fact:
+    """Before the sharing, a day lowers the logarithm of a weight by η times the cost."""
+    _assume_share(proof)
+    shown = proof.have(
+        And(weight(j, t) > 0, _kept(j) > 0, Eq(ln(_kept(j)), ln(weight(j, t)) - eta * cost(j, t))),
+        "Split the product.",
+        positive,
+        exponential.inverse.at(x=-eta * cost(j, t)),
+        logarithm.product.at(x=weight(j, t), y=today.factor),
+    )
+    proof.defined(shown)
+    return shown
+
+
+@lemma("share.carried")
+def carried(proof: Proof) -> Fact:
+    """Of what expert i keeps, it gets 1 − α for tomorrow, and any expert j gets α/n."""
+    _assume_share(proof)
+    assume_an_expert(proof)
+    within = proof.have(
+        And(_kept(i) > 0, _kept(i) <= kept),
+        "It is part of the total.",
+        charged,
+        charged.at(j=i),
+        sums.term_at_most.at(a=_kept),
+    )
+    proof.defined(within, positive.at(t=t + 1))
+    divisor = where(Eq(i, j), 1 / (1 - alpha), n / alpha)
+    least = proof.have(
+        And(divisor > 0, _kept(i) <= weight(j, t + 1) * divisor),
+        "Leave out the other part of the update.",
+        update,
+        charged,
+        within,
+    )
+    return proof.have(
+        ln(weight(j, t + 1)) >= ln(_kept(i)) - where(Eq(i, j), _STAY, _SWITCH),
+        "Take logarithms.",
+        least,
+        within,
+        positive.at(t=t + 1),
+        logarithm.monotone.at(x=_kept(i), y=weight(j, t + 1) * divisor),
+        logarithm.product.at(x=weight(j, t + 1), y=divisor),
+    )
+
+
+@lemma("share.potential_floor")
+def floor(proof: Proof) -> Fact:
+    """After a day or more, the potential is at least what has been carried along the sequence."""
+    _assume_share(proof)
+    proof.assume(followed(t) < n, for_all=t)
+    proof.example(followed=0)
+    proof.defined(positive, discounting.alive.at(weight=weight, t=T + 1))
+    moves = switches(T + 1)
+    lost = eta * sequence_cost(T + 1) + moves * _SWITCH + (T - moves) * _STAY
+    last = _kept(followed(T), T)
+    along = proof.induct(
+        T,
+        ln(last) >= -lost,
+        "Each later day is reached by a switch or by staying, and is then paid for.",
+        charged.at(j=followed(0), t=0),
+        charged.at(j=followed(T + 1), t=T + 1),
+        carried.at(i=followed(T), j=followed(T + 1), t=T),
+        proof.have(Eq(ln(weight(j, 0)), 0), "A weight starts at 1.", weight, logarithm.one).at(
+            j=followed(0)
+        ),
+        switched,
+        before,
+    )
+    return proof.have(
+        ln(potential(T + 1)) >= -lost,
+        "That is part of the potential.",
+        along,
+        one_day.at(t=T),
+        charged.at(t=T),
+        charged.at(j=followed(T), t=T),
+        sums.term_at_most.at(a=lambda j: _kept(j, T), i=followed(T)),
+        logarithm.monotone.at(x=last, y=potential(T + 1)),
+    )
+
+
+@lemma("share.tracking")
+def tracking(proof: Proof) -> Fact:
+    """Fixed share does nearly as well as any sequence of experts that switches seldom."""
+    proof.assume(followed(t) < n, for_all=t)
+    proof.example(followed=0, alpha=HALF, n=2, cost=0, eta=1, T=2)
+    goal = conclusion(proof, "share.tracking", FACTS)
+    some = proof.have(And(n >= 1, followed(0) < n), "The sequence needs an expert.")
+    proof.defined(some)
+    lost = ln(n) + switches(k) * _SWITCH + (k - 1 - switches(k)) * _STAY
+    squeezed = proof.induct(
+        k,
+        Implies(k >= 1, eta * paid(k) <= eta * sequence_cost(k) + lost + eta**2 * k / 8),
+        "After any number of days but 0, the floor lies below the ceiling.",
+        some,
+        floor.at(T=k),
+        ceiling.at(T=k + 1),
+    )
+    return proof.have(goal, "Divide by η.", squeezed.at(k=T))
+
+
+@lemma("share.regret")
+def regret(proof: Proof) -> Fact:
+    """Against one expert, sharing adds ln(1/(1 − α))/η a day to Hedge's regret."""
+    _assume_share(proof)
+    assume_all(proof, bounds.unit_costs, FACTS)
+    assume_all(proof, bounds.positive_rate, FACTS)
+    assume_an_expert(proof)
+    c = FACTS.expert_score
+    stays = proof.induct(
+        T,
+        ln(weight(i, T)) >= -eta * c - T * _STAY,
+        "Each day the expert pays, and stays.",
+        proof.have(Eq(ln(weight(i, 0)), 0), "A weight starts at 1.", weight, logarithm.one),
+        carried.at(j=i, t=T),
+        charged.at(j=i, t=T),
+    )
+    squeezed = proof.have(
+        eta * paid(T) <= eta * c + ln(n) + T * _STAY + eta**2 * T / 8,
+        "Its weight is part of the potential.",
+        stays,
+        ceiling,
+        positive,
+        positive.at(j=i, t=T),
+        sums.term_at_most.at(a=lambda j: weight(j, T)),
+        logarithm.monotone.at(x=weight(i, T), y=potential(T)),
+    )
+    return proof.have(
+        paid(T) <= c + (ln(n) + T * _STAY) / eta + eta * T / 8, "Divide by η.", squeezed
+    )
