@@ -1,5 +1,6 @@
 """`mwu verify --prove`: right rule files are proved, and no wrong one is."""
 
+import re
 from fractions import Fraction
 
 import pytest
@@ -168,7 +169,7 @@ def test_the_solvers_counterexample_becomes_a_case(fault, tmp_path):
 def test_code_that_departs_from_its_trace_is_noted(tmp_path):
     path, note = written(tmp_path, RIGHT["hedge/raw"]), tmp_path / "note"
     note.touch()
-    player = serving.Player(path, note)
+    player = serving.RuleServer(path, note)
     case = {"algorithm": "hedge", "id": "two", "n": 2, "eta": 1, "costs": [[0, 0], [0, 1]]}
     player.answer(case)
     assert not note.read_text()
@@ -198,3 +199,10 @@ def test_a_mutant_is_proved_just_if_it_is_still_right(tmp_path):
         (right, proved) for right, proved, _ in rule_mutants.outcomes("hedge/shifted", tmp_path)
     }
     assert found == {(True, True), (False, False)}
+
+
+def test_the_logarithm_of_a_share_narrows_the_range_and_says_so(tmp_path):
+    source = RIGHT["share/normalised"].replace("alpha / n", "np.exp(np.log(alpha)) / n")
+    found = attempt(written(tmp_path, source), Plan.of("share"))
+    assert found.left is None
+    assert re.search("(alpha|α) > 0", found.scope)

@@ -12,7 +12,7 @@ from proofs.conformance.suite.plan import Plan
 from proofs.language import Checker, Defined, Lemma, Term, real, term
 from proofs.language.printing.notation import Printer
 from proofs.lemmas.playing import Played, played
-from proofs.lemmas.setting import cost, n
+from proofs.lemmas.setting import cost, eta, n
 from reference.algorithms.linear import LinearRule
 from reference.errors import InputError
 from reference.rulefiles import RuleFile, load_rule
@@ -51,12 +51,14 @@ def _proved(rule: type[RuleFile], plan: Plan) -> Attempt:
     }
     code = Played(rule(n=n, **own), cost, lambda expert: 1, "code")
     algorithm = played(type(settings), **pins)
-    ranges = _ranges(plan)
     example = dict.fromkeys(settings.numbers(), Fraction(1, 2))
-    equivalence = Equivalence(code, algorithm, ranges, example)
     summary = f"The code gives the probabilities and the expected cost of {settings.name}."
     checker = Checker()
-    result = checker.check(Lemma(f"code.is_{settings.name}", summary, equivalence.argument))
+    for ranges in _ranges(plan):
+        equivalence = Equivalence(code, algorithm, ranges, example)
+        result = checker.check(Lemma(f"code.is_{settings.name}", summary, equivalence.argument))
+        if not equivalence.is_undefined:
+            break
     scope = [*map(str, ranges), *(f"{real(name)} = {value}" for name, value in pins.items())]
     return Attempt(
         None if result.theorem else equivalence.left or result.failure,
@@ -64,23 +66,23 @@ def _proved(rule: type[RuleFile], plan: Plan) -> Attempt:
         formulas=_formulas(code),
         statement=result.statement if result.theorem else None,
         bounds=[bound.theorem for bound in settings.own_bounds] if result.theorem else [],
-        results=list(checker.results.values()),
+        results=[each for each in checker.results.values() if each.theorem],
         suspects=equivalence.suspects,
     )
 
 
-def _ranges(plan: Plan) -> list[Term]:
-    """Every value at which the algorithm keeps its weights positive, but for a rate of 0."""
-    ranges: list[Any] = []
-    for name, parameter in plan.template.numbers().items():
-        if name in plan.pinned:
-            continue
-        number = real(name)
-        if name != "eta":
-            ranges += [number >= parameter.lowest, number <= parameter.highest]
-        else:
-            ranges += [number > 0, *[number < 1] * isinstance(plan.template, LinearRule)]
-    return ranges
+def _ranges(plan: Plan) -> list[list[Term]]:
+    """The widest first. Code that takes the logarithm of a share is proved without its ends."""
+    free = {k: v for k, v in plan.template.numbers().items() if k not in plan.pinned}
+    rates = (
+        [eta > 0, *[eta < 1] * isinstance(plan.template, LinearRule)]
+        if free.pop("eta", None)
+        else []
+    )
+    ends = [(real(name), each.lowest, each.highest) for name, each in free.items()]
+    closed = [claim for x, low, high in ends for claim in (x >= low, x <= high)]
+    inside = [claim for x, low, high in ends for claim in (x > low, x < high)]
+    return [rates + closed, rates + inside] if ends else [rates]
 
 
 def _obstacle(rule: type[RuleFile]) -> str | None:

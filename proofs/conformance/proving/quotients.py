@@ -58,9 +58,13 @@ class Quotients(ABC):
         sides = term(left), term(right)
         difference = self.value((sides[0] + sides[1] * -1).node)
         if difference.top != 0:
-            simplest = (self.spelled(sympy.factor(self.value(side.node).whole)) for side in sides)
-            raise LeftError(str(Eq(*simplest)))
+            raise LeftError(str(Eq(*map(self._simplest, sides))))
         return self.use(laws.EQUAL, difference.theorem)
+
+    def _simplest(self, side: Term) -> Term:
+        top, bottom, _ = self.value(side.node)
+        above, below = (self.spelled(sympy.factor(each)) for each in (top, bottom))
+        return above if bottom == 1 else above / below
 
     def value(self, node: Node) -> Quotient:
         if node not in self.known:

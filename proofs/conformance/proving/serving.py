@@ -43,7 +43,7 @@ def _by_name(function: Callable[..., Any]) -> Callable[[dict[str, Any]], Any]:
     return call
 
 
-class Player:
+class RuleServer:
     def __init__(self, path: Path, note: Path) -> None:
         self._note, self._traced = note, None
         with suppress(InputError):
@@ -104,7 +104,7 @@ def _departure(rule: RuleFile, costs: Any, states: list[Any], rows: list[Any]) -
 
 
 def _main(file: str, note: str) -> None:
-    worker.serve(file, lambda path: Player(path, Path(note)).answer)
+    worker.serve(file, lambda path: RuleServer(path, Path(note)).answer)
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ from proofs.lemmas.setting import j
 _LARGEST_MULTIPLE = 8  # exp(k·x) is taken as exp(x)ᵏ up to this k
 
 
-class Algebra(Signs):
+class Rewriter(Signs):
     def __init__(self, reasoner: Reasoner, given: Sequence[Theorem]) -> None:
         super().__init__(reasoner, given)
         self._meanings: dict[Node, Theorem | None] = {}
