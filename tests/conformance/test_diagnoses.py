@@ -72,7 +72,7 @@ def test_a_relative_of_hedge_is_named_with_its_command(learner, fields, cause, w
             relatives.Exp3,
             "hedge",
             "choices",
-            {"gains": True, "only": ["equal-draws", "unequal-draws"]},
+            {"gains": True},
             "this is Exp3",
         ),
     ],
@@ -210,6 +210,14 @@ def test_a_floor_past_the_range_of_floats_is_no_underflow():
 def test_one_wrong_number_is_not_explained_by_a_number_fitted_to_it():
     trace = trace_of(Logs, 1, "probabilities", (1, (0, 1)))
     trace["probabilities"][1] = [1 / math.sqrt(2), 1 - 1 / math.sqrt(2)]
+    assert verify_trace(trace, "hedge").failures[0].diagnosis is None
+
+
+@pytest.mark.parametrize("days", [6, 200])
+def test_one_wrong_total_is_not_explained_by_a_variant_that_fits_anything(days):
+    costs = [[(day * step) % 11 / 11 for step in (3, 5, 7)] for day in range(1, days + 1)]
+    case = {"algorithm": "hedge", "n": 3, "eta": 0.25, "seed": 1, "costs": costs}
+    trace = case | relatives.CubeRootOfTime.giving("expected_cost")(case)
     assert verify_trace(trace, "hedge").failures[0].diagnosis is None
 
 

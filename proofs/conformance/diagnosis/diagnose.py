@@ -9,7 +9,7 @@ from proofs.conformance.adapters.answers import double
 from proofs.conformance.diagnosis import slips, symptoms
 from proofs.conformance.diagnosis.amendments import amendments
 from proofs.conformance.diagnosis.evidence import Evidence, Found
-from proofs.conformance.diagnosis.fitting import Fitter
+from proofs.conformance.diagnosis.fitting import LONGEST_REPLAYED, Fitter
 from proofs.conformance.diagnosis.limits import out_of_range
 from proofs.conformance.diagnosis.rates import wrong_parameters, wrong_rates
 from proofs.conformance.diagnosis.relatives import relatives
@@ -41,13 +41,20 @@ def _variant(evidence: Evidence) -> Found:
         results = sorted(evidence.of(SAMPLING), key=lambda result: bool(result.probe.original))
     scenes = scenes_of(results)
     first, settings = scenes[0], failure.probe.case.settings
-    candidates = [*slips.slips(settings), *wrong_rates(settings), *relatives(first)]
-    candidates += [*wrong_parameters(settings), *amendments(first), *slips.thresholds(first)]
+    mistakes = [*slips.slips(settings), *wrong_rates(settings), *slips.thresholds(first)]
     if evidence.is_whole_suite and finding.day and finding.day > 3:
-        candidates += slips.on_the_day(finding.day)
-    variants = Fitter(scenes, evidence.tolerance, draws=finding.is_sampled).best(candidates)
+        mistakes += slips.on_the_day(finding.day)
+    others = [*relatives(first), *wrong_parameters(settings), *amendments(first)]
+    if not finding.is_sampled:
+        variants = Fitter(scenes, evidence.tolerance, draws=False).best([*mistakes, *others])
+    elif not (variants := Fitter(scenes, evidence.tolerance, draws=True).best(mistakes)):
+        # Most of the others are played day by day, which is too slow for the longest samples.
+        short = [scene for scene in scenes if scene.days <= LONGEST_REPLAYED]
+        variants = Fitter(short, evidence.tolerance, draws=True).best(others)
     fits = [_described(variant, scenes, evidence) for variant in variants]
     if finding.is_sampled and fits and fits[0][0] not in slips.SAMPLER_CAUSES:
+        if not evidence.is_whole_suite:
+            return  # the draws of a few runs fit many rules
         fits[0] = fits[0][0], f"as far as samples can show, {fits[0][1]}"
     if len(fits) == 1:
         yield fits[0]

@@ -17,10 +17,9 @@ _LIKELY = 12  # nats of surprise that a variant may leave in the draws
 _DECISIVE = 5  # nats by which one variant must beat another
 _FLOAT_NOISE = 1e-10
 _UNEXPLAINED = 1e-3  # the part of the worst error that a variant may leave
-_ROUND_DIGITS = 4  # a number that fits with so few is no coincidence
 _AMPLE = 4  # different errors, which no one number fits by coincidence
 _BRACKETS = 10
-_LONGEST_SOLVED = 5000  # days, each of which is replayed some hundreds of times
+LONGEST_REPLAYED = 7000  # days of a case that is played some hundreds of times over
 
 
 class _Clue(NamedTuple):
@@ -58,11 +57,9 @@ class Fitter:
         # An error that barely passes the tolerance would otherwise be explained by anything.
         worst = max((clue.errors.max() for clue in clues), default=math.inf)
         self._precision = min(self._tolerance, worst * _UNEXPLAINED)
-        sizes = {
-            f"{error:.6g}" for clue in clues for error in np.unique(clue.errors)[-2 * _AMPLE :]
-        }
-        self._is_ample = len(sizes - {"0"}) >= _AMPLE
-        short = (clue for clue in clues if clue.scene.days <= _LONGEST_SOLVED)
+        sizes = np.concatenate([[], *(np.log(clue.errors[clue.errors > 0]) for clue in clues)])
+        self._is_scant = 0 < len(np.unique(sizes.round(5))) < _AMPLE
+        short = (clue for clue in clues if clue.scene.days <= LONGEST_REPLAYED)
         self._short_clues = sorted(short, key=lambda clue: clue.scene.days)
 
     def best(self, candidates: Iterable[Variant | Family]) -> list[Variant]:
@@ -72,7 +69,7 @@ class Fitter:
         listed = list(candidates)
         scored = [(self.misfit(each), each) for each in listed if isinstance(each, Variant)]
         # A number taken from the answers is quick to fit, so it yields to a plain variant.
-        if all(score for score, _ in scored):
+        if all(score for score, _ in scored) and not self._is_scant:
             families = (each for each in listed if isinstance(each, Family))
             scored += [pair for family in families for pair in self._members(family)]
         least, causes = min(score for score, _ in scored), dict[str, Variant]()
@@ -104,7 +101,7 @@ class Fitter:
         for (low, start), (high, end) in pairwise((value, side(value)) for value in grid):
             if start == end:
                 continue
-            for digits in (2, _ROUND_DIGITS, 14)[: 2 + self._is_ample]:
+            for digits in (2, 4, 14):
                 while high > low * (1 + 0.1 ** (digits + 1)):
                     middle = math.sqrt(low) * math.sqrt(high)
                     low, high = (middle, high) if side(middle) == start else (low, middle)
@@ -112,7 +109,6 @@ class Fitter:
 
     def misfit(self, variant: Variant) -> float:
         """Infinite unless the variant gives every answer; else how surprising the draws are."""
-        is_silent = variant is not RIGHT
         pools: dict[Truth, sampling.Tally] = {}  # repeats of a case share their truth
         for scene in self._scenes:
             try:
@@ -120,6 +116,8 @@ class Fitter:
             except MissingError:
                 return math.inf
             if not scene.fits(model, self._tolerance, self._precision):
+                return math.inf
+            if scene is self._scenes[0] and _is_vague(model, scene):
                 return math.inf
             if self._draws and scene.answer.sampled and scene.n > 1:
                 if (counts := tally(model, scene, self._tolerance)) is None:
@@ -130,13 +128,15 @@ class Fitter:
                 )
                 if not is_likely(pools[scene.truth]):
                     return math.inf
-            # One that departs from the right rule only by allowing anything explains nothing.
-            is_silent = is_silent and not (scene.result.findings and self._departs(model, scene))
-        return math.inf if is_silent else sum(pool.surprises().max() for pool in pools.values())
+        return sum(pool.surprises().max() for pool in pools.values())
 
-    def _departs(self, model: Model, scene: Scene) -> bool:
-        pairs = zip(model, scene.right, strict=True)
-        return any((abs(own - right) > self._precision).any() for own, right in pairs)
+
+def _is_vague(model: Model, scene: Scene) -> bool:
+    """Whether it fits a definite answer only by allowing anything, which explains nothing."""
+    pairs = ((scene.values[name], modelled) for name, modelled in scene.numbers(model).items())
+    if any((np.isnan(modelled) & np.isfinite(given)).any() for given, modelled in pairs):
+        return True
+    return not scene.numbers(model) and bool(np.isnan(model.acting).any())
 
 
 def tally(model: Model, scene: Scene, tolerance: float) -> sampling.Tally | None:

@@ -45,7 +45,7 @@ def _everywhere(cause: str, text: str, reshape: Reshape) -> Variant:
 
 
 def _late(shares: Array, _: Scene) -> Array:
-    return np.vstack([shares[1:], np.full_like(shares[-1], np.nan)])
+    return np.vstack([shares[1:], shares[-1]])
 
 
 def _early(shares: Array, _: Scene) -> Array:
@@ -307,9 +307,8 @@ def _stopping(stops: Array) -> Array:
 
 def _truncated(shares: Array, scene: Scene) -> Array:
     shares = normalised(np.floor(_raw(shares, scene)))[:-1]
-    if "choices" in scene.values:  # with no weight left to draw by, any choice will do
-        return np.where(np.isnan(shares), scene.chosen, shares)
-    return shares
+    stranded = np.isnan(shares[:, :1])  # with no weight left, code falls back on one expert
+    return np.where(stranded, scene.chosen[stranded.argmax()], shares) if stranded.any() else shares
 
 
 def _samplers() -> Iterator[Variant]:

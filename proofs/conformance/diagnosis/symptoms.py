@@ -132,7 +132,8 @@ def laziness(evidence: Evidence) -> Found:
     settings: Any = evidence.failure.probe.case.settings
     if "lazy" not in settings.parameters or evidence.finding.kind != "value":
         return
-    for result in [evidence.failure, *evidence.of(LOGIC)[1:]]:
+    has_updated = settings.lazy  # weights that never change are another fault
+    for result in evidence.of(LOGIC):
         if result.answer is None:
             return
         case = result.probe.case
@@ -143,6 +144,9 @@ def laziness(evidence: Evidence) -> Found:
             return
         if judged.findings or judged.skipped:
             return
+        has_updated = has_updated or np.any(judged.truth.updated)
+    if not has_updated:
+        return
     if settings.lazy:
         yield "eager", "the weights change every day, not only on mistakes: drop --lazy"
     text = "the weights change only on the algorithm's own mistakes"
