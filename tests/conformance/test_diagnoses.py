@@ -48,7 +48,7 @@ def first_failure(learner, algorithm, fields="probabilities", **options):
         (relatives.DailyRate, "expected_cost", "daily-rate", RULE_FILE),
         (relatives.SlowDailyRate, "log_weights", "daily-rate", "mwu verify RULE.py"),
         (relatives.Floored, "probabilities", "floor", "floor of 0.002 under each share"),
-        (relatives.Floored, "expected_cost", "floor", RULE_FILE),
+        (relatives.Floored, "expected_costs", "floor", RULE_FILE),
         (relatives.Optimistic, "probabilities", "optimistic", RULE_FILE),
         (relatives.Discounted, "probabilities", "discounted", "by 0.01 a day"),
         (relatives.FromAPrior, "probabilities", "own-prior", "mwu verify hedge --prior 0.6666"),
