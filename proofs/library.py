@@ -1,10 +1,10 @@
 """Every lemma of the project."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from difflib import get_close_matches
 from functools import cache
 from importlib import import_module
-from typing import Any
+from types import ModuleType
 
 from proofs.language import Lemma
 from reference.errors import InputError
@@ -14,11 +14,14 @@ TOPICS = (
     "logarithm",
     "sums",
     "maxima",
+    "potential",
     "voting",
     "halving",
     "majority",
     "determinism",
+    "linear",
     "mwu",
+    "randomized",
     "tuning",
     "gains",
     "prior",
@@ -35,18 +38,14 @@ TOPICS = (
 )
 
 
-def _lemmas_among(values: Iterable[Any]) -> Iterator[Lemma]:
-    for value in values:
-        if isinstance(value, Lemma):
-            yield value
-        elif isinstance(getattr(value, "lemmas", None), list):  # a shared argument, for one run
-            yield from _lemmas_among(value.lemmas)
-
-
 @cache
 def topics() -> dict[str, list[Lemma]]:
-    modules = {topic: import_module(f"proofs.lemmas.{topic}") for topic in TOPICS}
-    return {topic: list(_lemmas_among(vars(module).values())) for topic, module in modules.items()}
+    return {topic: _declared_in(import_module(f"proofs.lemmas.{topic}")) for topic in TOPICS}
+
+
+def _declared_in(module: ModuleType) -> list[Lemma]:
+    found = (value for value in vars(module).values() if isinstance(value, Lemma))
+    return [each for each in found if not each.place or each.place.file == module.__file__]
 
 
 @cache

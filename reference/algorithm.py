@@ -48,6 +48,7 @@ class Algorithm(_Record):
 
     name: ClassVar[str]
     feedback: ClassVar[Feedback]
+    summary: ClassVar[str] = ""  # what it does, for the page of a theorem about it
     scored: ClassVar[str] = EXPECTED_COST
     selected_by: ClassVar[str | None] = None  # the flag that picks it among those of one name
     spellings: ClassVar[Mapping[str, Parameter]] = {}  # options that `settled` turns into others

@@ -23,6 +23,9 @@ def configure(parser: ArgumentParser) -> None:
         "targets", nargs="*", metavar="NAME", help="a theorem, lemma or erratum; a FILE.py of yours"
     )
     parser.add_argument("--deep", action="store_true", help="also show all that it rests on")
+    parser.add_argument(
+        "--full", action="store_true", help="also show side conditions, and what each citation says"
+    )
     parser.add_argument("--example", action="store_true", help="follow it through a small run")
     parser.add_argument("--latex", action="store_true", help="print LaTeX for lecture notes")
     options.add_json(parser)
@@ -34,7 +37,7 @@ def execute(arguments: Namespace) -> Status:
     if others:
         raise InputError(f"give one name, not both {name} and {others[0]}")
     arguments.name = name
-    for flag in ("deep", "example", "latex"):
+    for flag in ("deep", "full", "example", "latex"):
         if getattr(arguments, flag) and not arguments.targets:
             raise InputError(f"--{flag} needs a name: mwu explain lists them")
     if arguments.latex and (arguments.json or arguments.example):
@@ -82,7 +85,7 @@ def _shown(
     shelf: Shelf, names: list[str], arguments: Namespace
 ) -> Iterator[tuple[Derivation, Example | None]]:
     for name in names:
-        shown = Derivation(shelf, name)
+        shown = Derivation(shelf, name, full=arguments.full or arguments.json)
         kind = OwnExample if name in shelf.report.own else Example
         yield shown, kind(shown) if arguments.example and not shown.failed else None
 
@@ -111,7 +114,7 @@ def _as_latex(
     known: set[object] = set()
     for name in beneath + names:
         yield ""
-        for text in latex.derivation(Derivation(shelf, name, LATEX), known):
+        for text in latex.derivation(Derivation(shelf, name, LATEX, arguments.full), known):
             yield from text.split("\n")
 
 

@@ -56,6 +56,7 @@ class Step:
     variable: Node | None  # that it inducts on or adds up over
     place: Place
     for_all: frozenset[Node] = frozenset()  # an induction's hypothesis holds for all their values
+    is_aside: bool = False  # a side condition, which is shown only when asked for
     theorem: Theorem | None = None  # until the kernel has checked it
 
 

@@ -36,6 +36,7 @@ class Proof:
         self.example_values: dict[str, Any] = {}
         self.example_facts: Sequence[Citation] = ()
         self.definedness_facts: Sequence[Citation] = ()
+        self._is_aside = False
         self._assumed: dict[Assumption, Theorem] = {}  # with an induction's hypothesis, within it
 
     def assume(self, *claims: Any, for_all: Term | Sequence[Term] = ()) -> None:
@@ -45,6 +46,15 @@ class Proof:
             if (hypothesis := Assumption(node, _among(for_all, node))) not in self._assumed:
                 self._assumed[hypothesis] = rules.assume(hypothesis)
                 self.hypotheses.append(hypothesis)
+
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """The steps within are side conditions: checked as ever, but left off the default page."""
+        before, self._is_aside = self._is_aside, True
+        try:
+            yield
+        finally:
+            self._is_aside = before
 
     def example(self, *, by: Sequence[Citation] = (), **values: Any) -> None:
         """Values that meet the hypotheses: terms for variables, functions for sequences."""
@@ -101,6 +111,7 @@ class Proof:
         place = Place(caller.f_code.co_filename, caller.f_lineno)
         node = terms.require(term(goal).node, terms.Sort.TRUTH)
         step = Step(len(self.steps) + 1, method, node, reason, *facts.split(by), variable, place)
+        step.is_aside = self._is_aside
         self.steps.append(step)
         yield step
         if step.theorem and step.theorem.formula != node:

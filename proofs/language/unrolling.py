@@ -92,7 +92,9 @@ def _alone(symbol: Node, recurrence: Recurrence) -> dict[Node, Quantity]:
     def onward(itself: Defined) -> Any:
         return _with(recurrence, {symbol: itself}, {symbol: recurrence}).following
 
-    return {symbol: recursive(symbol.name, indices, first, onward, given=given, shown=shown)}
+    whole = symbol.result is terms.Sort.NATURAL
+    made = recursive(symbol.name, indices, first, onward, given=given, whole=whole, shown=shown)
+    return {symbol: made}
 
 
 def _formula(value: Term, indices: tuple[Term, ...]) -> Quantity:

@@ -102,12 +102,9 @@ def alternating(proof: Proof) -> Fact:
         even,
         errs,
     )
-    first = proof.have(
-        And(Eq(weight(0, 0), 1), Eq(weight(1, 0), 1), Eq(even(0), 0)),
-        "They start level.",
-        weight,
-        even,
-    )
+    with proof.aside():
+        level = And(Eq(weight(0, 0), 1), Eq(weight(1, 0), 1), Eq(even(0), 0))
+        first = proof.have(level, "They start level.", weight, even)
     always = proof.induct(
         T,
         And(

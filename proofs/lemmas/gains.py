@@ -2,11 +2,10 @@
 
 from proofs.language import And, Eq, Fact, Proof, lemma, ln, sequence
 from proofs.language.syntax import Notation
-from proofs.lemmas import logarithm
-from proofs.lemmas.linear import LinearArgument
-from proofs.lemmas.randomized import RandomizedRun
-from proofs.lemmas.setting import HALF, T, bound, each_expert, eta, i, n, ones, over_days, t
-from reference import rules
+from proofs.lemmas import linear
+from proofs.lemmas.logarithm import CURVATURE
+from proofs.lemmas.playing import played
+from proofs.lemmas.setting import HALF, T, bound, eta, i, n, over_days, t
 
 gain = sequence(
     "gain",
@@ -17,18 +16,10 @@ gain = sequence(
         over_days=Notation("g", "the expert's total gain"),
     ),
 )
-_todays_costs = rules.as_costs(each_expert(lambda expert: gain(expert, t)))
 
-run = RandomizedRun(
-    "gains",
-    rules.start(ones),
-    lambda state: rules.mwu_day(state, _todays_costs, eta),
-    lambda expert, day: -gain(expert, day),
-)
-argument = LinearArgument(run)
-initial = run.uniform_start()
+run = played("mwu", name="gains", values=gain, gains=True)
 
-FACTS = run.facts._replace(
+FACTS = run.facts.but(
     gain=-run.facts.score,
     expert_gain=over_days(gain(i, t)),
     magnitudes=over_days(abs(gain(i, t))),
@@ -40,18 +31,17 @@ def gains(proof: Proof) -> Fact:
     """The expected gain, which is minus the expected cost, is nearly any expert's gain."""
     goal = bound(proof, "mwu.gains", FACTS)
     proof.example(eta=HALF, gain=0)
-    g, sizes, squares = FACTS.expert_gain, FACTS.magnitudes, FACTS.squares
+    C, c, squares = FACTS.score, FACTS.expert_score, FACTS.squares
+    on_costs = proof.have(
+        C <= c + CURVATURE * eta * squares + ln(n) / eta,
+        "The negatives of the gains are costs.",
+        linear.sharp.at(**linear.of(run)),
+        run.weights,
+        run.score,
+    )
     sums = proof.induct(
         T,
-        And(Eq(FACTS.expert_score, -g), squares >= 0, squares <= sizes),
+        And(Eq(c, -FACTS.expert_gain), squares >= 0, squares <= FACTS.magnitudes),
         "The expert's cost is minus its gain, and within [−1, 1] squaring shrinks a size.",
     )
-    scaled = proof.have(
-        eta * FACTS.gain >= eta * g - eta**2 * sizes - ln(n),
-        "Turn the bound on costs round. The potential starts at n, and the weight at 1.",
-        argument.regret,
-        initial,
-        logarithm.one,
-        sums,
-    )
-    return proof.have(goal, "Divide by η.", scaled)
+    return proof.have(goal, "Turn the bound on costs round.", on_costs, sums)

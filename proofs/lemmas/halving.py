@@ -1,10 +1,10 @@
 """Halving: the weighted vote with the factor 0, so that a wrong expert is dropped for good."""
 
-from proofs.language import Eq, Fact, Implies, Proof, Term, lemma, ln, where
-from proofs.lemmas import logarithm, voting
-from proofs.lemmas.setting import T, beta, bound, is_label, j, n, over_experts, power, t
-from proofs.lemmas.voting import M, mistaken, potential, weight
-from reference import rules
+from proofs.language import And, Eq, Fact, Implies, Proof, Term, lemma, ln, term, where
+from proofs.lemmas import logarithm, potential, voting
+from proofs.lemmas.setting import HALF, T, beta, bound, i, is_label, j, n, over_experts, power, t
+from proofs.lemmas.voting import M, mistaken, weight
+from reference.algorithms.halving import HALVING_BETA
 
 
 def remaining(days: Term) -> Term:
@@ -13,7 +13,7 @@ def remaining(days: Term) -> Term:
 
 def assume_halving(proof: Proof) -> None:
     voting.assume_votes(proof)
-    proof.assume(Eq(beta, rules.HALVING_BETA))
+    proof.assume(Eq(beta, HALVING_BETA))
     proof.example(beta=0, T=1)
 
 
@@ -26,7 +26,7 @@ def counts_remaining(proof: Proof) -> Fact:
         T, is_label(weight(j, T)), "A weight stays, or drops to 0.", first, voting.update.at(t=T)
     )
     return proof.add_up(
-        j, Eq(remaining(T), potential(T)), "Each remaining expert weighs 1.", in_or_out
+        j, Eq(remaining(T), voting.potential(T)), "Each remaining expert weighs 1.", in_or_out
     )
 
 
@@ -34,12 +34,17 @@ def counts_remaining(proof: Proof) -> Fact:
 def drop(proof: Proof) -> Fact:
     """A mistake removes at least half of the remaining experts."""
     assume_halving(proof)
+    counted = proof.have(
+        Eq(remaining(t), voting.potential(t)),
+        "Each remaining expert weighs 1 and the others 0, so the potential counts them.",
+        counts_remaining.at(T=t),
+    )
     return proof.have(
         Implies(mistaken, remaining(t + 1) <= remaining(t) / 2),
-        "With β = 0 a mistake leaves at most half of the potential, which counts them.",
-        voting.day,
-        counts_remaining.at(T=t),
-        counts_remaining.at(T=t + 1),
+        "Read the potential as that count.",
+        voting.tell_drop(proof, term(1), term(HALF)),
+        counted,
+        counted.at(t=t + 1),
     )
 
 
@@ -49,23 +54,34 @@ def mistakes(proof: Proof) -> Fact:
     assume_halving(proof)
     goal = bound(proof, "halving.mistakes", voting.FACTS)
     proof.defined(logarithm.positive.at(x=2))
-    half = (1 + beta) / 2
-    survivor = proof.have(
-        power(half, M) * n >= 1,
-        "The perfect expert keeps the potential at 1 or more, while each mistake halves it.",
+    remain, ceiling = voting.potential, power(HALF, M) * n
+    first = proof.have(
+        Eq(remain(0), n), "Φ counts the experts who remain: at first, all.", voting.initial
+    )
+    dropped = proof.have(
+        Implies(mistaken, remain(t + 1) <= remain(t) / 2),
+        "A mistake means that half of them or more were wrong, and those go.",
+        drop,
+        counts_remaining.at(T=t),
+        counts_remaining.at(T=t + 1),
+    )
+    shrunk = voting.tell_ceiling(proof, term(HALF), dropped, voting.loss.at())
+    squeezed = proof.have(
+        And(1 <= remain(T), remain(T) <= ceiling),
+        "The expert who is never wrong remains.",
+        first,
+        shrunk,
+        voting.weight_floor.at(j=i),
         voting.potential_floor,
-        voting.potential_ceiling,
-        voting.empty_power.at(x=beta),
+        potential.empty_power.at(x=beta),
     )
     logarithms = proof.have(
-        M * ln(half) + ln(n) >= 0,
-        "Take logarithms.",
-        survivor,
-        logarithm.nonnegative.at(x=power(half, M) * n),
-        logarithm.product.at(x=power(half, M), y=n),
-        logarithm.of_power.at(x=half, k=M),
+        M * ln(2) <= ln(n),
+        "Take logarithms: ln ½ is −ln 2.",
+        squeezed,
+        potential.logarithms.at(x=1, k=0, y=HALF, L=M),
+        potential.empty_power.at(x=1),
+        logarithm.quotient.at(x=1, y=2),
+        logarithm.one,
     )
-    negated = proof.have(
-        Eq(ln(half), -ln(2)), "ln ½ is −ln 2.", logarithm.quotient.at(x=1, y=2), logarithm.one
-    )
-    return proof.have(goal, "Divide by ln 2.", logarithms, negated, logarithm.positive.at(x=2))
+    return proof.have(goal, "Divide by ln 2.", logarithms, logarithm.positive.at(x=2))

@@ -116,7 +116,10 @@ def one_minus_upper(proof: Proof) -> Fact:
     """The upper estimate of ln(1 − x)."""
     proof.assume(x < 1)
     proof.example(x=HALF)
-    return proof.have(ln(1 - x) <= -x, "This is the tangent bound at 1 − x.", tangent.at(x=1 - x))
+    below = proof.have(
+        ln(1 - x) <= (1 - x) - 1, "ln lies below its tangent at 1.", tangent.at(x=1 - x)
+    )
+    return proof.have(ln(1 - x) <= -x, "The ones cancel.", below)
 
 
 @lemma("ln.eighth_root")
@@ -191,7 +194,12 @@ def one_minus_lower(proof: Proof) -> Fact:
     """The lower estimate of ln(1 − x)."""
     proof.assume(x >= -HALF, x <= HALF)
     proof.example(x=HALF)
-    return proof.have(-x - x**2 <= ln(1 - x), "x² is not negative.", one_minus_sharp)
+    sharper = proof.have(
+        -x - CURVATURE * x**2 <= ln(1 - x),
+        "For the eighth root y of 1 − x, ln(1 − x) = 8 ln y ≥ 8(1 − 1/y), which lies above this.",
+        one_minus_sharp,
+    )
+    return proof.have(-x - x**2 <= ln(1 - x), "x² is not negative.", sharper)
 
 
 @lemma("ln.shrink_upper")

@@ -1,9 +1,11 @@
-"""Weighted majority: the bound for any factor β, and the notes' three choices of β from it."""
+"""Weighted majority: the potential argument with each of the notes' factors."""
 
 from fractions import Fraction
+from typing import Any
 
-from proofs.language import And, Eq, Fact, Implies, Proof, lemma, ln
+from proofs.language import And, Eq, Fact, Implies, Lemma, Proof, Term, lemma, ln, log2, term
 from proofs.lemmas import logarithm, voting
+from proofs.lemmas.potential import logarithms
 from proofs.lemmas.setting import (
     HALF,
     T,
@@ -12,21 +14,21 @@ from proofs.lemmas.setting import (
     beta,
     bound,
     eta,
+    i,
     n,
     power,
     t,
-    x,
-    y,
 )
-from proofs.lemmas.voting import M, m, mistaken, potential
+from proofs.lemmas.voting import M, m, mistaken, potential, weight
 from reference import bounds
+from reference.algorithms import majority as rule
 
-FACTS = voting.FACTS._replace(eta=eta)
+FACTS = voting.FACTS.but(eta=eta)
 
+THREE_QUARTERS, FOUR_THIRDS = Fraction(3, 4), Fraction(4, 3)
 share_left = (1 + beta) / 2
-drop_rate = ln(2 / (1 + beta))
-penalty = ln(1 / beta)
-drop_rate_positive = logarithm.positive.at(x=2 / (1 + beta))
+liu_share = eta / (1 + eta)
+liu_left = 1 - eta / (2 * (1 + eta))
 
 
 def assume_conditions(proof: Proof, conditions: bounds.Conditions) -> None:
@@ -35,211 +37,242 @@ def assume_conditions(proof: Proof, conditions: bounds.Conditions) -> None:
     proof.example(eta=HALF)
 
 
-@lemma("wm.drop", notes="Maheshwari, “Potential Function”, 2")
-def drop(proof: Proof) -> Fact:
-    """The potential never rises, and a mistake leaves at most (1 + β)/2 of it."""
-    assume_conditions(proof, bounds.proper_beta)
-    return proof.have(
-        And(
-            potential(t + 1) <= potential(t),
-            Implies(mistaken, potential(t + 1) <= share_left * potential(t)),
-        ),
-        "This holds for every factor from 0 to 1.",
-        voting.day,
+def majority_bound(proof: Proof, theorem: str) -> Term:
+    voting.assume_votes(proof)
+    proof.example(eta=HALF)
+    return bound(proof, theorem, FACTS)
+
+
+def tell_sandwich(proof: Proof, factor: Any, left: Any, drop: Lemma) -> Fact:
+    """The notes' steps, where a wrong weight takes `factor`, and a mistake leaves `left` of Φ."""
+    with proof.aside():
+        proper = proof.have(And(beta > 0, beta < 1, Eq(beta, factor), left > term(0)), "Put in β.")
+    floor, ceiling = power(factor, m), power(left, M) * n
+    first = proof.have(Eq(potential(0), n), "Every weight starts at 1.", voting.initial)
+    dropped = proof.have(
+        Implies(mistaken, potential(t + 1) <= left * potential(t)),
+        "After a mistake, half of the weight or more is wrong, and takes the factor.",
+        drop,
     )
-
-
-@lemma("wm.sandwich", notes="Maheshwari, “Bounds on Potential Function”")
-def sandwich(proof: Proof) -> Fact:
-    """One expert's mistakes bound the potential from below, and the algorithm's from above."""
-    assume_conditions(proof, bounds.proper_beta)
-    assume_an_expert(proof)
+    shrunk = voting.tell_ceiling(proof, left, dropped, proper, voting.loss.at())
+    over = proof.have(potential(T) <= ceiling, "The potential starts at n.", shrunk, first)
+    kept = proof.have(
+        weight(i, T) >= floor,
+        "Expert i's weight takes the factor for each of its m mistakes, at most.",
+        proper,
+        voting.weight_floor.at(j=i),
+    )
     return proof.have(
-        And(power(beta, m) <= potential(T), potential(T) <= power(share_left, M) * n),
-        "Put the floor and the ceiling together.",
+        And(floor <= potential(T), potential(T) <= ceiling),
+        "That weight is part of the potential.",
+        kept,
+        over,
+        proper,
         voting.potential_floor,
-        voting.potential_ceiling,
     )
 
 
-@lemma("wm.mistakes")
-def mistakes(proof: Proof) -> Fact:
-    """The sharpest bound that the sandwich gives. All the other majority bounds follow from it."""
-    voting.assume_votes(proof)
-    goal = bound(proof, "wm.mistakes", FACTS)
-    proof.defined(drop_rate_positive)
-    floor, shrunk = power(beta, m), power(share_left, M)
-    floor_power = logarithm.of_power.at(x=beta, k=m)
-    ceiling_power = logarithm.of_power.at(x=share_left, k=M)
-    ordered = proof.have(
-        ln(floor) <= ln(shrunk * n),
-        "Take the logarithms of the two ends of the sandwich.",
-        sandwich,
-        floor_power,
-        logarithm.monotone.at(x=floor, y=shrunk * n),
-    )
-    expanded = proof.have(
-        m * ln(beta) <= M * ln(share_left) + ln(n),
-        "Split the product, and bring the exponents down.",
-        ordered,
-        floor_power,
-        ceiling_power,
-        logarithm.product.at(x=shrunk, y=n),
-    )
-    flipped = proof.have(
-        And(Eq(penalty, -ln(beta)), Eq(drop_rate, -ln(share_left))),
-        "A reciprocal has the opposite logarithm.",
-        logarithm.one,
-        logarithm.quotient.at(x=1, y=beta),
-        logarithm.quotient.at(x=2, y=1 + beta),
-        logarithm.quotient.at(x=1 + beta, y=2),
-    )
-    moved = proof.have(
-        M * drop_rate <= ln(n) + m * penalty,
-        "Put these in, and move M to the left.",
-        expanded,
-        flipped,
-    )
-    rate = proof.have(drop_rate > 0, "β is below 1, so 2/(1 + β) is above 1.", drop_rate_positive)
-    return proof.have(goal, "Divide by this logarithm.", moved, rate)
-
-
-@lemma("wm.lazy")
-def lazy(proof: Proof) -> Fact:
-    """The bound stands when the weights change only on the algorithm's own mistakes."""
-    voting.assume_votes(proof)
-    goal = bound(proof, "wm.lazy", FACTS)
-    proof.example(lazy=Eq(0, 0))
-    proof.defined(drop_rate_positive)
-    return proof.have(goal, "Its proof needed an update only on the days with a mistake.", mistakes)
-
-
-@lemma("wm.estimated")
-def estimated(proof: Proof) -> Fact:
-    """The bound with estimates x and y in place of its two awkward logarithms."""
-    assume_conditions(proof, bounds.proper_beta)
-    assume_an_expert(proof)
-    proof.assume(x > 0, x <= drop_rate, penalty <= y)
-    proof.example(x=Fraction(1, 4), y=1)
-    cleared = proof.have(
-        M * drop_rate <= ln(n) + m * penalty, "Multiply by the denominator.", mistakes
-    )
+def _logarithms(proof: Proof, factor: Any, left: Any, sandwich: Fact) -> Fact:
     return proof.have(
-        M * x <= ln(n) + m * y,
-        "Neither M nor m is negative, so x can only lower the left side, and y raise the right.",
-        cleared,
+        m * ln(factor) <= M * ln(left) + ln(n),
+        "Take the logarithms of the two ends.",
+        sandwich,
+        logarithms.at(x=factor, k=m, y=left, L=M),
     )
+
+
+def _reciprocal(top: Any, bottom: Any) -> tuple[Fact, Fact]:
+    """What shows that ln(top/bottom) is −ln(bottom/top)."""
+    return logarithm.quotient.at(x=top, y=bottom), logarithm.quotient.at(x=bottom, y=top)
+
+
+# The factor ½
 
 
 @lemma("wm.half.drop", notes="Maheshwari, “Potential Function”, 2")
 def half_drop(proof: Proof) -> Fact:
     """With halved weights, a mistake leaves at most three quarters of the potential."""
-    assume_conditions(proof, bounds.default_beta)
-    return proof.have(
-        Implies(mistaken, potential(t + 1) <= Fraction(3, 4) * potential(t)), "(1 + ½)/2 = ¾.", drop
-    )
+    assume_conditions(proof, rule.default_beta)
+    return voting.tell_drop(proof, term(HALF), term(THREE_QUARTERS))
 
 
 @lemma("wm.half.mistakes", notes="Maheshwari, “Bounding number of mistakes”")
 def half_mistakes(proof: Proof) -> Fact:
     """With halved weights, the algorithm errs at most 2.41 (m + log₂ n) times."""
-    voting.assume_votes(proof)
-    goal = bound(proof, "wm.half.mistakes", FACTS)
-    ln_two_positive = logarithm.positive.at(x=2)
-    proof.defined(ln_two_positive)
-    least_drop = Fraction(100, 241) * ln(2)
-    rates = proof.have(
-        And(least_drop <= drop_rate, Eq(penalty, ln(2))),
-        "At β = ½ the two logarithms are ln(4/3) and ln 2.",
+    goal = majority_bound(proof, "wm.half.mistakes")
+    sandwich = tell_sandwich(proof, HALF, THREE_QUARTERS, half_drop)
+    with proof.aside():
+        natural = _logarithms(proof, HALF, THREE_QUARTERS, sandwich)
+        known = proof.have(
+            And(ln(2) > 0, Eq(ln(HALF), -ln(2)), Eq(ln(THREE_QUARTERS), -ln(FOUR_THIRDS))),
+            "A reciprocal has the opposite logarithm.",
+            logarithm.positive.at(x=2),
+            *_reciprocal(1, 2),
+            *_reciprocal(3, 4),
+            logarithm.one,
+        )
+    proof.defined(known)
+    line = proof.have(
+        -m <= M * log2(THREE_QUARTERS) + log2(n),
+        "Take the logarithms of the two ends, to base 2.",
+        natural,
+        known,
+    )
+    line = proof.have(-M * log2(THREE_QUARTERS) <= m + log2(n), "Move M and m across.", line, known)
+    line = proof.have(M * log2(FOUR_THIRDS) <= m + log2(n), "4/3 is the reciprocal.", line, known)
+    constant = proof.have(
+        Fraction(241, 100) * log2(FOUR_THIRDS) >= 1,
+        "1/log₂(4/3) is 2.4094…",
         logarithm.four_thirds,
+        known,
     )
-    scaled = proof.have(
-        M * least_drop <= ln(n) + m * ln(2),
-        "Put these estimates into the general bound.",
-        rates,
-        ln_two_positive,
-        estimated.at(x=least_drop, y=ln(2)),
-    )
-    return proof.have(goal, "Divide by ln 2; ln n / ln 2 is log₂ n.", scaled, ln_two_positive)
+    return proof.have(goal, "Multiply by 2.41.", line, constant, known)
+
+
+# The factor 1 − η
 
 
 @lemma("wm.eta.drop", notes="Maheshwari, “Analysis”")
 def eta_drop(proof: Proof) -> Fact:
     """With the factor 1 − η, a mistake leaves at most 1 − η/2 of the potential."""
-    assume_conditions(proof, bounds.subtracted_rate)
-    return proof.have(
-        Implies(mistaken, potential(t + 1) <= (1 - eta / 2) * potential(t)),
-        "(1 + β)/2 = 1 − η/2.",
-        drop,
-    )
+    assume_conditions(proof, rule.subtracted_rate)
+    return voting.tell_drop(proof, eta, 1 - eta / 2)
 
 
 @lemma("wm.eta.mistakes", notes="Maheshwari, “New Bound”")
 def eta_mistakes(proof: Proof) -> Fact:
     """With the factor 1 − η, the algorithm errs little more than twice as often as any expert."""
-    voting.assume_votes(proof)
-    goal = bound(proof, "wm.eta.mistakes", FACTS)
-    proof.example(eta=HALF)
-    dropped = proof.have(
-        drop_rate >= eta / 2,
-        "A logarithm is at least 1 minus the reciprocal, and (1 + β)/2 = 1 − η/2.",
-        logarithm.lower.at(x=2 / (1 + beta)),
-    )
-    penalised = proof.have(
-        penalty <= eta + eta**2,
-        "ln(1/β) is −ln(1 − η), which the lower estimate of ln(1 − η) bounds.",
-        logarithm.quotient.at(x=1, y=beta),
-        logarithm.one,
+    goal, factor, left = majority_bound(proof, "wm.eta.mistakes"), 1 - eta, 1 - eta / 2
+    taken = _logarithms(proof, factor, left, tell_sandwich(proof, factor, left, eta_drop))
+    upper = logarithm.one_minus_upper.at
+    estimates = proof.have(
+        And(-eta - eta**2 <= ln(factor), ln(factor) <= -eta),
+        "These estimates hold for every η from 0 to ½.",
         logarithm.one_minus_lower.at(x=eta),
+        upper(x=eta),
     )
-    scaled = proof.have(
-        M * (eta / 2) <= ln(n) + m * (eta + eta**2),
-        "Put these estimates into the general bound.",
-        dropped,
-        penalised,
-        estimated.at(x=eta / 2, y=eta + eta**2),
+    halved = proof.have(ln(left) <= -eta / 2, "So does the upper one at η/2.", upper(x=eta / 2))
+    estimated = proof.have(
+        -m * (eta + eta**2) <= -M * eta / 2 + ln(n),
+        "Put the lower estimate on the left, and the upper one on the right.",
+        taken,
+        estimates,
+        halved,
     )
-    return proof.have(goal, "Multiply by 2/η.", scaled)
+    return proof.have(goal, "Move M and m across, and multiply by 2/η.", estimated)
+
+
+# The factor 1/(1 + η)
 
 
 @lemma("wm.divide.drop", notes="Liu, proof, step 3, corrected")
 def divide_drop(proof: Proof) -> Fact:
     """With the factor 1/(1 + η), a mistake leaves at most 1 − η/(2(1 + η)) of the potential."""
-    assume_conditions(proof, bounds.divided_rate)
+    assume_conditions(proof, rule.divided_rate)
     proof.example(beta=Fraction(2, 3))
-    left = 1 - eta / (2 * (1 + eta))
-    factor = proof.have(And(beta > 0, beta < 1, Eq(share_left, left)), "Put 1/(1 + η) for β.")
-    return proof.have(
-        Implies(mistaken, potential(t + 1) <= left * potential(t)),
-        "This is the general drop.",
-        factor,
-        drop,
-    )
+    return voting.tell_drop(proof, liu_share, liu_left)
 
 
 @lemma("wm.divide.mistakes", notes="Liu, Theorem 1.1")
 def divide_mistakes(proof: Proof) -> Fact:
     """With the factor 1/(1 + η), it also errs little more than twice as often as any expert."""
-    voting.assume_votes(proof)
-    goal = bound(proof, "wm.divide.mistakes", FACTS)
-    proof.example(eta=HALF, beta=Fraction(2, 3))
-    least_drop = eta / (2 * (1 + eta))
-    dropped = proof.have(
-        And(beta > 0, beta < 1, least_drop > 0, drop_rate >= least_drop),
-        "A logarithm is at least 1 minus the reciprocal, and (1 + β)/2 = 1 − η/(2(1 + η)).",
-        logarithm.lower.at(x=2 / (1 + beta)),
+    goal, factor = majority_bound(proof, "wm.divide.mistakes"), 1 / (1 + eta)
+    proof.example(beta=Fraction(2, 3))
+    base, top, bottom = ln(1 + eta), 2 + eta, 2 * (1 + eta)
+    left, drop, experts = ln(top / bottom), ln(bottom / top), ln(n) / base
+    sandwich = tell_sandwich(proof, factor, liu_left, divide_drop)
+    with proof.aside():
+        natural = _logarithms(proof, factor, liu_left, sandwich)
+        same = proof.have(Eq(liu_left, top / bottom), "Bring it to one denominator.")
+        flipped = proof.have(
+            And(Eq(ln(factor), -base), Eq(ln(liu_left), left), Eq(left, -drop)),
+            "A reciprocal has the opposite logarithm.",
+            same,
+            logarithm.one,
+            logarithm.quotient.at(x=1, y=1 + eta),
+            *_reciprocal(top, bottom),
+        )
+        signs = proof.have(
+            And(base > 0, drop > 0),
+            "Both are logarithms of numbers above 1.",
+            logarithm.positive.at(x=1 + eta),
+            logarithm.positive.at(x=bottom / top),
+        )
+    line = proof.have(
+        -m <= experts + M * (left / base),
+        "Take the logarithms of the two ends, to base 1 + η: that is ln over ln(1 + η).",
+        natural,
+        flipped,
+        signs,
     )
-    penalised = proof.have(
-        penalty <= eta, "1/β is 1 + η; use the tangent.", logarithm.tangent.at(x=1 / beta)
+    line = proof.have(
+        -m <= experts - M * (drop / base), "Take the reciprocal.", line, flipped, signs
     )
-    scaled = proof.have(
-        M * least_drop <= ln(n) + m * eta,
-        "Put these estimates into the general bound.",
-        dropped,
-        penalised,
-        estimated.at(x=least_drop, y=eta),
+    line = proof.have(M * (drop / base) <= m + experts, "Move M and m across.", line, signs)
+    line = proof.have(M <= base / drop * (m + experts), "Divide.", line, signs)
+    estimates = proof.have(
+        And(base <= eta, drop >= eta / bottom),
+        "1 − 1/x ≤ ln x ≤ x − 1.",
+        logarithm.tangent.at(x=1 + eta),
+        logarithm.lower.at(x=bottom / top),
     )
-    cleared = proof.have(
-        M * eta <= 2 * (1 + eta) * (ln(n) + m * eta), "Multiply by 2(1 + η).", scaled
+    with proof.aside():
+        cleared = proof.have(M * drop <= m * base + ln(n), "Clear the denominators.", line, signs)
+        scaled = proof.have(
+            M * (eta / bottom) <= m * eta + ln(n), "No count is negative.", cleared, estimates
+        )
+        scaled = proof.have(M * eta <= bottom * (m * eta + ln(n)), "Multiply by 2(1 + η).", scaled)
+    return proof.have(goal, "Put in these estimates.", scaled)
+
+
+# Any factor
+
+
+@lemma("wm.drop", notes="Maheshwari, “Potential Function”, 2")
+def drop(proof: Proof) -> Fact:
+    """The potential never rises, and a mistake leaves at most (1 + β)/2 of it."""
+    assume_conditions(proof, rule.proper_beta)
+    return voting.tell_day(proof)
+
+
+@lemma("wm.sandwich", notes="Maheshwari, “Bounds on Potential Function”")
+def sandwich(proof: Proof) -> Fact:
+    """One expert's mistakes bound the potential from below, and the algorithm's from above."""
+    assume_conditions(proof, rule.proper_beta)
+    assume_an_expert(proof)
+    return tell_sandwich(proof, beta, share_left, drop)
+
+
+def _any_factor(proof: Proof, theorem: str) -> Fact:
+    goal, rate = majority_bound(proof, theorem), ln(2 / (1 + beta))
+    taken = _logarithms(proof, beta, share_left, tell_sandwich(proof, beta, share_left, drop))
+    with proof.aside():
+        flipped = proof.have(
+            And(Eq(ln(1 / beta), -ln(beta)), Eq(rate, -ln(share_left)), rate > 0),
+            "A reciprocal has the opposite logarithm, and 2/(1 + β) is above 1.",
+            logarithm.one,
+            logarithm.quotient.at(x=1, y=beta),
+            *_reciprocal(2, 1 + beta),
+            logarithm.positive.at(x=2 / (1 + beta)),
+        )
+    proof.defined(flipped)
+    moved = proof.have(
+        M * rate <= ln(n) + m * ln(1 / beta), "Move M and m across, by reciprocals.", taken, flipped
     )
-    return proof.have(goal, "Divide by η.", cleared)
+    return proof.have(goal, "Divide by this logarithm, which is positive.", moved, flipped)
+
+
+@lemma("wm.mistakes")
+def mistakes(proof: Proof) -> Fact:
+    """The sharpest bound that the sandwich gives, for any factor."""
+    return _any_factor(proof, "wm.mistakes")
+
+
+@lemma("wm.lazy")
+def lazy(proof: Proof) -> Fact:
+    """The bound stands when the weights change only on the algorithm's own mistakes.
+
+    The argument needs an update on those days alone, and fewer updates only raise the floor.
+    """
+    proof.example(lazy=Eq(0, 0))
+    return _any_factor(proof, "wm.lazy")

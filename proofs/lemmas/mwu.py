@@ -1,36 +1,16 @@
-"""Multiplicative weights on costs, and randomized weighted majority: the factor 2 is gone."""
+"""Multiplicative weights on costs: the factor 2 is gone."""
 
-from proofs.language import Eq, Fact, Proof, Term, lemma, ln
-from proofs.lemmas import logarithm
-from proofs.lemmas.linear import LinearArgument
+from collections.abc import Callable
+
+from proofs.language import And, Eq, Fact, Proof, Sum, Term, lemma, ln
+from proofs.language.facts import Citation
+from proofs.lemmas import linear, logarithm, potential
 from proofs.lemmas.logarithm import CURVATURE
-from proofs.lemmas.randomized import RandomizedRun
-from proofs.lemmas.setting import (
-    HALF,
-    T,
-    advice,
-    assume_all,
-    assume_an_expert,
-    assume_labels,
-    bound,
-    cost,
-    errs,
-    eta,
-    j,
-    n,
-    ones,
-    outcome,
-    t,
-    todays_advice,
-    todays_costs,
-)
-from reference import bounds, rules
+from proofs.lemmas.playing import Played, played
+from proofs.lemmas.setting import HALF, T, assume_all, bound, cost, eta, i, j, n, t
+from reference import bounds
 
-run = RandomizedRun(
-    "mwu", rules.start(ones), lambda state: rules.mwu_day(state, todays_costs, eta), cost
-)
-argument = LinearArgument(run)
-initial = run.uniform_start()
+run = played("mwu")
 
 FACTS = run.facts
 C, c, squares, magnitudes = FACTS.score, FACTS.expert_score, FACTS.squares, FACTS.magnitudes
@@ -41,44 +21,189 @@ def mwu_bound(proof: Proof, theorem: str) -> Term:
     return bound(proof, theorem, FACTS)
 
 
-@lemma("mwu.sharp")
-def sharp(proof: Proof) -> Fact:
-    """The second-order bound, with 9/10 in front of the squares."""
-    argument.assume_small_steps(proof)
-    assume_an_expert(proof)
-    scaled = proof.have(
-        eta * C <= eta * c + CURVATURE * eta**2 * squares + ln(n),
-        "The potential starts at n, and the expert's weight at 1.",
-        argument.regret,
-        initial,
-        logarithm.one,
+def positive(proof: Proof, run: Played, *by: Citation) -> Fact:
+    """The side conditions of a run whose factors are 1 − η·cost, and positive."""
+
+    def factor(expert: Term, days: Term) -> Term:
+        return 1 - eta * run.cost(expert, days)
+
+    with proof.aside():
+        proof.have(factor(j, t) > 0, "No day takes the whole of a weight.", *by)
+        return proof.have(
+            run.weights(j, t) > 0,
+            "So every weight stays positive.",
+            potential.positive.at(weight=run.weights, factor=factor),
+            run.weights,
+            *by,
+        )
+
+
+@lemma("mwu.potential")
+def one_day(proof: Proof) -> Fact:
+    """The potential falls by the share η times the day's expected cost."""
+    proof.assume(1 - eta * cost(j, t) > 0, for_all=(j, t))
+    proof.assume(n >= 1)
+    proof.example(eta=HALF, cost=0, n=2)
+    positive(proof, run)
+    weight, before, after = run.weights, run.potential(t), run.potential(t + 1)
+    update = proof.have(
+        Eq(weight(j, t + 1), weight(j, t) * (1 - eta * cost(j, t))),
+        "Read it off the code of a day.",
+        weight,
     )
-    return proof.have(C <= c + CURVATURE * eta * squares + ln(n) / eta, "Divide by η.", scaled)
+    summed = proof.add_up(j, Eq(after, before - eta * run.weighted_cost), "Add them up.", update)
+    return proof.have(
+        Eq(after, before * (1 - eta * run.expected(t))),
+        "Expert j is drawn with the probability wⱼ/Φ, so the sum is Φ times the expected cost.",
+        summed,
+        potential.part.at(weight=weight, i=0),
+        run.expected,
+    )
+
+
+def tell(
+    proof: Proof,
+    run: Played,
+    drop: Citation,
+    estimate: Callable[[], Fact],
+    loss: Callable[[Term], Term],
+    *by: Citation,
+) -> Fact:
+    """The potential argument on one run, up to the sandwich.
+
+    `estimate` gives the step that bounds the logarithm of expert i's factor, and `loss` adds that
+    bound up over so many days. `by` is whatever else spells out the run's costs.
+    """
+    weight, paid, expected = run.weights, run.score, run.expected
+    before, after, last = run.potential(t), run.potential(t + 1), ln(run.potential(T))
+    part = potential.part.at
+    first = proof.have(
+        Eq(run.potential(0), n),
+        "Every weight starts at 1.",
+        potential.even.at(weight=weight),
+        weight,
+    )
+    dropped = proof.have(
+        Eq(after, before * (1 - eta * expected(t))),
+        "Each weight loses the share η of its cost, so Φ loses that of the expected cost.",
+        drop,
+        *by,
+    )
+    fallen = proof.have(
+        ln(after) <= ln(before) - eta * expected(t),
+        "Take logarithms: ln(1 − x) ≤ −x.",
+        dropped,
+        part(weight=weight, i=0),
+        part(weight=weight, i=0, t=t + 1),
+        logarithm.shrink_upper.at(x=eta * expected(t), y=before, z=after),
+    )
+    ceiling = proof.have(
+        last <= ln(n) - eta * paid(T),
+        "Add up the days: their expected costs make C.",
+        first,
+        fallen,
+        *by,
+        potential.ceiling.at(weight=weight, fall=lambda days: eta * paid(days)),
+        paid,
+        expected,
+    )
+    floor = proof.have(
+        ln(weight(i, T)) >= -loss(T),
+        "Expert i's weight starts at 1, and takes that factor each day.",
+        estimate(),
+        logarithm.one,
+        *by,
+        potential.floor.at(weight=weight, factor=lambda j, t: 1 - eta * run.cost(j, t), loss=loss),
+        weight,
+    )
+    return proof.have(
+        And(-loss(T) <= last, last <= ln(n) - eta * paid(T)),
+        "The weight is part of the potential.",
+        floor,
+        part(weight=weight, t=T),
+        ceiling,
+    )
+
+
+def estimated(proof: Proof, run: Played, least: Term, reason: str, *by: Citation) -> Fact:
+    lost = eta * run.cost(i, t)
+    return proof.have(
+        ln(1 - lost) >= least,
+        f"ln(1 − x) ≥ −x − x² for |x| ≤ ½{reason}.",
+        logarithm.one_minus_lower.at(x=lost),
+        *by,
+    )
+
+
+def _argue(proof: Proof, theorem: str, least: Term, why: str, loss: Callable[[Term], Term]) -> Fact:
+    goal = mwu_bound(proof, theorem)
+    positive(proof, run)
+    sandwich = tell(proof, run, one_day, lambda: estimated(proof, run, least, why), loss)
+    return proof.have(goal, "Compare the two ends, and divide by η.", sandwich)
+
+
+def _own(days: Term) -> Term:
+    return Sum(cost(i, t), t, days)
+
+
+@lemma("mwu.unit_costs", notes="Maheshwari, “Randomization”")
+def unit_costs(proof: Proof) -> Fact:
+    """With costs in [0, 1], the algorithm pays at most 1 + η times any expert, plus ln n / η."""
+    return _argue(
+        proof,
+        "mwu.unit_costs",
+        -eta * (1 + eta) * cost(i, t),
+        ", and a cost in [0, 1] is at least its square",
+        lambda days: eta * (1 + eta) * _own(days),
+    )
+
+
+@lemma("mwu.signed_costs", notes="Maheshwari, “MWU with ±1-costs”")
+def signed_costs(proof: Proof) -> Fact:
+    """With costs in [−1, 1], the regret is at most ln n / η + ηT."""
+    return _argue(
+        proof,
+        "mwu.signed_costs",
+        -eta * cost(i, t) - eta**2,
+        ", and a cost's square is at most 1",
+        lambda days: eta * _own(days) + eta**2 * days,
+    )
 
 
 @lemma("mwu.second_order")
 def second_order(proof: Proof) -> Fact:
     """The regret against an expert is at most η times its squared costs, plus ln n / η."""
-    goal = mwu_bound(proof, "mwu.second_order")
-    nonnegative = proof.induct(T, squares >= 0, "No square is negative.")
-    return proof.have(goal, "Round 9/10 up to 1.", sharp, nonnegative)
+    return _argue(
+        proof,
+        "mwu.second_order",
+        -eta * cost(i, t) - eta**2 * cost(i, t) ** 2,
+        "",
+        lambda days: eta * _own(days) + eta**2 * Sum(cost(i, t) ** 2, t, days),
+    )
 
 
 @lemma("mwu.absolute")
 def absolute(proof: Proof) -> Fact:
     """The same with the sizes of the costs in place of their squares."""
     goal = mwu_bound(proof, "mwu.absolute")
+    known = proof.have(
+        C <= c + eta * squares + ln(n) / eta, "Start from the squares.", second_order
+    )
     smaller = proof.induct(T, squares <= magnitudes, "Within [−1, 1], squaring shrinks a size.")
-    return proof.have(goal, "Put this into the second-order bound.", second_order, smaller)
+    return proof.have(goal, "Put the one into the other.", known, smaller)
 
 
-@lemma("mwu.unit_costs", notes="Maheshwari, “Randomization”")
-def unit_costs(proof: Proof) -> Fact:
-    """With costs in [0, 1], the algorithm pays at most 1 + η times any expert, plus ln n / η."""
-    goal = mwu_bound(proof, "mwu.unit_costs")
-    proof.have(cost(j, t) >= -1, "These costs are among the signed ones.")
-    smaller = proof.induct(T, squares <= c, "Within [0, 1], a square is at most the number.")
-    return proof.have(goal, "Put this into the second-order bound.", second_order, smaller)
+@lemma("mwu.sharp")
+def sharp(proof: Proof) -> Fact:
+    """The second-order bound, with 9/10 in front of the squares."""
+    mwu_bound(proof, "mwu.second_order")
+    return proof.have(
+        C <= c + CURVATURE * eta * squares + ln(n) / eta,
+        "The code's weights and payments are of that kind.",
+        linear.sharp.at(**linear.of(run)),
+        run.weights,
+        run.score,
+    )
 
 
 @lemma("mwu.squares")
@@ -87,44 +212,3 @@ def few_squares(proof: Proof) -> Fact:
     assume_all(proof, bounds.signed_costs, FACTS)
     proof.example(cost=0)
     return proof.induct(T, squares <= T, "Each day's square is at most 1.")
-
-
-@lemma("mwu.signed_costs", notes="Maheshwari, “MWU with ±1-costs”")
-def signed_costs(proof: Proof) -> Fact:
-    """With costs in [−1, 1], the regret is at most ln n / η + ηT."""
-    goal = mwu_bound(proof, "mwu.signed_costs")
-    return proof.have(
-        goal, "Bound the squares in the second-order bound.", second_order, few_squares
-    )
-
-
-following = RandomizedRun(
-    "rwm",
-    rules.start(ones),
-    lambda state: rules.rwm_day(state, todays_advice, outcome(t), eta),
-    errs,
-)
-following_argument = LinearArgument(
-    following, assume_labels, coded_cost=rules.wrong(advice(j, t), outcome(t)), spelled=(errs,)
-)
-following_initial = following.uniform_start()
-
-
-@lemma("rwm.mistakes", notes="Maheshwari, “Randomization”")
-def rwm_mistakes(proof: Proof) -> Fact:
-    """Following a drawn expert's advice errs, in expectation, little more than any expert."""
-    assume_labels(proof)
-    facts = following.facts
-    goal = bound(proof, "rwm.mistakes", facts)
-    proof.example(eta=HALF)
-    m = facts.expert_score
-    same = proof.induct(T, Eq(facts.squares, m), "A cost of 0 or 1 is its own square.", errs)
-    scaled = proof.have(
-        eta * facts.score <= eta * m + eta**2 * m + ln(n),
-        "The potential starts at n, and the expert's weight at 1.",
-        following_argument.regret,
-        following_initial,
-        logarithm.one,
-        same,
-    )
-    return proof.have(goal, "Divide by η.", scaled)

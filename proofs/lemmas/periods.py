@@ -3,15 +3,12 @@
 The rate of a period of L days is any from 0.8r to r, where r = min(½, √(ln n / L)).
 """
 
-from typing import Any
-
-from proofs.language import And, Eq, Fact, Implies, Not, Proof, Term, lemma, ln, sqrt, syntax
-from proofs.language.definitions import define, recursive
-from proofs.language.symbolic import where
+from proofs.language import And, Eq, Fact, Implies, Not, Proof, Term, lemma, ln, sqrt, syntax, where
+from proofs.language.definitions import define
 from proofs.language.syntax import Notation, natural, sequence
-from proofs.lemmas import logarithm, sums, tuning
+from proofs.lemmas import linear, logarithm, potential, sums, tuning
 from proofs.lemmas.logarithm import CURVATURE
-from proofs.lemmas.randomized import RandomizedRun
+from proofs.lemmas.playing import played
 from proofs.lemmas.setting import (
     HALF,
     T,
@@ -22,43 +19,25 @@ from proofs.lemmas.setting import (
     j,
     k,
     n,
-    ones,
     over_days,
     over_experts,
     t,
-    todays_costs,
 )
-from reference import bounds, rules
+from reference import bounds
+from reference.algorithms.doubling import DoublingRule
+from reference.algorithms.linear import SLOWEST_SHARE, capped_rate
 
 L = natural("L")
 rate = sequence("rate", shown=Notation("η({0})", "the rate for a period of that length"))
 
 
-def _day(weights: Any = ones, paid: Any = 0, length: Any = 1, days: Any = 0) -> rules.DoublingState:
-    state = rules.DoublingState(weights, paid, length, days)
-    return rules.doubling_day(state, todays_costs, rate, ones, where)
+class AtAnyRates(DoublingRule):
+    def rate(self, length: Term, math: bounds.Math) -> Term:
+        return rate(length)
 
 
-_start = rules.doubling_start(ones)
-days = recursive(
-    "doubling.days",
-    (t,),
-    _start.days,
-    lambda days: _day(days=days(t)).days,
-    whole=True,
-    shown=Notation("d^{0:day}", "the days that the code has counted before that day"),
-)
-length = recursive(
-    "doubling.length",
-    (t,),
-    _start.length,
-    lambda length: _day(length=length(t), days=days(t)).length,
-    whole=True,
-    shown=Notation("L^{0:day}", "the length of that day's period"),
-)
-run = RandomizedRun("doubling", _start, lambda state: _day(*state, length(t), days(t)), cost, ())
-weight, paid, potential, expected = run.weight, run.paid, run.potential, run.expected
-weighted_cost = run.weighted_cost
+run = played(AtAnyRates, name="doubling", doubling=True)
+weight, paid, length, expected = run.weights, run.score, run.length, run.expected
 regret = define(
     "doubling.regret",
     (T,),
@@ -69,7 +48,7 @@ regret = define(
 lead = define(
     "doubling.lead",
     (t,),
-    ln(potential(t)) - ln(weight(i, t)),
+    ln(run.potential(t)) - ln(weight(i, t)),
     given=(n, i),
     shown=Notation("D^{0:day}", "how far the potential is above expert i's weight, in logarithms"),
 )
@@ -83,13 +62,13 @@ def assume_rates(proof: Proof) -> None:
     assume_an_expert(proof)
     assume_all(proof, bounds.signed_costs, FACTS)
     assume_all(proof, bounds.several_experts, FACTS)
-    capped = bounds.capped_rate(n, L, syntax)
-    fits = And(rate(L) >= bounds.SLOWEST_SHARE * capped, rate(L) <= capped)
+    capped = capped_rate(n, L, syntax)
+    fits = And(rate(L) >= SLOWEST_SHARE * capped, rate(L) <= capped)
     proof.assume(Implies(L >= 1, fits), for_all=(L,))
     proof.defined(tuning.ln_n_positive)
     proof.example(
         cost=0,
-        rate=lambda period: bounds.capped_rate(2, period, syntax),
+        rate=lambda period: capped_rate(2, period, syntax),
         by=[logarithm.positive.at(x=2)],
     )
 
@@ -99,9 +78,8 @@ def calendar(proof: Proof) -> Fact:
     """The period of length L begins after L − 1 days, and is over after 2L − 1."""
     return proof.induct(
         T,
-        And(Eq(days(T), T), length(T) >= 1, length(T) <= T + 1, 2 * length(T) >= T + 2),
+        And(length(T) >= 1, length(T) <= T + 1, 2 * length(T) >= T + 2),
         "The length doubles on just the day when the period is used up.",
-        days,
         length,
     )
 
@@ -117,7 +95,6 @@ def update(proof: Proof) -> Fact:
         "Read it off the code of a day.",
         length,
         weight,
-        calendar.at(T=t),
     )
 
 
@@ -172,13 +149,11 @@ def positive(proof: Proof) -> Fact:
 def floor(proof: Proof) -> Fact:
     """The potential is at least expert i's weight, so its lead is not negative."""
     assume_rates(proof)
-    below = sums.one_below_total(proof, lambda expert: weight(expert, T), positive.at())
     return proof.have(
-        And(weight(i, T) > 0, potential(T) > 0, lead(T) >= 0),
+        And(weight(i, T) > 0, run.potential(T) > 0, lead(T) >= 0),
         "Expert i is among the n.",
-        positive.at(j=i),
-        below,
-        logarithm.monotone.at(x=weight(i, T), y=potential(T)),
+        positive.at(T=t),
+        potential.part.at(weight=weight, t=T),
         lead,
     )
 
@@ -199,7 +174,9 @@ def payment(proof: Proof) -> Fact:
 def crude(proof: Proof) -> Fact:
     """No day adds more than 2 to the regret. That is enough for the short periods."""
     assume_rates(proof)
-    capped = proof.add_up(j, weighted_cost <= potential(t), "No cost is above 1.", positive.at(T=t))
+    capped = proof.add_up(
+        j, run.weighted_cost <= run.potential(t), "No cost is above 1.", positive.at(T=t)
+    )
     average = proof.have(expected(t) <= 1, "Nor is their average.", capped, floor.at(T=t), expected)
     return proof.induct(
         T,
@@ -218,33 +195,26 @@ def day(proof: Proof) -> Fact:
     small = small_steps(proof)
 
     def updated(expert: Term) -> Term:
-        return weight(expert, t) * (1 - today * cost(expert, t))
+        return term(weight(expert, t) * (1 - today * cost(expert, t)))
 
     own, whole, before = updated(i), over_experts(updated(j)), floor.at(T=t)
-    still = proof.have(updated(j) > 0, "The updated weights are positive.", small, positive.at(T=t))
-    below = sums.one_below_total(proof, updated, still)
+    with proof.aside():
+        alive = proof.have(weight(j, t) > 0, "The weights are positive.", positive.at(T=t))
+        proof.have(1 - today * cost(j, t) > 0, "So are their factors.", small)
+        still = proof.have(updated(j) > 0, "So are the updated weights.", small, alive)
     ordered = proof.have(
-        And(whole > 0, ln(own) <= ln(whole)),
-        "So one of them is at most their sum.",
-        below,
+        ln(own) <= ln(whole),
+        "An updated weight is part of their sum.",
+        still,
         still.at(j=i),
+        sums.term_at_most.at(a=updated),
         logarithm.monotone.at(x=own, y=whole),
     )
-    summed = proof.add_up(j, Eq(whole, potential(t) - today * weighted_cost), "Add up the updates.")
-    factored = proof.have(
-        Eq(whole, potential(t) * (1 - today * expected(t))),
-        "The weighted costs over the potential are the expected cost.",
-        summed,
-        before,
-        expected,
-    )
     ceiling = proof.have(
-        ln(whole) <= ln(potential(t)) - today * expected(t),
-        "ln(1 − x) ≤ −x.",
-        factored,
-        ordered,
-        before,
-        logarithm.shrink_upper.at(x=today * expected(t), y=potential(t), z=whole),
+        ln(whole) <= ln(run.potential(t)) - today * expected(t),
+        "It is a day of MWU at the period's rate.",
+        linear.day.at(weight=weight, eta=today),
+        expected,
     )
     lost = today * cost(i, t)
     weight_floor = proof.have(
@@ -256,7 +226,7 @@ def day(proof: Proof) -> Fact:
     )
     kept = proof.add_up(
         j,
-        Implies(Not(ends), Eq(potential(t + 1), whole)),
+        Implies(Not(ends), Eq(run.potential(t + 1), whole)),
         "Within a period the updates stand.",
         update,
     )
@@ -289,18 +259,16 @@ def day(proof: Proof) -> Fact:
 def restart(proof: Proof) -> Fact:
     """Each period begins with a lead of ln n."""
     assume_an_expert(proof)
-    first, next_ = (syntax.Sum(weight(j, after), j, k) for after in (0, t + 1))
-    fresh = proof.induct(
-        k,
-        And(Eq(first, k), Implies(ends, Eq(next_, k))),
-        "k weights of 1 make k.",
+    fresh = proof.add_up(
+        j,
+        And(Eq(run.potential(0), n), Implies(ends, Eq(run.potential(t + 1), n))),
+        "n weights of 1 make n.",
         weight,
-        calendar.at(T=t),
     )
     return proof.have(
         And(Eq(lead(0), ln(n)), Implies(ends, Eq(lead(t + 1), ln(n)))),
         "The potential is n, and the weight is 1.",
-        fresh.at(k=n),
+        fresh,
         update.at(j=i),
         proof.have(Eq(weight(i, 0), 1), "The weight starts at 1.", weight),
         lead,

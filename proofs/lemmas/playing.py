@@ -2,10 +2,13 @@
 
 import sys
 from collections.abc import Callable, Iterator
+from copy import copy
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from proofs.language import Term, real, sequence, symbolic, term
+from proofs.kernel.terms import Node, Sort, shape
+from proofs.language import Defined, Term, define, real, sequence, symbolic, term
 from proofs.language.printing.names import Notation
 from proofs.language.symbolic import SymbolicVector
 from proofs.language.syntax import Sequence
@@ -21,6 +24,7 @@ from proofs.lemmas.setting import (
     n,
     outcome,
     over_days,
+    over_experts,
     t,
 )
 from reference.algorithm import EXPECTED_COST, MISTAKES, TOTAL_LOSS, Algorithm, kind_of
@@ -39,6 +43,9 @@ _STATE = Notation(
 )
 
 
+PLAYED: dict[Node, "Played"] = {}  # the run that each definition comes from
+
+
 class Played:
     """Each field of the algorithm's state is an attribute, as it stands after t days.
 
@@ -51,8 +58,11 @@ class Played:
     ) -> None:
         self.algorithm, self.values = algorithm, values
         self._name = name
+        self._written_cost: Callable[[Any, Any], Term] | None = None
         start = algorithm.start(each_expert(prior), symbolic)
-        stand_ins, state, following = self._one_day(start, _vectors_in(start))
+        # A rule file's numbers may be tied to its vectors, and then have to be real like them.
+        counts = set() if isinstance(algorithm, RuleFile) else _counts_in(start)
+        stand_ins, state, following = self._one_day(start, _vectors_in(start), counts)
         system = {}
         for (field, first), (_, later) in zip(_fields(start), _fields(following), strict=True):
             indices = (j, t)[-len(stand_ins[field].symbol.domain) :]
@@ -62,13 +72,41 @@ class Played:
             system["weights"] = Recurrence((j, t), now(j), None, _PROBABILITY)
         defined = unroll({stand_ins[field].symbol: system[field] for field in system}, self._name)
         self.state = _rebuilt(start, lambda field: defined[stand_ins[field].symbol])
+        PLAYED.update({each.symbol: self for each in defined.values() if isinstance(each, Defined)})
 
     def __getattr__(self, field: str) -> Any:
         return getattr(object.__getattribute__(self, "state"), field)
 
+    @property
+    def setting(self) -> str:
+        return self.algorithm.summary
+
     def cost(self, expert: Any, days: Any) -> Term:
         """What the expert pays on the day after so many days."""
+        if self._written_cost:
+            return self._written_cost(expert, days)
         return term(self.algorithm.costs(self._today(days), symbolic)(expert))
+
+    def with_costs(self, written: Callable[[Any, Any], Term]) -> "Played":
+        """The same run, for theorems that write a cost otherwise. A proof has to tie the two."""
+        twin = copy(self)
+        twin._written_cost = written
+        return twin
+
+    def potential(self, days: Any) -> Term:
+        return over_experts(self.weights(j, days))
+
+    @property
+    def weighted_cost(self) -> Term:
+        return over_experts(self.weights(j, t) * self.cost(j, t))
+
+    @cached_property
+    def expected(self) -> Defined:
+        """The mean cost of the day after t days, at the weights that it began with."""
+        mean = self.weighted_cost / self.potential(t)
+        given = dict.fromkeys((n.node, *(each.node for each in self.weights.given)))
+        shown = Notation("E^{0:day}", "that day's expected cost, Σ wⱼ·costⱼ / Φ")
+        return define(f"{self._name}_expected", (t,), mean, given=(*map(Term, given),), shown=shown)
 
     @property
     def facts(self) -> Facts:
@@ -84,16 +122,20 @@ class Played:
             **{name: getattr(self.algorithm, name) for name in self.algorithm.parameters},
         )
 
-    def _one_day(self, start: Any, vectors: set[str]) -> tuple[dict[str, Sequence], Any, Any]:
+    def _one_day(
+        self, start: Any, vectors: set[str], counts: set[str]
+    ) -> tuple[dict[str, Sequence], Any, Any]:
         """An arbitrary sequence for each field, the state that they make, and the next state."""
         stand_ins = {
-            field: sequence(f"{self._name}_{field}", 2 if field in vectors else 1)
+            field: sequence(f"{self._name}_{field}", 1 + (field in vectors), whole=field in counts)
             for field, _ in _fields(start)
         }
         state = _rebuilt(start, lambda field: _after_t(stand_ins[field]))
         following = self.algorithm.day(state, self._today(t), symbolic)
-        if more := _vectors_in(following) - vectors:  # these only started as numbers
-            return self._one_day(start, vectors | more)
+        # A field may only have started as a number, or as a whole one.
+        settled = vectors | _vectors_in(following), counts & _counts_in(following)
+        if settled != (vectors, counts):
+            return self._one_day(start, *settled)
         return stand_ins, state, following
 
     def _today(self, days: Any) -> Day:
@@ -154,6 +196,11 @@ def _fields(state: Any, path: str = "") -> Iterator[tuple[str, Any]]:
 
 def _vectors_in(state: Any) -> set[str]:
     return {field for field, value in _fields(state) if isinstance(value, SymbolicVector)}
+
+
+def _counts_in(state: Any) -> set[str]:
+    numbers = {field: value for field, value in _fields(state) if field not in _vectors_in(state)}
+    return {field for field in numbers if shape(term(numbers[field]).node).sort is Sort.NATURAL}
 
 
 def _rebuilt(state: Any, value: Callable[[str], Any], path: str = "") -> Any:

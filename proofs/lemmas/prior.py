@@ -2,17 +2,16 @@
 
 from proofs.language import And, Eq, Fact, Implies, Proof, Term, lemma, ln, real, sequence, syntax
 from proofs.language.syntax import Notation
-from proofs.lemmas import logarithm
-from proofs.lemmas.linear import LinearArgument
+from proofs.lemmas import linear, logarithm, mwu, potential
 from proofs.lemmas.logarithm import CURVATURE
-from proofs.lemmas.randomized import RandomizedRun
+from proofs.lemmas.playing import played
 from proofs.lemmas.setting import (
     HALF,
     T,
+    assume_all,
     bound,
     conclusion,
     cost,
-    each_expert,
     eta,
     i,
     j,
@@ -20,11 +19,11 @@ from proofs.lemmas.setting import (
     over_days,
     over_experts,
     t,
-    todays_costs,
     x,
     y,
 )
-from reference import bounds, rules
+from reference import bounds
+from reference.algorithms.linear import divergence_term
 
 prior = sequence("prior", shown=Notation("p_{0}", "an expert's starting probability"))
 mixture = sequence("mixture", shown=Notation("q_{0}", "an expert's share of the mixture"))
@@ -35,22 +34,16 @@ def assume_positive_start(proof: Proof) -> None:
     proof.example(prior=HALF, n=2)
 
 
-run = RandomizedRun(
-    "prior",
-    rules.start(each_expert(prior)),
-    lambda state: rules.mwu_day(state, todays_costs, eta),
-    cost,
-)
-argument = LinearArgument(run, assume_positive_start)
-weight, potential = run.weight, run.potential
+run = played("mwu", name="prior", prior=prior)
+weight = run.weights
 
 mixed_cost = over_experts(mixture(j) * cost(j, t))
 mixed_size = over_experts(mixture(j) * abs(cost(j, t)))
-FACTS = run.facts._replace(
+FACTS = run.facts.but(
     prior=prior(i),
     mixture_score=over_days(mixed_cost),
     mixture_magnitudes=over_days(mixed_size),
-    divergence=over_experts(bounds.divergence_term(mixture(j), prior(j), syntax)),
+    divergence=over_experts(divergence_term(mixture(j), prior(j), syntax)),
 )
 
 
@@ -73,9 +66,11 @@ def mixed_log(days: Term | int) -> Term:
 def initial(proof: Proof) -> Fact:
     """The weights start at p, so the potential starts at 1."""
     assume_distribution(proof)
-    same = proof.add_up(j, Eq(potential(0), over_experts(prior(j))), "Each weight is pⱼ.", weight)
+    same = proof.add_up(
+        j, Eq(run.potential(0), over_experts(prior(j))), "Each weight is pⱼ.", weight
+    )
     return proof.have(
-        And(Eq(weight(i, 0), prior(i)), Eq(potential(0), 1)), "p sums to 1.", same, weight
+        And(Eq(weight(i, 0), prior(i)), Eq(run.potential(0), 1)), "p sums to 1.", same, weight
     )
 
 
@@ -84,21 +79,31 @@ def from_prior(proof: Proof) -> Fact:
     """From a starting distribution p, the price of finding expert i is ln(1/pᵢ), not ln n."""
     assume_distribution(proof)
     goal = bound(proof, "mwu.prior", FACTS)
-    nonnegative = proof.induct(T, FACTS.squares >= 0, "No square is negative.")
+    first = ln(run.potential(0)) - ln(weight(i, 0))
+    general = proof.have(
+        eta * FACTS.score <= eta * FACTS.expert_score + CURVATURE * eta**2 * FACTS.squares + first,
+        "The potential method holds from any positive start.",
+        linear.regret.at(**linear.of(run)),
+        weight,
+        run.score,
+    )
     start = proof.have(
-        Eq(ln(potential(0)) - ln(weight(i, 0)), ln(1 / prior(i))),
+        Eq(first, ln(1 / prior(i))),
         "The potential starts at 1, and the expert's weight at pᵢ.",
         initial,
         logarithm.quotient.at(x=1, y=prior(i)),
     )
-    scaled = proof.have(
-        eta * FACTS.score <= eta * FACTS.expert_score + eta**2 * FACTS.squares + ln(1 / prior(i)),
-        "Put this into the bound on the regret, and round 9/10 up to 1.",
-        argument.regret,
-        start,
-        nonnegative,
-    )
-    return proof.have(goal, "Divide by η.", scaled)
+    with proof.aside():
+        nonnegative = proof.induct(T, FACTS.squares >= 0, "No square is negative.")
+        scaled = proof.have(
+            eta * FACTS.score
+            <= eta * FACTS.expert_score + eta**2 * FACTS.squares + ln(1 / prior(i)),
+            "Put the one into the other.",
+            general,
+            start,
+            nonnegative,
+        )
+    return proof.have(goal, "Round 9/10 up to 1, and divide by η.", scaled)
 
 
 p, q = real("p"), real("q")
@@ -121,7 +126,7 @@ def gibbs(proof: Proof) -> Fact:
         logarithm.quotient.at(x=q, y=p),
     )
     return proof.have(
-        q * ln(x) - q * ln(p) - bounds.divergence_term(q, p, syntax) <= q * ln(y) + x / y - q,
+        q * ln(x) - q * ln(p) - divergence_term(q, p, syntax) <= q * ln(y) + x / y - q,
         "Put the two together. If q is 0, only x/y is left.",
         scaled,
         split,
@@ -131,21 +136,30 @@ def gibbs(proof: Proof) -> Fact:
 @lemma("prior.mixture_floor")
 def mixture_floor(proof: Proof) -> Fact:
     """The logarithms of the weights, averaged by q, fall by little more than η times q's cost."""
-    argument.assume_small_steps(proof)
+    assume_positive_start(proof)
+    assume_all(proof, bounds.small_rate, FACTS)
+    assume_all(proof, bounds.signed_costs, FACTS)
     assume_mixture(proof)
-    anywhere = syntax.natural("index")
-    proof.defined(argument.positive.at(j=anywhere), argument.positive.at(j=anywhere, T=0))
-    today = cost(j, t)
+    proof.example(eta=HALF, cost=0)
+    positive = mwu.positive(proof, run)
+    proof.defined(positive.at(t=0), positive.at(t=T))
+    today, before, after = cost(j, t), weight(j, t), weight(j, t + 1)
     shrunk = proof.have(
         CURVATURE * (eta * today) ** 2 <= eta**2 * abs(today),
         "Within [−1, 1], squaring shrinks a size.",
     )
-    each = proof.have(
-        mixture(j) * ln(weight(j, t + 1))
-        >= mixture(j) * (ln(weight(j, t)) - eta * today - eta**2 * abs(today)),
-        "Multiply one expert's day by qⱼ.",
-        argument.weight_day,
+    fallen = proof.have(
+        ln(after) >= ln(before) - eta * today - eta**2 * abs(today),
+        "The weight takes the factor 1 − x with x = η·cost; estimate ln(1 − x) from below.",
         shrunk,
+        positive,
+        weight,
+        logarithm.shrink_lower.at(x=eta * today, y=before, z=after),
+    )
+    each = proof.have(
+        mixture(j) * ln(after) >= mixture(j) * (ln(before) - eta * today - eta**2 * abs(today)),
+        "Multiply by qⱼ.",
+        fallen,
     )
     one_day = proof.add_up(
         j,
@@ -170,10 +184,11 @@ def relative_entropy(proof: Proof) -> Fact:
     shares = over_experts(mixture(j))
     proof.assume(n >= 1, Eq(shares, 1))
     goal = conclusion(proof, "mwu.relative_entropy", FACTS)
-    proof.have(1 - eta * cost(j, t) > 0, "A day takes at most half of a weight.")
-    whole = potential(T)
-    positive = proof.have(whole > 0, "It holds a positive weight.", argument.floor.at(i=0))
-    first = proof.have(Eq(ln(weight(j, 0)), ln(prior(j))), "The weights start at p.", weight)
+    each, whole = mwu.positive(proof, run), run.potential(T)
+    with proof.aside():
+        part = potential.part.at(weight=weight, i=0, t=T)
+        positive = proof.have(whole > 0, "It holds a positive weight.", part)
+        first = proof.have(Eq(ln(weight(j, 0)), ln(prior(j))), "The weights start at p.", weight)
     summed = proof.add_up(
         j,
         Implies(
@@ -182,7 +197,7 @@ def relative_entropy(proof: Proof) -> Fact:
         ),
         "Add up the experts' terms of Gibbs' inequality, for any positive y.",
         gibbs.at(q=mixture(j), p=prior(j), x=weight(j, T)),
-        argument.positive,
+        each.at(t=T),
         first,
     )
     within = proof.have(
@@ -194,9 +209,12 @@ def relative_entropy(proof: Proof) -> Fact:
     ceiling = proof.have(
         ln(whole) <= -eta * FACTS.score,
         "The potential starts at 1, and falls with the algorithm's cost.",
-        argument.ceiling,
         initial,
         logarithm.one,
+        linear.fall.at(**linear.of(run)),
+        potential.ceiling.at(weight=weight, fall=lambda days: eta * run.score(days)),
+        weight,
+        run.score,
     )
     scaled = proof.have(
         eta * FACTS.score

@@ -1,128 +1,68 @@
-"""What holds of every algorithm that follows a randomly drawn expert.
+"""Randomized weighted majority: multiplicative weights, where wrong advice costs 1."""
 
-Each of them gets its definitions from its own day in `reference.rules`. An argument that several
-share is written once, as a function of the run, and checked anew for each.
-"""
+from proofs.language import And, Eq, Fact, Proof, Sum, lemma
+from proofs.lemmas import linear, mwu
+from proofs.lemmas.playing import played
+from proofs.lemmas.setting import HALF, assume_labels, bound, errs, eta, i, j, n, over_experts, t
 
-from collections.abc import Callable
-from typing import Any
+_coded = played("rwm")
+run = _coded.with_costs(errs)
+FACTS = run.facts
 
-from proofs.language import And, Eq, Fact, Lemma, Proof, Sum, Term, lemma
-from proofs.language.definitions import define, recursive
-from proofs.language.syntax import Notation, Sequence
-from proofs.lemmas import sums
-from proofs.lemmas.setting import (
-    WEIGHT,
-    T,
-    each_expert,
-    eta,
-    i,
-    j,
-    k,
-    n,
-    over_days,
-    over_experts,
-    t,
+A_DAY = And(
+    Eq(run.weights(j, t + 1), run.weights(j, t) * (1 - eta * errs(j, t))),
+    Eq(run.score(t + 1), run.score(t) + run.expected(t)),
 )
-from reference import rules
-from reference.bounds import Facts
-
-PAID = Notation(
-    "C_{0}",
-    "the algorithm's expected cost in the first t days",
-    final=Notation("C", "the algorithm's expected cost in all"),
-)
-EXPECTED = Notation("E^{0:day}", "that day's expected cost")
 
 
-class RandomizedRun:
-    """The weights and the total cost that a day's rule yields, and what to compare them with.
+@lemma("rwm.day")
+def day(proof: Proof) -> Fact:
+    """A wrong expert loses the share η of its weight, and the day adds the chance of a mistake."""
+    assume_labels(proof)
+    weight, paid = run.weights, run.score
+    same = proof.add_up(
+        j,
+        Eq(over_experts(weight(j, t) * _coded.cost(j, t)), run.weighted_cost),
+        "For labels 0 and 1, the code's a(1 − 2o) + o is the error e.",
+        errs,
+    )
+    return proof.have(A_DAY, "Read it off the code.", same, weight, paid, run.expected, errs)
 
-    `cost(j, t)` is how the theorems write an expert's cost.
-    """
 
-    def __init__(
-        self,
-        name: str,
-        start: rules.State | rules.DoublingState,
-        day: Callable[[rules.State], rules.State | rules.DoublingState],
-        cost: Callable[[Term, Term], Term],
-        given: tuple[Term, ...] = (eta,),
-    ) -> None:
-        def after(weight: Sequence, paid: Any) -> rules.State | rules.DoublingState:
-            return day(rules.State(each_expert(lambda expert: weight(expert, t)), paid))
+@lemma("rwm.potential")
+def one_day(proof: Proof) -> Fact:
+    """The potential falls by the share η times the chance of a mistake."""
+    assume_labels(proof)
+    proof.assume(eta < 1, n >= 1)
+    proof.example(eta=HALF, n=2)
+    mwu.positive(proof, run, errs)
+    return proof.have(
+        Eq(run.potential(t + 1), run.potential(t) * (1 - eta * run.expected(t))),
+        "The errors are the costs.",
+        day,
+        linear.fall.at(**linear.of(run)),
+        run.weights,
+        run.expected,
+        errs,
+    )
 
-        self.name, self.cost = name, cost
-        self.weight = weight = recursive(
-            f"{name}.weight",
-            (j, t),
-            start.weights(j),
-            lambda weight: after(weight, 0).weights(j),
-            given=given,
-            shown=WEIGHT,
-        )
-        self.paid = recursive(
-            f"{name}.paid",
-            (t,),
-            start.score,
-            lambda paid: after(weight, paid(t)).score,
-            given=(n, *given),
-            shown=PAID,
-        )
-        self.weighted_cost = over_experts(weight(j, t) * cost(j, t))
-        self.expected = define(
-            f"{name}.expected",
-            (t,),
-            self.weighted_cost / self.potential(t),
-            given=(n, *given),
-            shown=EXPECTED,
-        )
-        self.facts = Facts(
-            n,
-            T,
-            self.paid(T),
-            over_days(cost(i, t)),
-            eta=eta,
-            lowest_cost=cost(j, t),
-            highest_cost=cost(j, t),
-            squares=over_days(cost(i, t) ** 2),
-            magnitudes=over_days(abs(cost(i, t))),
-        )
 
-    def potential(self, days: Term | int) -> Term:
-        return over_experts(self.weight(j, days))
-
-    def pays(self, proof: Proof, *by: Fact) -> Fact:
-        paid = self.paid
-        return proof.have(
-            And(Eq(paid(0), 0), Eq(paid(t + 1), paid(t) + self.expected(t))),
-            "Read it off the code of a day.",
-            paid,
-            self.expected,
-            *by,
-        )
-
-    def within_potential(self, proof: Proof, positive: Fact) -> Fact:
-        """From the fact that every weight after T days is positive."""
-        below = sums.one_below_total(proof, lambda expert: self.weight(expert, T), positive)
-        return proof.have(
-            And(self.weight(i, T) > 0, self.weight(i, T) <= self.potential(T)),
-            "Expert i is among the n.",
-            positive.at(j=i),
-            below,
-        )
-
-    def uniform_start(self) -> Lemma:
-        @lemma(f"{self.name}.initial", notes="Maheshwari, “Potential Function”, 1")
-        def initial(proof: Proof) -> Fact:
-            """Every weight starts at 1, and so the potential at n."""
-            weight = self.weight
-            some = proof.induct(k, Eq(Sum(weight(j, 0), j, k), k), "k weights of 1 make k.", weight)
-            return proof.have(
-                And(Eq(weight(i, 0), 1), Eq(self.potential(0), n)),
-                "There are n experts.",
-                some.at(k=n),
-                weight,
-            )
-
-        return initial
+@lemma("rwm.mistakes", notes="Maheshwari, “Randomization”")
+def mistakes(proof: Proof) -> Fact:
+    """Following a drawn expert's advice errs, in expectation, little more than any expert."""
+    assume_labels(proof)
+    goal = bound(proof, "rwm.mistakes", FACTS)
+    proof.example(eta=HALF)
+    mwu.positive(proof, run, errs)
+    with proof.aside():
+        coded = proof.have(A_DAY, "An error is the code's cost.", day)
+    least, why = -eta * (1 + eta) * errs(i, t), ", and an error of 0 or 1 is its own square"
+    sandwich = mwu.tell(
+        proof,
+        run,
+        one_day,
+        lambda: mwu.estimated(proof, run, least, why, errs),
+        lambda days: eta * (1 + eta) * Sum(errs(i, t), t, days),
+        coded,
+    )
+    return proof.have(goal, "Compare the two ends, and divide by η.", sandwich)

@@ -62,11 +62,6 @@ def each_expert(entry: Callable[[Term], Any]) -> SymbolicVector:
     return SymbolicVector(n, entry)
 
 
-ones = each_expert(lambda _: 1)
-todays_advice = each_expert(lambda expert: advice(expert, t))
-todays_costs = each_expert(lambda expert: cost(expert, t))
-
-
 def is_label(value: Term) -> Term:
     return Or(Eq(value, 0), Eq(value, 1))
 
@@ -86,7 +81,7 @@ def assume_all(proof: Proof, conditions: Conditions, facts: Facts) -> None:
 
 
 def conclusion(proof: Proof, theorem: str, facts: Facts) -> Term:
-    """Assume the conditions that `reference.bounds` gives for a theorem; return its conclusion."""
+    """Assume the conditions that the reference gives for a theorem; return its conclusion."""
     assume_all(proof, BOUNDS[theorem].hypotheses, facts)
     return syntax.term(BOUNDS[theorem].conclusion(facts, syntax))
 

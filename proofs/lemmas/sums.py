@@ -1,10 +1,8 @@
 """Finite sums of arbitrary sequences. Cite one as `term_at_most.at(a=lambda j: …, i=…, n=…)`."""
 
-from collections.abc import Callable
-
 from proofs.language import And, Eq, Fact, Implies, Proof, Sum, Term, lemma, sequence
 from proofs.language.syntax import Notation
-from proofs.lemmas.setting import T, i, j, k, n, t
+from proofs.lemmas.setting import T, i, j, n, t
 
 a = sequence("a", shown=Notation("a({0})", "any sequence"))
 b = sequence("b", 2, shown=Notation("b({0}, {1})", "any table"))
@@ -54,14 +52,3 @@ def swap(proof: Proof) -> Fact:
     )
     by_columns = Sum(Sum(b(j, t), j, n), t, T)
     return proof.induct(T, Eq(by_rows(T), by_columns), "Add a column at a time.", empty, longer)
-
-
-def one_below_total(proof: Proof, entry: Callable[[Term], Term], nonnegative: Fact) -> Fact:
-    """Entry i is at most the sum of n entries, given that no entry j is negative."""
-    partial = Sum(entry(j), j, k)
-    return proof.induct(
-        k,
-        And(partial >= 0, Implies(i < k, entry(i) <= partial)),
-        "Taking in one more weight never lowers the sum.",
-        nonnegative.at(j=k),
-    ).at(k=n)

@@ -7,9 +7,9 @@ from proofs.lemmas import logarithm, mwu
 from proofs.lemmas.logarithm import CURVATURE
 from proofs.lemmas.mwu import C, c
 from proofs.lemmas.setting import HALF, T, bound, epsilon, eta, n, x, y
-from reference.bounds import SLOWEST_SHARE
+from reference.algorithms.linear import SLOWEST_SHARE
 
-FACTS = mwu.FACTS._replace(epsilon=epsilon)
+FACTS = mwu.FACTS.but(epsilon=epsilon)
 
 ideal = sqrt(ln(n) / T)
 ln_n_positive = logarithm.positive.at(x=n)
@@ -68,6 +68,17 @@ def small(proof: Proof) -> Fact:
     )
 
 
+def _allowed(proof: Proof) -> Fact:
+    with proof.aside():
+        return proof.have(
+            And(ln(n) > 0, T > 0, eta > 0, eta <= HALF),
+            "The rate is allowed because n ≥ 2 and T ≥ 4 ln n.",
+            ln_n_positive,
+            root.at(x=ln(n), y=T),
+            small.at(x=ln(n), y=T),
+        )
+
+
 @lemma("mwu.tuned_rational")
 def tuned_rational(proof: Proof) -> Fact:
     """The tuned bound holds for every rate from 0.8 of the ideal one up to it.
@@ -75,15 +86,21 @@ def tuned_rational(proof: Proof) -> Fact:
     The ideal rate is irrational, so this is the theorem that covers the exact code.
     """
     goal = tuned_bound(proof, "mwu.tuned_rational")
-    positive = proof.have(And(ln(n) > 0, T > 0), "n ≥ 2, and T ≥ 4 ln n.", ln_n_positive)
+    allowed = _allowed(proof)
+    before = proof.have(
+        C <= ln(n) / eta + CURVATURE * eta * T + c,
+        "This is the bound for signed costs, with a tenth to spare.",
+        allowed,
+        mwu.sharp,
+        mwu.few_squares,
+    )
     balanced = proof.have(
-        And(eta > 0, eta <= HALF, ln(n) / eta + CURVATURE * eta * T <= 2 * sqrt(T * ln(n))),
-        "The rate is allowed because T ≥ 4 ln n, and it balances the two terms.",
-        positive,
-        small.at(x=ln(n), y=T),
+        ln(n) / eta + CURVATURE * eta * T <= 2 * sqrt(T * ln(n)),
+        "That tenth pays for a rate that is a little slow.",
+        allowed,
         balance.at(x=ln(n), y=T),
     )
-    return proof.have(goal, "Put this into the sharp bound.", mwu.sharp, balanced, mwu.few_squares)
+    return proof.have(goal, "Put the one into the other.", before, balanced)
 
 
 @lemma("mwu.tuned", notes="Maheshwari, “Cost of MWU”")
@@ -91,33 +108,44 @@ def tuned(proof: Proof) -> Fact:
     """At the rate √(ln n / T), the regret is at most 2√(T ln n)."""
     goal = tuned_bound(proof, "mwu.tuned")
     proof.example(eta=sqrt(ln(2) / 4))
-    positive = proof.have(ideal >= 0, "A root is not negative.", ln_n_positive)
-    return proof.have(goal, "The ideal rate is the top of the range.", positive, tuned_rational)
+    allowed, each = _allowed(proof), sqrt(T * ln(n))
+    before = proof.have(
+        C <= ln(n) / eta + eta * T + c,
+        "T ≥ 4 ln n makes η at most ½, so the bound for signed costs applies.",
+        allowed,
+        mwu.signed_costs,
+    )
+    rooted = allowed, root.at(x=ln(n), y=T)
+    first = proof.have(Eq(ln(n) / eta, each), "Put √(ln n / T) for η in the first term.", *rooted)
+    second = proof.have(
+        Eq(eta * T, each), "And in the second: this rate makes them equal.", *rooted
+    )
+    return proof.have(goal, "Add them.", before, first, second)
 
 
 @lemma("mwu.average", notes="Maheshwari, “Interpretation of the Result”")
 def average(proof: Proof) -> Fact:
     """The regret per day is at most 2√(ln n / T)."""
     goal = tuned_bound(proof, "mwu.average")
-    rewritten = proof.have(
-        And(T > 0, C <= 2 * T * ideal + c),
-        "√(T ln n) is T times √(ln n / T).",
-        tuned_rational,
-        ln_n_positive,
-        root.at(x=ln(n), y=T),
+    allowed, whole = _allowed(proof), sqrt(T * ln(n))
+    before = proof.have(C <= 2 * whole + c, "Start from the tuned bound.", tuned_rational)
+    daily = proof.have(
+        Eq(whole / T, ideal), "T goes under the root as T².", allowed, root.at(x=ln(n), y=T)
     )
-    return proof.have(goal, "Divide by T.", rewritten)
+    return proof.have(goal, "Divide by T.", before, daily, allowed)
 
 
 @lemma("mwu.no_regret", notes="Maheshwari, “Interpretation of the Result”")
 def no_regret(proof: Proof) -> Fact:
     """After 4 ln n / ε² days, the regret per day is at most ε."""
     goal = tuned_bound(proof, "mwu.no_regret")
-    squared = proof.have(
-        And(T > 0, Eq(ln(n), T * ideal**2), ideal > 0),
-        "Square the rate.",
-        ln_n_positive,
-        root.at(x=ln(n), y=T),
-    )
+    before = proof.have(C / T <= 2 * ideal + c / T, "Start from the bound per day.", average)
+    with proof.aside():
+        squared = proof.have(
+            And(T > 0, Eq(ln(n), T * ideal**2), ideal > 0),
+            "Square the rate.",
+            ln_n_positive,
+            root.at(x=ln(n), y=T),
+        )
     within = proof.have(2 * ideal <= epsilon, "Compare the squares: 4 ln n / T ≤ ε².", squared)
-    return proof.have(goal, "Put this into the bound per day.", average, within)
+    return proof.have(goal, "So the regret per day falls as T grows.", before, within)

@@ -1,17 +1,17 @@
 """The weighted vote, for any factor β from 0 to 1: what halving and weighted majority share.
 
-The weights and the count of mistakes are whatever `rules.majority_day` makes them. The first
+The weights and the count of mistakes are whatever the reference's day makes them. The first
 lemmas read off what that is; each tie may go either way, and the updates may be lazy.
 """
 
-from proofs.language import And, Eq, Fact, Implies, Ne, Not, Or, Proof, Sum, Term, flag, lemma
-from proofs.language.definitions import define, recursive
-from proofs.language.symbolic import where
-from proofs.language.syntax import Notation, Sequence, sequence
+from proofs.language import And, Eq, Fact, Implies, Ne, Not, Or, Proof, Term, flag, lemma, symbolic
+from proofs.language.definitions import define
+from proofs.language.syntax import Notation, sequence, where
+from proofs.lemmas import potential as method
 from proofs.lemmas import sums
+from proofs.lemmas.playing import played
 from proofs.lemmas.setting import (
     HALF,
-    WEIGHT,
     T,
     advice,
     assume_an_expert,
@@ -22,71 +22,48 @@ from proofs.lemmas.setting import (
     i,
     is_label,
     j,
-    k,
     n,
-    ones,
     outcome,
     over_days,
     over_experts,
     power,
     t,
-    todays_advice,
-    x,
 )
-from reference import rules
-from reference.bounds import Facts
+from reference.algorithm import State
+from reference.algorithms.majority import MajorityRule
 
 lazy = flag("lazy")
 tie = sequence("tie", shown=Notation("tie^{0:day}", "the vote on that day, should it be a tie"))
-_GIVEN = (n, beta, lazy)
 
 
-def _day(weight: Sequence, mistakes: object) -> rules.State:
-    state = rules.State(each_expert(lambda expert: weight(expert, t)), mistakes)
-    return rules.majority_day(state, todays_advice, outcome(t), beta, tie(t), lazy, where)
+class AnyTies(MajorityRule):
+    @property
+    def tie(self) -> Term:
+        return tie(t)
 
 
-weight = recursive(
-    "wm.weight",
-    (j, t),
-    rules.start(ones).weights(j),
-    lambda weight: _day(weight, 0).weights(j),
-    given=_GIVEN,
-    shown=WEIGHT,
-)
-mistakes = recursive(
-    "wm.mistakes",
-    (t,),
-    rules.start(ones).score,
-    lambda mistakes: _day(weight, mistakes(t)).score,
-    given=_GIVEN,
-    whole=True,
-    shown=Notation(
-        "M_{0}",
-        "the algorithm's mistakes in the first t days",
-        final=Notation("M", "the algorithm's mistakes in all"),
-    ),
-)
+run = played(AnyTies, lazy=lazy).with_costs(errs)
+weight, mistakes, potential = run.weights, run.score, run.potential
 prediction = define(
-    "wm.prediction",
+    "wm_prediction",
     (t,),
-    rules.vote(each_expert(lambda expert: weight(expert, t)), todays_advice, tie(t), where),
-    given=_GIVEN,
+    run.algorithm.predict(
+        State(each_expert(lambda expert: weight(expert, t)), 0),
+        each_expert(lambda expert: advice(expert, t)),
+        symbolic,
+    ),
+    given=weight.given,
     shown=Notation("v^{0:day}", "the algorithm's prediction on that day"),
 )
 
 mistaken = Ne(prediction(t), outcome(t))
 weight_up = over_experts(weight(j, t) * advice(j, t))
 weight_down = over_experts(weight(j, t) * (1 - advice(j, t)))
-weight_wrong = over_experts(weight(j, t) * errs(j, t))
+weight_wrong = run.weighted_cost
 updates = Or(Not(lazy), mistaken)
 
 M, m = mistakes(T), over_days(errs(i, t))
-FACTS = Facts(n, T, M, m, beta=beta, lazy=lazy)
-
-
-def potential(days: Term | int) -> Term:
-    return over_experts(weight(j, days))
+FACTS = run.facts
 
 
 def assume_votes(proof: Proof) -> None:
@@ -145,22 +122,10 @@ def update(proof: Proof) -> Fact:
 @lemma("potential.initial", notes="Maheshwari, “Potential Function”, 1; Liu, proof, step 1")
 def initial(proof: Proof) -> Fact:
     """The potential, which is the total weight, starts at the number of experts."""
-    first = proof.induct(
-        k, Eq(Sum(weight(j, 0), j, k), k), "Every weight starts at 1, so k of them make k.", weight
+    first = proof.have(
+        Eq(weight(j, 0), 1), "Read it off the code: every weight starts at 1.", weight
     )
-    return proof.have(Eq(potential(0), n), "There are n experts.", first.at(k=n))
-
-
-@lemma("power.empty")
-def empty_power(proof: Proof) -> Fact:
-    """The empty product is 1."""
-    return proof.have(Eq(power(x, 0), 1), "By definition.", power)
-
-
-@lemma("power.next")
-def next_power(proof: Proof) -> Fact:
-    """Raising the exponent by one adds a factor."""
-    return proof.have(Eq(power(x, k + 1), power(x, k) * x), "By definition.", power)
+    return proof.add_up(j, Eq(potential(0), n), "There are n experts.", first)
 
 
 @lemma("wm.weight_floor", notes="Maheshwari, “Bounds on Potential Function”")
@@ -177,24 +142,9 @@ def weight_floor(proof: Proof) -> Fact:
         "that factor at worst. On other days neither changes.",
         update.at(t=T),
         first,
-        empty_power.at(x=beta),
-        next_power.at(x=beta, k=own),
+        method.empty_power.at(x=beta),
+        method.next_power.at(x=beta, k=own),
         errs,
-    )
-
-
-@lemma("wm.potential_floor", notes="Liu, proof, step 2")
-def potential_floor(proof: Proof) -> Fact:
-    """The potential is at least any one expert's weight."""
-    assume_factor(proof)
-    assume_an_expert(proof)
-    nonnegative = proof.have(weight(j, T) >= 0, "No weight is negative.", weight_floor)
-    below = sums.one_below_total(proof, lambda expert: weight(expert, T), nonnegative)
-    return proof.have(
-        power(beta, m) <= potential(T),
-        "Expert i's weight lies between the two.",
-        below,
-        weight_floor.at(j=i),
     )
 
 
@@ -220,28 +170,65 @@ def wrong_half(proof: Proof) -> Fact:
     )
 
 
+@lemma("wm.loss")
+def loss(proof: Proof) -> Fact:
+    """An update takes the share 1 − β of the wrong weight, so no day raises the potential."""
+    assume_factor(proof)
+    taken = Eq(potential(t + 1), potential(t) - where(updates, (1 - beta) * weight_wrong, 0))
+    lost = proof.add_up(j, taken, "Each wrong expert loses that share.", update, errs)
+    nonnegative = proof.add_up(j, weight_wrong >= 0, "No weight is negative.", weight_floor.at(T=t))
+    return proof.have(
+        And(taken, potential(t + 1) <= potential(t)), "Nor is what is taken.", lost, nonnegative
+    )
+
+
+def tell_drop(proof: Proof, share: Term, left: Term) -> Fact:
+    """A mistake takes `share` of the wrong weight, and so leaves at most `left` of Φ."""
+    before, after = potential(t), potential(t + 1)
+    half = proof.have(
+        Implies(mistaken, weight_wrong >= before / 2),
+        "The algorithm followed the heavier side, so half of the weight or more was wrong.",
+        wrong_half,
+    )
+    with proof.aside():
+        factor = proof.have(And(beta >= 0, beta <= 1, Eq(1 - beta, share)), "This is the factor.")
+    lost = proof.have(
+        Implies(mistaken, Eq(after, before - share * weight_wrong)),
+        "Each wrong expert loses this share of its weight, and the others lose nothing.",
+        factor,
+        loss,
+    )
+    return proof.have(
+        Implies(mistaken, after <= left * before), "Put in Φ/2 for the wrong weight.", half, lost
+    )
+
+
 @lemma("wm.day")
 def day(proof: Proof) -> Fact:
     """One day of the potential, for every factor from 0 to 1."""
     assume_factor(proof)
-    lost = proof.add_up(
-        j,
-        Eq(potential(t + 1), potential(t) - where(updates, (1 - beta) * weight_wrong, 0)),
-        "An update takes the share 1 − β from each wrong expert.",
-        update,
-        errs,
-    )
-    nonnegative = proof.add_up(j, weight_wrong >= 0, "No weight is negative.", weight_floor.at(T=t))
+    return tell_day(proof)
+
+
+def tell_day(proof: Proof) -> Fact:
+    before, after, left = potential(t), potential(t + 1), (1 + beta) / 2
+    dropped = tell_drop(proof, 1 - beta, left)
     return proof.have(
-        And(
-            potential(t + 1) <= potential(t),
-            Implies(mistaken, potential(t + 1) <= (1 + beta) / 2 * potential(t)),
-        ),
-        "What is taken is never negative. After a mistake there is an update, and the wrong weight "
-        "is at least Φ/2, so at most Φ − (1 − β)Φ/2 is left.",
-        lost,
-        nonnegative,
-        wrong_half,
+        And(after <= before, Implies(mistaken, after <= left * before)),
+        "And no day raises a weight.",
+        dropped,
+        loss,
+    )
+
+
+def tell_ceiling(proof: Proof, left: Term, *drop: Fact) -> Fact:
+    """From what a mistake leaves of Φ, to what M mistakes do."""
+    return proof.have(
+        potential(T) <= power(left, M) * potential(0),
+        "That happens M times, and no other day raises the potential.",
+        *drop,
+        count,
+        method.power_ceiling.at(weight=weight, drops=mistakes, x=left),
     )
 
 
@@ -249,15 +236,19 @@ def day(proof: Proof) -> Fact:
 def potential_ceiling(proof: Proof) -> Fact:
     """Each mistake leaves at most (1 + β)/2 of the potential, and no day raises it."""
     assume_factor(proof)
-    share = (1 + beta) / 2
-    return proof.induct(
-        T,
-        potential(T) <= power(share, M) * n,
-        "It starts at n. A mistake puts one more factor on both sides; another day puts none.",
-        initial,
-        count.at(t=0),
-        count.at(t=T),
-        day.at(t=T),
-        empty_power.at(x=share),
-        next_power.at(x=share, k=M),
+    left = (1 + beta) / 2
+    shrunk = tell_ceiling(proof, left, day.at())
+    return proof.have(potential(T) <= power(left, M) * n, "It starts at n.", shrunk, initial)
+
+
+@lemma("wm.potential_floor", notes="Liu, proof, step 2")
+def potential_floor(proof: Proof) -> Fact:
+    """The potential is at least any one expert's weight."""
+    assume_factor(proof)
+    assume_an_expert(proof)
+    return proof.have(
+        weight(i, T) <= potential(T),
+        "No weight is negative.",
+        weight_floor,
+        sums.term_at_most.at(a=lambda j: weight(j, T)),
     )

@@ -9,6 +9,7 @@ from reference.bounds import BOUNDS
 _MAIN_BESIDE_BOUNDS = (
     "ln.one_minus_upper",
     "ln.one_minus_lower",
+    "potential.method",
     "potential.initial",
     "halving.drop",
     "wm.drop",
@@ -44,6 +45,16 @@ CHAPTERS = (
         {"From the two axioms": ("logarithm",), "Sums and maxima": ("sums", "maxima")},
     ),
     Chapter(
+        "potential",
+        "The potential method",
+        "One argument lies behind every bound. The potential is the total weight. It falls when "
+        "the algorithm pays, yet it stays above the weight of a good expert. Here the argument "
+        "stands for any weights and any factors. It is easier to meet it first on an algorithm: "
+        "read on, and come back when a proof cites it.",
+        ("potential.method",),
+        {"On any weights and factors": ("potential",)},
+    ),
+    Chapter(
         "halving",
         "Halving",
         "Follow the majority of the experts who have never been wrong. Each mistake then removes "
@@ -60,7 +71,7 @@ CHAPTERS = (
         "potential, which is the total weight. Each of the algorithm's mistakes takes a fixed "
         "share of it, yet it never falls below the weight of a good expert. So the algorithm "
         "cannot err much more often than that expert.",
-        ("wm.mistakes", "wm.half.mistakes", "wm.eta.mistakes"),
+        ("wm.half.mistakes", "wm.eta.mistakes", "wm.mistakes"),
         {"From the sandwich to the bounds": ("majority",)},
     ),
     Chapter(
@@ -78,8 +89,12 @@ CHAPTERS = (
         "Follow an expert drawn in proportion to its weight, and shrink each weight by a share of "
         "its cost. The potential now falls with the expected cost exactly, where a vote could "
         "count on half of it only. The same sandwich gives a bound without the factor 2.",
-        ("mwu.second_order", "mwu.unit_costs"),
-        {"On costs": ("mwu",), "On advice: randomized weighted majority": ("rwm",)},
+        ("mwu.unit_costs", "mwu.second_order"),
+        {
+            "On any sequences": ("linear",),
+            "On costs": ("mwu",),
+            "On advice: randomized weighted majority": ("randomized",),
+        },
     ),
     Chapter(
         "tuning",
@@ -115,9 +130,7 @@ CHAPTERS = (
 
 
 def _topic(name: str, filed_under: str) -> str:
-    if name in ("mwu.squares", "mwu.signed_costs"):
-        return "signed"
-    return "rwm" if name.startswith("rwm.") else filed_under
+    return "signed" if name in ("mwu.squares", "mwu.signed_costs") else filed_under
 
 
 def outline() -> list[tuple[Chapter, dict[str, list[str]]]]:
@@ -136,51 +149,6 @@ def outline() -> list[tuple[Chapter, dict[str, list[str]]]]:
     chapters[-1][1].update({topic.capitalize(): rest for topic, rest in names.items()})
     return chapters
 
-
-class Algorithm(NamedTuple):
-    rule: str  # the function of `reference.rules` that plays a day
-    setting: str
-
-
-_DRAWS = (
-    "Each day the algorithm follows one of n experts, drawn in proportion to its weight, and pays "
-    "that expert's cost. "
-)
-# By the first word in the names of the functions that the rule defines.
-ALGORITHMS = {
-    "wm": Algorithm(
-        "majority_day",
-        "Each day n experts advise up (1) or down (0), and the algorithm predicts the side with "
-        "more weight. Every weight starts at 1, and a wrong expert's is multiplied by β.",
-    ),
-    "mwu": Algorithm(
-        "mwu_day", _DRAWS + "Every weight starts at 1, and shrinks by the share η of its cost."
-    ),
-    "rwm": Algorithm(
-        "rwm_day",
-        _DRAWS + "A cost is 1 for wrong advice and 0 for right, so the expected cost counts "
-        "expected mistakes. Every weight starts at 1, and a wrong expert loses the share η of it.",
-    ),
-    "gains": Algorithm(
-        "mwu_day",
-        _DRAWS + "A cost is minus a gain. Every weight starts at 1, and grows by the share η of "
-        "its gain.",
-    ),
-    "prior": Algorithm(
-        "mwu_day",
-        _DRAWS + "The weights start at a distribution p, and shrink by the share η of their costs.",
-    ),
-    "doubling": Algorithm(
-        "doubling_day",
-        _DRAWS + "The days fall into periods of doubling length. Each period starts with every "
-        "weight at 1, and has a rate of its own.",
-    ),
-    "hedge": Algorithm(
-        "hedge_day",
-        _DRAWS
-        + "Every weight starts at 1, and shrinks exponentially with its cost, at the rate η.",
-    ),
-}
 
 VARIABLES = {
     "n": "the number of experts, who count from 0",

@@ -9,23 +9,23 @@ import sympy
 
 from proofs.checking import Report
 from proofs.kernel import terms
+from proofs.kernel.rules import Assumption
 from proofs.kernel.terms import All, Apply, Node, build, shape, substitute
-from proofs.language import Defined, Fact, Result, walking
+from proofs.language import Defined, Fact, Result, citing, walking
 from proofs.language.evaluation import Evaluator
 from proofs.language.facts import Step
 from proofs.language.printing import forms
 from proofs.language.printing.notation import DAY, Printer
 from proofs.language.printing.styles import TEXT, Piece, Text
+from proofs.lemmas.playing import PLAYED, Played
+from proofs.lemmas.setting import advice, is_label, j, outcome, t
+from proofs.lemmas.voting import tie
 from proofs.study import glossary
-from proofs.study.contents import ALGORITHMS, MAIN, Algorithm
+from proofs.study.contents import MAIN
 
+# The only hypotheses that a page may leave out, since it says them in words.
+_LABELS = {is_label(each).node for each in (advice(j, t), outcome(t), tie(t))}
 _LONGEST_CONJUNCTION = 56  # characters; a longer one gets a line for each claim
-
-
-def _owner(definition: str) -> str:
-    """The first word of a name that has several."""
-    first, *others = definition.replace("_", ".").split(".")
-    return first if others else ""
 
 
 class Shelf:
@@ -79,6 +79,7 @@ class Citation(NamedTuple):
 
 
 class Line(NamedTuple):
+    number: int
     step: Step
     claims: list[Piece]  # all of them hold
     method: str
@@ -89,18 +90,29 @@ class Line(NamedTuple):
 
 @dataclass
 class Derivation:
+    """Unless it is `full`, it leaves out the side conditions and what each citation says."""
+
     shelf: Shelf
     name: str
     style: Text = TEXT
+    full: bool = True
 
     def __post_init__(self) -> None:
         self.result = result = self.shelf.results[self.name]
         self.kind, self.failed = self.shelf.kind(self.name), result.status == "failed"
-        self.formulas = _formulas(result)
+        self.full |= self.failed
+        stated = [each for each in result.hypotheses if self.full or each.formula not in _LABELS]
+        steps = [step for step in result.steps if self.full or not step.is_aside]
+        self.left_out = [
+            *["Advice, outcomes and ties are 0 or 1."] * (len(stated) < len(result.hypotheses)),
+            *["Side conditions are checked too."] * (len(steps) < len(result.steps)),
+        ]
+        self._numbers = {step: number for number, step in enumerate(steps, 1)}
+        self.formulas = _formulas(result, stated, steps)
         self.printer = Printer(self.formulas, self.style)
-        self.hypotheses = self.printer.hypotheses(result.hypotheses)
+        self.hypotheses = self.printer.hypotheses(stated)
         self.conclusion = [] if result.conclusion is None else self._claims(result.conclusion)
-        self.lines = [self._line(step) for step in result.steps]
+        self.lines = [self._line(step) if self.full else self._brief_line(step) for step in steps]
         self.glossary = glossary.entries(self.printer, self.formulas)
 
     @property
@@ -108,16 +120,15 @@ class Derivation:
         return self.result.lemma.flat_summary
 
     @property
-    def algorithm(self) -> Algorithm | None:
-        names = sorted(each.name for node in self.formulas for each in forms.functions(node))
-        found = (ALGORITHMS.get(_owner(name)) for name in names)
-        return next(filter(None, found), None)
+    def algorithm(self) -> Played | None:
+        """The run that it speaks of, if that can say what it does."""
+        runs = (PLAYED.get(each) for each in glossary.functions_behind(self.formulas))
+        return next((run for run in runs if run and run.setting), None)
 
     @property
     def reads_code(self) -> bool:
-        """Whether a step unfolds a definition that a rule of the reference made."""
-        unfolded = (each.symbol.name for step in self.result.steps for each in step.unfolded)
-        return any(_owner(name) in ALGORITHMS for name in unfolded)
+        """Whether a step unfolds a definition that an algorithm's own day made."""
+        return any(each.symbol in PLAYED for step in self.result.steps for each in step.unfolded)
 
     def _claims(self, node: Node) -> list[Piece]:
         length = len(str(Printer(self.formulas).formula(node)))
@@ -125,12 +136,26 @@ class Derivation:
             return self.printer.conjuncts(node)
         return [self.printer.formula(node)]
 
+    def _brief_line(self, step: Step) -> Line:
+        citations = [Citation(source, [], [], []) for source in dict.fromkeys(self._sources(step))]
+        return Line(
+            self._numbers[step], step, self._claims(step.goal), _method(step), citations, [], {}
+        )
+
+    def _sources(self, step: Step) -> Iterator[str | int]:
+        """A step that is left out passes on the steps that it cites."""
+        for source in (fact.source for fact in step.cited):
+            if not isinstance(source, Step):
+                yield source.name
+            elif source in self._numbers:
+                yield self._numbers[source]
+            else:
+                yield from (each for each in self._sources(source) if isinstance(each, int))
+
     def _line(self, step: Step) -> Line:
-        method, variable = "", getattr(step.variable, "name", "")
-        induction = {}
+        variable, induction = getattr(step.variable, "name", ""), {}
         if step.method == "induct":
             first = int(step.variable == DAY and self.printer.numbers_days)
-            method = f"By induction on {variable}."
             following = build(sympy.Add, step.variable, terms.ONE)
             cases = {
                 f"to show at {variable} = {first}": terms.ZERO,
@@ -138,14 +163,13 @@ class Derivation:
             }
             for label, value in () if self.failed else cases.items():
                 induction[label] = self._claims(substitute(step.goal, {step.variable: value}))
-        elif step.method == "add_up":
-            method = f"Term by term, for each {variable}."
         citations = [self._citation(fact) for fact in step.cited]
         equations = list(_equations(step))
         defining = Printer(equations, self.style)  # a definition's t is its own
         defining.shorthands = self.printer.shorthands
         definitions = [defining.formula(each) for each in equations]
-        return Line(step, self._claims(step.goal), method, citations, definitions, induction)
+        claims = self._claims(step.goal)
+        return Line(step.number, step, claims, _method(step), citations, definitions, induction)
 
     def _citation(self, fact: Fact) -> Citation:
         if isinstance(fact.source, Step):
@@ -158,7 +182,7 @@ class Derivation:
             if cited is None or cited.theorem is None:
                 return Citation(source, [], [], [])
             premises, claim = _split(cited)
-            numbers_days = Printer(_formulas(cited)).numbers_days
+            numbers_days = Printer(_formulas(cited, cited.hypotheses, cited.steps)).numbers_days
         variables = {v.name: v for node in (*premises, claim) for v in shape(node).variables}
         values = {variables[k]: v.node for k, v in fact.values.items() if k in variables}
         put = []
@@ -168,11 +192,14 @@ class Derivation:
             put += [Piece(f"{name} := {shown}")] if shown != name else []
         if self.failed or (isinstance(source, int) and not values):
             return Citation(source, put, [], [])  # the values of a failed step may not even fit
+        given = {**fact.values, **fact.sequences}
+        symbols = {*variables.values()}.union(*map(walking.arbitrary, (*premises, claim)))
+        meanings = {s: citing.meaning(s, given[s.name]) for s in symbols if s.name in given}
         known = {hypothesis.formula for hypothesis in self.result.hypotheses}
-        needed = dict.fromkeys(substitute(premise, values) for premise in premises)
+        needed = dict.fromkeys(terms.interpret(premise, meanings) for premise in premises)
         open_ = [each for each in needed if each not in known and not _is_plainly_true(each)]
         conditions = self.printer.conjuncts(build(All, *open_)) if open_ else []
-        return Citation(source, put, conditions, self._claims(substitute(claim, values)))
+        return Citation(source, put, conditions, self._claims(terms.interpret(claim, meanings)))
 
 
 def shared_glossary(derivations: Iterable[Derivation]) -> list[glossary.Entry]:
@@ -185,9 +212,14 @@ def shared_glossary(derivations: Iterable[Derivation]) -> list[glossary.Entry]:
     return glossary.entries(printer, formulas)
 
 
-def _formulas(result: Result) -> list[Node]:
+def _method(step: Step) -> str:
+    wording = {"induct": "By induction on {}.", "add_up": "Term by term, for each {}."}
+    return wording.get(step.method, "").format(getattr(step.variable, "name", ""))
+
+
+def _formulas(result: Result, hypotheses: list[Assumption], steps: list[Step]) -> list[Node]:
     stated = [] if result.conclusion is None else [result.conclusion]
-    return [*(h.formula for h in result.hypotheses), *stated, *(s.goal for s in result.steps)]
+    return [*(each.formula for each in hypotheses), *stated, *(step.goal for step in steps)]
 
 
 def _split(result: Result) -> tuple[list[Node], Node]:

@@ -48,11 +48,19 @@ def entries(printer: Printer, formulas: Sequence[Node]) -> list[Entry]:
     found = dict.fromkeys(entry for pair in shown for entry in _entries(generic, *pair))
     if any(forms.is_indicator(each) for node in formulas for each in node.atoms(Where)):
         found[Entry(Piece("[P]"), "1 if P holds, else 0")] = None
-    names = {variable.name for node in formulas for variable in shape(node).variables}
+    names = {name for node in formulas for name in _visible_variables(node)} | {EXPERTS.name}
+    names &= {variable.name for node in formulas for variable in shape(node).variables}
     if not any(DAY in shape(typical(function)).variables for _, function in shown):
         names &= {EXPERTS.name}  # it is about numbers, not about a run
     variables = [(name, meaning) for name, meaning in VARIABLES.items() if name in names]
     return [*(Entry(Piece(printer.style.name(name)), text) for name, text in variables), *found]
+
+
+def _visible_variables(node: Node) -> Iterator[str]:
+    if node.is_Symbol:
+        yield node.name
+    for part in forms.visible(node) if type(node) is Apply else terms.operands(node):
+        yield from _visible_variables(part)
 
 
 def _entries(printer: Printer, notation: Notation, function: Node) -> Iterator[Entry]:

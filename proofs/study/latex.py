@@ -93,6 +93,7 @@ def derivation(shown: Derivation, known: set[object]) -> Iterator[str]:
         letters = (f"${symbol}$: {prose(meaning)}" for symbol, meaning in entries)
         yield from ("Notation: " + ";\n".join(letters) + ".", "")
     known |= {shown.algorithm, *entries}
+    yield from map(prose, shown.left_out)
     if shown.hypotheses:
         yield f"If {_inline(shown.hypotheses, '; ')}, then"
     yield from _display(shown.conclusion)

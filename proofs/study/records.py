@@ -56,7 +56,8 @@ def derivation(shown: Derivation, example: Example | None) -> dict[str, Any]:
 
 def _step(shown: Derivation, line: Line, example: Example | None) -> dict[str, Any]:
     record = {
-        "number": line.step.number,
+        "number": line.number,
+        "side_condition": line.step.is_aside,
         "claims": [*map(str, line.claims)],
         "method": line.step.method,
         "reason": line.step.reason,

@@ -128,15 +128,17 @@ def derivation(
     if shown.lines:
         yield from ("", "Attempt, not checked" if shown.failed else "Proof, each step checked")
     for line in shown.lines:
-        yield from [""] * (line.step.number > 1)
-        yield from _step(line, example)
+        yield from [""] * (line.number > 1 and (shown.full or example is not None))
+        yield from _step(line, example) if shown.full else _brief_step(line, example)
+    if shown.left_out:
+        yield from ("", *prose(" ".join([*shown.left_out, "--full shows all."]), "  "))
     if result.failure:
         yield ""
         for text in result.failure.splitlines():
             yield from prose(text, "    ", "")
     footer = {
         "Axioms": _listed(result.axioms) or ("none" if result.status == "proved" else ""),
-        "Uses": _listed(shown.shelf.uses(shown.name)),
+        "Uses": _listed(shown.shelf.uses(shown.name)) if shown.full else "",
         "Used by": _listed(shown.shelf.used_by(shown.name)),
         "Notes": result.lemma.notes,
     }
@@ -151,9 +153,18 @@ def _glossary(entries: Sequence[Entry]) -> Iterator[str]:
         yield from prose(meaning, " " * (width + 6), f"    {symbol!s:{width}}  ")
 
 
+def _brief_step(line: Line, example: Example | None) -> Iterator[str]:
+    indent, sources = " " * 7, [str(citation.source) for citation in line.citations]
+    yield from _formulas(line.claims, indent[2:], f"{line.number:3}. ")
+    cited = f" [{', '.join(sources)}]" if sources else ""
+    yield from prose(f"{line.method} {line.step.reason}{cited}".strip(), indent)
+    if example:
+        yield from _here(example.comparisons(line.step.goal), indent)
+
+
 def _step(line: Line, example: Example | None) -> Iterator[str]:
     indent = " " * 5
-    yield from _formulas(line.claims, indent, f"{line.step.number:3}. ")
+    yield from _formulas(line.claims, indent, f"{line.number:3}. ")
     yield from prose(f"{line.method} {line.step.reason}".strip(), indent)
     for label, claims in line.induction.items():
         yield from _item(label, claims, indent)

@@ -23,6 +23,10 @@ class AnytimeState(NamedTuple):
 class AnytimeRule(Algorithm):
     name = "anytime"
     feedback = COSTS
+    summary = (
+        "On day t the algorithm follows one of n experts, drawn in proportion to exp(−(η/√t)·its "
+        "total cost so far)."
+    )
 
     eta: Rate
     gains: Gains = False

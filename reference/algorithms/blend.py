@@ -27,6 +27,10 @@ class BlendRule(Algorithm):
     name = "ewa"
     feedback = FORECASTS
     scored = TOTAL_LOSS
+    summary = (
+        "Each day the algorithm predicts the weighted mean of n experts' forecasts. Each weight "
+        "is then multiplied by exp(−η·loss)."
+    )
 
     eta: Rate
     loss: Loss = "square"

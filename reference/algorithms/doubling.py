@@ -22,6 +22,10 @@ class DoublingRule(Algorithm):
     name = "mwu"
     selected_by = "doubling"
     feedback = COSTS
+    summary = (
+        "The algorithm plays MWU on periods of doubling length. Each period starts with every "
+        "weight at 1, and has a rate of its own."
+    )
 
     doubling: Annotated[bool, Flag("restart, retuned, on periods of doubling length")]
     gains: Gains = False

@@ -32,6 +32,10 @@ def exponential_factors(costs: PerExpert, eta: Scalar, math: Math) -> PerExpert:
 class HedgeRule(ProductRule):
     name = "hedge"
     feedback = COSTS
+    summary = (
+        "Each day the algorithm follows one of n experts, drawn in proportion to its weight, and "
+        "pays that expert's cost. Each weight is then multiplied by exp(−η·cost)."
+    )
 
     eta: Rate
     gains: Gains = False

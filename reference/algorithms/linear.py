@@ -60,6 +60,10 @@ class LinearFactors(ProductRule):
 class LinearRule(LinearFactors):
     name = "mwu"
     feedback = COSTS
+    summary = (
+        "Each day the algorithm follows one of n experts, drawn in proportion to its weight, and "
+        "pays that expert's cost. Each weight is then multiplied by 1 − η·cost."
+    )
 
     eta: LinearRate
     gains: Gains = False

@@ -43,6 +43,10 @@ class VotingRule(Algorithm):
 
     feedback = ADVICE
     scored = MISTAKES
+    summary = (
+        "Each day n experts advise up (1) or down (0), and the algorithm predicts the side with "
+        "more weight. A wrong expert's weight is then multiplied by β."
+    )
 
     beta: Scalar
     lazy: Lazy = False

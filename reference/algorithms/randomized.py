@@ -11,6 +11,10 @@ from reference.parameters import Counts
 class RandomizedRule(LinearFactors):
     name = "rwm"
     feedback = ADVICE
+    summary = (
+        "Each day the algorithm takes the advice of one of n experts, drawn in proportion to its "
+        "weight. A wrong expert costs 1, and loses the share η of its weight."
+    )
 
     eta: LinearRate
     counts: Counts = None

@@ -22,6 +22,10 @@ def shared(kept: PerExpert, alpha: Scalar, n: Scalar) -> PerExpert:
 class ShareRule(Algorithm):
     name = "share"
     feedback = COSTS
+    summary = (
+        "The algorithm plays a day of Hedge, and then shares out the part α of the total weight "
+        "evenly."
+    )
 
     eta: Rate
     alpha: Share

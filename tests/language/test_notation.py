@@ -33,7 +33,7 @@ from proofs.lemmas.setting import T, beta, cost, eta, i, j, n, over_days, power,
 from tests.language.reader import from_latex, read
 
 HALF = Fraction(1, 2)
-potential, paid = mwu.run.potential, mwu.run.paid
+potential, paid = mwu.run.potential, mwu.run.score
 own = sequence("f")
 
 
@@ -180,7 +180,7 @@ def test_what_is_printed_reads_back_with_the_same_value(style):
         "c_": lambda expert: sum(_cost(expert, count) for count in range(values["T"])),
         "c": sum(_cost(values["i"], count) for count in range(values["T"])),
         "Φ^": lambda day: evaluate(potential(day - 1).node),
-        "w_^": lambda expert, day: evaluate(mwu.run.weight(expert, day - 1).node),
+        "w_^": lambda expert, day: evaluate(mwu.run.weights(expert, day - 1).node),
         "C_": lambda days: evaluate(paid(days).node),
         "C": evaluate(paid(T).node),
     }

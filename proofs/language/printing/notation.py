@@ -257,6 +257,8 @@ class Printer:
     def _fill(self, notation: Notation, node: Node, scope: _Scope) -> Piece:
         def place(spec: str) -> Piece:
             argument = forms.visible(node)[int(spec[1])]
+            if shape(argument).sort is not terms.Sort.NATURAL:
+                return self._show(argument, scope)
             return self._sum(argument, scope, int("day" in spec))
 
         self.shorthands.setdefault(notation, node.args[0])
@@ -285,7 +287,8 @@ class Printer:
             body, short = body.args[1], False
         is_day = forms.OWN_INDEX in forms.day_counts(body)
         taken = self._free | {bound.name for bound in scope}
-        names = (*("tsuv" if is_day else "jklr"), *(f"j{k}" for k in range(len(taken) + 1)))
+        letters = "tsuv" if is_day or count.has(DAY, DAYS) else "jklr"
+        names = (*letters, *(f"{letters[0]}{k}" for k in range(len(taken) + 1)))
         inner = (_Bound(next(name for name in names if name not in taken), is_day), *scope)
         letter = self._short_total(count, body) if short else None
         if letter and letter.template not in self._taken:

@@ -1,0 +1,202 @@
+"""The potential method, once, about arbitrary weights and factors.
+
+The potential Φ is the total weight. It falls with the algorithm's cost, an expert's weight falls
+with its own, and no weight exceeds the potential. So the algorithm cannot pay much more than the
+expert. Each algorithm puts in its own sequences, as in `method.at(weight=…, factor=…)`.
+"""
+
+from typing import Any
+
+from proofs.language import And, Eq, Fact, Implies, Or, Proof, Term, lemma, ln, natural, sequence
+from proofs.language.syntax import Notation
+from proofs.lemmas import logarithm, sums
+from proofs.lemmas.setting import (
+    HALF,
+    WEIGHT,
+    T,
+    assume_an_expert,
+    i,
+    j,
+    k,
+    n,
+    over_experts,
+    power,
+    t,
+    x,
+    y,
+)
+
+weight = sequence("weight", 2, shown=WEIGHT)
+factor = sequence("factor", 2, shown=Notation("f_{0}^{1:day}", "what a weight is multiplied by"))
+fall = sequence("fall", shown=Notation("F_{0}", "what ln Φ loses in t days, at least"))
+loss = sequence("loss", shown=Notation("G_{0}", "what expert i's ln w loses in t days, at most"))
+drops = sequence("drops", whole=True, shown=Notation("D_{0}", "the drops in the first t days"))
+
+
+def total(weights: Any, days: Term | int) -> Term:
+    return over_experts(weights(j, days))
+
+
+def assume_positive_weights(proof: Proof) -> None:
+    proof.assume(weight(j, t) > 0, for_all=(j, t))
+    proof.example(weight=1)
+
+
+def _assume_products(proof: Proof) -> None:
+    proof.assume(weight(j, 0) > 0, factor(j, t) > 0, for_all=(j, t))
+    proof.assume(Eq(weight(j, t + 1), weight(j, t) * factor(j, t)), for_all=(j, t))
+    proof.example(weight=1, factor=1, loss=lambda days: days)
+
+
+def _assume_falls(proof: Proof) -> None:
+    after, before = ln(total(weight, t + 1)), ln(total(weight, t))
+    proof.assume(after <= before - (fall(t + 1) - fall(t)), for_all=t)
+    proof.example(n=2, fall=lambda days: -days)
+
+
+def _assume_losses(proof: Proof) -> None:
+    proof.assume(ln(factor(i, t)) >= -(loss(t + 1) - loss(t)), for_all=t)
+    proof.example(by=[logarithm.one])
+
+
+@lemma("potential.even")
+def even(proof: Proof) -> Fact:
+    """If every weight starts at 1, the potential starts at n."""
+    proof.assume(Eq(weight(j, 0), 1), for_all=j)
+    proof.example(weight=1)
+    return proof.add_up(j, Eq(total(weight, 0), n), "n weights of 1 make n.")
+
+
+@lemma("potential.positive")
+def positive(proof: Proof) -> Fact:
+    """Weights that start positive and take positive factors stay positive."""
+    _assume_products(proof)
+    kept = Implies(weight(j, t) > 0, weight(j, t) * factor(j, t) > 0)
+    daily = proof.have(kept, "A product of positive numbers is positive.")
+    return proof.induct(t, weight(j, t) > 0, "Each day takes such a product.", daily)
+
+
+@lemma("potential.part")
+def part(proof: Proof) -> Fact:
+    """A weight is part of the potential, and so their logarithms are in that order too."""
+    assume_positive_weights(proof)
+    assume_an_expert(proof)
+    own, whole = weight(i, t), total(weight, t)
+    below = proof.have(
+        And(own > 0, own <= whole),
+        "No term of the sum is negative.",
+        sums.term_at_most.at(a=lambda j: weight(j, t)),
+    )
+    proof.defined(below)
+    return proof.have(
+        And(own > 0, own <= whole, ln(own) <= ln(whole)),
+        "The logarithm keeps their order.",
+        below,
+        logarithm.monotone.at(x=own, y=whole),
+    )
+
+
+@lemma("potential.ceiling")
+def ceiling(proof: Proof) -> Fact:
+    """What the logarithm of the potential loses each day adds up."""
+    assume_positive_weights(proof)
+    _assume_falls(proof)
+    proof.assume(n >= 1)
+    proof.defined(*(part.at(i=0, t=days) for days in (0, t, t + 1, T)))
+    return proof.induct(
+        T,
+        ln(total(weight, T)) <= ln(total(weight, 0)) - (fall(T) - fall(0)),
+        "Add up the days.",
+    )
+
+
+@lemma("potential.floor")
+def floor(proof: Proof) -> Fact:
+    """The logarithm of a weight loses just what the logarithms of its factors take."""
+    _assume_products(proof)
+    _assume_losses(proof)
+    proof.defined(positive.at(j=i, t=T))
+    return proof.induct(
+        T,
+        ln(weight(i, T)) >= ln(weight(i, 0)) - (loss(T) - loss(0)),
+        "The logarithm turns each product into a sum.",
+        positive.at(j=i, t=T),
+        logarithm.product.at(x=weight(i, T), y=factor(i, T)),
+    )
+
+
+@lemma("potential.method")
+def method(proof: Proof) -> Fact:
+    """The potential cannot fall further than any one weight does, but for its head start."""
+    _assume_products(proof)
+    _assume_falls(proof)
+    _assume_losses(proof)
+    assume_an_expert(proof)
+    with proof.aside():
+        proof.have(weight(j, t) > 0, "Every weight is positive.", positive)
+    proof.defined(*(part.at(t=days) for days in (0, t, t + 1)))
+    whole, start = ln(total(weight, T)), ln(total(weight, 0))
+    under = ln(weight(i, 0)) - (loss(T) - loss(0))
+    over = proof.have(whole <= start - (fall(T) - fall(0)), "This is the ceiling.", ceiling)
+    below = proof.have(under <= whole, "The weight is part of the potential.", floor, part.at(t=T))
+    return proof.have(
+        fall(T) - fall(0) <= loss(T) - loss(0) + start - ln(weight(i, 0)),
+        "So the floor lies below the ceiling.",
+        below,
+        over,
+    )
+
+
+# A vote needs no logarithms until the end, since its days are of two kinds only.
+
+
+@lemma("power.empty")
+def empty_power(proof: Proof) -> Fact:
+    """The empty product is 1."""
+    return proof.have(Eq(power(x, 0), 1), "By definition.", power)
+
+
+@lemma("power.next")
+def next_power(proof: Proof) -> Fact:
+    """Raising the exponent by one adds a factor."""
+    return proof.have(Eq(power(x, k + 1), power(x, k) * x), "By definition.", power)
+
+
+@lemma("potential.power_ceiling")
+def power_ceiling(proof: Proof) -> Fact:
+    """If each drop leaves at most the share x of the potential, and no day raises it."""
+    after, before = total(weight, t + 1), total(weight, t)
+    stays = And(Eq(drops(t + 1), drops(t)), after <= before)
+    proof.assume(Or(stays, And(Eq(drops(t + 1), drops(t) + 1), after <= x * before)), for_all=t)
+    proof.assume(Eq(drops(0), 0), x >= 0)
+    proof.example(weight=1, drops=0, n=1, x=HALF)
+    return proof.induct(
+        T,
+        total(weight, T) <= power(x, drops(T)) * total(weight, 0),
+        "A drop puts one more factor on both sides; another day puts none.",
+        empty_power,
+        next_power.at(k=drops(T)),
+    )
+
+
+@lemma("potential.logarithms")
+def logarithms(proof: Proof) -> Fact:
+    """The logarithms of a floor and a ceiling that are powers."""
+    L = natural("L")
+    under, shrunk = power(x, k), power(y, L)
+    proof.assume(x > 0, y > 0, n >= 1)
+    proof.example(x=HALF, y=HALF, n=2)
+    powers = logarithm.of_power.at(), logarithm.of_power.at(x=y, k=L)
+    ordered = proof.have(
+        Implies(under <= shrunk * n, ln(under) <= ln(shrunk * n)),
+        "The logarithm keeps their order.",
+        *powers,
+        logarithm.monotone.at(x=under, y=shrunk * n),
+    )
+    return proof.have(
+        Implies(under <= shrunk * n, k * ln(x) <= L * ln(y) + ln(n)),
+        "Split the product, and bring the exponents down.",
+        ordered,
+        *powers,
+        logarithm.product.at(x=shrunk, y=n),
+    )
