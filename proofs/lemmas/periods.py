@@ -4,7 +4,7 @@ The rate of a period of L days is any from 0.8r to r, where r = min(½, √(ln n
 """
 
 from proofs.language import And, Eq, Fact, Implies, Not, Proof, Term, lemma, ln, sqrt, syntax, where
-from proofs.language.definitions import define
+from proofs.language.definitions import Defined, define
 from proofs.language.syntax import Notation, natural, sequence
 from proofs.lemmas import linear, logarithm, potential, sums, tuning
 from proofs.lemmas.logarithm import CURVATURE
@@ -37,7 +37,8 @@ class AtAnyRates(DoublingRule):
 
 
 run = played(AtAnyRates, name="doubling", doubling=True)
-weight, paid, length, expected = run.weights, run.score, run.length, run.expected
+weight: Defined = run.weights
+paid, length, expected = run.score, run.length, run.expected
 regret = define(
     "doubling.regret",
     (T,),
@@ -195,7 +196,7 @@ def day(proof: Proof) -> Fact:
     small = small_steps(proof)
 
     def updated(expert: Term) -> Term:
-        return term(weight(expert, t) * (1 - today * cost(expert, t)))
+        return weight(expert, t) * (1 - today * cost(expert, t))
 
     own, whole, before = updated(i), over_experts(updated(j)), floor.at(T=t)
     with proof.aside():

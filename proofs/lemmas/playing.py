@@ -35,7 +35,10 @@ from reference.rulefiles import RuleFile, algorithm_named
 
 _LETTERS = {MISTAKES: "M", EXPECTED_COST: "C", TOTAL_LOSS: "L"}
 _PROBABILITY = Notation("p_{0}^{1:day}", "an expert's probability on a day")
-_TOTALS = Notation("s_{0}^{1:day}", "an expert's total cost as the day begins")
+_OTHER_FIELDS = {
+    "totals": Notation("s_{0}^{1:day}", "an expert's total cost as the day begins"),
+    "length": Notation("L^{0:day}", "the length of that day's period"),
+}
 _STATE = Notation(
     "w_{0}^{1:day}",
     "an expert's entry in the rule's state as the day begins",
@@ -151,8 +154,7 @@ class Played:
         )
         is_one_vector = getattr(self.algorithm, "layout", None) == (True,)
         usual = {"weights": WEIGHT, "score": score, "parts_0": _STATE if is_one_vector else None}
-        usual["totals"] = _TOTALS
-        return usual.get(field)
+        return (usual | _OTHER_FIELDS).get(field)
 
 
 def played(
