@@ -14,7 +14,7 @@ from proofs.kernel.terms import KernelError, Node, build, shape, substitute
 from proofs.language import citing, facts, shortening, supplying, walking
 from proofs.language.definitions import Defined
 from proofs.language.facts import Citable, Citation, Fact, Place, Step
-from proofs.language.printing import notation
+from proofs.language.printing import forms, notation
 from proofs.language.syntax import Term, natural, term
 
 
@@ -175,9 +175,9 @@ class Proof:
         self, assumption: Assumption, cited: list[Theorem], unfolded: Sequence[Defined]
     ) -> Theorem:
         """By algebra from what the step cites, or else from the earlier steps that bear on it."""
-        spoken_of = walking.arbitrary(assumption.formula)
+        spoken_of = forms.functions(assumption.formula).difference(terms.BUILT_IN)
         earlier = [step.theorem for step in self.steps if step.theorem]
-        related = [each for each in earlier if walking.arbitrary(each.formula) & spoken_of]
+        related = [each for each in earlier if forms.functions(each.formula) & spoken_of]
         for premises in (cited, related):
             with suppress(StepFailedError):
                 return self._solve(assumption.formula, premises, unfolded, assumption.for_all)
