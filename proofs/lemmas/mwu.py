@@ -7,7 +7,19 @@ from proofs.language.facts import Citation
 from proofs.lemmas import linear, logarithm, potential
 from proofs.lemmas.logarithm import CURVATURE
 from proofs.lemmas.playing import Played, played
-from proofs.lemmas.setting import HALF, T, assume_all, bound, cost, eta, i, j, n, t
+from proofs.lemmas.setting import (
+    HALF,
+    T,
+    assume_all,
+    assume_an_expert,
+    bound,
+    cost,
+    eta,
+    i,
+    j,
+    n,
+    t,
+)
 from reference import bounds
 
 run = played("mwu")
@@ -38,20 +50,68 @@ def positive(proof: Proof, run: Played, *by: Citation) -> Fact:
         )
 
 
+def _assume_positive_factors(proof: Proof) -> None:
+    proof.assume(1 - eta * cost(j, t) > 0, for_all=(j, t))
+    proof.example(eta=HALF, cost=0)
+
+
+@lemma("mwu.initial")
+def initial(proof: Proof) -> Fact:
+    """Every weight starts at 1, and so the potential at n."""
+    start = And(Eq(run.weight(i, 0), 1), Eq(run.potential(0), n))
+    return proof.have(
+        start, "Read it off the code.", potential.even.at(weight=run.weight), run.weight
+    )
+
+
+@lemma("mwu.update")
+def update(proof: Proof) -> Fact:
+    """Each weight is multiplied by 1 − η·cost."""
+    multiplied = Eq(run.weight(j, t + 1), run.weight(j, t) * (1 - eta * cost(j, t)))
+    return proof.have(multiplied, "Read it off the code of a day.", run.weight)
+
+
+@lemma("mwu.payment")
+def payment(proof: Proof) -> Fact:
+    """Each day adds the average of its costs, under the weights that it began with."""
+    added = And(Eq(run.paid(0), 0), Eq(run.paid(t + 1), run.paid(t) + run.expected(t)))
+    return proof.have(added, "Read it off the code of a day.", run.paid, run.expected)
+
+
+@lemma("mwu.positive")
+def stays_positive(proof: Proof) -> Fact:
+    """While the factors are positive, so is each weight."""
+    _assume_positive_factors(proof)
+    return proof.have(run.weight(j, T) > 0, "On any day.", positive(proof, run).at(t=T))
+
+
+@lemma("mwu.potential_floor")
+def potential_floor(proof: Proof) -> Fact:
+    """The potential is at least any one expert's weight."""
+    _assume_positive_factors(proof)
+    assume_an_expert(proof)
+    return proof.have(
+        And(run.weight(i, T) > 0, run.weight(i, T) <= run.potential(T)),
+        "No weight is negative.",
+        stays_positive.at(T=t),
+        potential.part.at(weight=run.weight, t=T),
+    )
+
+
 @lemma("mwu.potential")
 def one_day(proof: Proof) -> Fact:
     """The potential falls by the share η times the day's expected cost."""
-    proof.assume(1 - eta * cost(j, t) > 0, for_all=(j, t))
+    _assume_positive_factors(proof)
     proof.assume(n >= 1)
-    proof.example(eta=HALF, cost=0, n=2)
+    proof.example(n=2)
     positive(proof, run)
     weight, before, after = run.weights, run.potential(t), run.potential(t + 1)
-    update = proof.have(
+    updated = proof.have(
         Eq(weight(j, t + 1), weight(j, t) * (1 - eta * cost(j, t))),
         "Read it off the code of a day.",
         weight,
     )
-    summed = proof.add_up(j, Eq(after, before - eta * run.weighted_cost), "Add them up.", update)
+    summed = proof.add_up(j, Eq(after, before - eta * run.weighted_cost), "Add them up.", updated)
     return proof.have(
         Eq(after, before * (1 - eta * run.expected(t))),
         "Expert j is drawn with the probability wⱼ/Φ, so the sum is Φ times the expected cost.",

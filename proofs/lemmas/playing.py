@@ -96,6 +96,16 @@ class Played:
         twin._written_cost = written
         return twin
 
+    # A single weight, and what is paid, read better in a formula than the state's own names.
+
+    @property
+    def weight(self) -> Any:
+        return self.weights
+
+    @property
+    def paid(self) -> Any:
+        return self.score
+
     def potential(self, days: Any) -> Term:
         return over_experts(self.weights(j, days))
 
