@@ -182,6 +182,15 @@ def test_no_underflow_is_reported_where_no_weight_is_small(learner, fields, eta)
     assert failure.cause in (None, "share", "floor", "anytime"), failure
 
 
+class SharesNearlyAll(relatives.FixedShare):
+    alpha = 0.99
+
+
+def test_a_total_near_that_of_lost_weights_is_no_underflow():
+    trace = trace_of(SharesNearlyAll, 2, "expected_cost", (400, (1, 1)), (100, (0, 1)))
+    assert verify_trace(trace, "hedge").failures[0].cause is None
+
+
 class FallsBackOnUniform(faults.NeverRescaled):
     def probabilities(self):
         return super().probabilities() if sum(self.state) else [1 / self.n] * self.n

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from proofs.conformance.adapters.answers import TOTALS
 from proofs.conformance.diagnosis.evidence import Evidence, Found
 from proofs.conformance.diagnosis.fitting import is_likely, tally
 from proofs.conformance.diagnosis.scenes import Model, Scene, has_factors, normalised
@@ -16,6 +17,7 @@ from reference.feedback import COSTS
 
 _CURE = "keep logarithms, and subtract the largest before taking exponentials"
 _UNEXPLAINED = 0.02  # the part of the error that may be put down to how the last bits round
+_FLOAT_NOISE = 1e-9
 _PLAIN_TO_SEE = 30  # an error in the total cost that would have failed a case, even in samples
 
 
@@ -112,9 +114,14 @@ def _explained(evidence: Evidence, way: _Way, kind: Any) -> Iterator[tuple[float
     if evidence.finding.kind == "crash":
         if _crashes_alike([shrunk, *map(replay, others)]):
             yield 0, event
-    elif (
-        _goes_wrong(shrunk, evidence) and (left := _left(whole, evidence.tolerance)) < _UNEXPLAINED
-    ):
+        return
+    allowed = _UNEXPLAINED
+    # Unless the logic is known to be right, many rules give such draws, or nearly such a total.
+    if not evidence.is_whole_suite and whole.scene.answer.only_sampled:
+        return
+    if not evidence.is_whole_suite and whole.scene.values.keys() <= {*TOTALS}:
+        allowed = _FLOAT_NOISE
+    if _goes_wrong(shrunk, evidence) and (left := _left(whole, evidence.tolerance)) < allowed:
         passed = (replay(result) for result in others if not result.findings)
         if not any(map(_is_plainly_wrong, passed)):
             yield round(left, 3), event

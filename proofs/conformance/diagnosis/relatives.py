@@ -45,7 +45,7 @@ def _priors(first: Scene) -> Iterator[Variant]:
     def shares(scene: Scene) -> Array:
         return normalised(scene.right.shown * scene.given(*ROWS)[0] / scene.right.shown[0])
 
-    if first.rows is not None:
+    if first.rows is not None and np.ptp(first.rows[0]):
         start = normalised(first.rows[0])
         prior = ",".join(f"{share:.12g}" for share in start) if first.n <= 8 else "P,P,…"
         flags = (first.settings.name, "--prior", prior) * ("prior" in first.settings.parameters)
