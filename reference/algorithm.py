@@ -63,10 +63,6 @@ class Algorithm(_Record):
     gains: bool = False
     prior: Any = None
     counts: Any = None
-    eta: Any = None  # OLD
-    beta: Any = None  # OLD
-    lazy: Any = False  # OLD
-    ties: str = "up"  # OLD
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -152,12 +148,7 @@ class Algorithm(_Record):
 
     @classmethod
     def required(cls) -> list[str]:
-        return [
-            field.name
-            for field in fields(cls)
-            if (field.default is MISSING and field.name in cls.parameters)
-            or (field.default is None and field.name in cls.numbers())  # OLD
-        ]
+        return [f.name for f in fields(cls) if f.default is MISSING and f.name in cls.parameters]
 
     @classmethod
     def why_needed(cls, name: str) -> str:
@@ -229,14 +220,6 @@ class Algorithm(_Record):
     def starting_weights(self) -> tuple[Fraction | int, ...]:
         """A column of k identical experts acts as one expert of weight k."""
         return self.prior or self.counts or (1,) * int(self.n)
-
-    def __getattr__(self, name: str) -> Any:  # OLD
-        old = {"doubling": False}
-        if name == "algorithm":
-            return self.name
-        if name in old:
-            return old[name]
-        raise AttributeError(name)
 
 
 class ProductRule(Algorithm):

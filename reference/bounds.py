@@ -23,13 +23,10 @@ class Facts:
     `reference.certify.RunFacts` lists the facts of a run, and works each out when it is read.
     """
 
-    def __init__(self, *old: Any, **given: Any) -> None:
-        vars(self).update(zip(("n", "days", "score", "expert_score"), old, strict=False))  # OLD
+    def __init__(self, **given: Any) -> None:
         vars(self).update(given)
 
     def __getattr__(self, name: str) -> Any:
-        if name in _OLD_FIELDS:  # OLD
-            return None
         raise AttributeError(f"the bound speaks of {name}, which is not among its facts")
 
     def but(self, **given: Any) -> Self:
@@ -37,13 +34,6 @@ class Facts:
         vars(changed).update(given)
         return changed
 
-    _replace = but  # OLD
-
-
-_OLD_FIELDS = (  # noqa: SIM905  # OLD
-    "eta beta lazy lowest_cost highest_cost squares magnitudes gain expert_gain prior epsilon "
-    "expected_squares mixture_score mixture_magnitudes divergence"
-).split()
 
 # Each condition comes with its wording, and may count on those before it.
 Wordings: TypeAlias = Iterator[tuple[str, Any]]
@@ -110,11 +100,3 @@ def several_experts(run: Facts, math: Math) -> Wordings:
 
 def some_days(run: Facts, math: Math) -> Wordings:
     yield "T ≥ 1", run.days >= 1
-
-
-def __getattr__(name: str) -> Any:  # OLD
-    if name.startswith("_"):
-        raise AttributeError(name)
-    from reference.algorithms import linear, majority
-
-    return getattr(linear, name, None) or getattr(majority, name)

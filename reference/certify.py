@@ -94,27 +94,6 @@ def _may_be_tighter(verdict: Verdict, than: Verdict) -> bool:
     return verdict.slack.upper < than.slack.lower
 
 
-def theorems_for(settings: Any) -> list[str]:  # OLD
-    return [bound.theorem for bound in settings.own_bounds]
-
-
-def facts_of(run: Any, theorem: str, comparator: Any = None) -> Iterator[Facts]:  # OLD
-    from reference.bounds import BOUNDS
-
-    each = theorem in {"mwu.second_order", "mwu.absolute", "mwu.gains", "mwu.prior", "hedge.prior"}
-    for expert in range(run.settings.columns) if each else [run.best_expert]:
-        facts = RunFacts(run=run, comparator=comparator, expert=expert)
-        yield facts.but(**BOUNDS[theorem].given(facts))
-
-
-def rate_in(theorem: str, settings: Any) -> Any:  # OLD
-    if settings.beta is None:
-        return settings.eta
-    if theorem == "wm.divide.mistakes" and settings.beta:
-        return 1 / settings.beta - 1
-    return 1 - settings.beta
-
-
 def _severity(verdict: Verdict) -> tuple[int, Any]:
     rank = (False, None, True).index(verdict.holds)
     return rank, 0 if verdict.slack is None else verdict.slack.enclose(reals.FIRST_BITS).lower

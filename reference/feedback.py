@@ -28,11 +28,6 @@ class Day(NamedTuple):
     values: PerExpert  # advice, costs, gains, or forecasts scaled to [0, 1]
     outcome: Scalar = None
 
-    def costs(self, settings: Any) -> Any:  # OLD
-        from reference.arithmetic.rigorous import at_bits
-
-        return settings.costs(self, at_bits(128))
-
 
 def wrong(advice: PerExpert, outcome: Scalar) -> PerExpert:
     """1 where the advice differs from the outcome, and 0 where it agrees."""

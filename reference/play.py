@@ -16,13 +16,9 @@ from reference.arithmetic.vectors import ExactVector
 from reference.errors import InputError
 from reference.feedback import Day
 
-__all__ = ["WORKING_BITS"]  # OLD
-
 MAX_EXACT_DAYS = 3000  # an exact total's digits grow as the square of the days
 MAX_EXACT_BITS = 2**22  # of a weight in an exact total: some rules double its digits each day
 _EXACT_PER_BIT = 4  # on enclosures, a number stays exact while it has so many times their bits
-
-AnyState = Any  # OLD
 
 
 def is_rational(settings: Algorithm) -> bool:
@@ -72,12 +68,6 @@ def _shortened(part: Any, bits: int) -> Any:
     if isinstance(part, tuple):
         return tuple.__new__(type(part), [_shortened(each, bits) for each in part])
     return enclosed(part, bits) if digits(part) > _EXACT_PER_BIT * bits else part
-
-
-def predict(settings: Algorithm, weights: Any, advice: Any) -> int:  # OLD
-    from reference.algorithm import State
-
-    return int(settings.predict(State(weights, 0), advice, at_bits(WORKING_BITS)))
 
 
 def states(settings: Algorithm, days: Iterable[Day], bits: int | None = None) -> Iterator[Any]:

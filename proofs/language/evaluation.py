@@ -10,7 +10,7 @@ import sympy
 
 from proofs.kernel import terms
 from proofs.kernel.terms import All, AnyOf, Apply, Node, Total, Where
-from reference import reals
+from reference.arithmetic import reals
 from reference.errors import InputError
 
 MAX_SUMMANDS = 100_000

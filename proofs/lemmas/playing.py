@@ -59,7 +59,8 @@ class Played:
     def __init__(
         self, algorithm: Algorithm, values: Callable[..., Any], prior: Any, name: str
     ) -> None:
-        self.algorithm, self.values = algorithm, values
+        self.algorithm: Any = algorithm  # a lemma may ask it for anything that its class has
+        self.values = values
         self._name = name
         self._written_cost: Callable[[Any, Any], Term] | None = None
         start = algorithm.start(each_expert(prior), symbolic)
@@ -82,7 +83,7 @@ class Played:
 
     @property
     def setting(self) -> str:
-        return self.algorithm.summary
+        return str(self.algorithm.summary)
 
     def cost(self, expert: Any, days: Any) -> Term:
         """What the expert pays on the day after so many days."""

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
-from itertools import product
+from itertools import pairwise, product
+from math import prod
 from typing import Any, NamedTuple
 
 import sympy
@@ -48,7 +49,28 @@ _USUAL: dict[str, Any] = {
 _UNIT_COSTS: dict[str, Any] = {
     "cost": [(0, 1, _HALF), (_HALF, 1, 1), (1, 0, 0), (0, 0, 1), (0, _HALF, 1)]
 }
+
+
+def _factor(j: int, t: int) -> Fraction:
+    return Fraction(1 - _HALF * _UNIT_COSTS["cost"][t % 5][j])
+
+
+def _weight(j: int, t: int) -> Fraction:
+    return prod((_factor(j, day) for day in range(t)), start=Fraction(1))
+
+
+def _paid(t: int) -> Fraction:
+    """Under the factor 1 − cost/2, a day leaves the share 1 − mean/2 of the potential."""
+    potentials = [sum(_weight(j, day) for j in range(3)) for day in range(t + 1)]
+    return Fraction(
+        sum(2 * (1 - Fraction(after) / before) for before, after in pairwise(potentials))
+    )
+
+
+_MWU = _UNIT_COSTS | {"factor": _factor, "weight": _weight, "paid": _paid}
 _SPECIAL: dict[str, dict[str, Any]] = {
+    "linear.": _MWU,
+    "potential.": _MWU | {"fall": lambda t: _paid(t) / 2, "loss": int, "drops": lambda t: t // 2},
     "weights.": {
         **_UNIT_COSTS,
         "weight": lambda j, t: exp(-_HALF * sum(_UNIT_COSTS["cost"][s % 5][j] for s in range(t))),
@@ -60,13 +82,24 @@ _SPECIAL: dict[str, dict[str, Any]] = {
 }
 
 # The variables are chosen in this order, each as its first value that lets the hypotheses hold.
-_REALS = (_HALF, 2, _QUARTER, Fraction(2, 5), 1, Fraction(1, 8), 0, Fraction(37, 25))
+_REALS = (
+    _HALF,
+    2,
+    _QUARTER,
+    Fraction(2, 5),
+    1,
+    Fraction(1, 8),
+    0,
+    Fraction(37, 25),
+    Fraction(9, 10),
+)
 _CHOICES: dict[str, tuple[Any, ...]] = {
     "T": (4, 5),
     "t": (1, 0),
     "i": (0,),
     "j": (1,),
     "k": (2,),
+    "L": (2,),
     "lazy": (False, True),
     "absolute": (False, True),
     "epsilon": (1, _QUARTER),

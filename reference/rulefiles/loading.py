@@ -255,8 +255,6 @@ class _Reader:
 
 
 def _is_taken(name: str) -> bool:
-    if name in ("eta", "beta", "lazy", "ties"):  # OLD
-        return False
     return name in dir(RuleFile) or name in get_type_hints(RuleFile)
 
 

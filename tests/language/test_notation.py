@@ -54,7 +54,7 @@ own = sequence("f")
         (over_days(cost(i, t) ** 2), "Σ[t=1…T] (cᵢ^t)²"),
         (Sum(cost(i, j), j, t) + cost(i, t), "Σ[s=1…t − 1] cᵢ^s + cᵢ^t"),
         (And(x > 0, x <= HALF), "0 < x ≤ ½"),
-        (own(t + 1) <= Sum(own(t), t, T) + t, "f(t + 1) ≤ Σ[j<T] f(j) + t"),
+        (own(t + 1) <= Sum(own(t), t, T) + t, "f(t + 1) ≤ Σ[s<T] f(s) + t"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -20,7 +20,7 @@ from proofs.language.definitions import DEFINITIONS
 from proofs.language.evaluation import Evaluator
 from proofs.lemmas.playing import Played
 from proofs.lemmas.setting import T
-from proofs.lemmas.voting import M
+from proofs.lemmas.voting import M, prediction
 from proofs.library import TOPICS, lemmas
 from reference import play, tuned_rate
 from reference.algorithm import Algorithm
@@ -94,16 +94,14 @@ class Scenario:
         weights = [list(map(number, state.weights.entries)) for state in states]
         scores = [number(state.score) for state in states]
         self.recorded = {
-            **dict.fromkeys((f"{prefix}.weight", f"{prefix}_weights"), lambda j, t: weights[t][j]),
-            **dict.fromkeys(
-                (f"{prefix}.mistakes", f"{prefix}.paid", f"{prefix}_score"), scores.__getitem__
-            ),
-            f"{prefix}.prediction": lambda t: settings.predict(states[t], days[t].values, math),
+            f"{prefix}_weights": lambda j, t: weights[t][j],
+            f"{prefix}_score": scores.__getitem__,
+            f"{prefix}_prediction": lambda t: settings.predict(states[t], days[t].values, math),
         }
         self.sequences = {
             **dict.fromkeys(("advice", "cost", "gain", "forecast"), lambda j, t: rows[t][j]),
             "outcome": outcomes.__getitem__,
-            "tie": lambda t: int(settings.ties == "up"),
+            "tie": lambda t: settings.tie,
             "prior": lambda j: settings.starting_weights[j],
             "mixture": lambda j: Fraction(2 * j, n * (n - 1)) if n > 1 else 1,
             "rate": lambda length: tuned_rate(n, length),
@@ -117,6 +115,10 @@ class Scenario:
             "weight": lambda j, t: weights[t][j],
             "paid": scores.__getitem__,
             "fallen": lambda t: scores[t] / 4,
+            "factor": lambda j, t: weights[t + 1][j] / weights[t][j],
+            "fall": lambda t: scores[t] / 16,
+            "loss": lambda t: t,
+            "drops": lambda t: t // 3,
             "followed": lambda t: t // 3 % n,
             "a": lambda j: Fraction((j + seed) % 3 + 1, 4),
             "b": lambda j, t: rows[t][j],
@@ -175,7 +177,7 @@ def scalar_points(rng):
             {"z": y * (1 - x)},
             {"x": mp.exp(-eta) / mean, "y": 1 / mean, "z": -mp.ln(mean)},
         ]
-        yield {**point, **rng.choice(tied), "k": rng.randrange(5), "t": rng.randrange(5)}
+        yield {**point, **rng.choice(tied), "k": rng.randrange(5), "L": rng.randrange(5)}
 
 
 def points(result):
@@ -183,7 +185,8 @@ def points(result):
     rng = random.Random(result.lemma.name)
     stated = [result.conclusion, *(hypothesis.formula for hypothesis in result.hypotheses)]
     symbols = (f.name for node in stated for f in node.atoms(terms.FunctionSymbol))
-    families = {"hedge" if name == "weight" else re.split("[._]", name)[0] for name in symbols}
+    families = {re.split("[._]", name)[0] for name in symbols}
+    families |= {"mwu", "hedge"} if "weight" in families else set()
     runs = [run for run in scenarios() if run.prefix in families]
     for point in islice(scalar_points(rng), 1500):
         run = rng.choice(runs or scenarios())
@@ -235,7 +238,7 @@ def library_definitions():
     modules = (import_module(f"proofs.lemmas.{topic}") for topic in TOPICS)
     runs = (each for module in modules for each in vars(module).values() if type(each) is Played)
     played = [field for run in runs for field in (run.weights, run.score)]
-    return [each for each in DEFINITIONS.values() if "." in each.symbol.name or each in played]
+    return [*played, prediction]
 
 
 @pytest.mark.parametrize("number", range(21))

@@ -4,8 +4,8 @@ from fractions import Fraction
 import pytest
 
 from reference import InputError
+from reference.algorithm import Algorithm
 from reference.cases import Case, case_with_options, parse_json
-from reference.settings import Settings
 
 MWU = {"format": 1, "algorithm": "mwu", "n": 2, "eta": 0.25, "costs": [[0, 1], [1, 0]]}
 WM = {"format": 1, "algorithm": "wm", "n": 2, "beta": 0.5, "advice": [[0, 1]], "outcomes": [0]}
@@ -14,10 +14,12 @@ WM = {"format": 1, "algorithm": "wm", "n": 2, "beta": 0.5, "advice": [[0, 1]], "
 @pytest.mark.parametrize(
     "case",
     [
-        Case(Settings.of("wm", 5, eta="1/3", lazy=True, ties="down", counts=[2, 3]), [[0, 1]], [1]),
-        Case(Settings.of("halving", 2), [[0, 1]], [1], "tie/1", 7),
-        Case(Settings.of("mwu", 2, eta="1/3", gains=True, prior=[1, 2]), [["1/7", -1]]),
-        Case(Settings.of("mwu", 2, doubling=True), [[0.1, 1]]),
+        Case(
+            Algorithm.of("wm", 5, eta="1/3", lazy=True, ties="down", counts=[2, 3]), [[0, 1]], [1]
+        ),
+        Case(Algorithm.of("halving", 2), [[0, 1]], [1], "tie/1", 7),
+        Case(Algorithm.of("mwu", 2, eta="1/3", gains=True, prior=[1, 2]), [["1/7", -1]]),
+        Case(Algorithm.of("mwu", 2, doubling=True), [[0.1, 1]]),
     ],
 )
 def test_a_case_survives_json(case):

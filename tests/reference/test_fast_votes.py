@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from reference.algorithm import Algorithm
 from reference.fast import voters
 from reference.fast.tally import Tally
 from reference.runs import Run
-from reference.settings import Settings
 from tests.reference.agreement import assert_agrees, use_small_blocks
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -31,7 +31,7 @@ COUNTS = [1, 1, 2, 3, 9, 10, 2**53 + 1, 2**172, 2**172 + 1, 2**3000]
 
 
 def majority(beta, columns, counts=None, **options):
-    return Settings.of("wm", sum(counts or [columns]), beta=beta, counts=counts, **options)
+    return Algorithm.of("wm", sum(counts or [columns]), beta=beta, counts=counts, **options)
 
 
 @st.composite

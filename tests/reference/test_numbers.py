@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reference import InputError
-from reference.numbers import exact_text, fraction, rational, rounded
+from reference.arithmetic.numbers import exact_text, fraction, rational, rounded
 
 fractions = st.builds(Fraction, st.integers(), st.integers(1))
 

@@ -13,11 +13,11 @@ def shelf():
 
 @pytest.fixture(scope="session")
 def broken_shelf():
-    """The library, checked against a bound for wm.mistakes that is too small."""
-    true = BOUNDS["wm.mistakes"]
+    """The library, checked against a bound for mwu.signed_costs that is too small."""
+    true = BOUNDS["mwu.signed_costs"]
     with pytest.MonkeyPatch.context() as patch:
         halved = true._replace(limit=lambda run, math: true.limit(run, math) / 2)
-        patch.setitem(BOUNDS, "wm.mistakes", halved)
+        patch.setitem(BOUNDS, "mwu.signed_costs", halved)
         return Shelf(prove())
 
 

@@ -32,15 +32,17 @@ def test_the_list_has_every_name_and_sets_the_main_theorems_apart(explain, shelf
 
 
 def test_a_derivation_has_its_setting_steps_and_links(explain):
-    status, out, _ = explain("wm.mistakes")
+    status, out, _ = explain("wm.mistakes", "--full")
     assert status == 0
     for expected in (
         "Theorem wm.mistakes, proved",
         "m = Σ[t=1…T] eᵢ^t",
         "then M ≤ (ln n + m ln(1/β))/ln(2/(1 + β))",
-        "- ln.power with x := β, k := m: β^m > 0 and ln(β^m) = m ln β",
+        "If   aⱼ^t ∈ {0, 1} for all j, t;",
+        "- potential.initial: Φ¹ = n",
+        "- ln.quotient with x := 1, y := β: ln(1/β) = ln 1 − ln β",
         "Axioms   ln.product, ln.tangent",
-        "Used by  wm.lazy, wm.estimated",
+        "Uses     ln.one,",
     ):
         assert expected in out
 
@@ -132,7 +134,7 @@ def test_bad_usage(explain, words, message):
     assert message in err
 
 
-@pytest.mark.parametrize("name", ["wm.mistakes", "wm.eta.mistakes"])
+@pytest.mark.parametrize("name", ["mwu.signed_costs", "mwu.tuned"])
 def test_a_failed_proof_is_never_shown_as_checked(mwu, use, broken_shelf, name):
     use(broken_shelf)
     status, out, _ = mwu("explain", name, "--example")
@@ -149,8 +151,8 @@ def test_a_failure_marks_the_list_and_leaves_other_theorems_alone(mwu, use, brok
     use(broken_shelf)
     status, out, _ = mwu("explain")
     assert status == 1
-    assert re.search(r"wm.half.mistakes +FAILED", out)
-    assert mwu("explain", "erratum.natural_logarithm").status == 1
+    assert re.search(r"mwu.tuned +FAILED", out)
+    assert mwu("explain", "erratum.tuned_rate").status == 1
     assert mwu("explain", "wm.sandwich").status == 0
 
 

@@ -3,7 +3,7 @@ from fractions import Fraction
 import pytest
 
 from reference import InputError
-from reference.settings import Settings
+from reference.algorithm import Algorithm
 
 
 @pytest.mark.parametrize(
@@ -18,13 +18,13 @@ from reference.settings import Settings
     ],
 )
 def test_the_factor(algorithm, options, beta):
-    assert Settings.of(algorithm, 2, **options).beta == beta
+    assert Algorithm.of(algorithm, 2, **options).beta == beta
 
 
 def test_starting_weights():
-    assert Settings.of("mwu", 2, eta=0).starting_weights == (1, 1)
-    assert Settings.of("mwu", 2, eta=0, prior=[1, 3]).starting_weights == (0.25, 0.75)
-    grouped = Settings.of("wm", 2**172, counts=[1, 2**172 - 1])
+    assert Algorithm.of("mwu", 2, eta=0).starting_weights == (1, 1)
+    assert Algorithm.of("mwu", 2, eta=0, prior=[1, 3]).starting_weights == (0.25, 0.75)
+    grouped = Algorithm.of("wm", 2**172, counts=[1, 2**172 - 1])
     assert (grouped.columns, grouped.starting_weights) == (2, (1, 2**172 - 1))
 
 
@@ -55,4 +55,4 @@ def test_starting_weights():
 )
 def test_refusals(algorithm, n, options, message):
     with pytest.raises(InputError, match=message):
-        Settings.of(algorithm, n, **options)
+        Algorithm.of(algorithm, n, **options)

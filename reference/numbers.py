@@ -1,2 +1,0 @@
-# OLD
-from reference.arithmetic.numbers import *  # noqa: F403

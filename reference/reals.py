@@ -1,2 +1,0 @@
-# OLD
-from reference.arithmetic.reals import *  # noqa: F403
