@@ -1,7 +1,7 @@
 """The decimals that doubles print as, on whole arrays."""
 
 from itertools import count
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +22,14 @@ class Decimals(NamedTuple):
 
     numerators: Integers
     places: int
+
+
+def printed(floats: NDArray[Any], dtype: str) -> NDArray[Any]:
+    """The decimal that each finite float prints as, read as `dtype`."""
+    import orjson  # ten times as fast as `repr`, with the same digits
+
+    text = orjson.dumps(floats.ravel(), option=orjson.OPT_SERIALIZE_NUMPY)[1:-1]
+    return np.loadtxt([text], dtype, delimiter=",", ndmin=1).reshape(floats.shape)
 
 
 def decimals(values: Floats) -> tuple[list[Decimals], Floats | None]:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from reference.arithmetic.numbers import rational
 from reference.errors import InputError, located
+from reference.fast.decimals import printed
 from reference.fast.entries import WRITTEN
 from reference.parameters import listed
 from reference.tables import cells
@@ -78,14 +79,6 @@ def _numbers(read: Callable[[Any], Any], array: NDArray[Any]) -> NDArray[Any]:
         parts = np.array_split(array, min(len(array), array.size // _BLOCK_CELLS + 1))
         return np.concatenate([printed(part, "f8") for part in parts])
     return exactly(_each(read, array))
-
-
-def printed(floats: NDArray[Any], dtype: str) -> NDArray[Any]:
-    """The decimal that each finite float prints as, read as `dtype`."""
-    import orjson  # ten times as fast as `repr`, with the same digits
-
-    text = orjson.dumps(floats.ravel(), option=orjson.OPT_SERIALIZE_NUMPY)[1:-1]
-    return np.loadtxt([text], dtype, delimiter=",", ndmin=1).reshape(floats.shape)
 
 
 def _each(read: Callable[[Any], Any], array: NDArray[Any]) -> NDArray[Any]:

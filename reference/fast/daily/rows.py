@@ -7,8 +7,8 @@ import numpy as np
 from numpy import ndarray
 
 from reference.arithmetic.numbers import rational
+from reference.fast.decimals import printed
 from reference.fast.scaled import Floats
-from reference.tables.arrays import printed
 
 _DOUBLE, _SINGLE = np.dtype(np.float64), np.dtype(np.float32)
 _LARGEST = 2**52  # a whole number up to this is what its double prints as
