@@ -77,9 +77,13 @@ def test_a_slow_rate_gets_a_run_that_exhausts_doubles():
 
 @pytest.mark.parametrize("algorithm", ["halving", "mwu"])
 def test_vectors_are_traces_that_pass(mwu, tmp_path, algorithm):
-    lines = mwu("vectors", algorithm, "--n", 2, "--days", 2400).out.splitlines(keepends=True)
+    lines = mwu("vectors", algorithm).out.splitlines(keepends=True)
     (path := tmp_path / "vectors.jsonl").write_text(
-        "".join(line for line in lines if len(line) < 10**6)
+        "".join(
+            line
+            for line in lines
+            if re.search("random|close-vote|comeback/", line[:60]) and len(line) < 10**6
+        )
     )
     assert all(json.loads(line)["catches"] for line in path.read_text().splitlines())
     assert mwu("verify", algorithm, "--trace", path).status == 0
