@@ -18,11 +18,11 @@ from proofs.cli.progress import Stages, progress_bar
 from proofs.conformance import Report, verify, verify_trace
 from proofs.conformance.adapters.orphans import ending_orphans, unwinding_on_signals
 from proofs.conformance.judging.examine import DEFAULT_TOLERANCE
+from proofs.conformance.live import DEFAULT_TIMEOUT
 from proofs.conformance.proving.outcome import ProofReport
 from proofs.conformance.report import ERROR, FAIL, INCOMPLETE, PASS, SKIPPED
 from proofs.conformance.suite.checks import Check
 from proofs.conformance.suite.probes import GROUPS
-from proofs.conformance.verifying import DEFAULT_TIMEOUT
 from reference.cases import parse_json
 from reference.errors import InputError, located
 

@@ -6,12 +6,12 @@ from inspect import signature
 from typing import Any
 
 from proofs.conformance.adapters.implementations import Source
+from proofs.conformance.live import verify
 from proofs.conformance.proving.outcome import PROOF
 from proofs.conformance.report import PASS, SKIPPED, Report
 from proofs.conformance.suite.checks import suite
 from proofs.conformance.suite.plan import Named, Plan
 from proofs.conformance.suite.probes import LOGIC
-from proofs.conformance.verifying import verify
 
 
 def as_tests(implementation: Source, algorithm: Named, **options: Any) -> Callable[[str], None]:

@@ -13,9 +13,9 @@ from typing import Any
 from proofs.conformance.adapters.implementations import Command, check_timeout
 from proofs.conformance.proving.outcome import Attempt, ProofReport
 from proofs.conformance.report import Report
+from proofs.conformance.runner import Verification
 from proofs.conformance.suite.plan import MAX_CELLS, MAX_DAYS, Plan, noise
 from proofs.conformance.suite.probes import LOGIC, Probe
-from proofs.conformance.verification import Verification
 from reference.algorithm import ALGORITHMS, Algorithm
 from reference.cases import Case
 from reference.errors import InputError

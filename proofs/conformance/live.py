@@ -7,11 +7,11 @@ from proofs.conformance.adapters.implementations import Source, implementation_o
 from proofs.conformance.judging.examine import DEFAULT_TOLERANCE, Examiner
 from proofs.conformance.proving.subject import RuleUnderTest
 from proofs.conformance.report import Report
+from proofs.conformance.runner import Verification
 from proofs.conformance.suite.checks import Check, suite
 from proofs.conformance.suite.plan import Named, Plan, kind_named
 from proofs.conformance.suite.probes import LOGIC
 from proofs.conformance.traces import given_probe
-from proofs.conformance.verification import Verification
 from reference.arithmetic.numbers import exact_text
 from reference.errors import InputError
 
