@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from contextvars import Context
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
 from reference.algorithm import EXPECTED_COST, MISTAKES, TOTAL_LOSS, Algorithm
 from reference.arithmetic.numbers import fraction
 from reference.arithmetic.reals import Real
 from reference.arithmetic.rigorous import WORKING_BITS
+from reference.arithmetic.vectors import Vector
 from reference.errors import InputError
 
 if TYPE_CHECKING:
@@ -33,17 +34,21 @@ class Learner:
     def days(self) -> int:
         return self._player.days
 
-    def _narrowing(self) -> Callable[[int], Any]:
-        """Today's weights, to so many bits."""
-        days = self.days
-        return cache(lambda bits: self._player.state(days, bits).weights)
+    def _narrowing(self) -> Callable[[int], Vector]:
+        """Today's weights, to so many bits unless they are exact."""
+        return cache(partial(self._player.weights, self.days))
+
+    @property
+    def _exact_weights(self) -> Vector | None:
+        is_rational = self._player.history.working_bits is None
+        return self._player.weights(self.days, WORKING_BITS) if is_rational else None
 
     @property
     def weights(self) -> list[Any]:
         """Fractions where the algorithm is rational, and else Reals."""
+        if (exact := self._exact_weights) is not None:
+            return list(exact.fractions())
         weights_at = self._narrowing()
-        if self._player.history.working_bits is None:
-            return list(weights_at(WORKING_BITS).fractions())
 
         def weight(expert: int) -> Real:
             return Real(lambda bits: weights_at(bits).entries[expert])
@@ -53,13 +58,15 @@ class Learner:
     @property
     def potential(self) -> Any:
         """Φ, the total weight."""
+        if (exact := self._exact_weights) is not None:
+            return fraction(exact.total())
         weights_at = self._narrowing()
-        if self._player.history.working_bits is None:
-            return fraction(weights_at(WORKING_BITS).total())
         return Real(lambda bits: weights_at(bits).total())
 
     @property
     def probabilities(self) -> list[Any]:
+        if (exact := self._exact_weights) is not None:
+            return list((exact / exact.total()).fractions())
         potential = self.potential
         return [weight / potential for weight in self.weights]
 

@@ -12,8 +12,8 @@ from reference.fast.pairs import Pair
 from reference.fast.scaled import UNIT, Floats, Scaled
 from reference.fast.table import Source
 
-_EXACT_DAYS = 2**14  # at a time, so that a product of factors stays within MPFR's exponents
-_TILE_CELLS = 2**16
+_EXACT_DAYS = 2**10  # at a time, so that their products stay short
+_TILE_CELLS = 2**18
 
 # Adding 3 to a number in [−1, 1] leaves it in the mantissa, in steps of 2⁻⁵¹.
 _SHIFT, _STEP = np.array(3.0), 2.0**-51
@@ -77,9 +77,10 @@ class Anchor:
     def _exactly(self, mark: _Mark, day: int) -> _Mark:
         assert isinstance(self._factors, Linear)
         day = min(day, mark.day + _EXACT_DAYS)
-        logs = self._factors.exact_logarithms(self._source.costs(slice(mark.day, day)))
-        alive = mark.alive & np.array([log is not None for log in logs])
-        return _Mark(day, mark.logs + pairs.numbers(log or 0 for log in logs), mark.drift, alive)
+        products = self._factors.products(self._source.costs(slice(mark.day, day)))
+        # A negative factor only ever meets a weight of 0.
+        logs = mark.logs + precise.logarithms_of(abs(product) or 1 for product in products)
+        return _Mark(day, logs, mark.drift, mark.alive & np.array(products, np.bool_))
 
 
 def _fixed_point_totals(block: Floats) -> Any:

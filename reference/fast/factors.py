@@ -80,20 +80,24 @@ class Linear:
     def precise_logarithms(self, costs: Pair) -> Pair:
         return pairs.log2(1.0 - costs * self._slope)
 
-    def exact_logarithms(self, costs: NDArray[Any]) -> list[Any]:
-        """Of each column's product of factors, to base 2, or None where that is 0."""
-        logarithms = []
-        with gmpy2.context(precision=192):
-            for column in costs.T:
-                distinct, counts = np.unique(column, return_counts=True)
-                factors = map(gmpy2.mpfr, self._exact(distinct))
-                # A negative factor only ever meets a weight of 0.
-                product = abs(math.prod(map(pow, factors, counts.tolist())))
-                logarithms.append(gmpy2.log2(product) if product else None)
-        return logarithms
+    def products(self, costs: NDArray[Any]) -> list[Any]:
+        """Of each column's factors, exactly."""
+        products = []
+        for column in costs.T:
+            distinct, counts = np.unique(column, return_counts=True)
+            powers = list(map(pow, self._exact(distinct), counts.tolist()))
+            tops, bottoms = zip(*(power.as_integer_ratio() for power in powers), strict=True)
+            products.append(gmpy2.mpq(_product(tops), _product(bottoms)))
+        return products
 
     def _exact(self, costs: NDArray[Any]) -> list[Any]:
         return [1 - self._slope * cost for cost in entries.exact(costs)]
+
+
+def _product(terms: tuple[Any, ...]) -> Any:
+    """In halves, so that only the last few multiplications are large."""
+    half = len(terms) // 2
+    return math.prod(terms) if half < 8 else _product(terms[:half]) * _product(terms[half:])
 
 
 class Exponential:

@@ -1,6 +1,6 @@
 """A run played again in pairs of doubles, for when the error of plain ones is too large."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import gmpy2
@@ -44,8 +44,12 @@ def block_days(columns: int) -> int:
 def starting_logarithms(rule: Algorithm) -> Pair:
     if not (rule.prior or rule.counts):
         return pairs.number(np.zeros(rule.n))
-    weights = (Interval.around(weight, _LOGS.precision).upper for weight in rule.starting_weights)
-    return pairs.numbers(map(_LOGS.log2, weights))
+    return logarithms_of(rule.starting_weights)
+
+
+def logarithms_of(rationals: Iterable[Any]) -> Pair:
+    nearest = (Interval.around(each, _LOGS.precision).upper for each in rationals)
+    return pairs.numbers(map(_LOGS.log2, nearest))
 
 
 def costs_of(rule: Any, values: Pair) -> Pair:

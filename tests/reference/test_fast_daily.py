@@ -73,7 +73,7 @@ def assert_plays_alike(rule, rows, outcomes=None, form=list, hair=HAIRS[1], ever
         if rule.scored == "total_loss":
             blend = enclosed(rule.predict(state, day.values, at_bits(BITS)), BITS)
             (blend,), said = rule.feedback.in_units(rule, [blend]), learner.predict(given)
-            assert all(overlap(said.enclose(each), blend) for each in (64, precise.BITS))
+            assert all(overlap(said.enclose(each), blend) for each in (64, precise.BITS, BITS))
         try:
             state = play.advance(rule, state, day, bits)
         except InputError as error:
@@ -90,6 +90,9 @@ def assert_plays_alike(rule, rows, outcomes=None, form=list, hair=HAIRS[1], ever
         assert total.upper - total.lower <= 1e-8 * len(rows)
     if bits is None:
         assert learner.weights == state.weights.fractions()
+    else:
+        pairs = zip(learner.weights, state.weights.entries, strict=True)
+        assert all(overlap(weight.enclose(BITS), true) for weight, true in pairs)
 
 
 def use_short_stretches(patch, drift):
@@ -181,6 +184,10 @@ def test_ordinary_days_are_never_replayed(monkeypatch, rule):
     run = learner.run(table, *[np.zeros(1500)] * rule.feedback.has_outcomes)
     assert float(getattr(learner, rule.scored)) == pytest.approx(float(run.score), rel=3e-16)
     assert abs(learner.float_probabilities - run.final_probabilities()).max() < 2e-10
+    if rule.name != "share":
+        assert (
+            abs(learner.float_probabilities - np.array(learner.probabilities, float)).max() < 1e-10
+        )
 
 
 @pytest.mark.parametrize("rule", RULES, ids=Algorithm.described)

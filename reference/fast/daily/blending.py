@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 from gmpy2 import mpq
 
-from reference.algorithm import expected_cost
+from reference.algorithm import State, expected_cost
 from reference.arithmetic.intervals import Interval
 from reference.arithmetic.reals import FIRST_BITS, Real
+from reference.arithmetic.rigorous import at_bits
 from reference.fast import pairs, precise
 from reference.fast.daily.drawing import Weighing
 from reference.fast.daily.rows import PLAIN, Amounts
@@ -77,7 +78,10 @@ class Blending(Weighing):
         if bits <= FIRST_BITS:
             return around(estimate, MARGIN * width * self._losses.blend_error(drift, columns))
         if bits > precise.BITS:
-            return self.exact_blend(self._scaled(row), days, bits)
+            blend = self.settings.predict(
+                State(self.weights(days, bits), 0), self._scaled(row), at_bits(bits)
+            )
+            return Interval.around(self._in_units([blend])[0], bits)
         weights, drift = self.precisely().weights(days)
         if type(row) is bytes:
             values = pairs.of_entries(np.frombuffer(row))

@@ -11,10 +11,12 @@ from reference.algorithm import Algorithm
 from reference.arithmetic.intervals import Interval
 from reference.arithmetic.reals import Real
 from reference.arithmetic.rigorous import WORKING_BITS
+from reference.arithmetic.vectors import Vector
 from reference.fast import precise
+from reference.fast.daily.exact import Gathered
 from reference.fast.daily.players import DIGITS, Player, random_digits
 from reference.fast.daily.rows import Amounts, labels
-from reference.fast.daily.weighers import Weigher
+from reference.fast.daily.weighers import Shared, Weigher
 from reference.fast.isolation import isolated
 from reference.fast.scaled import MARGIN, UNIT, Floats, around
 from reference.fast.shares import COST_DRIFT, PROBABILITY_DRIFT, normalise
@@ -34,6 +36,7 @@ class Weighing(Player):
         super().__init__(settings)
         self._weigher, self._ones = weigher, np.ones(settings.columns)
         self._ends = np.empty(settings.columns)  # of each expert's share
+        self._gathered = None if isinstance(weigher, Shared) else Gathered(self.history)
         self._precise: precise.Precise | None = None
         self._total, self._radius = mpq(0), 0.0  # of the stretches before this one
         self._paid, self._length, self._left, self._potential = 0.0, 0, 0, 0.0
@@ -68,6 +71,12 @@ class Weighing(Player):
     def score(self) -> Interval:
         return around(self._total + mpq(self._paid), MARGIN * self._error())
 
+    @isolated
+    def weights(self, days: int, bits: int) -> Vector:
+        if self._gathered is None:
+            return super().weights(days, bits)
+        return self._gathered.weights(days, max(bits, WORKING_BITS))
+
     def precisely(self) -> precise.Precise:
         self._precise = self._precise or precise.Precise(self.history)
         return self._precise
@@ -92,7 +101,6 @@ class Weighing(Player):
     def _enclosures(self) -> Iterator[list[Any]]:
         yield self._enclosure(self._drift / _CLOSER)
         yield self._enclosure(0)
-        yield self.history.state(self.days, WORKING_BITS).weights.entries
 
     @isolated
     def _enclosure(self, most_drift: float) -> list[Interval]:

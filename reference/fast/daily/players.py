@@ -12,7 +12,8 @@ from reference import play
 from reference.algorithm import Algorithm
 from reference.arithmetic.intervals import Interval
 from reference.arithmetic.reals import Real
-from reference.arithmetic.rigorous import WORKING_BITS, at_bits, enclosed
+from reference.arithmetic.rigorous import WORKING_BITS, at_bits
+from reference.arithmetic.vectors import Vector
 from reference.errors import InputError, TooWideError
 from reference.fast.daily.history import History
 from reference.fast.replay import BITS, shares_of
@@ -33,6 +34,11 @@ class Player:
     def state(self, days: int, bits: int = WORKING_BITS) -> Any:
         """With exact weights if they are rational, and else with at least so many bits."""
         return self.history.state(days, self.history.working_bits and max(bits, WORKING_BITS))
+
+    def weights(self, days: int, bits: int) -> Vector:
+        """After so many days, like those of `state`."""
+        weights: Vector = self.state(days, bits).weights
+        return weights
 
     @property
     def days(self) -> int:
@@ -56,17 +62,18 @@ class Player:
         return bytes(self.settings.feedback.row(self.settings, values).numerators)
 
     def blend(self, forecasts: Any) -> Real:
-        values, days = self.settings.feedback.row(self.settings, forecasts), self.days
-        return Real(lambda bits: self.exact_blend(values, days, bits))
+        rule, days = self.settings, self.days
+        values = rule.feedback.row(rule, forecasts)
 
-    def exact_blend(self, values: Any, days: int, bits: int) -> Interval:
-        blend = enclosed(self.settings.predict(self.state(days, bits), values, at_bits(bits)), bits)
-        in_units: Interval = self.settings.feedback.in_units(self.settings, [blend])[0]
-        return in_units
+        def enclose(bits: int) -> Interval:
+            blend = rule.predict(self.state(days, bits), values, at_bits(bits))
+            return Interval.around(rule.feedback.in_units(rule, [blend])[0], bits)
+
+        return Real(enclose)
 
     def shares(self) -> Floats:
         for bits in BITS:
-            if (shares := shares_of(self.state(self.days, bits).weights, bits)) is not None:
+            if (shares := shares_of(self.weights(self.days, bits), bits)) is not None:
                 return np.array(shares)
         raise TooWideError(self.days)
 
@@ -80,7 +87,7 @@ class Player:
                 return expert
         digits = DIGITS
         while True:
-            weights = self.state(self.days, 2 * digits).weights.entries
+            weights = list(self.weights(self.days, 2 * digits).entries)
             if (expert := _holder(weights, drawn, digits)) is not None:
                 return expert
             for _ in range(digits // DIGITS):

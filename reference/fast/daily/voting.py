@@ -3,13 +3,16 @@
 from typing import Any
 
 import numpy as np
+from gmpy2 import mpq
 from numpy import frombuffer, multiply
 from numpy.typing import NDArray
 
 from reference.algorithms.majority import VotingRule
+from reference.arithmetic.vectors import Vector
 from reference.errors import InputError
 from reference.fast.daily.players import Player
 from reference.fast.daily.rows import labels
+from reference.fast.isolation import isolated
 from reference.fast.scaled import Floats
 from reference.fast.shares import PROBABILITY_ERROR
 from reference.fast.voters import NEGLIGIBLE, Voters
@@ -80,6 +83,14 @@ class Voting(Player):
         self.history.record(self._advice, outcome)
         self._mistakes += erred
         self._asked = None
+
+    @isolated
+    def weights(self, days: int, bits: int) -> Vector:
+        """Of today, since exact weights are never asked for later."""
+        self._weigh()
+        beta, levels = mpq(self._voters.beta), self._levels.tolist()
+        pairs = zip(self._rule.starting_weights, levels, strict=True)
+        return Vector([count * beta**level for count, level in pairs])
 
     def score(self) -> int:
         return self._mistakes
