@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 from reference import InputError, WeightedMajority
-from reference.tables.arrays import as_arrays, printed
+from reference.fast.decimals import printed
+from reference.tables.arrays import as_arrays
 
 MWU, WM = ("costs", 2), ("advice", 2)
 
