@@ -22,7 +22,8 @@ class NotRefutedError(Exception):
 
 class Finding(NamedTuple):
     witness: Case
-    text: str
+    text: str  # the figures, in a line
+    story: str = ""  # the same in sentences, for a reader who has the run
 
 
 @dataclass(frozen=True)
@@ -68,8 +69,13 @@ def _liu_step_3() -> Finding:
         f"at η = {eta} a mistake leaves {left} of the potential, not {claimed}; "
         f"with step 2, day {days} would need {floor} ≤ {ceiling}"
     )
+    story = (
+        f"Take η = {eta}. The mistake on day 1 leaves {left} of the potential, where the claim "
+        f"allows {claimed}. After {days} mistakes it would allow only {ceiling} in all, yet the "
+        f"better expert alone still has the weight {floor}."
+    )
     shown = last.score == days and left > claimed and floor > ceiling
-    return _require(shown, Finding(witness, text))
+    return _require(shown, Finding(witness, text, story))
 
 
 def _too_many_mistakes(witness: Case, formula: Callable[[int, int], reals.Real]) -> Finding:
@@ -79,7 +85,11 @@ def _too_many_mistakes(witness: Case, formula: Callable[[int, int], reals.Real])
     limit = formula(best, n)
     experts = f"2^{n.bit_length() - 1}" if n.bit_count() == 1 else n
     text = f"n = {experts}, m = {best}: {mistakes} mistakes against {float(limit):.5g}"
-    return _require(mistakes > limit, Finding(witness, text))
+    story = (
+        f"In this run the best expert has m = {best}, so the claim allows at most "
+        f"{float(limit):.5g} mistakes. The vote makes {mistakes}."
+    )
+    return _require(mistakes > limit, Finding(witness, text, story))
 
 
 def _natural_logarithm() -> Finding:
@@ -104,7 +114,11 @@ def _tuned_rate() -> Finding:
         _states(witness)
     except InputError as error:
         text = f"at n = {n}, T = {days} the reference refuses the run: {error}"
-        return _require(eta <= ideal_rate(n, days, reals), Finding(witness, text))
+        story = (
+            f"With n = {n} and T = {days} that rate is above {float(eta)}. A cost of 1 then makes "
+            "the factor 1 − η negative, and no expert can be drawn with a negative weight."
+        )
+        return _require(eta <= ideal_rate(n, days, reals), Finding(witness, text, story))
     return _require(False, Finding(witness, "the reference accepts the run"))
 
 

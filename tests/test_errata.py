@@ -18,7 +18,7 @@ FIGURES = {
 
 @pytest.mark.parametrize("name", ERRATA)
 def test_finding_gives_the_figures_and_its_witness_replays(name, mwu, tmp_path):
-    witness, text = ERRATA[name].check()
+    witness, text, _ = ERRATA[name].check()
     assert all(figure in text for figure in FIGURES[name])
     path = tmp_path / "witness.json"
     path.write_text(json.dumps(witness.to_json()))

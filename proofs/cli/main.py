@@ -27,7 +27,7 @@ COMMANDS = {
     "explain": "show a derivation",
     "book": "write every derivation as an offline HTML book",
 }
-_BOOK = ("graphviz-pure", "jinja2", "math_core", "matplotlib", "pygments", "ziamath")
+_BOOK = ("jinja2", "math_core", "matplotlib", "pygments", "ziamath")
 # z3's bindings can lose a KeyboardInterrupt, and these have nothing to clean up.
 _STOP_AT_ONCE = ("prove", "claim", "explain")
 EXTRAS = {"cvc5": "cvc5", "scipy": "coq", **dict.fromkeys(_BOOK, "book")}

@@ -22,8 +22,6 @@ _MAIN_BESIDE_BOUNDS = (
     "mwu.potential",
 )
 MAIN = frozenset((*BOUNDS, *_MAIN_BESIDE_BOUNDS))
-# Lemmas that many theorems pass through. They untangle the graph of the main theorems.
-HUBS = frozenset(("ln.ratio_upper", "ln.one_minus_sharp", "wm.update", "wm.day", "mwu.sharp"))
 
 
 class Chapter(NamedTuple):
@@ -106,23 +104,57 @@ CHAPTERS = (
         {"Costs of either sign": ("signed",), "Choosing the rate": ("tuning",)},
     ),
     Chapter(
+        "hedge",
+        "Hedge",
+        "Multiply each weight by exp(−η·cost) in place of 1 − η·cost. No weight can then turn "
+        "negative, whatever the rate, and the floor is simply the expert's total cost. The work "
+        "moves to the ceiling, which needs Hoeffding's lemma on the mean of an exponential.",
+        ("hedge.hoeffding", "hedge.tuned"),
+        {
+            "More bounds for Hedge": ("hedge",),
+            "Exponential weights, on any sequences": ("discounting",),
+            "The exponential": ("exponential",),
+            "A finer bound on the logarithm": ("pade",),
+        },
+    ),
+    Chapter(
+        "anytime",
+        "Hedge with a falling rate",
+        "The tuned rate needs the number of days. If that is unknown, let the rate fall as η/√t, "
+        "and apply it to each expert's whole cost so far. A falling rate gives some weight back, "
+        "so the potential may rise, yet the regret still grows only like √T.",
+        ("anytime.regret",),
+        {"Changing the rate": ("anytime",)},
+    ),
+    Chapter(
+        "share",
+        "Fixed share",
+        "When the best expert changes, Hedge is slow to forgive the new one's past. So share out "
+        "a small part α of the total weight each day. The potential is as it was, and no weight "
+        "falls far behind. The algorithm then keeps up with any sequence of experts that seldom "
+        "switches.",
+        ("share.tracking",),
+        {"The floor along a sequence of experts": ("share",)},
+    ),
+    Chapter(
+        "blend",
+        "Blending forecasts",
+        "When the experts name numbers, predict their weighted mean, and draw nobody. The loss is "
+        "convex, so the mean does at least as well as a draw, and Hedge's bound carries over. For "
+        "the square loss it does so much better that the regret does not grow with the days.",
+        ("ewa.convex", "ewa.square"),
+        {"The loss of a mean": ("blend",)},
+    ),
+    Chapter(
         "further",
         "Further results",
-        "These go beyond the notes. Most run the potential argument again with one thing "
-        "changed: gains for costs, an uneven start, an unknown number of days, or an exponential "
-        "factor. They can be read in any order, except that Hedge uses the two sections before it.",
-        ("mwu.prior", "mwu.doubling", "hedge.hoeffding"),
+        "These run the potential argument again with one thing changed: gains for costs, an "
+        "uneven start, an unknown number of days, or rounded weights. Read them in any order.",
+        ("mwu.prior", "mwu.doubling"),
         {
             "Gains": ("gains",),
             "A prior, and mixtures of experts": ("prior",),
             "The doubling trick": ("periods", "doubling"),
-            "A finer bound on the logarithm": ("pade",),
-            "The exponential": ("exponential",),
-            "Exponential weights, on any sequences": ("discounting",),
-            "Hedge": ("hedge",),
-            "Hedge with a falling rate": ("anytime",),
-            "Fixed share": ("share",),
-            "Blending forecasts": ("blend",),
             "Rounding errors in floating point": ("rounding",),
         },
     ),

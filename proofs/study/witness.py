@@ -1,13 +1,15 @@
-"""The run that refutes an erratum, day by day."""
+"""The run that refutes an erratum, with all that it takes to play it again on a blackboard."""
 
 from typing import Any, NamedTuple
 
-from reference import rules
+from proofs.search.costs import days_of
+from reference import play
+from reference.arithmetic.numbers import fraction
+from reference.arithmetic.rigorous import WORKING_BITS, at_bits
 from reference.cases import Case
-from reference.learners import learner_for
-from reference.numbers import exact_text
 
 _FIRST_DAYS, _LAST_DAYS = 5, 2
+_MATH = at_bits(WORKING_BITS)
 
 
 class Table(NamedTuple):
@@ -16,30 +18,58 @@ class Table(NamedTuple):
     rows: list[list[Any]]
 
 
+def experts(n: int) -> str:
+    return f"2^{n.bit_length() - 1}" if n > 1000 and n.bit_count() == 1 else str(n)
+
+
 def table(case: Case) -> Table:
-    settings = case.settings
-    n = f"2^{settings.n.bit_length() - 1}" if settings.n > 1000 else settings.n
-    if settings.votes:
-        rows = _votes(case)
-        if len(rows) > _FIRST_DAYS + _LAST_DAYS + 1:
-            rows[_FIRST_DAYS:-_LAST_DAYS] = [["…"] * len(rows[0])]
-        caption = f"Weighted majority with n = {n} and β = {settings.beta}"
-        header = ["day", "Φ before", "wrong share", "Φ after", "share left", "M"]
-        return Table(caption, header, rows)
-    factors = [(cost, rules.linear_factors(cost, settings.eta)) for cost in case.values[0]]
+    return _votes(case) if case.settings.votes else _first_day(case)
+
+
+def _first_day(case: Case) -> Table:
+    settings: Any = case.settings
+    costs = settings.costs(next(days_of(case)), _MATH)
+    pairs = list(zip(costs.fractions(), settings.factors(costs, _MATH).fractions(), strict=True))
     return Table(
-        f"Day 1 of multiplicative weights with n = {n} and η = {exact_text(settings.eta or 0)}",
-        ["experts", "cost", "weight after"],
-        [[factors.count(pair), *pair] for pair in dict.fromkeys(factors)],
+        f"The first of {len(case.values)} days of {settings.described()}, with n = {settings.n}.",
+        ["experts", "cost", "weight before", "weight after"],
+        [[pairs.count((cost, after)), cost, 1, after] for cost, after in dict.fromkeys(pairs)],
     )
 
 
-def _votes(case: Case) -> list[list[Any]]:
-    learner, rows = learner_for(case.settings), []
-    for advice, outcome in zip(case.values, case.outcomes, strict=True):
-        before, weights = learner.potential, learner.weights
-        wrong = sum(w for w, said in zip(weights, advice, strict=True) if said != outcome)
-        learner.update(advice, outcome)
-        after = learner.potential
-        rows.append([learner.days, before, wrong / before, after, after / before, learner.mistakes])
-    return rows
+def _listed(vector: Any, separator: str) -> str:
+    return separator.join(map(str, vector.fractions()))
+
+
+def _votes(case: Case) -> Table:
+    settings: Any = case.settings
+    days = list(days_of(case))
+    states = list(play.states(settings, days))
+    rows = [
+        {
+            "day": number,
+            "advice": _listed(day.values, "" if settings.counts else " "),
+            "weights": None if settings.counts else _listed(before.weights, ", "),
+            "up": fraction(before.weights.dot(day.values)),
+            "down": fraction(before.weights.dot(1 - day.values)),
+            "vote": settings.predict(before, day.values, _MATH),
+            "outcome": day.outcome,
+            "Φ after": fraction(after.weights.total()),
+            "M": after.score,
+        }
+        for number, (day, before, after) in enumerate(
+            zip(days, states, states[1:], strict=False), 1
+        )
+    ]
+    header = [label for label, value in rows[0].items() if value is not None]
+    cells = [[row[label] for label in header] for row in rows]
+    if len(cells) > _FIRST_DAYS + _LAST_DAYS + 1:
+        cells[_FIRST_DAYS:-_LAST_DAYS] = [["…"] * len(header)]
+    caption = (
+        f"Weighted majority with n = {experts(settings.n)}. Every weight starts at 1, a wrong "
+        f"expert's is multiplied by β = {settings.beta}, and a tie predicts {settings.tie}. "
+        "Up and down are the weights behind the advice 1 and the advice 0."
+    )
+    if settings.counts:
+        caption += f" The experts form {settings.columns} groups, and a group gives one advice."
+    return Table(caption, header, cells)

@@ -1,7 +1,9 @@
 import pytest
 
 from proofs.checking import prove
+from proofs.cli import book as command
 from proofs.cli import explain
+from proofs.cli.main import main
 from proofs.study.derivation import Shelf
 from reference.bounds import BOUNDS
 
@@ -19,6 +21,15 @@ def broken_shelf():
         halved = true._replace(limit=lambda run, math: true.limit(run, math) / 2)
         patch.setitem(BOUNDS, "mwu.signed_costs", halved)
         return Shelf(prove())
+
+
+@pytest.fixture(scope="session")
+def book(shelf, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("book")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(command, "checked", lambda files: shelf)
+        assert main(["book", str(folder)]) == 0
+    return folder
 
 
 @pytest.fixture

@@ -68,9 +68,9 @@ def test_the_book_has_them_as_text(mwu, mine, tmp_path):
         def handle_data(self, data):
             words.append((self.lasttag, data))
 
-    for page in ("own", "graph"):
+    for page in ("own", "graph", "results"):
         Reader().feed((tmp_path / f"{page}.html").read_text(encoding="utf-8"))
-    assert {tag for tag, data in words if "alert(1)" in data} >= {"a", "p", "text"}
+    assert {tag for tag, data in words if "alert(1)" in data} >= {"a", "p", "span"}
     assert not any(tag == "script" and "alert" in data for tag, data in words)
 
 

@@ -2,28 +2,27 @@
 
 import io
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from fractions import Fraction
-from random import Random
 from typing import Any, NamedTuple
 
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from proofs.kernel.terms import Node
 from proofs.language.evaluation import Evaluator
 from proofs.language.printing.notation import Printer
 from proofs.language.printing.styles import LATEX
 from proofs.search.adversaries import alternating, reversal
-from proofs.search.attack import attack
 from proofs.study import plots
 from proofs.study.derivation import Shelf
 from proofs.study.plots import COLOURS, GREY
-from reference import WeightedMajority, bounds, reals, rules
+from reference.algorithm import Algorithm
+from reference.algorithms.linear import ideal_rate
+from reference.arithmetic import reals
 from reference.cases import Case
-from reference.settings import Settings
+from reference.feedback import DOWN
 
 _ACTUAL, _UPPER, _LOWER = COLOURS[0], COLOURS[4], COLOURS[2]
 _RATE = Fraction(1, 4)
@@ -59,45 +58,6 @@ def _estimates(axes: Axes, shelf: Shelf) -> str:
     return "The logarithm between its two estimates. For a small rate the three nearly agree."
 
 
-def _noisy_experts(days: int) -> tuple[list[list[int]], list[int]]:
-    """Advice and outcomes, from six experts of whom the first is much the best."""
-    draw, error_rates = Random(7).random, (0.15, 0.45, 0.5, 0.5, 0.55, 0.6)
-    outcomes = [int(draw() < 0.5) for _ in range(days)]
-    return [[came ^ (draw() < rate) for rate in error_rates] for came in outcomes], outcomes
-
-
-def _sandwich(axes: Axes, shelf: Shelf) -> str:
-    advice, outcomes = _noisy_experts(40)
-    n, beta = len(advice[0]), rules.DEFAULT_BETA
-    learner = WeightedMajority(n, beta=beta)
-    potentials = [learner.potential]
-    for said, outcome in zip(advice, outcomes, strict=True):
-        learner.update(said, outcome)
-        potentials.append(learner.potential)
-    inputs: dict[str, Callable[..., int]] = {
-        "advice": lambda j, t: advice[t][j],
-        "outcome": outcomes.__getitem__,
-        "tie": lambda _: rules.UP,
-    }
-    variables = {"n": n, "i": 0, "beta": beta, "lazy": False}
-    evaluate = Evaluator(variables, lambda function, at: inputs[function.name](*at))
-    floor, ceiling = _statement(shelf, "wm.sandwich").args
-    days = range(len(potentials))
-    above, below = ([evaluate(side, T=day) for day in days] for side in (ceiling.rhs, floor.lhs))
-    _curve(axes, days, above, f"ceiling {_label(ceiling.rhs)}", _UPPER)
-    _curve(axes, days, potentials, f"potential {_label(floor.rhs)}", _ACTUAL)
-    _curve(axes, days, below, f"floor {_label(floor.lhs)}", _LOWER)
-    axes.set_yscale("log")
-    axes.minorticks_off()
-    axes.yaxis.set_major_formatter("{x:g}")
-    axes.set_xlabel("days played, T")
-    return (
-        f"The potential between its two bounds, on a run with {n} experts and β = {beta}. The "
-        "ceiling falls with each mistake of the algorithm, and the floor with each of the expert. "
-        "They can never cross."
-    )
-
-
 def _alternating(axes: Axes, shelf: Shelf) -> str:
     days = range(41)
     # The outcome is always down, so each tie goes against a vote that breaks it upwards.
@@ -106,8 +66,8 @@ def _alternating(axes: Axes, shelf: Shelf) -> str:
         ("wm", "weighted majority", _UPPER),
         ("rwm", "randomized, in expectation", _ACTUAL),
     ):
-        settings = Settings.of(algorithm, 2, eta=_RATE)
-        runs = [Case(settings, advice[:day], [rules.DOWN] * day).run() for day in days]
+        settings = Algorithm.of(algorithm, 2, eta=_RATE)
+        runs = [Case(settings, advice[:day], [DOWN] * day).run() for day in days]
         axes.plot(days, [float(run.score) for run in runs], color=colour, label=label)
     _curve(axes, days, [run.best_cost for run in runs], "the better expert", _LOWER)
     axes.set(xlabel="days played", ylabel="mistakes")
@@ -118,7 +78,7 @@ def _alternating(axes: Axes, shelf: Shelf) -> str:
 
 
 def _regret(axes: Axes, shelf: Shelf) -> str:
-    run = reversal(Settings.of("mwu", 16, eta=_RATE), 12, 48).run()
+    run = reversal(Algorithm.of("mwu", 16, eta=_RATE), 12, 48).run()
     history = plots.regret_over_time(run, run.bounds())
     _curve(axes, history.bound_days, history.bound, f"bound {history.theorem}", _UPPER)
     _curve(axes, history.days, history.regret, "regret", _ACTUAL)
@@ -134,7 +94,7 @@ def _rates(axes: Axes, shelf: Shelf) -> str:
     rates = [Fraction(k, 100) for k in range(2, 51, 2)]
     limits, steady, swinging = [], [], []
     for eta in rates:
-        settings = Settings.of("mwu", n, eta=eta)
+        settings = Algorithm.of("mwu", n, eta=eta)
         run = reversal(settings, 0, days, low=-1).run()
         verdict = next(each for each in run.bounds() if each.theorem == theorem)
         limits.append(verdict.limit - run.best_cost)  # type: ignore[operator]
@@ -145,7 +105,7 @@ def _rates(axes: Axes, shelf: Shelf) -> str:
     axes.plot(
         [*map(float, rates)], [*map(float, swinging)], color=_LOWER, label="the lead swings daily"
     )
-    ideal = float(bounds.ideal_rate(n, days, reals))
+    ideal = float(ideal_rate(n, days, reals))
     axes.axvline(ideal, color=GREY, linestyle=":", label="the tuned rate")
     axes.set(xlabel="rate η", ylabel="regret", ylim=(0, None))
     return (
@@ -155,26 +115,11 @@ def _rates(axes: Axes, shelf: Shelf) -> str:
     )
 
 
-def _tightness(axes: Axes, shelf: Shelf) -> str:
-    tallies = [tally for name, tally in attack(budget=0).items() if name in bounds.BOUNDS]
-    shares = [tally.tightness for tally in tallies]
-    bars = axes.barh([tally.theorem for tally in tallies], shares, color=_ACTUAL, height=0.65)
-    axes.bar_label(bars, [f"{int(share * 1000) / 10}%" for share in shares], padding=3)
-    axes.set(xlim=(0, 1.2), ylim=(len(tallies) - 0.4, -0.6), xticks=[0, 0.5, 1])
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
-    axes.set_xlabel("share of the bound reached")
-    axes.figure.set_figheight(6)  # type: ignore[union-attr]
-    cases = "a run broke a bound" if any(t.violations for t in tallies) else "none broke a bound"
-    return f"How near the adversaries get to each bound. Of their runs, {cases}."
-
-
 _BY_PAGE = {
     "logarithm": _estimates,
-    "majority": _sandwich,
     "randomize": _alternating,
     "mwu": _regret,
     "tuning": _rates,
-    "tightness": _tightness,
 }
 
 

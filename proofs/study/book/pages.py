@@ -1,5 +1,7 @@
 """The book's files, made from one check of the library."""
 
+import json
+from functools import partial
 from importlib.resources import files
 from typing import Any
 from urllib.parse import quote
@@ -7,39 +9,58 @@ from urllib.parse import quote
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from proofs.errata import REMARKS
+from proofs.language.printing import notation
 from proofs.language.printing.styles import LATEX
 from proofs.study import terminal, witness
-from proofs.study.book import figures, graph, typeset
-from proofs.study.contents import HUBS, Chapter, outline
+from proofs.study.book import figures, sandwich, stepper, steps, tightness, typeset, words
+from proofs.study.contents import Chapter, outline
 from proofs.study.derivation import Derivation, Shelf, shared_glossary
+from reference.algorithm import ALGORITHMS
 
-_AFTER_CHAPTERS = {"errata": "Errata", "tightness": "How tight?", "graph": "What rests on what"}
+_AFTER_CHAPTERS = {
+    "errata": "Errata",
+    "tightness": "How tight?",
+    "graph": "What rests on what",
+    "results": "All results",
+}
 _OWN = Chapter("own", "Your lemmas", "Those in the files that this book was given.", (), {})
 
+Outline = list[tuple[Chapter, dict[str, list[str]]]]
 
-def render(shelf: Shelf) -> dict[str, bytes]:
+
+def _chapters(shelf: Shelf) -> Outline:
     chapters = outline()
-    homes = {
+    if own := shelf.report.own:
+        chapters.append((_OWN, {"Lemmas": own}))
+    # A lemma that is cited but filed nowhere still needs a place.
+    if unfiled := [name for name in shelf.results if name not in _homes(chapters)]:
+        chapters[-1][1]["Other lemmas"] = unfiled
+    return chapters
+
+
+def _homes(chapters: Outline) -> dict[str, str]:
+    return {
         name: chapter.page
         for chapter, sections in chapters
         for names in sections.values()
         for name in names
     }
-    if own := shelf.report.own:
-        chapters.append((_OWN, {"Lemmas": own}))
-        homes |= dict.fromkeys(own, _OWN.page)
-    # A lemma that is cited but filed nowhere still needs a place.
-    if unfiled := [name for name in shelf.results if name not in homes]:
-        chapters[-1][1]["Other lemmas"] = unfiled
-        homes |= dict.fromkeys(unfiled, chapters[-1][0].page)
-    homes |= dict.fromkeys(shelf.errata, "errata")
+
+
+def _runs(shelf: Shelf, chapter: Chapter, homes: dict[str, str]) -> list[stepper.Shown]:
+    """Those of each algorithm whose first bound is in this chapter."""
+    runs = []
+    for kind in ALGORITHMS.values():
+        bounds = {bound.theorem for bound in kind.bounds}
+        if next((page for name, page in homes.items() if name in bounds), None) == chapter.page:
+            runs += stepper.runs(shelf, kind, chapter.headline)
+    return runs
+
+
+def _environment(shelf: Shelf, chapters: Outline) -> Environment:
+    homes = _homes(chapters) | dict.fromkeys(shelf.errata, "errata")
+    derivations = {name: Derivation(shelf, name, LATEX, full=False) for name in shelf.results}
     titles = {"index": "Overview"} | {each.page: each.title for each, _ in chapters}
-    titles |= _AFTER_CHAPTERS
-
-    def link(name: str) -> str:
-        return f"{homes[name]}.html#{quote(name)}"
-
-    derivations = {name: Derivation(shelf, name, LATEX) for name in shelf.results}
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -48,36 +69,55 @@ def render(shelf: Shelf) -> dict[str, bytes]:
         lstrip_blocks=True,
     )
     environment.filters.update(
-        formula=typeset.formula,
-        link=link,
-        number=terminal.number,
-        prose=terminal.unbreakable,
+        citing=steps.citing,
+        decimal=lambda value: sandwich.decimal(value).replace("-", "−"),
         derivation=derivations.get,
-        uses=shelf.uses,
+        experts=witness.experts,
+        formula=typeset.formula,
+        full=lambda name: Derivation(shelf, name, LATEX),
+        heights=stepper.heights,
+        latex=stepper.latex,
+        link=lambda name: f"{homes[name]}.html#{quote(name)}",
+        linked=words.linked,
+        number=terminal.number,
+        place=steps.place,
+        prose=terminal.unbreakable,
+        source=lambda algorithm: typeset.source(type(algorithm)),
+        text=notation.text,
+        worded=steps.worded,
     )
     environment.globals.update(
         shelf=shelf,
         chapters=chapters,
-        titles=titles,
+        titles=titles | _AFTER_CHAPTERS,
         remarks=REMARKS,
-        landmarks=[name for name in shelf.results if shelf.kind(name) != "lemma" or name in HUBS],
+        definitions=words.DEFINITIONS,
         derivations=derivations,
         shared_glossary=shared_glossary,
-        source=typeset.source,
         witness_table=witness.table,
-        graph=lambda names, across=False: graph.draw(shelf, names, link, across=across),
     )
+    return environment
+
+
+def render(shelf: Shelf) -> dict[str, bytes]:
+    chapters = _chapters(shelf)
+    environment = _environment(shelf, chapters)
+    is_sound = not shelf.report.failures  # a failure may come from a rule whose runs would mislead
 
     def page(name: str, template: str, **more: Any) -> bytes:
-        # A failure may come from a broken rule, whose runs would mislead.
-        plot = None if shelf.report.failures else figures.plot(name, shelf)
+        plot = figures.plot(name, shelf) if is_sound else None
         return environment.get_template(template).render(page=name, plot=plot, **more).encode()
 
-    made = {f"{name}.html": page(name, f"{name}.html") for name in ("index", *_AFTER_CHAPTERS)}
+    plain = partial(page, bars=tightness.bars() if is_sound else {})
+    made = {f"{name}.html": plain(name, f"{name}.html") for name in ("index", *_AFTER_CHAPTERS)}
     for chapter, sections in chapters:
+        runs = _runs(shelf, chapter, _homes(chapters)) if is_sound else []
         made[f"{chapter.page}.html"] = page(
-            chapter.page, "chapter.html", chapter=chapter, sections=sections
+            chapter.page, "chapter.html", chapter=chapter, sections=sections, runs=runs
         )
+    for name, _, finding, _ in shelf.errata.values():
+        if finding:
+            made[f"{name}.json"] = json.dumps(finding.witness.to_json()).encode()
     for name in ("book.css", "book.js"):
         made[name] = (files(__package__) / "templates" / name).read_bytes()
     return made | {"STIXTwoMath.ttf": typeset.font()}

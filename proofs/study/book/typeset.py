@@ -1,11 +1,19 @@
-"""Formulas as MathML, and the rules' source as coloured HTML."""
+"""Formulas as MathML that breaks into lines, and an algorithm's source as coloured HTML.
+
+Browsers do not break MathML. So a wide formula is cut where it holds together least, into boxes
+that flow like words. Where the cut is inside a fraction, a root, a list of cases or tall brackets,
+the style sheet draws those.
+"""
 
 import inspect
-from collections.abc import Callable
+import textwrap
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from importlib.metadata import distribution
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
+from xml.etree.ElementTree import Element, fromstring, tostring
 
 from markupsafe import Markup
 from math_core import LatexToMathML
@@ -13,28 +21,93 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-from proofs.language.printing.styles import BREAKS, Piece
-from reference import rules
+from reference.algorithm import Algorithm
 
 _CONVERTER = LatexToMathML()
-_SHORT = 6  # characters of LaTeX, too few to be left alone on a line
+_WIDEST, _GLYPH = 11.5, 0.55  # in ems: what fits in a cited fact on a phone, and a usual letter
+_LOOSEST_FIRST = ("⟹", "=≠<≤>≥∈", "+−", "⋅")
+_OPENING, _CLOSING = set("([{⌊"), set(")]}⌋")
+_BRACKETS = {"(": "round", "[": "square", "|": "bars", "{": "brace"}
 
 
-def formula(piece: Piece) -> Markup:
-    """Browsers do not break MathML into lines, so each part is a box that the text flows round."""
-    return Markup(_boxes(piece.marked))
+def formula(latex: object) -> Markup:
+    return Markup(_typeset(str(latex)))
 
 
 @cache
-def _boxes(marked: str) -> str:
-    mark = next((mark for mark in BREAKS.values() if mark in marked), None)
-    if mark is None:
-        return _CONVERTER.convert_with_local_state(rf"\displaystyle {marked}", displaystyle=False)
-    first, *rest = marked.split(mark)
-    if len(first) <= _SHORT and len(rest) == 1:
-        return _boxes(f"{first} {rest[0]}")
-    parts = (first, *(f"{{}}{part}" for part in rest))  # so that a leading + is spaced as in a sum
-    return "".join(f'<span class="part">{_boxes(part)}</span>' for part in parts)
+def _typeset(latex: str) -> str:
+    mathml = _CONVERTER.convert_with_local_state(latex, displaystyle=True)
+    return _flow(list(fromstring(mathml.replace("&ApplyFunction;", "\N{FUNCTION APPLICATION}"))))
+
+
+def _flow(row: Sequence[Element]) -> str:
+    if sum(map(_width, row)) <= _WIDEST:
+        return _whole(row)
+    if len(row) == 1:
+        return _opened(row[0])
+    holds = list(_holds(row))
+    cuts = [place for place, hold in enumerate(holds, 1) if hold == min(holds)]
+    parts = (row[start:end] for start, end in pairwise([0, *cuts, len(row)]))
+    return "".join(_box("part", _flow(part)) for part in parts)
+
+
+def _whole(row: Sequence[Element]) -> str:
+    inner = "".join(tostring(each, "unicode") for each in row)
+    if row and row[0].tag == "mo" and row[0].text not in _OPENING:
+        inner = f"<mrow/>{inner}"  # so that a leading + is spaced as in a sum
+    return f'<math displaystyle="true">{inner}</math>'
+
+
+def _box(kind: str, inner: str) -> str:
+    return f'<span class="{kind}">{inner}</span>'
+
+
+def _holds(row: Sequence[Element]) -> Iterator[tuple[int, float]]:
+    """How firmly each element holds on to the one before: by depth in brackets, then by sign."""
+    depth = 0
+    for before, after in pairwise(row):
+        base = before[0] if before.tag == "msup" else before
+        depth += (base.text in _OPENING) - (base.text in _CLOSING)
+        signs = (k for k, signs in enumerate(_LOOSEST_FIRST) if (after.text or " ") in signs)
+        if before.tag == "mo" and before.text == ",":
+            yield depth, 1.5
+        elif after.tag == "mtext":
+            yield depth, 0.5
+        elif before.tag in ("mo", "mtext") or after.tag == "mspace":
+            yield depth + (before.text in _OPENING), len(_LOOSEST_FIRST) + 1
+        else:
+            yield depth + (after.text in _CLOSING), next(signs, len(_LOOSEST_FIRST))
+
+
+def _opened(node: Element) -> str:
+    parts = list(node)
+    match node.tag:
+        case "mrow" if parts[0].text in _BRACKETS and "stretchy" not in parts[0].attrib:
+            return _box(f"fenced {_BRACKETS[parts[0].text]}", _flow(parts[1:-1]))
+        case "mrow" | "mtd" | "mtr":
+            return _flow(parts)
+        case "mfrac":
+            return _box("fraction", "".join(_box("line", _flow([each])) for each in parts))
+        case "mtable":
+            lines = (" ".join(_box("part", _flow(list(cell))) for cell in row) for row in parts)
+            return "".join(_box("line", line) for line in lines)
+        case "msqrt":
+            return _box("root", _box("line", _flow(parts)))
+        case "msup":
+            return _box("power", f"{_box('part', _flow(parts[:1]))}<sup>{_flow(parts[1:])}</sup>")
+    return _whole([node])
+
+
+def _width(node: Element) -> float:
+    """A generous guess, in ems."""
+    widths = [*map(_width, node)]
+    if node.tag in ("mfrac", "mtable", "munder", "munderover"):
+        return max(widths) + 0.4
+    if node.tag in ("msub", "msup", "msubsup"):
+        return widths[0] + 0.65 * max(widths[1:])
+    is_spaced = node.text is not None and any(node.text in signs for signs in _LOOSEST_FIRST)
+    own = {"mspace": 0.2, "msqrt": 1, "mtd": 0.6}.get(node.tag, 0.7 * is_spaced)
+    return own + sum(widths) + _GLYPH * len(node.text or "")
 
 
 def font() -> bytes:
@@ -43,14 +116,18 @@ def font() -> bytes:
     return Path(str(path)).read_bytes()
 
 
-def _called(function: Callable[..., Any]) -> list[Callable[..., Any]]:
-    """A rule, and then those that it calls."""
-    named = (getattr(rules, name, None) for name in function.__code__.co_names)
-    below = (found for each in named if inspect.isfunction(each) for found in _called(each))
-    return list(dict.fromkeys((function, *below)))
+def _called(kind: type[Algorithm]) -> list[Callable[..., Any]]:
+    """Its day, and then the functions that this calls."""
+    functions: list[Callable[..., Any]] = [kind.day]
+    for function in functions:
+        for name in function.__code__.co_names:
+            found = getattr(kind, name, None) or function.__globals__.get(name)
+            if inspect.isfunction(found) and found not in (*functions, Algorithm.costs):
+                functions.append(found)
+    return functions
 
 
 @cache
-def source(rule: str) -> Markup:
-    code = "\n".join(map(inspect.getsource, _called(getattr(rules, rule))))
+def source(kind: type[Algorithm]) -> Markup:
+    code = "\n".join(textwrap.dedent(inspect.getsource(each)) for each in _called(kind))
     return Markup(highlight(code, PythonLexer(), HtmlFormatter(cssclass="source")))
