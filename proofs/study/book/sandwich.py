@@ -20,6 +20,7 @@ from proofs.language.printing.names import NOTATIONS
 from proofs.language.printing.notation import DAY, DAYS, SIGNS, Printer
 from proofs.language.printing.styles import LATEX, Latex
 from proofs.study.derivation import Shelf
+from proofs.study.glossary import functions_behind
 from reference.arithmetic.reals import Real
 from reference.cases import Case
 from reference.errors import UndecidedError
@@ -129,11 +130,14 @@ def rough(value: Any) -> float:
     return round(value.estimate if isinstance(value, Real) else float(Fraction(value)), 12) + 0.0
 
 
-def _potential_days(node: Node) -> set[Node]:
-    """The days on which a term speaks of the total weight."""
+def _weights(node: Node) -> list[Node]:
+    """The summand of each potential in a term."""
     bodies = (total.args[1] for total in node.atoms(Total) if type(total.args[1]) is Apply)
-    weights = (body for body in bodies if getattr(NOTATIONS.get(body.args[0]), "total", None))
-    return {weight.args[-1] for weight in weights}
+    return [body for body in bodies if getattr(NOTATIONS.get(body.args[0]), "total", None)]
+
+
+def _potential_days(node: Node) -> set[Node]:
+    return {weight.args[-1] for weight in _weights(node)}
 
 
 def _comparisons(claim: Node, premise: Node | None = None) -> Iterator[tuple[Node | None, Node]]:
@@ -149,6 +153,7 @@ def _comparisons(claim: Node, premise: Node | None = None) -> Iterator[tuple[Nod
 def _facts(shelf: Shelf, theorems: Sequence[str], numbers: Numbers) -> Iterator[Fact]:
     """Those about the potential that speak of this run, the nearest to the theorems first."""
     names = list(theorems)
+    own = set(functions_behind([shelf.results[name].conclusion for name in theorems]))
     for name in names:
         names += [lower for lower in shelf.uses(name) if lower not in names]
         result = shelf.results[name]
@@ -158,7 +163,7 @@ def _facts(shelf: Shelf, theorems: Sequence[str], numbers: Numbers) -> Iterator[
             Fact(name, step, premise, comparison)
             for step, claim in claims
             for premise, comparison in _comparisons(claim)
-            if _potential_days(comparison)
+            if any(weight.args[0] in own for weight in _weights(comparison))
         ]
         # A fact may speak of a letter or a sequence that this run does not have.
         with suppress(KeyError, UndecidedError):

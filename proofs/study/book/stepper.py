@@ -114,8 +114,8 @@ def _show(shelf: Shelf, theorems: Sequence[str], title: str, case: Case) -> Show
 
 def runs(shelf: Shelf, kind: type[Algorithm], headline: Sequence[str]) -> list[Shown]:
     """With the inequalities from the proofs of its bounds, the chapter's `headline` first."""
-    bounds = [bound.theorem for bound in kind.bounds if bound.theorem in shelf.results]
-    theorems = sorted(bounds, key=lambda name: name not in headline)
+    bounds = [bound.theorem for bound in kind.bounds]
+    theorems = [name for name in dict.fromkeys((*headline, *bounds)) if name in bounds]
     return [_show(shelf, theorems, title, case) for title, case in _cases(kind)]
 
 

@@ -3,11 +3,13 @@
 from proofs.language import Result
 from proofs.language.facts import Step
 
-UNSPELLED = "defined"  # the place of the lemmas that no step cites, which show that terms have values
+UNSPELLED = (
+    "defined"  # the place of the lemmas that no step cites, which show that terms have values
+)
 
 
 def place(result: Result, number: int) -> str:
-    """"3" for the argument's third step, and "s2" for the second side condition."""
+    """ "3" for the argument's third step, and "s2" for the second side condition."""
     step = result.steps[number - 1]
     if result.status == "failed":  # all of an attempt is shown
         return str(number)
