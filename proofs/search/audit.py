@@ -40,8 +40,12 @@ def audit(case: Case, conjectures: Sequence[Bound] = ()) -> list[Outcome]:
     )
     outcomes = list(daily_outcomes(settings, days, states))
     for bound in (*settings.own_bounds, *conjectures):
-        outcomes += [*_at_its_rate(bound, case, run, score)] or _at_an_ideal_rate(bound, case, run)
+        outcomes += outcomes_of(bound, case, run, score)
     return outcomes
+
+
+def outcomes_of(bound: Bound, case: Case, run: Any, score: Any) -> list[Outcome]:
+    return [*_at_its_rate(bound, case, run, score)] or [*_at_an_ideal_rate(bound, case, run)]
 
 
 def _states(settings: Algorithm, days: Sequence[Day]) -> list[Any]:

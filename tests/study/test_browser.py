@@ -116,7 +116,7 @@ def test_back_returns_through_the_citations_of_a_chapter(visit):
     with visit("halving.html#halving.mistakes") as page:
         places = []
         for _ in range(2):
-            links = page.locator(':target a.name[href^="halving"]:visible:not(h3 a)')
+            links = page.locator(':target .steps > li > p a.name[href^="halving"]:visible')
             link = page.query_selector(f'[id="{page.url.partition("#")[2]}"]')
             links.first.scroll_into_view_if_needed()
             places.append((link, top(link)))

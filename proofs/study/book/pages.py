@@ -82,7 +82,7 @@ def _environment(shelf: Shelf, chapters: Outline) -> Environment:
         number=terminal.number,
         place=steps.place,
         prose=terminal.unbreakable,
-        source=lambda algorithm: typeset.source(type(algorithm)),
+        source=typeset.source,
         text=notation.text,
         worded=steps.worded,
     )

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from proofs.search.attack import Record
-from proofs.search.audit import audit
+from proofs.search.audit import outcomes_of
 from proofs.search.campaigns import campaigns
 from reference.algorithm import ALGORITHMS
 from reference.bounds import BOUNDS, Bound
@@ -27,11 +27,12 @@ def bars() -> dict[str, list[Bar]]:
     records: dict[tuple[str, bool], Record] = {}
     for campaign in (each for kind in ALGORITHMS.values() for each in campaigns(kind, {})):
         for case in campaign.set_pieces():
-            is_hard = case.settings.votes and case.run().best_cost >= MANY_MISTAKES
-            outcomes = audit(case)
-            for name in BOUNDS.keys() & {outcome.theorem for outcome in outcomes}:
-                own = [outcome for outcome in outcomes if outcome.theorem == name]
-                records.setdefault((name, is_hard), Record(name)).add(case, own)
+            run = case.run()
+            is_hard = case.settings.votes and run.best_cost >= MANY_MISTAKES
+            for bound in case.settings.own_bounds:
+                if outcomes := outcomes_of(bound, case, run, run.score):
+                    record = records.setdefault((bound.theorem, is_hard), Record(bound.theorem))
+                    record.add(case, outcomes)
     found: dict[str, list[Bar]] = {name: [] for name in BOUNDS}
     for (name, _), record in sorted(records.items()):
         if worst := record.witness or record.tightest:

@@ -127,7 +127,11 @@ def _called(kind: type[Algorithm]) -> list[Callable[..., Any]]:
     return functions
 
 
+def source(algorithm: Algorithm) -> Markup:
+    return _coloured(*_called(type(algorithm)))
+
+
 @cache
-def source(kind: type[Algorithm]) -> Markup:
-    code = "\n".join(textwrap.dedent(inspect.getsource(each)) for each in _called(kind))
+def _coloured(*functions: Callable[..., Any]) -> Markup:
+    code = "\n".join(textwrap.dedent(inspect.getsource(each)) for each in functions)
     return Markup(highlight(code, PythonLexer(), HtmlFormatter(cssclass="source")))
