@@ -30,6 +30,7 @@ TOPICS = (
     "pade",
     "exponential",
     "discounting",
+    "totals",
     "hedge",
     "anytime",
     "share",

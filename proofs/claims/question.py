@@ -128,7 +128,8 @@ class Question:
 
     @cached_property
     def conditions(self) -> tuple[Relation, ...]:
-        return (*(each for name in self.free for each in self._defaults(name)), *self.givens)
+        defaults = (each for name in self.free for each in self._defaults(name))
+        return (*defaults, *(parse("T >= 1") if self.has_sequence else ()), *self.givens)
 
     def _defaults(self, name: str) -> list[Relation]:
         """What the claim takes for granted of a free parameter.

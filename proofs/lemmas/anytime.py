@@ -67,6 +67,19 @@ def alive(proof: Proof) -> Fact:
     return proof.have(_at(x).potential(t) > 0, "It is a sum of exponentials.", *_positive(x))
 
 
+@lemma("anytime.positive")
+def positive(proof: Proof) -> Fact:
+    """Every weight is positive."""
+    return proof.induct(
+        t,
+        run.weights(j, t) > 0,
+        "It is 1 or an exponential.",
+        run.weights,
+        totals,
+        exponential.inverse.at(x=-rate(t + 1 + 1) * totals(j, t + 1)),
+    )
+
+
 @lemma("anytime.payment")
 def payment(proof: Proof) -> Fact:
     """Day t is paid for at the weights exp(−(η/√t)·total cost so far)."""

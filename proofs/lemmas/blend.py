@@ -20,10 +20,24 @@ from proofs.language import (
 )
 from proofs.language.definitions import define
 from proofs.language.syntax import Notation
-from proofs.lemmas import discounting, exponential, logarithm, pade
+from proofs.lemmas import discounting, exponential, logarithm, pade, totals
 from proofs.lemmas.discounting import Weighing
 from proofs.lemmas.playing import played
-from proofs.lemmas.setting import HALF, T, bound, eta, j, n, outcome, t, x, y, z
+from proofs.lemmas.setting import (
+    HALF,
+    T,
+    assume_an_expert,
+    bound,
+    eta,
+    i,
+    j,
+    n,
+    outcome,
+    t,
+    x,
+    y,
+    z,
+)
 from reference.algorithms.blend import BlendRule
 
 absolute = flag("absolute")
@@ -159,6 +173,35 @@ def convex(proof: Proof) -> Fact:
         discounting.even_start(proof, weight),
         weight,
         discounting.hoeffding.at(paid=lost, **today.sequences),
+    )
+
+
+@lemma("ewa.totals")
+def within(proof: Proof) -> Fact:
+    """The blend loses between 0 and 1 a day, and with one expert it loses what that expert does."""
+    assume_forecasts(proof)
+    assume_an_expert(proof)
+    mean = proof.have(
+        And(blend >= 0, blend <= 1, Implies(Eq(n, 1), Eq(blend, forecast(i, t)))),
+        "The blend is a mean of the forecasts.",
+        weights,
+        discounting.between.at(x=0, y=1, **forecasts.sequences),
+        totals.alone.at(**forecasts.sequences),
+    )
+    own, c = loss(blend - outcome(t)), FACTS.expert_score
+    unit = proof.have(
+        And(own >= 0, own <= 1, run.cost(i, t) >= 0, run.cost(i, t) <= 1),
+        "An error's size is at most 1.",
+        mean,
+        loss,
+    )
+    return proof.induct(
+        T,
+        And(c >= 0, c <= T, lost(T) >= 0, lost(T) <= T, Implies(Eq(n, 1), Eq(lost(T), c))),
+        "Add up the days.",
+        mean.at(t=T),
+        unit.at(t=T),
+        lost,
     )
 
 

@@ -11,6 +11,7 @@ from proofs.lemmas.prior import assume_distribution, prior
 from proofs.lemmas.setting import (
     HALF,
     T,
+    assume_an_expert,
     bound,
     cost,
     eta,
@@ -185,49 +186,98 @@ def small_loss(proof: Proof) -> Fact:
     return _conclude(proof, goal, lambda days: lost * paid(days), daily, some)
 
 
-@lemma("hedge.signed")
-def signed(proof: Proof) -> Fact:
-    """Costs in [−1, 1] have twice the spread, which makes the second term four times as large."""
-    goal = _hedge_bound(proof, "hedge.signed")
+@lemma("hedge.gains")
+def gains(proof: Proof) -> Fact:
+    """The same for costs in [−1, 0], which are gains in [0, 1]."""
+    proof.assume(cost(j, t) >= -1, cost(j, t) <= 0, for_all=(j, t))
+    proof.assume(eta > 0)
+    assume_an_expert(proof)
+    proof.example(eta=HALF, cost=0)
+    won, gained = exp(eta) - 1, Weighing(weight, lambda j, t: -cost(j, t), -eta)
+    some = proof.have(won > 0, "exp η is at least 1 + η.", exponential.tangent.at(x=eta))
+    proof.defined(some)
+    turned = proof.add_up(
+        j,
+        And(Eq(gained.kept, kept), Eq(gained.weighted_cost, -today.weighted_cost)),
+        "Turn the signs of the costs and of the rate.",
+    )
+    chord = proof.have(
+        kept <= potential(t) * (1 - won * mean),
+        "Each factor lies below the chord.",
+        turned,
+        positive,
+        discounting.chord.at(eta=-eta, **gained.sequences),
+    )
+    daily = proof.have(
+        ln(kept) <= ln(potential(t)) - (won * paid(t + 1) - won * paid(t)),
+        "ln(1 − x) ≤ −x.",
+        chord,
+        positive,
+        _alive,
+        payment,
+        logarithm.shrink_upper.at(x=won * mean, y=potential(t), z=kept),
+    )
+    return _conclude(
+        proof, C <= (eta * c + ln(n)) / won, lambda days: won * paid(days), daily, some
+    )
+
+
+@lemma("hedge.spread")
+def spread(proof: Proof) -> Fact:
+    """With costs anywhere from x to y, the second term grows with the square of y − x."""
+    proof.assume(cost(j, t) >= x, cost(j, t) <= y, for_all=(j, t))
+    proof.assume(x < y, eta > 0)
+    assume_an_expert(proof)
+    proof.example(eta=HALF, cost=0, x=-1, y=1)
     alive = proof.have(
         And(potential(t) > 0, kept > 0), "The weights are positive.", positive, _alive
     )
-    moved = Weighing(weight, lambda j, t: (cost(j, t) + 1) / 2, 2 * eta)
+    rate = eta * (y - x)
+    moved = Weighing(weight, lambda j, t: (cost(j, t) - x) / (y - x), rate)
     hoeffding = proof.have(
-        ln(moved.kept) <= ln(potential(t)) - 2 * eta * moved.mean + eta**2 / 2,
-        "Move the costs to [0, 1], and double the rate.",
+        ln(moved.kept) <= ln(potential(t)) - rate * moved.mean + rate**2 / 8,
+        "Move the costs to [0, 1], and scale the rate to match.",
         positive,
-        discounting.hoeffding_day.at(eta=2 * eta, **moved.sequences),
+        discounting.hoeffding_day.at(eta=rate, **moved.sequences),
     )
-    sums = proof.add_up(
+    each = proof.have(
+        Eq(moved.factor, exp(eta * x) * today.factor),
+        "That multiplies every factor by exp(ηx).",
+        exponential.of_sum.at(x=eta * x, y=-eta * cost(j, t)),
+    )
+    weighed = proof.add_up(j, Eq(moved.kept, exp(eta * x) * kept), "Add up the experts.", each)
+    charged = proof.add_up(
         j,
-        And(
-            Eq(moved.kept, exp(-eta) * kept),
-            Eq(2 * moved.weighted_cost, today.weighted_cost + potential(t)),
-        ),
-        "That multiplies every factor by exp(−η).",
-        exponential.of_sum.at(x=-eta, y=-eta * cost(j, t)),
+        Eq((y - x) * moved.weighted_cost, today.weighted_cost - x * potential(t)),
+        "The weighted costs move as each cost does.",
     )
     back = proof.have(
-        And(Eq(ln(moved.kept), ln(kept) - eta), Eq(2 * moved.mean, mean + 1)),
-        "So it lowers the logarithm by η, and moves the mean as it moves each cost.",
-        sums,
+        And(Eq(ln(moved.kept), ln(kept) + eta * x), Eq((y - x) * moved.mean, mean - x)),
+        "Take logarithms, and divide by the potential.",
+        weighed,
+        charged,
         alive,
-        exponential.inverse.at(x=-eta),
-        logarithm.product.at(x=exp(-eta), y=kept),
+        exponential.inverse.at(x=eta * x),
+        logarithm.product.at(x=exp(eta * x), y=kept),
     )
 
     def fallen(days: Term) -> Term:
-        return term(eta * paid(days) - eta**2 * days / 2)
+        return term(eta * paid(days) - rate**2 * days / 8)
 
     daily = proof.have(
         ln(kept) <= ln(potential(t)) - (fallen(t + 1) - fallen(t)),
-        "The two terms in η cancel.",
+        "The two terms in ηx cancel.",
         hoeffding,
         back,
         payment,
     )
-    return _conclude(proof, goal, fallen, daily)
+    return _conclude(proof, C <= c + ln(n) / eta + eta * (y - x) ** 2 * T / 8, fallen, daily)
+
+
+@lemma("hedge.signed")
+def signed(proof: Proof) -> Fact:
+    """Costs in [−1, 1] have twice the spread, which makes the second term four times as large."""
+    return proof.have(_hedge_bound(proof, "hedge.signed"), "The spread is 2.", spread.at(x=-1, y=1))
 
 
 informed = played("hedge", name="informed", prior=prior)

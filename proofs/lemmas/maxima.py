@@ -12,7 +12,7 @@ from proofs.language.symbolic import SymbolicVector
 from proofs.lemmas.setting import i, j, k, n, x
 from proofs.lemmas.sums import a, term_at_most
 
-_best = recursive(
+best_of = recursive(
     "best",
     (k,),
     0,
@@ -30,13 +30,13 @@ def largest_of(entry: Callable[[Term], Any], count: Term = n) -> Term:
 @lemma("max.first_largest")
 def first_largest(proof: Proof) -> Fact:
     """Going through the terms, and moving on only to a larger one, finds the first largest."""
-    best = _best(n)
+    best = best_of(n)
     leads = Implies(j < n, And(a(j) <= a(best), Implies(j < best, a(j) < a(best))))
     return proof.induct(
         n,
         And(Or(Eq(best, 0), best < n), leads),
         "A new term takes the lead only if it beats all before it.",
-        _best,
+        best_of,
     )
 
 
@@ -44,7 +44,7 @@ def first_largest(proof: Proof) -> Fact:
 def unrivalled(proof: Proof) -> Fact:
     """The sum that spells a maximum picks out the first largest term."""
     proof.assume(n >= 1)
-    best = _best(n)
+    best = best_of(n)
 
     def rivals(index: Term) -> Term:
         return Term(maximum.rivals(n.node, lambda at: a(Term(at)).node, index.node))

@@ -1,6 +1,6 @@
 """Checks the lemmas behind the bounds, as the library states them, on each day of a run."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cache
 from typing import Any, NamedTuple
@@ -9,10 +9,10 @@ import numpy as np
 import sympy
 from gmpy2 import mpq
 
-from proofs import library
 from proofs.kernel import terms
 from proofs.kernel.terms import Node
 from proofs.language import Checker, Lemma, Result
+from proofs.lemmas.accounts import accounts_of
 from proofs.search.standings import Array
 from proofs.search.statements import Reading
 from reference.algorithm import Algorithm
@@ -30,17 +30,6 @@ class Outcome(NamedTuple):
     share: float | None = None
 
 
-def _lemmas(settings: Algorithm) -> list[Lemma]:
-    names = {
-        "halving": "potential.initial halving.drop",
-        "wm": "potential.initial wm.drop wm.half.drop wm.eta.drop wm.divide.drop "
-        "wm.sandwich wm.alternating",
-        "rwm": "rwm.potential",
-        "mwu": "" if settings.prior or settings.selected_by else "mwu.potential",
-    }
-    return [library.lemmas()[name] for name in names.get(settings.name, "").split()]
-
-
 @cache
 def _stated(lemma: Lemma) -> Result:
     return _CHECKER.check(lemma)
@@ -56,7 +45,8 @@ def daily_outcomes(
 
     Enclosures cannot confirm an equation, so a lemma holds here unless they contradict it.
     """
-    if not (lemmas := _lemmas(settings)) or not days:
+    lemmas = [lemma for account in accounts_of(settings) for lemma in account.daily]
+    if not lemmas or not days:
         return
     copies = settings.counts or (1,) * settings.n
     tables, experts = _tables(settings, days, states), np.arange(len(copies))[None, :]
@@ -77,6 +67,7 @@ def daily_outcomes(
 def _parameters(settings: Algorithm) -> Iterator[dict[str, Any]]:
     """The settings; then also with what a bound makes of them, such as the η that gives wm's β."""
     own = {k: mpq(v) if isinstance(v, Fraction) else v for k, v in vars(settings).items()}
+    own["absolute"] = own.get("loss") == "absolute"
     yield (own := {name: value for name, value in own.items() if value is not None})
     for bound in settings.own_bounds if settings.spellings else ():
         if more := bound.given(Facts(**own)):
@@ -86,21 +77,18 @@ def _parameters(settings: Algorithm) -> Iterator[dict[str, Any]]:
 def _tables(settings: Algorithm, days: Sequence[Day], states: Sequence[Any]) -> Mapping[str, Array]:
     """By the library's names for the sequences: an expert's index first, and then the day's."""
 
-    def by_expert(vectors: Iterator[Any]) -> Array:
-        return np.array([vector.entries for vector in vectors], object).T
+    def table(values: Iterable[Any]) -> Array:
+        return np.array([getattr(each, "entries", each) for each in values], object).T
 
     math = at_bits(WORKING_BITS)
-    weights, scores = by_expert(state.weights for state in states), [s.score for s in states]
-    return {
-        "weight": weights / np.array(settings.counts, object)[:, None]
-        if settings.counts
-        else weights,
-        **dict.fromkeys(("paid", "mistakes"), np.array(scores, object)),
-        **dict.fromkeys(("advice", "gain", "forecast"), by_expert(day.values for day in days)),
-        "cost": by_expert(settings.costs(day, math) for day in days),
-        "outcome": np.array([day.outcome for day in days], object),
-        "tie": np.full(len(days), getattr(settings, "tie", None), object),
-        "prior": np.array(settings.starting_weights, object),
+    tables = dict(zip(states[0]._fields, map(table, zip(*states, strict=True)), strict=True))
+    if settings.counts:
+        tables["weights"] /= np.array(settings.counts, object)[:, None]
+    return tables | {
+        **dict.fromkeys(("advice", "forecast"), table(day.values for day in days)),
+        "cost": table(settings.costs(day, math) for day in days),
+        "outcome": table(day.outcome for day in days),
+        "tie": table(getattr(settings, "tie", None) for _ in days),
     }
 
 

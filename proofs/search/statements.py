@@ -102,7 +102,7 @@ class Reading:
     def _apply(self, symbol: Node, arguments: list[Any]) -> Any:
         if symbol in _FUNCTIONS:
             return _each(_FUNCTIONS[symbol], *arguments)
-        if (table := self._tables.get(symbol.name.rpartition(".")[2])) is not None:
+        if (table := self._tables.get(symbol.name.rpartition("_")[2])) is not None:
             return table[tuple(np.asarray(each, int) for each in arguments[-table.ndim :])]
         if len(symbol.equations) > 1:
             return _each(lambda *each: self._recur(symbol, *each), *arguments)
