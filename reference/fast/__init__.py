@@ -1,1 +1,1 @@
-"""Whole runs in float64, with a derived error bound: see docs/error-bound.md."""
+"""Play in float64, with a derived error bound: see docs/error-bound.md."""

@@ -55,7 +55,7 @@ class Totals:
 def weigh(table: Table, days: int, most_drift: float) -> Iterator[Weights]:
     rule: AnytimeRule = table.settings  # type: ignore[assignment]
     longest, totals = longest_segment(rule), Totals(rule.columns)
-    while longest > 1 and drift(rule, days, longest) > most_drift:
+    while longest > 1 and drift(rule, days, longest) > most_drift / 2:
         longest //= 2
     for span, room in segmented(table, range(days), table.block_days, longest):
         length, segments = len(room) - 1, room.shape[1]

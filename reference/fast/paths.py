@@ -86,7 +86,7 @@ def played(table: Table) -> Voted | Weighed | Blended | Replayed:
 def weigher(rule: Algorithm, days: int, most_drift: float) -> Weigh | None:
     """What gives the weights of an algorithm that draws an expert, within that drift."""
     if is_anytime(rule):
-        weigh, drift = anytime.weigh, anytime.drift(rule, days, 1)
+        weigh, drift = anytime.weigh, 2 * anytime.drift(rule, days, 1)
     elif is_share(rule):
         weigh, drift = sharing.weigh, days * sharing.Sharing(rule).daily_drift
     else:

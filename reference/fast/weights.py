@@ -74,12 +74,14 @@ def _weigh_period(
     settings, daily = table.settings, factors.error + UNIT
     anchor = Anchor(table, factors, period.start)
     weights, drift = starting_weights(settings), UNIT
+    ceiling = most_drift
     most_days = min(table.block_days, int(most_drift / daily / 4))
     for span, growth in segmented(table, period, most_days, factors.plain_days):
         block, (length, segments) = table.costs(span), growth[1:].shape[:2]
         added = len(block) * daily + segments * UNIT
-        if drift + added > most_drift:
-            weights, drift = anchor.weights_on(span.start, most_drift * 3 / 4)
+        if drift + added > ceiling:
+            weights, drift = anchor.weights_on(span.start, most_drift * 3 / 8)
+            ceiling = most_drift - drift  # so that the mean drift stays at half the limit
         costs = entries.doubles(block).reshape(segments, length, -1)
         growth[0] = 1
         if factors.plain_days:

@@ -28,7 +28,7 @@ class Blending(Weighing):
         self._forecasts = np.zeros(0)
         super().__init__(settings, weigher)
 
-    def _next_stretch(self, most_drift: float = COST_DRIFT) -> None:
+    def _next_stretch(self, most_drift: float = COST_DRIFT / 2) -> None:
         self._row = None  # its blend had the old drift
         super()._next_stretch(most_drift)
 

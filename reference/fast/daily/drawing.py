@@ -43,7 +43,7 @@ class Weighing(Player):
         self._drift = self._margin = 0.0
         self._next_stretch()
 
-    def _next_stretch(self, most_drift: float = COST_DRIFT) -> None:
+    def _next_stretch(self, most_drift: float = COST_DRIFT / 2) -> None:
         self._total, self._radius = self._total + mpq(self._paid), self._error()
         self._length, self._drift = self._weigher.stretch(self.history, most_drift)
         self._paid, self._left, self._potential = 0.0, self._length, 0.0
