@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from reference.algorithm import Algorithm
 from reference.arithmetic.numbers import rational
-from reference.fast import factors, shares
+from reference.fast import anytime, factors, shares, sharing, weights
+from reference.fast.table import Table
 from reference.runs import PROBABILITY_ERROR, Run
 from tests.reference.agreement import assert_agrees, use_small_blocks
 
@@ -170,3 +171,24 @@ def test_the_factors_come_from_the_rules(monkeypatch, rate):
     monkeypatch.setattr("reference.algorithms.linear.linear_factors", halved)
     assert (Run(*game).probabilities()[1:] != before[1:]).all()
     assert_agrees(*game)
+
+
+@pytest.mark.parametrize(
+    ("weigh", "settings"),
+    [
+        (weights.weigh, Algorithm.of("hedge", 3, eta=7)),
+        (anytime.weigh, Algorithm.of("anytime", 3, eta=7)),
+        (sharing.weigh, Algorithm.of("share", 3, eta=7, alpha="1e-60")),
+    ],
+)
+def test_drift_covers_rounding_that_leans_one_way(weigh, settings):
+    # Two experts tie every second day, though not in doubles. The third falls behind and returns.
+    costs = np.tile([[0.9, 0.7, 1], [0.7, 0.9, 1], [0.1, 0.3, 1], [0.2, 0, 1]], (1000, 1))
+    costs[2000:, 2] = -0.05
+    table = Table(settings, costs, None)
+    rough, close = (
+        shares.probabilities(each, table, 0) for each in (weigh, weights.weigh_precisely)
+    )
+    *_, last = weigh(table, len(costs) + 1, shares.PROBABILITY_DRIFT)
+    shown = close > 1e-55
+    assert last.drift / 1000 < abs(np.log(rough[shown] / close[shown])).max() <= 2 * last.drift

@@ -225,3 +225,15 @@ def test_a_rate_that_no_error_bound_covers_is_replayed(name, options):
     game = settings, [[0, 1], [1, 0]], [0, 0] if name == "ewa" else None
     assert Run(*game).is_replayed
     assert_agrees(*game)
+
+
+@pytest.mark.parametrize("form", ["by columns", "strided", "backwards"])
+@pytest.mark.parametrize("name", ["best_expert", "expert_costs", "cost_range", "values"])
+def test_a_change_that_keeps_the_total_is_noticed(form, name):
+    table = FORMS[form](np.tile([0.25, 0.75], (40_000, 1)))
+    run, untouched = Hedge(2, 0).run(table), Hedge(2, 0).run(table)
+    assert untouched.best_expert == 0
+    table[-1] = table[-1, ::-1].copy()
+    assert run.expected_cost.estimate == pytest.approx(20_000)
+    with pytest.raises(InputError, match="the array has changed"):
+        getattr(run, name)
