@@ -32,14 +32,21 @@ _LOCK = Lock()  # neither solver's objects are safe across threads
 
 
 @cache
-def _nlsat() -> Any:
-    return z3.Tactic("qfnra-nlsat", z3.Context())  # apart from whatever else uses z3
+def _z3_attempts() -> list[tuple[Callable[[], Any], int]]:
+    """What makes each solver to try, and the share of the work that it gets, as a divisor.
+
+    nlsat is complete, and quickest on small queries, the more so with little preparation. The
+    general solver copes with many unknowns.
+    """
+    context = z3.Context()  # apart from whatever else uses z3
+    tidy = z3.With("simplify", elim_and=True, blast_distinct=True, ctx=context)
+    stages = (tidy, "propagate-values", "solve-eqs", "elim-term-ite", tidy, "tseitin-cnf-core")
+    quick, full = z3.Then(*stages, "nlsat", ctx=context), z3.Tactic("qfnra-nlsat", context)
+    return [(quick.solver, 20), (partial(z3.SimpleSolver, context), 20), (full.solver, 1)]
 
 
 def _z3(query: Query, limits: "Solvers") -> _Answer:
-    # nlsat is complete, and quickest on small queries. The general solver copes with many unknowns.
-    general = partial(z3.SimpleSolver, _nlsat().ctx)
-    for make, divisor in ((_nlsat().solver, 20), (general, 20), (_nlsat().solver, 1)):
+    for make, divisor in _z3_attempts():
         solver = make()
         solver.set("rlimit", max(limits.work // divisor, 1), "timeout", limits.milliseconds)
         solver.set("ctrl_c", False)  # or z3 would swallow it, and answer unknown

@@ -28,6 +28,19 @@ from tests.mutation.mutants import ROOT, copy_project, rewrite
 
 SECONDS = 30  # of CPU, after which a mutant counts as caught
 MEMORY = 2**31
+KILLERS = Path("killers.txt")  # in the copy that is being mutated
+
+
+def killers_first(items, name_of):
+    """Neighbouring mutants mostly fall to one test or lemma, so the latest killers go first."""
+    killers = KILLERS.read_text().splitlines() if KILLERS.exists() else []
+    latest = {name: number for number, name in enumerate(killers, 1)}
+    return sorted(items, key=lambda item: -latest.get(name_of(item), 0))
+
+
+def note_killer(name):
+    with KILLERS.open("a") as log:
+        print(name, file=log)
 
 
 def proofs_pass():
@@ -35,23 +48,22 @@ def proofs_pass():
     from proofs.library import lemmas
 
     checker = Checker()
-    return not any(checker.check(lemma).failure for lemma in lemmas().values())
+    for name in killers_first(lemmas(), str):
+        if checker.check(lemmas()[name]).failure:
+            note_killer(name)
+            return False
+    return True
 
 
 class KillersFirst:
-    """A pytest plugin. Neighbouring mutants mostly fall to one test, so the latest go first."""
-
-    log = Path("killers.txt")
+    """A plugin for pytest."""
 
     def pytest_collection_modifyitems(self, items):
-        killers = self.log.read_text().splitlines() if self.log.exists() else []
-        latest = {name: number for number, name in enumerate(killers, 1)}
-        items.sort(key=lambda item: -latest.get(item.nodeid, 0))
+        items[:] = killers_first(items, lambda item: item.nodeid)
 
     def pytest_runtest_logreport(self, report):
         if report.failed:
-            with self.log.open("a") as log:
-                print(report.nodeid, file=log)
+            note_killer(report.nodeid)
 
 
 def kernel_tests_pass():
