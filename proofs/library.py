@@ -29,12 +29,13 @@ TOPICS = (
     "doubling",
     "pade",
     "exponential",
-    "discounting",
     "totals",
+    "discounting",
     "hedge",
     "anytime",
     "share",
     "blend",
+    "game",
     "rounding",
 )
 

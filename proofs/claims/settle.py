@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
+from proofs.claims.formula.parse import parse
 from proofs.claims.formula.tree import Relation, conjunction
 from proofs.claims.question import Question
 from proofs.claims.refute.hunt import Hunt, Trial
@@ -47,6 +48,10 @@ def claim(
     return _Inquiry(Question.of(algorithm, formula, conditions, signed, **options)).settle()
 
 
+# A condition that leaves only runs with one expert, or with no days, would be no help.
+_SOME_CHOICE = parse("n >= 2, T >= 1")
+
+
 class _Inquiry:
     def __init__(self, question: Question) -> None:
         self.question, self.hunt = question, Hunt(question)
@@ -84,7 +89,7 @@ class _Inquiry:
 
     def _condition(self, *suggested: Relation) -> str | None:
         def lacking(narrower: Question) -> list[Relation] | None:
-            if self.hunt.has_broken(narrower) or not can_be_met(narrower):
+            if self.hunt.has_broken(narrower) or not can_be_met(narrower.given(_SOME_CHOICE)):
                 return None
             deduction = self._quickly(narrower)
             return deduction.unshown if deduction else None

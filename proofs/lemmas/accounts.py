@@ -89,6 +89,10 @@ def _linear(run: Played, *spelled: Citation) -> Totals:
     return _drawn(run, lambda proof, *by: mwu.positive(proof, run, *by), *spelled)
 
 
+def _discounted(run: Played) -> Totals:
+    return _drawn(run, lambda proof, *_: discounting.positive(proof, run))
+
+
 def _vote(settings: Any) -> list[Account]:
     def assume(proof: Proof) -> None:
         voting.assume_votes(proof)
@@ -146,12 +150,12 @@ def _doubling(settings: Algorithm) -> list[Account]:
 
 def _hedge(settings: Algorithm) -> list[Account]:
     if not settings.prior:
-        within = _by(hedge.run, hedge.positive)
+        within = _discounted(hedge.run)
         return [
             Account(hedge.FACTS, _nothing, within, (hedge.spread, hedge.gains), (hedge.one_day,))
         ]
     run, facts = hedge.informed, hedge.informed.facts.but(prior=prior.prior(i))
-    within = _by(run, run.weights, discounting.log_weight.at(weight=run.weights, T=t))
+    within = _discounted(run)
     return [Account(facts, partial(_assume_prior, settings), within)]
 
 
@@ -166,7 +170,7 @@ def _share(settings: Algorithm) -> list[Account]:
         proof.assume(share.followed(t) < n, for_all=t)
 
     within = _by(share.run, share.positive)
-    return [Account(share.FACTS, assume, within, (share.regret,), (share.one_day, share.ceiling))]
+    return [Account(share.FACTS, assume, within, (share.regret,), (share.one_day, share.carried))]
 
 
 def _blend(settings: Any) -> list[Account]:

@@ -5,6 +5,8 @@ that rate raises it by nearly the algorithm's cost, and lowering the rate only r
 Yet it stays within ln n / x of the best total.
 """
 
+from collections.abc import Callable
+
 from proofs.language import And, Eq, Fact, Proof, Sum, Term, exp, lemma, ln, sqrt, symbolic, term
 from proofs.language.definitions import define
 from proofs.language.syntax import Notation
@@ -12,6 +14,7 @@ from proofs.lemmas import discounting, exponential, logarithm, sums
 from proofs.lemmas.discounting import Weighing
 from proofs.lemmas.exponential import mu
 from proofs.lemmas.playing import played
+from proofs.lemmas.potential import total
 from proofs.lemmas.setting import (
     HALF,
     T,
@@ -46,7 +49,7 @@ def _at(rate: Term) -> Weighing:
 softest = define(
     "anytime.minimum",
     (x, t),
-    (ln(n) - ln(_at(x).potential(t))) / x,
+    (ln(n) - ln(_at(x).whole)) / x,
     given=(n,),
     shown=Notation("S({0}, {1})", "the soft minimum of the totals, at a rate and after some days"),
 )
@@ -64,7 +67,7 @@ def _positive(rate: Term, days: Term | int = t) -> list[Fact]:
 def alive(proof: Proof) -> Fact:
     """At any rate, the potential is positive."""
     proof.assume(n >= 1)
-    return proof.have(_at(x).potential(t) > 0, "It is a sum of exponentials.", *_positive(x))
+    return proof.have(_at(x).whole > 0, "It is a sum of exponentials.", *_positive(x))
 
 
 @lemma("anytime.positive")
@@ -84,7 +87,7 @@ def positive(proof: Proof) -> Fact:
 def payment(proof: Proof) -> Fact:
     """Day t is paid for at the weights exp(−(η/√t)·total cost so far)."""
     proof.assume(n >= 1)
-    now, coded = _at(rate(t + 1)), Weighing(run.weights)
+    now = _at(rate(t + 1))
     proof.defined(alive.at(x=rate(t + 1)))
     each = proof.induct(
         t,
@@ -96,12 +99,12 @@ def payment(proof: Proof) -> Fact:
     )
     same = proof.add_up(
         j,
-        And(Eq(coded.potential(t), now.potential(t)), Eq(coded.weighted_cost, now.weighted_cost)),
+        And(Eq(run.potential(t), now.whole), Eq(run.weighted_cost, now.weighted_cost)),
         "Add up the experts.",
         each,
     )
     return proof.have(
-        And(Eq(paid(0), 0), Eq(paid(t + 1), paid(t) + now.mean)),
+        And(Eq(run.potential(t), now.whole), Eq(paid(t + 1), paid(t) + now.mean)),
         "The day adds the mean cost.",
         same,
         paid,
@@ -117,18 +120,20 @@ def one_day(proof: Proof) -> Fact:
     proof.defined(alive)
     fixed = _at(x)
     each = proof.have(
-        Eq(fixed.weight(j, t + 1), fixed.weight(j, t) * fixed.factor),
+        Eq(fixed.weight(j, t + 1), fixed.left(j)),
         "The total grows by the day's cost.",
         totals,
         exponential.of_sum.at(x=-x * totals(j, t), y=-x * cost(j, t)),
     )
-    summed = proof.add_up(j, Eq(fixed.potential(t + 1), fixed.kept), "Add up the experts.", each)
+    summed = proof.add_up(
+        j, Eq(total(fixed.weight, t + 1), fixed.kept), "Add up the experts.", each
+    )
     fall = proof.have(
-        ln(fixed.potential(t + 1)) <= ln(fixed.potential(t)) - x * fixed.mean + x**2 / 8,
+        ln(total(fixed.weight, t + 1)) <= ln(fixed.whole) - x * fixed.mean + x**2 / 8,
         "So this is a day of Hedge.",
         summed,
         exponential.inverse.at(x=-x * totals(j, t)),
-        discounting.hoeffding_day.at(weight=fixed.weight, eta=x),
+        discounting.hoeffding.at(weight=fixed.weight, eta=x),
     )
     return proof.have(
         softest(x, t + 1) >= softest(x, t) + fixed.mean - x / 8, "Divide by x.", fall, softest
@@ -168,7 +173,7 @@ def slower(proof: Proof) -> Fact:
     """A lower rate y gives a higher soft minimum. This is the inequality of power means."""
     proof.assume(n >= 1, y > 0, y <= x)
     proof.example(n=2, x=1, y=HALF)
-    fast, slow, share = _at(x).potential(t), _at(y).potential(t), y / x
+    fast, slow, share = _at(x).whole, _at(y).whole, y / x
     is_share = proof.have(And(share > 0, share <= 1, Eq(share * x, y)), "y is a share of x.")
     each = proof.have(
         _at(y).weight(j, t)
@@ -210,7 +215,7 @@ def near_best(proof: Proof) -> Fact:
     """The soft minimum is within ln n / x of every expert's total."""
     assume_an_expert(proof)
     proof.assume(x > 0)
-    own, whole = _at(x).weight(i, T), _at(x).potential(T)
+    own, whole = _at(x).weight(i, T), total(_at(x).weight, T)
     below = proof.have(
         -x * totals(i, T) <= ln(whole),
         "The expert's weight is part of the potential.",
@@ -219,9 +224,9 @@ def near_best(proof: Proof) -> Fact:
         exponential.inverse.at(x=-x * totals(i, T)),
         logarithm.monotone.at(x=own, y=whole),
     )
-    total = proof.induct(T, Eq(totals(i, T), FACTS.expert_score), "Add up the days.", totals)
+    own_total = proof.induct(T, Eq(totals(i, T), FACTS.expert_score), "Add up the days.", totals)
     return proof.have(
-        softest(x, T) <= FACTS.expert_score + ln(n) / x, "Divide by x.", below, total, softest
+        softest(x, T) <= FACTS.expert_score + ln(n) / x, "Divide by x.", below, own_total, softest
     )
 
 
@@ -239,6 +244,30 @@ def rates(proof: Proof) -> Fact:
         "Multiply by η/√(t + 1).",
         roots,
         step,
+    )
+
+
+def _in_potentials(proof: Proof, credit: Callable[[Term], Term], *steps: Fact) -> None:
+    """The same as a floor, a ceiling and a day's fall of the potential that the code has."""
+
+    def minimum(days: Term) -> Term:
+        return (ln(n) - ln(run.potential(days))) / rate(days + 1)
+
+    today, last = rate(T + 1), ln(run.potential(T))
+    same = proof.have(Eq(softest(today, T), minimum(T)), "By definition.", softest, payment.at(t=T))
+    proof.have(
+        minimum(t + 1) - credit(t + 1) >= minimum(t) - credit(t),
+        "So a day raises it by at least what is credited.",
+        *(step.at(T=t) for step in (same, *steps[1:])),
+        same.at(T=t + 1),
+    )
+    proof.have(
+        And(-today * FACTS.expert_score <= last, last <= ln(n) - today * credit(T)),
+        "Multiply by the rate.",
+        same,
+        steps[0],
+        rates.at(t=T),
+        near_best.at(x=today),
     )
 
 
@@ -266,7 +295,11 @@ def regret(proof: Proof) -> Fact:
         slower.at(x=today, y=tomorrow, t=T + 1),
     )
     count = proof.add_up(
-        j, Eq(_at(x).potential(0), n), "Before day one every weight is 1.", totals, exponential.zero
+        j,
+        Eq(total(_at(x).weight, 0), n),
+        "Before day one every weight is 1.",
+        totals,
+        exponential.zero,
     )
     first = proof.have(
         And(Eq(softest(x, 0), 0), Eq(paid(0), 0)), "So both start at 0.", count, softest, paid
@@ -279,6 +312,8 @@ def regret(proof: Proof) -> Fact:
         played_day,
         lowered,
     )
+    with proof.aside():
+        _in_potentials(proof, credit, ahead, played_day, lowered)
     last = proof.have(
         credit(T + 1) <= Sum(cost(i, t), t, T + 1) + ln(n) / today,
         "On the last day, the rate need not fall.",

@@ -1,5 +1,6 @@
 """The blend of forecasts: its weights are Hedge's, and it loses no more than their mean loss."""
 
+from functools import partial
 from typing import Any
 
 from proofs.language import (
@@ -21,6 +22,7 @@ from proofs.language import (
 from proofs.language.definitions import define
 from proofs.language.syntax import Notation
 from proofs.lemmas import discounting, exponential, logarithm, pade, totals
+from proofs.lemmas import potential as method
 from proofs.lemmas.discounting import Weighing
 from proofs.lemmas.playing import played
 from proofs.lemmas.setting import (
@@ -67,8 +69,8 @@ class _EitherLoss(BlendRule):
 run = played(_EitherLoss, values=forecast)
 weight, lost, FACTS = run.weights, run.score, run.facts
 today, forecasts = Weighing(weight, run.cost), Weighing(weight, forecast)
-potential, blend = today.potential(t), forecasts.mean
-error = forecast(j, t) - outcome(t)
+potential, blend = today.whole, forecasts.mean
+error, own_loss = forecast(j, t) - outcome(t), loss(blend - outcome(t))
 
 
 def assume_forecasts(proof: Proof) -> None:
@@ -81,29 +83,12 @@ def assume_forecasts(proof: Proof) -> None:
 def weights(proof: Proof) -> Fact:
     """The weights and their sum are positive."""
     proof.assume(n >= 1)
-    each = proof.have(
-        weight(j, t) > 0,
-        "It starts at 1, and takes exponentials as factors.",
-        weight,
-        discounting.log_weight.at(T=t, **today.sequences),
-    )
     return proof.have(
         And(weight(j, t) > 0, potential > 0, today.kept > 0),
-        "Add up the experts.",
-        each,
-        discounting.alive.at(**today.sequences),
-    )
-
-
-@lemma("ewa.payment")
-def payment(proof: Proof) -> Fact:
-    """Each day adds the loss of the weighted mean of the forecasts."""
-    proof.assume(n >= 1)
-    proof.defined(weights)
-    return proof.have(
-        And(Eq(lost(0), 0), Eq(lost(t + 1), lost(t) + loss(blend - outcome(t)))),
-        "Read it off the code of a day.",
-        lost,
+        "They start at 1, and take exponentials as factors.",
+        discounting.positive(proof, run),
+        method.positive.at(weight=weight, factor=today.factor),
+        weight,
     )
 
 
@@ -148,7 +133,7 @@ def jensen(proof: Proof) -> Fact:
         each,
     )
     return proof.have(
-        loss(blend - outcome(t)) <= today.mean,
+        own_loss <= today.mean,
         "Take the blend for z, and divide by the potential.",
         summed.at(z=blend),
         _balanced(proof),
@@ -160,20 +145,20 @@ def convex(proof: Proof) -> Fact:
     """With either loss, the blend has Hedge's bound."""
     assume_forecasts(proof)
     goal = bound(proof, "ewa.convex", FACTS)
-    unit = proof.have(
-        And(loss(error) >= 0, loss(error) <= 1), "An error's size is at most 1.", loss
-    )
-    daily = proof.have(lost(t + 1) - lost(t) <= today.mean, "The loss is convex.", payment, jensen)
-    return proof.have(
-        goal,
-        "So the blend pays at most the mean, where each loss is a cost in [0, 1].",
-        unit,
-        daily,
-        payment,
-        discounting.even_start(proof, weight),
-        weight,
-        discounting.hoeffding.at(paid=lost, **today.sequences),
-    )
+    alive = discounting.positive(proof, run)
+    with proof.aside():
+        proof.have(And(loss(error) >= 0, loss(error) <= 1), "An error's size is at most 1.", loss)
+
+    def day() -> Fact:
+        return proof.have(
+            ln(run.potential(t + 1)) <= ln(potential) - eta * own_loss + eta**2 / 8,
+            "The loss is convex, so the blend loses at most that mean.",
+            discounting.hoeffding_day(proof, run, alive),
+            jensen,
+            run.expected,
+        )
+
+    return discounting.conclude(proof, run, goal, day, discounting.hoeffding_fall(run))
 
 
 @lemma("ewa.totals")
@@ -185,10 +170,10 @@ def within(proof: Proof) -> Fact:
         And(blend >= 0, blend <= 1, Implies(Eq(n, 1), Eq(blend, forecast(i, t)))),
         "The blend is a mean of the forecasts.",
         weights,
-        discounting.between.at(x=0, y=1, **forecasts.sequences),
+        totals.between.at(x=0, y=1, **forecasts.sequences),
         totals.alone.at(**forecasts.sequences),
     )
-    own, c = loss(blend - outcome(t)), FACTS.expert_score
+    own, c = own_loss, FACTS.expert_score
     unit = proof.have(
         And(own >= 0, own <= 1, run.cost(i, t) >= 0, run.cost(i, t) <= 1),
         "An error's size is at most 1.",
@@ -266,7 +251,7 @@ def square_day(proof: Proof) -> Fact:
     off = z - outcome(t)
     own, slope, in_range = exp(-eta * loss(off)), 2 * eta * off, And(z >= 0, z <= 1)
     tangent = proof.have(
-        Implies(in_range, today.factor <= own * (1 - slope * (forecast(j, t) - z))),
+        Implies(in_range, today.factor(j, t) <= own * (1 - slope * (forecast(j, t) - z))),
         "Take the tangent at the error of any forecast z.",
         bell.at(x=off, y=error),
         loss,
@@ -275,22 +260,21 @@ def square_day(proof: Proof) -> Fact:
     summed = proof.add_up(
         j, Implies(in_range, today.kept <= line), "Weigh the experts, and add up.", tangent, weights
     )
-    blended = exp(-eta * loss(blend - outcome(t)))
+    blended = exp(-eta * own_loss)
     below = proof.have(
         today.kept <= potential * blended,
         "Take the blend for z.",
         summed.at(z=blend),
         _balanced(proof),
         weights,
-        discounting.between.at(x=0, y=1, **forecasts.sequences),
+        totals.between.at(x=0, y=1, **forecasts.sequences),
     )
     return proof.have(
-        ln(today.kept) <= ln(potential) - eta * (lost(t + 1) - lost(t)),
+        ln(today.kept) <= ln(potential) - eta * own_loss,
         "Take logarithms.",
         below,
         weights,
-        payment,
-        exponential.inverse.at(x=-eta * loss(blend - outcome(t))),
+        exponential.inverse.at(x=-eta * own_loss),
         logarithm.monotone.at(x=today.kept, y=potential * blended),
         logarithm.product.at(x=potential, y=blended),
     )
@@ -302,18 +286,11 @@ def square(proof: Proof) -> Fact:
     assume_forecasts(proof)
     proof.assume(Not(absolute))
     goal = bound(proof, "ewa.square", FACTS)
-    daily = proof.have(
-        ln(today.kept) <= ln(potential) - (eta * lost(t + 1) - eta * lost(t)),
-        "No term is left over for the day.",
+    day = partial(
+        proof.have,
+        ln(run.potential(t + 1)) <= ln(potential) - eta * own_loss,
+        "exp(−η·loss) is concave in the forecast, so no term is left over for the day.",
+        discounting.positive(proof, run),
         square_day,
     )
-    squeezed = proof.have(
-        eta * lost(T) <= eta * FACTS.expert_score + ln(n),
-        "Put this into the sandwich.",
-        daily,
-        payment,
-        discounting.even_start(proof, weight),
-        weight,
-        discounting.sandwich.at(fallen=lambda days: eta * lost(days), **today.sequences),
-    )
-    return proof.have(goal, "Divide by η.", squeezed)
+    return discounting.conclude(proof, run, goal, day, lambda days: eta * lost(days))

@@ -57,7 +57,7 @@ from reference.bounds import Facts
 from reference.games.rounds import GameState, best_reply, game_round
 
 m, s = natural("m"), natural("s")  # how many columns, and the one to compare with; k is any
-entry = sequence("entry", 2, shown=Notation("A({0}, {1})", "what a row pays against a column"))
+entry = sequence("entry", 2, shown=Notation("A_{0}({1})", "what a row pays against a column"))
 row_share = sequence("row_share", shown=Notation("p_{0}", "a row's share of a strategy"))
 column_share = sequence("column_share", shown=Notation("q_{0}", "a column's share of a strategy"))
 _GIVEN = (n, m, eta)
@@ -102,15 +102,15 @@ rows = recursive(
     0,
     lambda rows: _round(weight, rows=rows(j, t)).rows(j),
     given=_GIVEN,
-    shown=Notation("P({0}, {1})", "a row's shares of the strategies of so many rounds, in all"),
+    shown=Notation("P_{0}^{1:day}", "a row's shares of the strategies before that round, in all"),
 )
 columns = recursive(
     "game.columns",
-    (k, t),
+    (j, t),
     0,
-    lambda columns: _round(weight, columns=columns(k, t)).columns(k),
+    lambda columns: _round(weight, columns=columns(j, t)).columns(j),
     given=_GIVEN,
-    shown=Notation("Q({0}, {1})", "a column's shares of the replies of so many rounds, in all"),
+    shown=Notation("Q_{0}^{1:day}", "a column's shares of the replies before that round, in all"),
 )
 potential = over_experts(weight(j, t))
 
@@ -125,10 +125,10 @@ def payoff(column: Term) -> Term:
 
 reply = define(
     "game.reply",
-    (k, t),
-    best_reply(_each_column(payoff), symbolic)(k),
+    (j, t),
+    best_reply(_each_column(payoff), symbolic)(j),
     given=_GIVEN,
-    shown=Notation("r({0}, {1})", "a column's share of the reply after so many rounds"),
+    shown=Notation("r_{0}^{1:day}", "a column's share of a round's reply"),
 )
 cost = define(
     "game.cost",
@@ -265,6 +265,10 @@ def update(proof: Proof) -> Fact:
     )
 
 
+def _factor(row: Term, days: Term) -> Term:
+    return 1 - eta * cost(row, days)
+
+
 def _assume_play(proof: Proof) -> Fact:
     _assume_game(proof)
     assume_all(proof, bounds.small_rate, FACTS)
@@ -275,7 +279,7 @@ def _assume_play(proof: Proof) -> Fact:
             "No day takes the whole of a weight.",
             played,
             weight,
-            method.positive.at(weight=weight, factor=lambda j, t: 1 - eta * cost(j, t)),
+            method.positive.at(weight=weight, factor=_factor),
         )
         return proof.have(
             potential > 0, "So the potential is positive.", method.part.at(weight=weight)
@@ -316,6 +320,52 @@ def averages(proof: Proof) -> Fact:
         And(Eq(_of_rows(T), over_days(row_mean)), Eq(_of_columns(T), over_days(column_mean))),
         "Add up the rounds.",
         *(step.at(t=days) for step in (by_rows, by_columns) for days in (0, T)),
+    )
+
+
+@lemma("game.strategies")
+def strategies(proof: Proof) -> Fact:
+    """Divided by T, the two sums of strategies are strategies themselves."""
+    alive = _assume_play(proof)
+    divided = proof.add_up(
+        j, Eq(over_experts(weight(j, t) / y * 1), potential / y), "A divisor comes out of a sum."
+    )
+    same = proof.add_up(k, Eq(Sum(1 * reply(k, t), k, m), Sum(reply(k, t), k, m)), "Term by term.")
+    whole = proof.add_up(
+        t,
+        And(
+            Eq(over_days(over_experts(strategy(j) * 1)), T),
+            Eq(over_days(Sum(1 * reply(k, t), k, m)), T),
+        ),
+        "Each round's shares sum to 1.",
+        divided.at(y=potential),
+        same,
+        alive,
+        replies,
+    )
+    signs = proof.induct(
+        T,
+        And(rows(j, T) >= 0, columns(k, T) >= 0),
+        "No share is negative.",
+        method.part.at(weight=weight, t=T),
+        method.positive.at(weight=weight, factor=_factor, t=T),
+        weight,
+        replies.at(t=T),
+        rows,
+        columns,
+        reply,
+    )
+    return proof.have(
+        And(
+            rows(j, T) >= 0,
+            columns(k, T) >= 0,
+            Eq(_of_rows(T, lambda _: 1), T),
+            Eq(_of_columns(T, lambda _: 1), T),
+        ),
+        "Take the mean of 1 under them.",
+        signs,
+        whole,
+        averages.at(a=1),
     )
 
 
@@ -367,7 +417,8 @@ def gap(proof: Proof) -> Fact:
 def minimax(proof: Proof) -> Fact:
     """At a tuned rate, the average strategies are within 2√(ln n / T) of each other's best reply.
 
-    Column s against the rows' average costs at most that much more than row i against the columns'.
+    There are n rows and m columns. Any column s against the rows' average costs at most that much
+    more than any row i against the columns' average.
     """
     _assume_game(proof)
     assume_all(proof, nearly_tuned, FACTS)
@@ -386,4 +437,7 @@ def minimax(proof: Proof) -> Fact:
         tuning.small.at(x=ln(n), y=T),
         tuning.balance.at(x=ln(n), y=T),
     )
-    return proof.have(_GAP / T <= 2 * sqrt(ln(n) / T), "Divide by T.", gap, balanced)
+    regret = proof.have(
+        _GAP <= ln(n) / eta + CURVATURE * eta * T, "The gap is at most MWU's regret.", gap, balanced
+    )
+    return proof.have(_GAP / T <= 2 * sqrt(ln(n) / T), "Divide by T.", regret, balanced)

@@ -1,11 +1,12 @@
 """Hedge: the potential argument with the factor exp(−η·cost)."""
 
-from collections.abc import Callable
 from fractions import Fraction
+from functools import partial
+from typing import Any
 
-from proofs.language import And, Eq, Fact, Implies, Proof, Sum, Term, exp, lemma, ln, sqrt, term
-from proofs.lemmas import discounting, exponential, logarithm, tuning
-from proofs.lemmas.discounting import Weighing
+from proofs.language import And, Eq, Fact, Implies, Proof, Sum, Term, exp, lemma, ln, sqrt
+from proofs.lemmas import discounting, exponential, logarithm, potential, tuning
+from proofs.lemmas.discounting import Weighing, conclude, positive
 from proofs.lemmas.playing import played
 from proofs.lemmas.prior import assume_distribution, prior
 from proofs.lemmas.setting import (
@@ -27,52 +28,14 @@ from proofs.lemmas.setting import (
 from reference.algorithms.hedge import ROUNDING_PRICE, SLOWEST_SHARE
 
 run = played("hedge")
-weight, paid = run.weights, run.score
+weight, paid, expected = run.weights, run.score, run.expected(t)
 today = Weighing(weight)
-potential, mean, kept = today.potential, today.mean, today.kept
+before, after = run.potential(t), run.potential(t + 1)
 
 weighted_square = over_experts(weight(j, t) * cost(j, t) ** 2)
-expected_square = weighted_square / potential(t)
+expected_square = weighted_square / before
 FACTS = run.facts.but(expected_squares=over_days(expected_square))
 C, c = FACTS.score, FACTS.expert_score
-
-_alive = discounting.alive.at(**today.sequences)
-
-
-@lemma("hedge.initial")
-def initial(proof: Proof) -> Fact:
-    """Every weight starts at 1, and so the potential at n."""
-    proof.defined(weight)
-    return discounting.even_start(proof, weight)
-
-
-@lemma("hedge.update")
-def update(proof: Proof) -> Fact:
-    """Each weight is multiplied by exp(−η·cost)."""
-    return proof.have(
-        Eq(weight(j, t + 1), weight(j, t) * today.factor), "Read it off the code of a day.", weight
-    )
-
-
-@lemma("hedge.weight")
-def positive(proof: Proof) -> Fact:
-    """Every weight is positive."""
-    return proof.have(
-        weight(j, t) > 0,
-        "It starts at 1, and takes exponentials as factors.",
-        weight,
-        discounting.log_weight.at(T=t, **today.sequences),
-    )
-
-
-@lemma("hedge.payment")
-def payment(proof: Proof) -> Fact:
-    """Each day adds the average of its costs, under the weights that it began with."""
-    proof.assume(n >= 1)
-    proof.defined(positive, _alive)
-    return proof.have(
-        And(Eq(paid(0), 0), Eq(paid(t + 1), paid(t) + mean)), "Read it off the code of a day.", paid
-    )
 
 
 def _hedge_bound(proof: Proof, theorem: str) -> Term:
@@ -80,204 +43,194 @@ def _hedge_bound(proof: Proof, theorem: str) -> Term:
     return bound(proof, theorem, FACTS)
 
 
-def _conclude(
-    proof: Proof, goal: Term, fallen: Callable[[Term], Term], one_day: Fact, *more: Fact
-) -> Fact:
-    """From a day's fall of ln Φ to the bound."""
-    squeezed = proof.have(
-        fallen(T) <= eta * c + ln(n),
-        "Put this into the sandwich. The potential starts at n, and the expert's weight at 1.",
-        one_day,
-        initial,
-        payment,
-        weight,
-        discounting.sandwich.at(fallen=fallen, **today.sequences),
+def _logarithms(proof: Proof, lost: Term, *by: Fact) -> Fact:
+    """From a day that leaves at most the share 1 − `lost` of the potential."""
+    return proof.have(
+        ln(after) <= ln(before) - lost,
+        "Take logarithms: ln(1 − x) ≤ −x.",
+        *by,
+        logarithm.shrink_upper.at(x=lost, y=before, z=after),
     )
-    return proof.have(goal, "Divide.", squeezed, *more)
+
+
+@lemma("hedge.hoeffding")
+def hoeffding(proof: Proof) -> Fact:
+    """With costs in [0, 1], at any rate, Hedge's regret is at most ln n / η + ηT/8."""
+    goal, alive = _hedge_bound(proof, "hedge.hoeffding"), positive(proof, run)
+    day = partial(discounting.hoeffding_day, proof, run, alive)
+    return conclude(proof, run, goal, day, discounting.hoeffding_fall(run))
 
 
 @lemma("hedge.potential")
 def one_day(proof: Proof) -> Fact:
     """In a day the potential loses the share η of the mean cost, less a term of second order."""
     _hedge_bound(proof, "hedge.regret")
-    proof.defined(positive, _alive)
+    alive = positive(proof, run)
     each = proof.have(
         weight(j, t + 1) <= weight(j, t) * (1 - eta * cost(j, t) + eta**2 * cost(j, t) ** 2),
         "The exponent lies in [−1, 1], where the exponential is below a parabola.",
         exponential.quadratic.at(x=eta * cost(j, t)),
-        positive,
-        update,
+        potential.positive.at(weight=weight, factor=today.factor),
+        weight,
     )
-    before, after = potential(t), potential(t + 1)
     summed = proof.add_up(
         j,
-        after <= before - eta * today.weighted_cost + eta**2 * weighted_square,
+        after <= before - eta * run.weighted_cost + eta**2 * weighted_square,
         "Add up the experts.",
         each,
     )
     return proof.have(
-        after <= before * (1 - eta * mean + eta**2 * expected_square),
+        after <= before * (1 - eta * expected + eta**2 * expected_square),
         "Take the potential out as a factor.",
         summed,
-        positive,
-        _alive,
+        alive,
+        run.expected,
     )
 
 
 @lemma("hedge.regret")
 def regret(proof: Proof) -> Fact:
     """Hedge's regret is at most η times its own expected squared costs, plus ln n / η."""
-    goal = _hedge_bound(proof, "hedge.regret")
-    alive = proof.have(
-        And(potential(t) > 0, kept > 0), "The weights are positive.", positive, _alive
+    goal, alive = _hedge_bound(proof, "hedge.regret"), positive(proof, run)
+    lost = eta * expected - eta**2 * expected_square
+
+    def day() -> Fact:
+        reason = "The exponential lies below a parabola."
+        return _logarithms(
+            proof, lost, proof.have(after <= before * (1 - lost), reason, one_day), alive
+        )
+
+    return conclude(
+        proof,
+        run,
+        goal,
+        day,
+        lambda days: eta * paid(days) - eta**2 * Sum(expected_square, t, days),
     )
-    proof.defined(alive)
-    same = proof.add_up(j, Eq(potential(t + 1), kept), "Add up the experts' updates.", update)
-
-    def fallen(days: Term) -> Term:
-        return term(eta * paid(days) - eta**2 * Sum(expected_square, t, days))
-
-    lost = eta * mean - eta**2 * expected_square
-    daily = proof.have(
-        ln(kept) <= ln(potential(t)) - (fallen(t + 1) - fallen(t)),
-        "ln(1 − x) ≤ −x.",
-        one_day,
-        same,
-        alive,
-        payment,
-        logarithm.shrink_upper.at(x=lost, y=potential(t), z=kept),
-    )
-    return _conclude(proof, goal, fallen, daily)
 
 
-@lemma("hedge.hoeffding")
-def hoeffding(proof: Proof) -> Fact:
-    """With costs in [0, 1], at any rate, Hedge's regret is at most ln n / η + ηT/8."""
-    return proof.have(
-        _hedge_bound(proof, "hedge.hoeffding"),
-        "Hedge pays the mean. The potential starts at n, and the expert's weight at 1.",
-        initial,
-        weight,
-        paid,
-        discounting.hoeffding.at(paid=paid, **today.sequences),
-    )
+def _by_chord(proof: Proof, goal: Term, slope: Term, *by: Fact) -> Fact:
+    """Where the chord leaves at most the share 1 − slope·mean of the potential."""
+    alive = positive(proof, run)
+    with proof.aside():
+        rising = proof.have(
+            slope > 0,
+            "The exponential is increasing, and is 1 at 0.",
+            exponential.zero,
+            exponential.increasing.at(x=-eta, y=0),
+            exponential.increasing.at(x=0, y=eta),
+        )
+    proof.defined(rising)
+
+    def day() -> Fact:
+        chord = proof.have(
+            after <= before * (1 - slope * expected),
+            "Each factor lies below the exponential's chord.",
+            alive,
+            *by,
+            run.expected,
+        )
+        return _logarithms(proof, slope * expected, chord, alive)
+
+    return conclude(proof, run, goal, day, lambda days: slope * paid(days), rising)
 
 
 @lemma("hedge.small_loss")
 def small_loss(proof: Proof) -> Fact:
     """Freund and Schapire's bound, which does not grow with the number of days."""
-    goal, lost = _hedge_bound(proof, "hedge.small_loss"), 1 - exp(-eta)
-    some = proof.have(
-        lost > 0,
-        "exp(−η) is below exp 0.",
-        exponential.increasing.at(x=-eta, y=0),
-        exponential.zero,
-    )
-    proof.defined(some)
-    daily = proof.have(
-        ln(kept) <= ln(potential(t)) - (lost * paid(t + 1) - lost * paid(t)),
-        "By the chord, the potential loses the share 1 − exp(−η) of the mean; and ln(1 − x) ≤ −x.",
-        positive,
-        _alive,
-        payment,
-        discounting.chord.at(**today.sequences),
-        logarithm.shrink_upper.at(x=lost * mean, y=potential(t), z=kept),
-    )
-    return _conclude(proof, goal, lambda days: lost * paid(days), daily, some)
+    goal = _hedge_bound(proof, "hedge.small_loss")
+    return _by_chord(proof, goal, 1 - exp(-eta), discounting.chord.at(**today.sequences))
+
+
+def _assume_range(proof: Proof, low: Any, high: Any) -> None:
+    assume_an_expert(proof)
+    proof.assume(cost(j, t) >= low, cost(j, t) <= high, for_all=(j, t))
+    proof.assume(eta > 0)
+    proof.example(eta=HALF, cost=0, x=-1, y=1)
 
 
 @lemma("hedge.gains")
 def gains(proof: Proof) -> Fact:
     """The same for costs in [−1, 0], which are gains in [0, 1]."""
-    proof.assume(cost(j, t) >= -1, cost(j, t) <= 0, for_all=(j, t))
-    proof.assume(eta > 0)
-    assume_an_expert(proof)
-    proof.example(eta=HALF, cost=0)
-    won, gained = exp(eta) - 1, Weighing(weight, lambda j, t: -cost(j, t), -eta)
-    some = proof.have(won > 0, "exp η is at least 1 + η.", exponential.tangent.at(x=eta))
-    proof.defined(some)
-    turned = proof.add_up(
+    _assume_range(proof, -1, 0)
+    slope, gained = exp(eta) - 1, Weighing(weight, lambda j, t: -cost(j, t), -eta)
+    with proof.aside():
+        turned = proof.add_up(
+            j,
+            And(Eq(gained.kept, today.kept), Eq(gained.weighted_cost, -run.weighted_cost)),
+            "Turn the signs of the costs and of the rate.",
+        )
+    chord = discounting.chord.at(eta=-eta, **gained.sequences)
+    return _by_chord(proof, C <= (eta * c + ln(n)) / slope, slope, turned, chord)
+
+
+@lemma("hedge.spread_day")
+def spread_day(proof: Proof) -> Fact:
+    """Hoeffding's lemma for costs anywhere from x to y."""
+    _assume_range(proof, x, y)
+    proof.assume(x < y)
+    alive, rate = positive(proof, run), eta * (y - x)
+    moved = Weighing(weight, lambda j, t: (cost(j, t) - x) / (y - x), rate)
+    hoeffding = proof.have(
+        ln(moved.kept) <= ln(before) - rate * moved.mean + rate**2 / 8,
+        "Move the costs to [0, 1], and scale the rate to match.",
+        discounting.hoeffding.at(eta=rate, **moved.sequences),
+    )
+    each = proof.have(
+        Eq(moved.factor(j, t), exp(eta * x) * today.factor(j, t)),
+        "That multiplies every factor by exp(ηx).",
+        exponential.of_sum.at(x=eta * x, y=-eta * cost(j, t)),
+    )
+    weighed = proof.add_up(j, Eq(moved.kept, exp(eta * x) * today.kept), "Add them up.", each)
+    charged = proof.add_up(
         j,
-        And(Eq(gained.kept, kept), Eq(gained.weighted_cost, -today.weighted_cost)),
-        "Turn the signs of the costs and of the rate.",
+        Eq((y - x) * moved.weighted_cost, run.weighted_cost - x * before),
+        "The weighted costs move as each cost does.",
     )
-    chord = proof.have(
-        kept <= potential(t) * (1 - won * mean),
-        "Each factor lies below the chord.",
-        turned,
-        positive,
-        discounting.chord.at(eta=-eta, **gained.sequences),
+    back = proof.have(
+        And(Eq(ln(moved.kept), ln(after) + eta * x), Eq((y - x) * moved.mean, expected - x)),
+        "Take logarithms, and divide by the potential.",
+        weighed,
+        charged,
+        alive,
+        run.expected,
+        exponential.inverse.at(x=eta * x),
+        logarithm.product.at(x=exp(eta * x), y=today.kept),
     )
-    daily = proof.have(
-        ln(kept) <= ln(potential(t)) - (won * paid(t + 1) - won * paid(t)),
-        "ln(1 − x) ≤ −x.",
-        chord,
-        positive,
-        _alive,
-        payment,
-        logarithm.shrink_upper.at(x=won * mean, y=potential(t), z=kept),
+    proof.defined(potential.part.at(weight=weight, t=t + 1))
+    return proof.have(
+        ln(after) <= ln(before) - eta * expected + rate**2 / 8,
+        "The two terms in ηx cancel.",
+        hoeffding,
+        back,
     )
-    return _conclude(
-        proof, C <= (eta * c + ln(n)) / won, lambda days: won * paid(days), daily, some
+
+
+def _spread(proof: Proof, goal: Term, low: Any, high: Any, squared: Term) -> Fact:
+    """`squared` is the square of η times the spread, over 8."""
+    positive(proof, run)
+    day = partial(
+        proof.have,
+        ln(after) <= ln(before) - eta * expected + squared,
+        "Hoeffding's lemma, whose last term grows with the square of the costs' spread.",
+        spread_day.at(x=low, y=high),
     )
+    return conclude(proof, run, goal, day, lambda days: eta * paid(days) - squared * days)
 
 
 @lemma("hedge.spread")
 def spread(proof: Proof) -> Fact:
     """With costs anywhere from x to y, the second term grows with the square of y − x."""
-    proof.assume(cost(j, t) >= x, cost(j, t) <= y, for_all=(j, t))
-    proof.assume(x < y, eta > 0)
-    assume_an_expert(proof)
-    proof.example(eta=HALF, cost=0, x=-1, y=1)
-    alive = proof.have(
-        And(potential(t) > 0, kept > 0), "The weights are positive.", positive, _alive
-    )
-    rate = eta * (y - x)
-    moved = Weighing(weight, lambda j, t: (cost(j, t) - x) / (y - x), rate)
-    hoeffding = proof.have(
-        ln(moved.kept) <= ln(potential(t)) - rate * moved.mean + rate**2 / 8,
-        "Move the costs to [0, 1], and scale the rate to match.",
-        positive,
-        discounting.hoeffding_day.at(eta=rate, **moved.sequences),
-    )
-    each = proof.have(
-        Eq(moved.factor, exp(eta * x) * today.factor),
-        "That multiplies every factor by exp(ηx).",
-        exponential.of_sum.at(x=eta * x, y=-eta * cost(j, t)),
-    )
-    weighed = proof.add_up(j, Eq(moved.kept, exp(eta * x) * kept), "Add up the experts.", each)
-    charged = proof.add_up(
-        j,
-        Eq((y - x) * moved.weighted_cost, today.weighted_cost - x * potential(t)),
-        "The weighted costs move as each cost does.",
-    )
-    back = proof.have(
-        And(Eq(ln(moved.kept), ln(kept) + eta * x), Eq((y - x) * moved.mean, mean - x)),
-        "Take logarithms, and divide by the potential.",
-        weighed,
-        charged,
-        alive,
-        exponential.inverse.at(x=eta * x),
-        logarithm.product.at(x=exp(eta * x), y=kept),
-    )
-
-    def fallen(days: Term) -> Term:
-        return term(eta * paid(days) - rate**2 * days / 8)
-
-    daily = proof.have(
-        ln(kept) <= ln(potential(t)) - (fallen(t + 1) - fallen(t)),
-        "The two terms in ηx cancel.",
-        hoeffding,
-        back,
-        payment,
-    )
-    return _conclude(proof, C <= c + ln(n) / eta + eta * (y - x) ** 2 * T / 8, fallen, daily)
+    _assume_range(proof, x, y)
+    proof.assume(x < y)
+    goal = C <= c + ln(n) / eta + eta * (y - x) ** 2 * T / 8
+    return _spread(proof, goal, x, y, (eta * (y - x)) ** 2 / 8)
 
 
 @lemma("hedge.signed")
 def signed(proof: Proof) -> Fact:
     """Costs in [−1, 1] have twice the spread, which makes the second term four times as large."""
-    return proof.have(_hedge_bound(proof, "hedge.signed"), "The spread is 2.", spread.at(x=-1, y=1))
+    return _spread(proof, _hedge_bound(proof, "hedge.signed"), -1, 1, eta**2 / 2)
 
 
 informed = played("hedge", name="informed", prior=prior)
@@ -288,22 +241,20 @@ def from_prior(proof: Proof) -> Fact:
     """From a starting distribution p, the price of finding expert i is ln(1/pᵢ), not ln n."""
     assume_distribution(proof)
     goal = bound(proof, "hedge.prior", informed.facts.but(prior=prior(i)))
-    weight, whole = informed.weights, over_experts(informed.weights(j, 0))
-    same = proof.add_up(j, Eq(whole, over_experts(prior(j))), "Each weight starts at pⱼ.", weight)
-    start = proof.have(
-        Eq(ln(whole) - ln(weight(i, 0)), ln(1 / prior(i))),
-        "So the potential starts at 1.",
-        same,
-        weight,
-        logarithm.quotient.at(x=1, y=prior(i)),
+    alive, whole = positive(proof, informed), informed.potential(0)
+    with proof.aside():
+        same = proof.add_up(j, Eq(whole, over_experts(prior(j))), "Term by term.", informed.weights)
+    first = proof.have(Eq(whole, 1), "The weights start at p.", same)
+    day, fallen = (
+        discounting.hoeffding_day(proof, informed, alive),
+        discounting.hoeffding_fall(informed),
     )
+    over = discounting.ceiling(proof, informed, fallen, first, day, start=1)
     return proof.have(
         goal,
-        "Hedge pays the mean.",
-        start,
-        weight,
-        informed.score,
-        discounting.hoeffding.at(weight=weight, paid=informed.score),
+        "Compare the two ends, and divide by η.",
+        discounting.sandwich(proof, informed, over, prior(i)),
+        logarithm.quotient.at(x=1, y=prior(i)),
     )
 
 
@@ -336,9 +287,15 @@ def _tuned(proof: Proof, theorem: str) -> Fact:
     goal = bound(proof, theorem, FACTS)
     several = proof.have(ln(n) > 0, "n ≥ 2.", logarithm.positive.at(x=n))
     proof.defined(several)
-    return proof.have(
-        goal, "This rate balances the two terms.", several, hoeffding, balance.at(x=ln(n), y=T)
+    balanced = balance.at(x=ln(n), y=T)
+    before = proof.have(
+        C <= c + ln(n) / eta + eta * T / 8,
+        "Start from the bound at any rate.",
+        several,
+        balanced,
+        hoeffding,
     )
+    return proof.have(goal, "This rate balances the two terms.", before, several, balanced)
 
 
 @lemma("hedge.tuned")

@@ -14,18 +14,17 @@ from proofs.language import (
     Sum,
     Term,
     define,
-    exp,
     lemma,
     ln,
     real,
     recursive,
     sequence,
     syntax,
-    term,
     where,
 )
 from proofs.language.syntax import Notation
 from proofs.lemmas import discounting, exponential, logarithm, sums
+from proofs.lemmas import potential as method
 from proofs.lemmas.discounting import Weighing
 from proofs.lemmas.playing import played
 from proofs.lemmas.setting import (
@@ -49,7 +48,7 @@ alpha = real("alpha")
 run = played("share")
 weight, paid = run.weights, run.score
 today = Weighing(weight)
-potential, kept = today.potential, today.kept
+potential, kept, _kept = run.potential, today.kept, today.left
 
 followed = sequence(
     "followed", whole=True, shown=Notation("u^{0:day}", "the sequence's expert on a day")
@@ -85,8 +84,14 @@ FACTS = run.facts.but(switches=switches(T), sequence_score=sequence_cost(T))
 _SWITCH, _STAY = switch_price(FACTS, syntax), stay_price(FACTS, syntax)
 
 
-def _kept(expert: Term, days: Term = t) -> Term:
-    return term(weight(expert, days) * exp(-eta * cost(expert, days)))
+_FLOOR = ln(potential(T)) >= -(
+    eta * sequence_cost(T) + switches(T) * _SWITCH + (T - 1 - switches(T)) * _STAY
+)
+
+
+def _starts_at_one(proof: Proof) -> Fact:
+    with proof.aside():
+        return proof.have(Eq(ln(weight(j, 0)), 0), "A weight starts at 1.", weight, logarithm.one)
 
 
 def _assume_share(proof: Proof) -> None:
@@ -137,30 +142,6 @@ def one_day(proof: Proof) -> Fact:
     return proof.have(Eq(potential(t + 1), kept), "n parts make α of the whole.", summed.at(k=n))
 
 
-@lemma("share.potential_ceiling")
-def ceiling(proof: Proof) -> Fact:
-    """The logarithm of the potential falls by η times the algorithm's cost, less η²/8 a day."""
-    _assume_share(proof)
-    assume_all(proof, bounds.unit_costs, FACTS)
-    proof.defined(positive, discounting.alive.at(weight=weight, t=T))
-    daily = proof.have(
-        ln(potential(t + 1)) <= ln(potential(t)) - eta * (paid(t + 1) - paid(t)) + eta**2 / 8,
-        "The day adds the mean cost, and does to the potential what Hedge does.",
-        one_day,
-        positive,
-        paid,
-        discounting.hoeffding_day.at(weight=weight),
-    )
-    return proof.induct(
-        T,
-        ln(potential(T)) <= ln(n) - eta * paid(T) + eta**2 * T / 8,
-        "The potential starts at n. Add up the days.",
-        discounting.even_start(proof, weight).at(i=0),
-        daily.at(t=T),
-        paid,
-    )
-
-
 @lemma("share.charged")
 def charged(proof: Proof) -> Fact:
     """Before the sharing, a day lowers the logarithm of a weight by η times the cost."""
@@ -170,7 +151,7 @@ def charged(proof: Proof) -> Fact:
         "Split the product.",
         positive,
         exponential.inverse.at(x=-eta * cost(j, t)),
-        logarithm.product.at(x=weight(j, t), y=today.factor),
+        logarithm.product.at(x=weight(j, t), y=today.factor(j, t)),
     )
     proof.defined(shown)
     return shown
@@ -214,7 +195,7 @@ def floor(proof: Proof) -> Fact:
     _assume_share(proof)
     proof.assume(followed(t) < n, for_all=t)
     proof.example(followed=0)
-    proof.defined(positive, discounting.alive.at(weight=weight, t=T + 1))
+    proof.defined(positive, method.part.at(weight=weight, i=0, t=T))
     moves = switches(T + 1)
     lost = eta * sequence_cost(T + 1) + moves * _SWITCH + (T - moves) * _STAY
     last = _kept(followed(T), T)
@@ -225,13 +206,11 @@ def floor(proof: Proof) -> Fact:
         charged.at(j=followed(0), t=0),
         charged.at(j=followed(T + 1), t=T + 1),
         carried.at(i=followed(T), j=followed(T + 1), t=T),
-        proof.have(Eq(ln(weight(j, 0)), 0), "A weight starts at 1.", weight, logarithm.one).at(
-            j=followed(0)
-        ),
+        _starts_at_one(proof).at(j=followed(0)),
         switched,
         before,
     )
-    return proof.have(
+    within = proof.have(
         ln(potential(T + 1)) >= -lost,
         "That is part of the potential.",
         along,
@@ -241,6 +220,15 @@ def floor(proof: Proof) -> Fact:
         sums.term_at_most.at(a=lambda j: _kept(j, T), i=followed(T)),
         logarithm.monotone.at(x=last, y=potential(T + 1)),
     )
+    return proof.induct(T, Implies(T >= 1, _FLOOR), "Any number of days but 0 is such.", within)
+
+
+def _ceiling(proof: Proof, *some: Fact) -> Fact:
+    with proof.aside():
+        proof.have(weight(j, t) > 0, "Every weight is positive.", *some, positive)
+    first, fallen = discounting.even_start(proof, run), discounting.hoeffding_fall(run)
+    day = discounting.hoeffding_day(proof, run, *some, one_day)
+    return discounting.ceiling(proof, run, fallen, *some, first, day)[1]
 
 
 @lemma("share.tracking")
@@ -249,18 +237,17 @@ def tracking(proof: Proof) -> Fact:
     proof.assume(followed(t) < n, for_all=t)
     proof.example(followed=0, alpha=HALF, n=2, cost=0, eta=1, T=2)
     goal = conclusion(proof, "share.tracking", FACTS)
-    some = proof.have(And(n >= 1, followed(0) < n), "The sequence needs an expert.")
+    with proof.aside():
+        some = proof.have(And(n >= 1, followed(0) < n), "The sequence needs an expert.")
     proof.defined(some)
-    lost = ln(n) + switches(k) * _SWITCH + (k - 1 - switches(k)) * _STAY
-    squeezed = proof.induct(
-        k,
-        Implies(k >= 1, eta * paid(k) <= eta * sequence_cost(k) + lost + eta**2 * k / 8),
-        "After any number of days but 0, the floor lies below the ceiling.",
+    ceiling = _ceiling(proof, some)
+    under = proof.have(
+        _FLOOR,
+        "Along the sequence, a switch carries over α/n of a weight, and staying 1 − α of it.",
         some,
-        floor.at(T=k),
-        ceiling.at(T=k + 1),
+        floor,
     )
-    return proof.have(goal, "Divide by η.", squeezed.at(k=T))
+    return proof.have(goal, "Compare the floor with the ceiling, and divide by η.", under, ceiling)
 
 
 @lemma("share.regret")
@@ -270,25 +257,19 @@ def regret(proof: Proof) -> Fact:
     assume_all(proof, bounds.unit_costs, FACTS)
     assume_all(proof, bounds.positive_rate, FACTS)
     assume_an_expert(proof)
-    c = FACTS.expert_score
+    c, ceiling = FACTS.expert_score, _ceiling(proof)
     stays = proof.induct(
         T,
         ln(weight(i, T)) >= -eta * c - T * _STAY,
         "Each day the expert pays, and stays.",
-        proof.have(Eq(ln(weight(i, 0)), 0), "A weight starts at 1.", weight, logarithm.one),
+        _starts_at_one(proof).at(j=i),
         carried.at(j=i, t=T),
         charged.at(j=i, t=T),
     )
-    squeezed = proof.have(
-        eta * paid(T) <= eta * c + ln(n) + T * _STAY + eta**2 * T / 8,
-        "Its weight is part of the potential.",
+    return proof.have(
+        paid(T) <= c + (ln(n) + T * _STAY) / eta + eta * T / 8,
+        "Its weight is part of the potential. Divide by η.",
         stays,
         ceiling,
-        positive,
-        positive.at(j=i, t=T),
-        sums.term_at_most.at(a=lambda j: weight(j, T)),
-        logarithm.monotone.at(x=weight(i, T), y=potential(T)),
-    )
-    return proof.have(
-        paid(T) <= c + (ln(n) + T * _STAY) / eta + eta * T / 8, "Divide by η.", squeezed
+        method.part.at(weight=weight, t=T),
     )

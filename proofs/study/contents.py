@@ -20,6 +20,7 @@ _MAIN_BESIDE_BOUNDS = (
     "wm.alternating",
     "deterministic.lower_bound",
     "mwu.potential",
+    "game.minimax",
 )
 MAIN = frozenset((*BOUNDS, *_MAIN_BESIDE_BOUNDS))
 
@@ -92,6 +93,7 @@ CHAPTERS = (
             "On any sequences": ("linear",),
             "On costs": ("mwu",),
             "On advice: randomized weighted majority": ("randomized",),
+            "The totals, and rates above ½": ("totals",),
         },
     ),
     Chapter(
@@ -144,6 +146,15 @@ CHAPTERS = (
         "the square loss it does so much better that the regret does not grow with the days.",
         ("ewa.convex", "ewa.square"),
         {"The loss of a mean": ("blend",)},
+    ),
+    Chapter(
+        "game",
+        "Solving a game",
+        "In a zero-sum game, let the rows be the experts of MWU, and let the columns give their "
+        "best reply each round. The regret bound then says that the two average strategies are "
+        "nearly optimal. This proves the minimax theorem, and is how solve_game works.",
+        ("game.minimax",),
+        {"From regret to an equilibrium": ("game",)},
     ),
     Chapter(
         "further",

@@ -18,7 +18,6 @@ from proofs.language.printing.notation import DAY, SIGNS, Printer
 from proofs.study import glossary
 from proofs.study.derivation import Derivation
 from reference import Real, tuned_rate
-from reference.arithmetic.reals import exp
 from reference.errors import UndecidedError
 
 _BITS = 256
@@ -71,12 +70,11 @@ _MWU = _UNIT_COSTS | {"factor": _factor, "weight": _weight, "paid": _paid}
 _SPECIAL: dict[str, dict[str, Any]] = {
     "linear.": _MWU,
     "potential.": _MWU | {"fall": lambda t: _paid(t) / 2, "loss": int, "drops": lambda t: t // 2},
-    "weights.": {
-        **_UNIT_COSTS,
-        "weight": lambda j, t: exp(-_HALF * sum(_UNIT_COSTS["cost"][s % 5][j] for s in range(t))),
-        "paid": lambda t: Fraction(t, 8),
-        "fallen": lambda t: Fraction(t, 16),
-    },
+    "weights.": _MWU,
+    "totals.alone": _MWU | {"n": 1},
+    "totals.": _MWU,
+    "hedge.gains": {"cost": [tuple(-cost for cost in day) for day in _UNIT_COSTS["cost"]]},
+    "game.": {"n": 2, "entry": [(1, -_HALF), (-1, _QUARTER)]},
     "halving.": {"n": 4, "advice": [(0, 1, 0, 1), (0, 0, 1, 1), (0, 1, 1, 1)], "outcome": [0]},
     "wm.alternating": {"n": 2, "advice": [(0, 1), (1, 0)], "outcome": [0]},
 }
@@ -98,8 +96,10 @@ _CHOICES: dict[str, tuple[Any, ...]] = {
     "t": (1, 0),
     "i": (0,),
     "j": (1,),
-    "k": (2,),
+    "k": (1,),
     "L": (2,),
+    "m": (2,),
+    "s": (1,),
     "lazy": (False, True),
     "absolute": (False, True),
     "epsilon": (1, _QUARTER),

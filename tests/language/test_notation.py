@@ -68,7 +68,7 @@ def test_a_hidden_argument_shows_once_it_is_not_the_default():
 
 
 def test_one_letter_never_stands_for_two_things():
-    assert "Φ" not in notation.text((potential(T) <= hedge.potential(T)).node)
+    assert "Φ" not in notation.text((potential(T) <= hedge.run.potential(T)).node)
     assert notation.text((voting.M + voting.m <= real("M") + real("m")).node) == (
         "M_T + Σ[t=1…T] eᵢ^t ≤ M + m"
     )

@@ -18,6 +18,7 @@ import sympy
 from proofs.kernel import terms
 from proofs.language.definitions import DEFINITIONS
 from proofs.language.evaluation import Evaluator
+from proofs.lemmas import game as game_lemmas
 from proofs.lemmas.playing import Played
 from proofs.lemmas.setting import T
 from proofs.lemmas.voting import M, prediction
@@ -28,11 +29,16 @@ from reference.algorithms import hedge
 from reference.arithmetic.intervals import Interval
 from reference.arithmetic.numbers import fraction
 from reference.arithmetic.rigorous import at_bits
+from reference.arithmetic.vectors import ExactVector, Vector
+from reference.games.rounds import GameState, game_round
 
 mp = mpmath.mp.clone()
 mp.dps = 60
 DAYS = 9
 GRID = [Fraction(top, 8) for top in (-8, -4, -3, -1, 0, 1, 3, 4, 7, 8, 9, 24)]
+
+
+MATRIX = [(1, Fraction(-1, 2)), (-1, Fraction(1, 4)), (0, 0)]
 
 
 def real(value):
@@ -114,7 +120,9 @@ class Scenario:
         self.sequences |= {
             "weight": lambda j, t: weights[t][j],
             "paid": scores.__getitem__,
-            "fallen": lambda t: scores[t] / 4,
+            "entry": lambda j, k: MATRIX[j % 3][k % 2],
+            "row_share": lambda j: Fraction(j + 1, 6),
+            "column_share": lambda k: Fraction(2 * k + 1, 4),
             "factor": lambda j, t: weights[t + 1][j] / weights[t][j],
             "fall": lambda t: scores[t] / 16,
             "loss": lambda t: t,
@@ -131,6 +139,27 @@ class Scenario:
 
 def number(value):
     return real(fraction(value.lower)) if isinstance(value, Interval) else fraction(value)
+
+
+class Entries:
+    def __rmatmul__(self, row):
+        return Vector([row.dot(ExactVector.of(column)) for column in zip(*MATRIX, strict=True)])
+
+    def __matmul__(self, column):
+        return Vector([ExactVector.of(row).dot(column) for row in MATRIX])
+
+
+def game(eta):
+    """The reference's own rounds on MATRIX, exactly."""
+    scenario, ones = Scenario("game", "mwu", 3, 21, eta=eta), ExactVector([1, 1, 1])
+    states = [GameState(ones, 0 * ones, ExactVector([0, 0]))]
+    for _ in range(DAYS + 1):
+        states.append(game_round(states[-1], Entries(), scenario.settings, at_bits(256)))
+    scenario.recorded = {
+        f"game.{name}": lambda j, t, field=field: fraction(states[t][field].entries[j])
+        for field, name in enumerate(("weight", "rows", "columns"))
+    }
+    return scenario
 
 
 @cache
@@ -159,6 +188,8 @@ def scenarios():
         Scenario("share", "share", 3, 18, lowest=0, eta=2, alpha=Fraction(1, 10)),
         Scenario("ewa", "ewa", 3, 19, lowest=0, eta=half),
         Scenario("ewa", "ewa", 4, 20, lowest=0, eta=3, loss="absolute"),
+        Scenario("hedge", "hedge", 2, 21, rows=[[-up, up - 1] for up, _ in alternating], eta=2),
+        game(tuned),
     ]
 
 
@@ -193,6 +224,8 @@ def points(result):
         n = run.settings.n
         point |= {"T": rng.choice([0, 1, 4, DAYS, DAYS]), "t": rng.randrange(DAYS)}
         point |= {"n": n, "i": rng.randrange(n), "j": rng.randrange(n)}
+        if "game" in result.lemma.name:
+            point |= {"m": 2, "s": rng.randrange(2), "k": rng.randrange(2)}
         point["absolute"] = rng.random() < 0.5
         if scale := {"mwu.tuned": 1, "hedge.tuned": 8}.get(result.lemma.name):
             # No exact run has its irrational rate.
@@ -228,6 +261,14 @@ def test_the_statement_is_true_of_real_runs(name, checker):
         assert value(result.conclusion), value.variables
 
 
+def test_the_definitions_of_a_game_compute_its_rounds():
+    run = scenarios()[-1]
+    defined = WithMpmath(run.variables | {"m": 2}, run.sequences, {})
+    for definition in (game_lemmas.weight, game_lemmas.rows, game_lemmas.columns):
+        for place in product(range(2), range(4)):
+            assert defined(definition(*place).node) == run.recorded[definition.symbol.name](*place)
+
+
 def test_a_false_statement_would_show(checker):
     found = instances(checker.check(lemmas()["wm.mistakes"]))
     assert not all(value((2 * M <= T).node) for value in found)
@@ -241,7 +282,7 @@ def library_definitions():
     return [*played, prediction]
 
 
-@pytest.mark.parametrize("number", range(21))
+@pytest.mark.parametrize("number", range(22))
 def test_the_definitions_compute_what_the_reference_does(number):
     run = scenarios()[number]
     defined = WithMpmath(run.variables, run.sequences, {})

@@ -34,6 +34,8 @@ CHANGES = {
         '"ewa.square", positive_rate',
         "ewa.square",
     ),
+    "the worst reply": ("games/rounds", "(row @ matrix,", "(-(row @ matrix),", "game.minimax"),
+    "rows are not averaged": ("games/rounds", "state.rows + row", "row", "game.minimax"),
     "the vote's direction": (MAJORITY, "up > down, UP", "up > down, DOWN", "wm.mistakes"),
     "who is penalised": (
         "feedback",
