@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextvars import Context
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from reference.algorithm import EXPECTED_COST, MISTAKES, TOTAL_LOSS, Algorithm
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from numpy import float64
     from numpy.typing import NDArray
 
+    from reference.fast.daily.players import Player
     from reference.runs import Run
 
 
@@ -26,9 +27,13 @@ class Learner:
     """
 
     def __init__(self, settings: Algorithm) -> None:
+        self.settings = settings
+
+    @cached_property
+    def _player(self) -> "Player":
         from reference.fast.daily.choice import player_for  # `import reference` loads no NumPy
 
-        self.settings, self._player = settings, player_for(settings)
+        return player_for(self.settings)
 
     @property
     def days(self) -> int:
@@ -82,7 +87,7 @@ class Learner:
             raise InputError(f"day {self.days + 1}: {error}") from None
 
     def _run(self, values: Any, outcomes: Any = None) -> "Run":
-        from reference.runs import Run  # NumPy loads only for whole runs
+        from reference.runs import Run
 
         return Run(self.settings, values, outcomes)
 

@@ -14,13 +14,14 @@ from typing import Any
 
 import gmpy2
 import numpy as np
+from gmpy2 import mpq
 from numpy import exp2, multiply, subtract
 from numpy.typing import NDArray
 
 from reference.algorithm import Algorithm
 from reference.algorithms.doubling import DoublingRule
 from reference.arithmetic import reals
-from reference.arithmetic.numbers import nearest_double
+from reference.arithmetic.numbers import fraction, nearest_double
 from reference.fast import entries, pairs
 from reference.fast.forecasts import Losses
 from reference.fast.pairs import Pair
@@ -32,7 +33,7 @@ SMALLEST = 1 / 16  # a linear factor below this has lost digits, so it is worked
 EXP2_ERROR = 8 * UNIT  # assumed of numpy.exp2 and log1p: at least four units in the last place
 SPREAD = 200  # a plain product of factors stays within 2^±SPREAD, apart from a common scale
 _LARGEST_BITS = 900  # of a plain product with that scale
-LOG2_E = 1 / gmpy2.mpq(gmpy2.context(precision=160).const_log2())
+LOG2_E = 1 / mpq(gmpy2.context(precision=160).const_log2())
 _PIVOT_REACH = 2**21  # over pivot × columns, reading costs off the potential loses too much
 
 
@@ -43,12 +44,12 @@ class Linear:
     """
 
     def __init__(self, slope: Fraction, columns: int) -> None:
-        self._slope = gmpy2.mpq(slope)
+        self._slope = mpq(slope)
         least = max(1 - float(slope), SMALLEST)
         self.error = UNIT * (2 + 3 * (1 - least) / least)
         self.plain_days = int(SPREAD / (1e-3 - math.log2(least))) if least > SMALLEST else 0
         self.log_unit_size = 1e-100 - MARGIN * math.log1p(-min(float(slope), 1 - SMALLEST))
-        self.log_unit = gmpy2.mpq(self.log_unit_size)
+        self.log_unit = mpq(self.log_unit_size)
         self.log_error = 3 * UNIT * float(slope) / least + (EXP2_ERROR + UNIT) * self.log_unit_size
         self.precise_error = 2 * pairs.EXP2_ERROR
         self.pivot: Fraction | None = None
@@ -87,7 +88,7 @@ class Linear:
             distinct, counts = np.unique(column, return_counts=True)
             powers = list(map(pow, self._exact(distinct), counts.tolist()))
             tops, bottoms = zip(*(power.as_integer_ratio() for power in powers), strict=True)
-            products.append(gmpy2.mpq(_product(tops), _product(bottoms)))
+            products.append(mpq(_product(tops), _product(bottoms)))
         return products
 
     def _exact(self, costs: NDArray[Any]) -> list[Any]:
@@ -106,7 +107,7 @@ class Exponential:
     pivot = None
 
     def __init__(self, rate: Fraction, cost_error: float = UNIT) -> None:
-        self.log_unit, self.log_unit_size = gmpy2.mpq(-rate), float(rate)
+        self.log_unit, self.log_unit_size = mpq(-rate), float(rate)
         self._doublings = np.array(nearest_double(self.log_unit * LOG2_E))  # at a cost of 1
         self.plain_days = int(SPREAD / (1e-3 + abs(self._doublings)))
         self.log_error = cost_error * float(rate)
@@ -135,14 +136,14 @@ class _Line:
     """level + slope·cost. Any operation that leaves the straight lines raises `TypeError`."""
 
     def __init__(self, level: Any, slope: Any) -> None:
-        self.level, self.slope = Fraction(level), Fraction(slope)
+        self.level, self.slope = mpq(level), mpq(slope)
 
     def __add__(self, other: Any) -> "_Line":
         line = other if isinstance(other, _Line) else _Line(other, 0)
         return _Line(self.level + line.level, self.slope + line.slope)
 
     def __mul__(self, scalar: Any) -> "_Line":
-        return _Line(self.level * Fraction(scalar), self.slope * Fraction(scalar))
+        return _Line(self.level * mpq(scalar), self.slope * mpq(scalar))
 
     __radd__, __rmul__ = __add__, __mul__
 
@@ -156,7 +157,7 @@ class _Line:
         return (-self).__add__(other)
 
     def __truediv__(self, scalar: Any) -> "_Line":
-        return self * (1 / Fraction(scalar))
+        return self * (1 / mpq(scalar))
 
 
 class _Power:
@@ -176,10 +177,10 @@ def factors_of(settings: Any) -> Factors:
         raise OtherFactorsError from None
     match found:
         case _Line(level=1, slope=slope) if 0 <= -slope <= MAX_RATE:
-            return Linear(-slope, settings.columns)
+            return Linear(fraction(-slope), settings.columns)
         case _Power(exponent=_Line(level=0, slope=slope)) if 0 <= -slope <= MAX_RATE:
             is_loss = settings.feedback is FORECASTS
-            return Exponential(-slope, Losses(settings).error if is_loss else UNIT)
+            return Exponential(fraction(-slope), Losses(settings).error if is_loss else UNIT)
     raise OtherFactorsError
 
 
