@@ -37,9 +37,10 @@ def test_check_raises_when_the_run_shows_nothing(name, monkeypatch):
         ERRATA[name].check()
 
 
-def test_remarks_are_not_counted_as_errata():
-    assert len(REMARKS) == 3
-    assert not {remark.claim for remark in REMARKS} & {entry.claim for entry in ERRATA.values()}
+def test_a_remark_has_no_witness_and_so_is_never_called_refuted(mwu):
+    refuted = [line for line in mwu("prove").out.splitlines() if line.startswith("refuted")]
+    assert [line.partition(": ")[2] for line in refuted] == [each.claim for each in ERRATA.values()]
+    assert not any(remark.claim in line for remark in REMARKS for line in refuted)
 
 
 def test_checks_load_no_heavy_library():

@@ -74,6 +74,25 @@ def _not_allowed(node: ast.AST, what: Any = None) -> NoReturn:
     refuse(node, f"`{text[:60]}` is not allowed: {remedy}")
 
 
+def _as_value(node: ast.expr, value: Any) -> Value:
+    if isinstance(value, Comparison):
+        refuse(node, "a comparison goes only in np.where: write np.where(a < b, 1, 0)")
+    if type(value) is tuple:
+        refuse(node, f"`{ast.unparse(node)[:60]}` is a tuple: unpack it first")
+    if not isinstance(value, Value):
+        refuse(node, f"`{ast.unparse(node)[:60]}` is not a vector or a number")
+    return value
+
+
+def _argument(name: str, node: ast.expr, value: Any) -> Any:
+    """Of one of NumPy's functions."""
+    if name == "condition":
+        if not isinstance(value, Comparison):
+            refuse(node, "np.where takes a comparison first, as in np.where(a < b, x, y)")
+        return value
+    return None if name in ("min", "max") and value is None else _as_value(node, value)
+
+
 class Tracer:
     """Reads the top of the file into `names`; `call` then follows one of its functions."""
 
@@ -93,7 +112,8 @@ class Tracer:
             case ast.FunctionDef():
                 self.names[node.name] = self._function(node)
             case ast.If(orelse=[]) if ast.unparse(node.test) == "__name__ == '__main__'":
-                pass
+                if "__name__" in self.names:
+                    refuse(node, "the file has set __name__ itself: leave that out")
             case _:
                 self._statement(node, self.names)
 
@@ -209,14 +229,7 @@ class Tracer:
         _not_allowed(node)
 
     def _value(self, node: ast.expr, scope: dict[str, Any]) -> Value:
-        value = self.evaluate(node, scope)
-        if isinstance(value, Comparison):
-            refuse(node, "a comparison goes only in np.where: write np.where(a < b, 1, 0)")
-        if type(value) is tuple:
-            refuse(node, f"`{ast.unparse(node)[:60]}` is a tuple: unpack it first")
-        if not isinstance(value, Value):
-            refuse(node, f"`{ast.unparse(node)[:60]}` is not a vector or a number")
-        return value
+        return _as_value(node, self.evaluate(node, scope))
 
     def _values(self, whole: ast.expr, scope: dict[str, Any], *parts: ast.expr) -> list[Value]:
         """The operands of `whole`, whose line the next step then has."""
@@ -262,28 +275,25 @@ class Tracer:
         callee, first = self._callee(node, scope)
         if any(keyword.arg is None for keyword in node.keywords):
             _not_allowed(node)
-        keywords = {str(k.arg): k.value for k in node.keywords if ast.unparse(k) != "dtype=float"}
+        keywords = {str(keyword.arg): keyword.value for keyword in node.keywords}
         if isinstance(callee, Function):
             return self._call_own(node, callee, keywords, scope)
+        if "dtype=float" in map(ast.unparse, node.keywords) and "float" not in self.names | scope:
+            del keywords["dtype"]
         method = getattr(self.recorder, callee)
         keywords = {name.removeprefix("a_"): value for name, value in keywords.items()}
         try:
             given = inspect.signature(method).bind(*first, *node.args, **keywords).arguments
         except TypeError:
             refuse(node, f"write {callee}({', '.join(inspect.signature(method).parameters)})")
-        values = {name: self._argument(name, each, scope) for name, each in given.items()}
+        # In the order written, since one argument may change another in place.
+        written = (*first, *node.args, *keywords.values())
+        found = {each: self.evaluate(each, scope) for each in written}
+        values = {name: _argument(name, each, found[each]) for name, each in given.items()}
         self.recorder.line = node.lineno
         result = method(**values)
         self.has_boxed_number |= callee in _GIVE_ARRAYS and not result.is_vector
         return result
-
-    def _argument(self, name: str, node: ast.expr, scope: dict[str, Any]) -> Any:
-        if name == "condition":
-            if not isinstance(condition := self.evaluate(node, scope), Comparison):
-                refuse(node, "np.where takes a comparison first, as in np.where(a < b, x, y)")
-            return condition
-        is_open_end = name in ("min", "max") and ast.unparse(node) == "None"
-        return None if is_open_end else self._value(node, scope)
 
     def _callee(self, node: ast.Call, scope: dict[str, Any]) -> tuple[Any, list[ast.expr]]:
         """A function of the file or the name of one of NumPy's, and what it is a method of."""

@@ -107,6 +107,15 @@ def test_a_change_in_place_shows_under_every_name(load):
     assert run.probabilities()[1] == pytest.approx([2 / 3, 1 / 3])
 
 
+def test_arguments_are_worked_out_in_the_order_written(load):
+    doubled = "def doubled(x, dtype=1):\n    x *= 2\n    return x * dtype\n\nfloat = 3\n"
+    clipped = "np.clip(0 * state, a_max=doubled(state), a_min=doubled(state, dtype=float))"
+    source = updating(f"return {clipped} + costs") + doubled
+    learner = learner_for(Algorithm.of(load(source), 2, eta=0))
+    learner.update([0, 1])
+    assert learner.probabilities == [Fraction(2, 5), Fraction(3, 5)]
+
+
 def test_literals_are_the_decimals_that_they_print_as(load):
     source = updating("return np.where(costs == 0.1 + 0.2, 1 / 3, state)")
     learner = learner_for(Algorithm.of(load(source), 2, eta=0))
@@ -181,6 +190,12 @@ def test_a_mistake_gets_its_line_and_a_remedy(load, lines, message):
         ("from math import exp\n" + updating("return exp(costs)"), r"line 13: .*np\.exp"),
         ("import os\n" + SHARE, "line 1: .*cannot import os"),
         ("seen = [0]\n" + SHARE, "line 1: "),
+        ("__name__ = 1\nif __name__ == '__main__':\n    pass\n" + SHARE, "line 2: .*__name__"),
+        (
+            "from numpy import int64 as float\n"
+            + updating("return state * costs.sum(dtype=float)"),
+            r"line 13: write sum\(a\)",
+        ),
         (HEAD + PLAIN, "there is no function update"),
         (SHARE.replace("ies(state)", "ies(state, costs)"), "line 8: .*before there is any costs"),
         (SHARE.replace("alpha", "seed"), "line 12: .*cannot be named seed"),
