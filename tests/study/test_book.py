@@ -64,11 +64,12 @@ def test_a_failed_proof_is_never_shown_as_checked(broken_shelf):
     files = book_pages.render(broken_shelf)
     pages = {name: files[name].decode() for name in files if name.endswith(".html")}
     placed = articles(pages)
-    assert {"wm.mistakes", "wm.eta.mistakes"} <= set(broken_shelf.failed)
-    for name in (*broken_shelf.failed, "erratum.rounded_constant"):
+    assert {"mwu.signed_costs", "mwu.tuned"} <= set(broken_shelf.failed)
+    for name in (*broken_shelf.failed, "erratum.tuned_rate"):
         assert "✗ failed" in placed[name]
         assert "✓" not in placed[name]
     assert "✓ checked" in placed["wm.sandwich"]
+    assert not any('class="stepper"' in page for page in pages.values())
     assert all("Some checks failed" in page for page in pages.values())
 
 

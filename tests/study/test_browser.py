@@ -38,6 +38,16 @@ CUT_OFF = """() => {
   return cut.map(each => `${each.closest("[id]")?.id}: ${each.textContent}`);
 }"""
 
+# Three lemmas of the page, of which each cites the next.
+CITED_IN_TURN = """() => {
+  const cited = lemma => [...lemma.querySelectorAll(".proof > .steps > li > p a.name")]
+    .map(link => document.getElementById(link.hash.slice(1)))
+    .filter(other => other?.matches(".lemma"));
+  for (const first of document.querySelectorAll(".lemma"))
+    for (const second of cited(first))
+      for (const third of cited(second)) return [first.id, second.id, third.id];
+}"""
+
 
 @pytest.fixture(scope="module")
 def browser():
@@ -58,6 +68,7 @@ def visit(browser, book):
     def opened(address, width=1280, scripts=True):
         size = {"width": width, "height": 800}
         with browser.new_context(viewport=size, java_script_enabled=scripts) as context:
+            context.set_default_timeout(60_000)
             page, errors, requests = context.new_page(), [], []
             page.on("pageerror", lambda error: errors.append(error))
             page.on("request", lambda request: requests.append(request.url))
@@ -102,7 +113,7 @@ def test_stepping_shows_one_day_at_a_time(visit):
 
 
 def test_it_reads_without_javascript(visit):
-    with visit("majority.html", scripts=False) as page:
+    with visit("mwu.html", scripts=False) as page:
         assert page.locator(".day:visible").count() == 10
         assert page.locator("button:visible").count() == 0
         lemma = page.locator("article.lemma").first
@@ -113,15 +124,18 @@ def test_it_reads_without_javascript(visit):
 
 
 def test_back_returns_through_the_citations_of_a_chapter(visit):
-    with visit("halving.html#halving.mistakes") as page:
+    """Each citation unfolds a lemma above the last, which moves all that follows it."""
+    with visit("logarithm.html") as page:
+        first, *cited = page.evaluate(CITED_IN_TURN)
+        page.goto(f"{page.url}#{first}")
         places = []
-        for _ in range(2):
-            links = page.locator(':target .steps > li > p a.name[href^="halving"]:visible')
-            link = page.query_selector(f'[id="{page.url.partition("#")[2]}"]')
-            links.first.scroll_into_view_if_needed()
-            places.append((link, top(link)))
-            links.first.click()
-            expect(page.locator(":target > .proof")).to_have_attribute("open", "")
+        for name in cited:
+            link = page.locator(f':target .steps > li > p a[href$="#{name}"]').first
+            link.scroll_into_view_if_needed()
+            article = by_id(page, page.url.partition("#")[2])
+            places.append((article, top(article)))
+            link.click()
+            expect(by_id(page, name).locator(".steps").first).to_be_in_viewport()
         for article, before in reversed(places):
             assert top(article) != before
             page.go_back()

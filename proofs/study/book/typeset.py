@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from importlib.metadata import distribution
 from itertools import pairwise
+from math import inf
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, fromstring, tostring
@@ -62,21 +63,29 @@ def _box(kind: str, inner: str) -> str:
     return f'<span class="{kind}">{inner}</span>'
 
 
-def _holds(row: Sequence[Element]) -> Iterator[tuple[int, float]]:
-    """How firmly each element holds on to the one before: by depth in brackets, then by sign."""
-    depth = 0
-    for before, after in pairwise(row):
-        base = before[0] if before.tag == "msup" else before
-        depth += (base.text in _OPENING) - (base.text in _CLOSING)
-        signs = (k for k, signs in enumerate(_LOOSEST_FIRST) if (after.text or " ") in signs)
-        if before.tag == "mo" and before.text == ",":
+def _holds(row: Sequence[Element]) -> Iterator[tuple[float, float]]:
+    """How firmly each element holds on to what is before it: by depth in brackets, then by sign."""
+    depth, before = 0, row[0]
+    for previous, element in pairwise(row):
+        sign, last = _sign(element), _sign(previous)
+        depth += (last in _OPENING) - (last in _CLOSING)
+        before = before if previous.tag == "mspace" else previous
+        if element.tag == "mspace" or sign in _CLOSING:
+            yield inf, 1
+        elif before.text == ",":
             yield depth, 1.5
-        elif after.tag == "mtext":
+        elif element.tag == "mtext":
             yield depth, 0.5
-        elif before.tag in ("mo", "mtext") or after.tag == "mspace":
-            yield depth + (before.text in _OPENING), len(_LOOSEST_FIRST) + 1
+        elif before.tag in ("mo", "mtext") and before.text not in _CLOSING:
+            yield inf, 0  # a sign stays with what follows it
         else:
-            yield depth + (after.text in _CLOSING), next(signs, len(_LOOSEST_FIRST))
+            ranks = (rank for rank, signs in enumerate(_LOOSEST_FIRST) if sign and sign in signs)
+            yield depth, next(ranks, len(_LOOSEST_FIRST))
+
+
+def _sign(element: Element) -> str | None:
+    """A closing bracket may carry a power."""
+    return (element[0] if element.tag == "msup" else element).text
 
 
 def _opened(node: Element) -> str:
