@@ -12,7 +12,7 @@ _FIRST_DAYS, _LAST_DAYS = 5, 2
 _MATH = at_bits(WORKING_BITS)
 
 
-class Table(NamedTuple):
+class Board(NamedTuple):
     caption: str
     header: list[str]
     rows: list[list[Any]]
@@ -22,15 +22,15 @@ def experts(n: int) -> str:
     return f"2^{n.bit_length() - 1}" if n > 1000 and n.bit_count() == 1 else str(n)
 
 
-def table(case: Case) -> Table:
+def table(case: Case) -> Board:
     return _votes(case) if case.settings.votes else _first_day(case)
 
 
-def _first_day(case: Case) -> Table:
+def _first_day(case: Case) -> Board:
     settings: Any = case.settings
     costs = settings.costs(next(days_of(case)), _MATH)
     pairs = list(zip(costs.fractions(), settings.factors(costs, _MATH).fractions(), strict=True))
-    return Table(
+    return Board(
         f"The first of {len(case.values)} days of {settings.described()}, with n = {settings.n}.",
         ["experts", "cost", "weight before", "weight after"],
         [[pairs.count((cost, after)), cost, 1, after] for cost, after in dict.fromkeys(pairs)],
@@ -41,7 +41,7 @@ def _listed(vector: Any, separator: str) -> str:
     return separator.join(map(str, vector.fractions()))
 
 
-def _votes(case: Case) -> Table:
+def _votes(case: Case) -> Board:
     settings: Any = case.settings
     days = list(days_of(case))
     states = list(play.states(settings, days))
@@ -72,4 +72,4 @@ def _votes(case: Case) -> Table:
     )
     if settings.counts:
         caption += f" The experts form {settings.columns} groups, and a group gives one advice."
-    return Table(caption, header, cells)
+    return Board(caption, header, cells)

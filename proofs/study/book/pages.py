@@ -47,7 +47,7 @@ def _homes(chapters: Outline) -> dict[str, str]:
     }
 
 
-def _runs(shelf: Shelf, chapter: Chapter, homes: dict[str, str]) -> list[stepper.Shown]:
+def _runs(shelf: Shelf, chapter: Chapter, homes: dict[str, str]) -> list[stepper.ShownRun]:
     """Those of each algorithm whose first bound is in this chapter."""
     runs = []
     for kind in ALGORITHMS.values():
@@ -64,6 +64,7 @@ def _environment(shelf: Shelf, chapters: Outline) -> Environment:
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
+        extensions=["jinja2.ext.do"],
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

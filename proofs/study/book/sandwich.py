@@ -28,7 +28,7 @@ from reference.errors import UndecidedError
 _TOMORROW = build(sympy.Add, DAY, terms.ONE)
 
 
-class Fact(NamedTuple):
+class Inequality(NamedTuple):
     """A comparison that the library has checked, under its `premise` if it has one."""
 
     lemma: str
@@ -38,16 +38,16 @@ class Fact(NamedTuple):
 
 
 class Sandwich(NamedTuple):
-    floor: Fact
-    ceiling: Fact
-    daily: list[Fact]  # the most telling first: those with a premise, and then inequalities
+    floor: Inequality
+    ceiling: Inequality
+    daily: list[Inequality]  # the most telling first: those with a premise, and then inequalities
 
     @property
     def sides(self) -> tuple[Node, Node, Node]:
         return self.floor.comparison.lts, self.floor.comparison.gts, self.ceiling.comparison.gts
 
 
-class Numbers:
+class RunValues:
     """The values of the library's terms on a run after so many days, against its best expert."""
 
     def __init__(self, case: Case) -> None:
@@ -150,7 +150,7 @@ def _comparisons(claim: Node, premise: Node | None = None) -> Iterator[tuple[Nod
         yield premise, claim
 
 
-def _facts(shelf: Shelf, theorems: Sequence[str], numbers: Numbers) -> Iterator[Fact]:
+def _facts(shelf: Shelf, theorems: Sequence[str], numbers: RunValues) -> Iterator[Inequality]:
     """Those about the potential that speak of this run, the nearest to the theorems first."""
     names = list(theorems)
     own = set(functions_behind([shelf.results[name].conclusion for name in theorems]))
@@ -160,7 +160,7 @@ def _facts(shelf: Shelf, theorems: Sequence[str], numbers: Numbers) -> Iterator[
         steps = ((step.number, step.goal) for step in reversed(result.steps))
         claims = [(None, result.conclusion), *steps]
         found = [
-            Fact(name, step, premise, comparison)
+            Inequality(name, step, premise, comparison)
             for step, claim in claims
             for premise, comparison in _comparisons(claim)
             if any(weight.args[0] in own for weight in _weights(comparison))
@@ -173,7 +173,7 @@ def _facts(shelf: Shelf, theorems: Sequence[str], numbers: Numbers) -> Iterator[
                     yield fact
 
 
-def find(shelf: Shelf, theorems: Sequence[str], numbers: Numbers) -> Sandwich | None:
+def find(shelf: Shelf, theorems: Sequence[str], numbers: RunValues) -> Sandwich | None:
     daily, floors, ceilings = [], [], []
     for fact in _facts(shelf, theorems, numbers):
         if _potential_days(fact.comparison) == {DAY, _TOMORROW}:

@@ -12,7 +12,7 @@ from proofs.search.adversaries import Move, adaptive, reversal
 from proofs.search.costs import case_of, days_of, needs_perfect_expert
 from proofs.search.splits import even_splits
 from proofs.study.book import sandwich
-from proofs.study.book.sandwich import Fact, Numbers, Sandwich, rough
+from proofs.study.book.sandwich import Inequality, RunValues, Sandwich, rough
 from proofs.study.derivation import Shelf
 from reference import play
 from reference.algorithm import EXPECTED_COST, Algorithm, tuning
@@ -26,29 +26,29 @@ _ERROR_RATES = (0.15, 0.45, 0.5, 0.55, 0.6)
 _MATH = at_bits(WORKING_BITS)
 
 
-class Expert(NamedTuple):
+class ShownExpert(NamedTuple):
     value: float  # its advice, cost or forecast
     cost: float
     before: float  # its weight
     after: float
 
 
-class Day(NamedTuple):
-    experts: list[Expert]
+class ShownDay(NamedTuple):
+    experts: list[ShownExpert]
     prediction: float | None  # None where an expert is drawn
     outcome: float | None
     paid: float
     score: float
     best_score: float
-    fact: Fact | None  # the inequality that speaks of this day
+    fact: Inequality | None  # the inequality that speaks of this day
     filled: str
 
 
-class Shown(NamedTuple):
+class ShownRun(NamedTuple):
     title: str
     settings: Algorithm
     best: int  # the expert with the least cost in the end
-    days: list[Day]
+    days: list[ShownDay]
     sandwich: Sandwich | None
     levels: list[list[float]]  # the floor, the potential and the ceiling, after 0, 1, … days
 
@@ -83,20 +83,20 @@ def _float(value: Any) -> float:
     return float(value.lower if isinstance(value, Interval) else value)
 
 
-def _show(shelf: Shelf, theorems: Sequence[str], title: str, case: Case) -> Shown:
-    settings, days, numbers = case.settings, list(days_of(case)), Numbers(case)
+def _show(shelf: Shelf, theorems: Sequence[str], title: str, case: Case) -> ShownRun:
+    settings, days, numbers = case.settings, list(days_of(case)), RunValues(case)
     states = list(play.states(settings, days, play.working_bits(settings)))
     found = sandwich.find(shelf, theorems, numbers)
     draws, best_score, shown = settings.scored == EXPECTED_COST, 0.0, []
     for number, (day, before, after) in enumerate(zip(days, states, states[1:], strict=False), 1):
         vectors = (day.values, settings.costs(day, _MATH), before.weights, after.weights)
         columns = zip(*(vector.entries for vector in vectors), strict=True)
-        experts = [Expert(*map(_float, column)) for column in columns]
+        experts = [ShownExpert(*map(_float, column)) for column in columns]
         best_score += experts[numbers.expert].cost
         daily = found.daily if found else ()
         fact = next((f for f in daily if f.premise is None or numbers(f.premise, number)), None)
         shown.append(
-            Day(
+            ShownDay(
                 experts,
                 prediction=None if draws else _float(settings.predict(before, day.values, _MATH)),
                 outcome=None if day.outcome is None else _float(day.outcome),
@@ -109,10 +109,10 @@ def _show(shelf: Shelf, theorems: Sequence[str], title: str, case: Case) -> Show
         )
     sides = found.sides if found else ()
     levels = [[rough(numbers(side, day)) for day in range(len(states))] for side in sides]
-    return Shown(title, settings, numbers.expert, shown, found, levels)
+    return ShownRun(title, settings, numbers.expert, shown, found, levels)
 
 
-def runs(shelf: Shelf, kind: type[Algorithm], headline: Sequence[str]) -> list[Shown]:
+def runs(shelf: Shelf, kind: type[Algorithm], headline: Sequence[str]) -> list[ShownRun]:
     """With the inequalities from the proofs of its bounds, the chapter's `headline` first."""
     bounds = [bound.theorem for bound in kind.bounds]
     theorems = [name for name in dict.fromkeys((*headline, *bounds)) if name in bounds]

@@ -49,7 +49,9 @@ def _flow(row: Sequence[Element]) -> str:
     holds = list(_holds(row))
     cuts = [place for place, hold in enumerate(holds, 1) if hold == min(holds)]
     parts = (row[start:end] for start, end in pairwise([0, *cuts, len(row)]))
-    return "".join(_box("part", _flow(part)) for part in parts)
+    boxes = "".join(_box("part", _flow(part)) for part in parts)
+    is_sign_and_box = len(cuts) == 1 and min(holds) == (inf, 0)
+    return _box("signed", boxes) if is_sign_and_box else boxes
 
 
 def _whole(row: Sequence[Element]) -> str:
