@@ -100,6 +100,11 @@ def test_a_day_of_the_adversary_is_as_worked_out_by_hand(shelf):
     assert run.levels[1][1:] == pytest.approx([sum(e.after for e in d.experts) for d in run.days])
 
 
+def test_a_day_is_filled_in_with_its_own_number(shelf):
+    second = stepper.runs(shelf, ALGORITHMS["anytime"], ())[0].days[1]
+    assert set(re.findall(r"\\sqrt{(.*?)}", second.filled)) == {"1", "2", "3"}
+
+
 def test_the_argument_comes_after_the_run_and_before_the_lemmas(pages):
     page = pages["halving.html"]
     marks = ('class="stepper"', '<article id="halving.mistakes"', 'class="lemma')

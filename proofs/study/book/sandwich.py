@@ -16,6 +16,7 @@ from proofs.kernel import terms
 from proofs.kernel.terms import Apply, Node, Total, build, shape, substitute
 from proofs.language import Result, walking
 from proofs.language.evaluation import Evaluator
+from proofs.language.printing import forms
 from proofs.language.printing.names import NOTATIONS
 from proofs.language.printing.notation import DAY, DAYS, SIGNS, Printer
 from proofs.language.printing.styles import LATEX, Latex
@@ -90,7 +91,9 @@ class RunValues:
                 return walking.replace(then if self(condition, days) else otherwise, number)
             is_letter = node.is_Symbol and type(node) is not terms.FunctionSymbol
             is_read = type(node) is Apply and not _is_arithmetic(node.args[0])
-            if is_letter or is_read or type(node) is Total:
+            # The logic's t + 1 is printed as t, so it has to become one number.
+            is_day = type(node) is sympy.Add and DAY in forms.flattened(sympy.Add, node)
+            if is_letter or is_read or is_day or type(node) is Total:
                 return _numeral(self(node, days))
             return None
 
