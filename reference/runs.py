@@ -26,7 +26,7 @@ from reference.fast.precise import Precise, narrowed
 from reference.fast.replay import Replayed
 from reference.fast.sequences import best_sequence
 from reference.fast.shares import PROBABILITY_DRIFT, PROBABILITY_ERROR
-from reference.fast.table import Table
+from reference.fast.table import CheckedTable
 from reference.feedback import Day
 from reference.tables.arrays import as_arrays
 
@@ -55,7 +55,9 @@ class Run:
         values, outcomes = as_arrays(holds, settings.columns, values, outcomes)
         self.days, self.outcomes = len(values), copy(outcomes)
         self._fingerprint = Fingerprint(values) if _is_large(values) else None
-        self._given = Table(settings, values if self._fingerprint else copy(values), self.outcomes)
+        self._given = CheckedTable(
+            settings, values if self._fingerprint else copy(values), self.outcomes
+        )
 
         def on_reaching(span: slice) -> None:
             if self._fingerprint:
@@ -67,7 +69,7 @@ class Run:
         on_reaching(slice(self.days, self.days))
         self.is_replayed = isinstance(self._played, Replayed)  # and so many times slower
 
-    def _table(self) -> Table:
+    def _table(self) -> CheckedTable:
         return _unchanged(self._given, self._fingerprint)
 
     @property
@@ -213,7 +215,7 @@ def _is_large(array: NDArray[Any]) -> bool:
     return array.nbytes > _COPIED_BYTES and array.dtype != object
 
 
-def _unchanged(table: Table, fingerprint: Fingerprint | None) -> Table:
+def _unchanged(table: CheckedTable, fingerprint: Fingerprint | None) -> CheckedTable:
     """The table, for one more reading. If it was not copied, it must be as it was."""
     if fingerprint and not fingerprint.still_fits():
         raise InputError(

@@ -11,7 +11,7 @@ from reference.arithmetic.numbers import nearest_double
 from reference.fast import entries
 from reference.fast.factors import EXP2_ERROR, LOG2_E, SPREAD
 from reference.fast.scaled import DEPTH, UNIT, Floats, across, running
-from reference.fast.table import Table
+from reference.fast.table import CheckedTable
 from reference.fast.weights import Weights, by_step, segmented
 
 _LOG2_E = nearest_double(LOG2_E)
@@ -35,7 +35,7 @@ def drift(rule: AnytimeRule, days: int, length: int) -> float:
     return EXP2_ERROR + UNIT * (float(rule.eta) * math.sqrt(days) * daily + 7 * exponent)
 
 
-class Totals:
+class RunningTotals:
     """Running totals in two parts, so that an expert who falls far behind keeps its digits."""
 
     def __init__(self, columns: int) -> None:
@@ -52,9 +52,9 @@ class Totals:
         return gaps
 
 
-def weigh(table: Table, days: int, most_drift: float) -> Iterator[Weights]:
+def weigh(table: CheckedTable, days: int, most_drift: float) -> Iterator[Weights]:
     rule: AnytimeRule = table.settings  # type: ignore[assignment]
-    longest, totals = longest_segment(rule), Totals(rule.columns)
+    longest, totals = longest_segment(rule), RunningTotals(rule.columns)
     while longest > 1 and drift(rule, days, longest) > most_drift / 2:
         longest //= 2
     for span, room in segmented(table, range(days), table.block_days, longest):

@@ -14,7 +14,7 @@ from reference.arithmetic.reals import FIRST_BITS, Real
 from reference.fast import entries
 from reference.fast.isolation import isolated
 from reference.fast.scaled import MARGIN, UNIT, Floats, Integers, around
-from reference.fast.table import Table
+from reference.fast.table import CheckedTable
 from reference.fast.totals import ALL, Totals, exact_totals
 
 EXACT_CELLS = 2**12  # so few are added up exactly at once
@@ -26,7 +26,7 @@ _UNDERFLOW = 2.0**-1000
 class Experts:
     """`read` gives the table, or raises if it has changed."""
 
-    def __init__(self, read: Callable[[], Table]) -> None:
+    def __init__(self, read: Callable[[], CheckedTable]) -> None:
         self._read = read
         self._known: dict[int, tuple[Fraction, ...]] = {}
 
@@ -133,7 +133,7 @@ class Experts:
 class _Rough:
     """`sums` has a row for each field of `Totals`, and each column is within its radius."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: CheckedTable) -> None:
         days, columns, losses = len(table), table.settings.columns, table.losses
         self.is_small = table.values.size <= EXACT_CELLS
         self.is_exact = table.settings.takes_advice or (

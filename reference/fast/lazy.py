@@ -4,18 +4,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reference.fast.scaled import Integers
-from reference.fast.table import Table
+from reference.fast.table import CheckedTable
 from reference.fast.voters import NEGLIGIBLE, Voters
 
 
-def play_lazily(table: Table, voters: Voters, erred: NDArray[np.bool_]) -> None:
+def play_lazily(table: CheckedTable, voters: Voters, erred: NDArray[np.bool_]) -> None:
     levels = np.zeros(table.settings.columns, np.int64)
     for span in table.spans(max(1, table.block_days // 4)):
         _play_block(table, span, voters, levels, erred[span])
 
 
 def _play_block(
-    table: Table, span: slice, voters: Voters, levels: Integers, erred: NDArray[np.bool_]
+    table: CheckedTable, span: slice, voters: Voters, levels: Integers, erred: NDArray[np.bool_]
 ) -> None:
     wrong, outcomes = table.wrong(span), table.outcomes[span]
     uncounted: list[int] = []  # mistakes that `levels` and `erred` do not yet show

@@ -19,7 +19,7 @@ from reference.fast.factors import OtherFactorsError, factors_of
 from reference.fast.forecasts import Losses
 from reference.fast.replay import Replayed
 from reference.fast.scaled import Floats
-from reference.fast.table import Table
+from reference.fast.table import CheckedTable
 from reference.fast.weights import Weigh
 from reference.feedback import ADVICE, COSTS, UP
 from reference.parameters import MAX_RATE
@@ -28,7 +28,7 @@ from reference.parameters import MAX_RATE
 class Voted:
     prediction_error = 0.0
 
-    def __init__(self, table: Table, rule: VotingRule) -> None:
+    def __init__(self, table: CheckedTable, rule: VotingRule) -> None:
         self._rule, self._erred = rule, votes.mistaken_days(table, rule)
         self._said = self._erred ^ (table.outcomes == UP)
         self.total = int(np.count_nonzero(self._erred))
@@ -38,25 +38,25 @@ class Voted:
         predictions: list[int] = self._said.view(np.uint8).tolist()
         return predictions
 
-    def probabilities(self, table: Table, first: int) -> Floats:
+    def probabilities(self, table: CheckedTable, first: int) -> Floats:
         charged = replace(table, updated=self._erred) if self._rule.lazy else table
         return shares.probabilities(weights.weigh, charged, first)
 
 
 class Weighed:
-    def __init__(self, table: Table, weigh: Weigh) -> None:
+    def __init__(self, table: CheckedTable, weigh: Weigh) -> None:
         self._weigh, self.total = weigh, shares.expected_total(weigh, table)
 
-    def probabilities(self, table: Table, first: int) -> Floats:
+    def probabilities(self, table: CheckedTable, first: int) -> Floats:
         weigh = weigher(table.settings, len(table) + 1, shares.PROBABILITY_DRIFT)
         return shares.probabilities(weigh or self._weigh, table, first)
 
-    def expected_squares(self, table: Table) -> Interval:
+    def expected_squares(self, table: CheckedTable) -> Interval:
         return shares.expected_total(self._weigh, table, squared=True)
 
 
 class Blended:
-    def __init__(self, table: Table, losses: Losses) -> None:
+    def __init__(self, table: CheckedTable, losses: Losses) -> None:
         self._blends = np.empty(len(table))
         self.total, self.prediction_error = shares.total_loss(
             weights.weigh, table, losses, self._blends
@@ -68,11 +68,11 @@ class Blended:
         predictions: list[float] = self._blends.tolist()
         return predictions
 
-    def probabilities(self, table: Table, first: int) -> Floats:
+    def probabilities(self, table: CheckedTable, first: int) -> Floats:
         return shares.probabilities(weights.weigh, table, first)
 
 
-def played(table: Table) -> Voted | Weighed | Blended | Replayed:
+def played(table: CheckedTable) -> Voted | Weighed | Blended | Replayed:
     """Only the very algorithm that a path's error bound was derived for takes that path."""
     rule = table.settings
     if is_majority(rule):

@@ -13,7 +13,7 @@ from reference.arithmetic.rigorous import WORKING_BITS, at_bits, enclosed
 from reference.arithmetic.vectors import Vector
 from reference.errors import TooWideError
 from reference.fast.scaled import Floats
-from reference.fast.table import Table
+from reference.fast.table import CheckedTable
 
 BITS = (WORKING_BITS, 512, 2048, 8192)
 _WIDTH = 2.0**-50  # of the potential's enclosure, as a part of it
@@ -23,7 +23,7 @@ _DOUBLES = gmpy2.context(precision=53)
 class Replayed:
     """Raises `TooWideError` where the most bits do not give the day's probabilities."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: CheckedTable) -> None:
         settings = self._settings = table.settings
         self._ends = settings.feedback.in_units(settings, [0, 1])
         self._rows = np.empty((len(table) + 1, settings.columns))
@@ -34,7 +34,7 @@ class Replayed:
                 return
         raise TooWideError(reached)
 
-    def _play(self, table: Table, bits: int | None) -> int:
+    def _play(self, table: CheckedTable, bits: int | None) -> int:
         """How many rows of probabilities so many bits settle."""
         settings, math = table.settings, at_bits(bits or WORKING_BITS)
         days = (table.day(span.start) for span in table.spans(1))
@@ -54,7 +54,7 @@ class Replayed:
     def prediction_error(self) -> float:
         return 0.0 if self._settings.votes else _WIDTH * 8 * float(max(map(abs, self._ends)))
 
-    def probabilities(self, table: Table, first: int) -> Floats:
+    def probabilities(self, table: CheckedTable, first: int) -> Floats:
         return self._rows[first:].copy()
 
 

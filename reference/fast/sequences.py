@@ -13,12 +13,12 @@ from reference.arithmetic.numbers import fraction
 from reference.arithmetic.reals import FIRST_BITS, Real
 from reference.fast import entries
 from reference.fast.scaled import MARGIN, UNIT, around
-from reference.fast.table import Table
+from reference.fast.table import CheckedTable
 
 _BLOCK_DAYS = 256  # then the least total is taken off all, so that rounding stays small
 
 
-def best_sequence(read: Callable[[], Table], price: Real) -> tuple[Real, int]:
+def best_sequence(read: Callable[[], CheckedTable], price: Real) -> tuple[Real, int]:
     """A total cost and a count of switches, whose priced sum is the least of any sequence's.
 
     Floats choose the count. If they miss the best by a rounding, the cost makes up for it.
@@ -48,7 +48,7 @@ def best_sequence(read: Callable[[], Table], price: Real) -> tuple[Real, int]:
     return Real(cost.enclose, solve), switches
 
 
-def _roughly(table: Table, price: Real) -> tuple[Interval, int]:
+def _roughly(table: CheckedTable, price: Real) -> tuple[Interval, int]:
     """A complex number holds a priced total and its switches, and NumPy orders by the first."""
     most = Fraction(2 * len(table) + 1)  # no switch can save so much
     lowest, highest = min(price.lower, most), min(price.upper, most)
@@ -66,7 +66,7 @@ def _roughly(table: Table, price: Real) -> tuple[Interval, int]:
     return around(taken, MARGIN * daily * len(table)), int(ends[totals.argmin()].imag)
 
 
-def _exactly(table: Table, toll: Any) -> tuple[Any, int]:
+def _exactly(table: CheckedTable, toll: Any) -> tuple[Any, int]:
     """The best sequence's total cost and switches. The toll may be negative."""
     ends = [(mpq(0), 0)] * table.settings.columns  # by last expert: priced total, and switches
     for day in range(len(table)):

@@ -11,7 +11,7 @@ from reference.arithmetic.intervals import Interval
 from reference.fast import entries
 from reference.fast.forecasts import Losses
 from reference.fast.scaled import MARGIN, UNIT, Floats, around
-from reference.fast.table import Table
+from reference.fast.table import CheckedTable
 from reference.fast.weights import Weigh, Weights
 
 PROBABILITY_ERROR = 1e-10
@@ -22,7 +22,7 @@ _SUMMED_AT_ONCE = 4096
 _BUFFERED = 512  # entries: NumPy copies any shorter row to a buffer before it works on it
 
 
-def probabilities(weigh: Weigh, table: Table, first: int) -> Floats:
+def probabilities(weigh: Weigh, table: CheckedTable, first: int) -> Floats:
     """As each day begins and after the last, from the row `first` on."""
     columns = table.settings.columns
     rows = np.empty((len(table) + 1 - first, columns))
@@ -42,14 +42,14 @@ def normalise(rows: Floats) -> Floats:
     return rows
 
 
-def expected_total(weigh: Weigh, table: Table, *, squared: bool = False) -> Interval:
+def expected_total(weigh: Weigh, table: CheckedTable, *, squared: bool = False) -> Interval:
     """Encloses Σₜ Σᵢ pᵢ·costᵢ, or the same with the costs squared."""
     blocks = weigh(table, len(table), COST_DRIFT)
     return _enclosure(_pay(weights, squared) for weights in blocks)
 
 
 def total_loss(
-    weigh: Weigh, table: Table, losses: Losses, blends: Floats
+    weigh: Weigh, table: CheckedTable, losses: Losses, blends: Floats
 ) -> tuple[Interval, float]:
     """Writes each day's blend in the table's units. Gives the total, and the blends' error."""
     slips = [0.0]

@@ -14,7 +14,7 @@ from reference.arithmetic.vectors import ExactVector
 from reference.fast import entries
 from reference.fast.factors import factors_of
 from reference.fast.scaled import UNIT, Floats
-from reference.fast.table import Table
+from reference.fast.table import CheckedTable
 from reference.fast.weights import Weights
 
 LEAST_SHARE = 2.0**-300  # of α/n, so that no weight that matters underflows
@@ -50,7 +50,7 @@ class Sharing:
         add(after, self._least, after)
 
 
-def weigh(table: Table, days: int, most_drift: float) -> Iterator[Weights]:
+def weigh(table: CheckedTable, days: int, most_drift: float) -> Iterator[Weights]:
     sharing, columns = Sharing(table.settings), table.settings.columns  # type: ignore[arg-type]
     height = max(1, min(days, table.block_days, _BLOCK_CELLS // columns))
     room = np.ones((height + 1, columns))

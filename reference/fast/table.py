@@ -37,7 +37,7 @@ class Source(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class CheckedTable:
     settings: Algorithm
     values: NDArray[Any]
     outcomes: Any

@@ -28,7 +28,7 @@ class _Terms(NamedTuple):
         return _Terms(*(field[places] for field in self))
 
 
-class Tally:
+class LeadTally:
     def __init__(self, beta: Fraction, counts: tuple[Any, ...]) -> None:
         self._beta = beta
         self._spare_bits = _MACHINE_BITS - sum(counts).bit_length()

@@ -13,7 +13,7 @@ from reference.fast import entries
 from reference.fast.decimals import decimals
 from reference.fast.entries import SCALE
 from reference.fast.scaled import Floats, Integers
-from reference.fast.table import Table
+from reference.fast.table import CheckedTable
 
 _TILE_CELLS = 2**14
 _TILE_COLUMNS = 8
@@ -28,7 +28,7 @@ class Totals(NamedTuple):
     squares: list[Fraction]
 
 
-def exact_totals(table: Table, span: slice = ALL, experts: Any = ALL) -> Totals:
+def exact_totals(table: CheckedTable, span: slice = ALL, experts: Any = ALL) -> Totals:
     """`experts` is a slice, or an array of their indices."""
     values = table.values[span][:, experts]
     if table.losses:

@@ -11,7 +11,7 @@ from reference.algorithms.majority import VotingRule
 from reference.arithmetic import reals
 from reference.errors import InputError
 from reference.fast.scaled import MARGIN, UNIT, Floats, Integers, across
-from reference.fast.tally import Tally
+from reference.fast.tally import LeadTally
 
 NEGLIGIBLE = 2.0**-300  # a smaller power of β is taken for 0
 
@@ -41,8 +41,8 @@ class Voters:
         return weights.dot(self._ones) * (MARGIN * UNIT * roundings) + 4 * columns * NEGLIGIBLE
 
     @cached_property
-    def _tally(self) -> Tally:
-        return Tally(self.beta, self._settings.starting_weights)
+    def _tally(self) -> LeadTally:
+        return LeadTally(self.beta, self._settings.starting_weights)
 
     def errs(self, levels: Integers, wrong: NDArray[np.uint8], outcomes: Any) -> NDArray[np.bool_]:
         """Exactly whether the vote is mistaken, on each of these days."""

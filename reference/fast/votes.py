@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from reference.algorithms.majority import VotingRule
 from reference.fast.lazy import play_lazily
 from reference.fast.scaled import Floats, Integers, running
-from reference.fast.table import Table
+from reference.fast.table import CheckedTable
 from reference.fast.voters import Voters, powers
 
 _STEEPEST = 2.0**-24  # how far a weight may fall within a segment, before too many votes stay open
@@ -18,13 +18,13 @@ _BITS = 1 << np.arange(8, dtype=np.uint8)
 _OPEN_CELLS = 2**15  # open votes wait until there are enough to be worth the calls
 
 
-def mistaken_days(table: Table, rule: VotingRule) -> NDArray[np.bool_]:
+def mistaken_days(table: CheckedTable, rule: VotingRule) -> NDArray[np.bool_]:
     erred = np.zeros(len(table), np.bool_)
     (play_lazily if rule.lazy else _play)(table, Voters(rule), erred)
     return erred
 
 
-def _play(table: Table, voters: Voters, erred: NDArray[np.bool_]) -> None:
+def _play(table: CheckedTable, voters: Voters, erred: NDArray[np.bool_]) -> None:
     """A byte holds an expert's record over a segment of days, and picks its part in their leads."""
     parts = _parts(voters.beta)
     length, columns = parts.shape[1], table.settings.columns

@@ -20,7 +20,7 @@ from reference.fast.anchors import Anchor
 from reference.fast.factors import Factors, period_of
 from reference.fast.precise import Precise
 from reference.fast.scaled import MAX_ROWS, SHORT_ROW, UNIT, Floats, Scaled, running
-from reference.fast.table import Table
+from reference.fast.table import CheckedTable
 
 
 class Weights(NamedTuple):
@@ -45,10 +45,10 @@ class Weights(NamedTuple):
 
 
 # The weights as each of so many days begins, within that drift.
-Weigh = Callable[[Table, int, float], Iterator[Weights]]
+Weigh = Callable[[CheckedTable, int, float], Iterator[Weights]]
 
 
-def weigh(table: Table, days: int, most_drift: float) -> Iterator[Weights]:
+def weigh(table: CheckedTable, days: int, most_drift: float) -> Iterator[Weights]:
     day = 0
     while day < days:
         period, factors = period_of(table.settings, day)
@@ -56,7 +56,7 @@ def weigh(table: Table, days: int, most_drift: float) -> Iterator[Weights]:
         day = period.stop
 
 
-def weigh_precisely(table: Table, days: int, most_drift: float) -> Iterator[Weights]:
+def weigh_precisely(table: CheckedTable, days: int, most_drift: float) -> Iterator[Weights]:
     """For any rule, where doubles would drift too far."""
     precise = Precise(table)
     while (first := precise.progress.days) < days:
@@ -69,7 +69,7 @@ def weigh_precisely(table: Table, days: int, most_drift: float) -> Iterator[Weig
 
 
 def _weigh_period(
-    table: Table, period: range, factors: Factors, most_drift: float
+    table: CheckedTable, period: range, factors: Factors, most_drift: float
 ) -> Iterator[Weights]:
     settings, daily = table.settings, factors.error + UNIT
     anchor = Anchor(table, factors, period.start)
@@ -97,7 +97,7 @@ def _weigh_period(
 
 
 def segmented(
-    table: Table, period: range, most_days: int, longest: int
+    table: CheckedTable, period: range, most_days: int, longest: int
 ) -> Iterator[tuple[slice, Floats]]:
     """Blocks of at most so many days, each with room for a row more than its segments have steps.
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from reference.algorithm import Algorithm
 from reference.arithmetic.numbers import rational
 from reference.fast import anytime, factors, shares, sharing, weights
-from reference.fast.table import Table
+from reference.fast.table import CheckedTable
 from reference.runs import PROBABILITY_ERROR, Run
 from tests.reference.agreement import assert_agrees, use_small_blocks
 
@@ -54,7 +54,7 @@ def games(draw):
 
 @settings(max_examples=900)
 @given(games(), st.sampled_from([1, 12, 2**17]), st.sampled_from([None, None, 2e-15, 1e-14]))
-def test_costs_are_the_learners(game, cells, drift):
+def test_costs_are_those_of_the_rule(game, cells, drift):
     with pytest.MonkeyPatch.context() as patch:
         use_small_blocks(patch, cells)
         if drift:  # so that the weights are anchored afresh every few days
@@ -185,7 +185,7 @@ def test_drift_covers_rounding_that_leans_one_way(weigh, settings):
     # Two experts tie every second day, though not in doubles. The third falls behind and returns.
     costs = np.tile([[0.9, 0.7, 1], [0.7, 0.9, 1], [0.1, 0.3, 1], [0.2, 0, 1]], (1000, 1))
     costs[2000:, 2] = -0.05
-    table = Table(settings, costs, None)
+    table = CheckedTable(settings, costs, None)
     rough, close = (
         shares.probabilities(each, table, 0) for each in (weigh, weights.weigh_precisely)
     )

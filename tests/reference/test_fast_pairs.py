@@ -75,7 +75,7 @@ def test_log1p_is_as_accurate_as_assumed():
 def test_an_anchor_is_within_its_drift(monkeypatch, name, most_drift):
     monkeypatch.setattr(anchors, "_TILE_CELLS", 400)
     rule, costs = Algorithm.of(name, 3, eta="0.7", prior=[1, 2, 3]), RNG.uniform(-1, 1, (300, 3))
-    anchor = anchors.Anchor(table.Table(rule, costs, None), factors.factors_of(rule), 0)
+    anchor = anchors.Anchor(table.CheckedTable(rule, costs, None), factors.factors_of(rule), 0)
     anchor.weights_on(7, most_drift)
     weights, drift = anchor.weights_on(300, most_drift)
     true = replayed(rule, costs)[0].weights.enclose(128).entries

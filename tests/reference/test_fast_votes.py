@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from reference.algorithm import Algorithm
 from reference.fast import voters
-from reference.fast.tally import Tally
+from reference.fast.tally import LeadTally
 from reference.runs import Run
 from tests.reference.agreement import assert_agrees, use_small_blocks
 
@@ -54,7 +54,7 @@ def games(draw):
 
 @settings(max_examples=800)
 @given(games(), st.sampled_from([1, 64, 2**17]))
-def test_votes_are_the_learners(game, cells):
+def test_votes_are_those_of_the_rule(game, cells):
     with pytest.MonkeyPatch.context() as patch:
         use_small_blocks(patch, cells)
         assert_agrees(*game)
@@ -101,7 +101,7 @@ def test_the_tally_has_the_sign_of_the_exact_lead(beta, data):
         for day in days
     ]
     table = np.array(days)
-    signs = Tally(beta, tuple(counts)).signs(table[..., 0], table[..., 1].astype(np.uint8))
+    signs = LeadTally(beta, tuple(counts)).signs(table[..., 0], table[..., 1].astype(np.uint8))
     assert signs.tolist() == [(lead > 0) - (lead < 0) for lead in leads]
 
 

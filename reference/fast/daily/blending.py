@@ -10,7 +10,7 @@ from reference.arithmetic.intervals import Interval
 from reference.arithmetic.reals import FIRST_BITS, Real
 from reference.arithmetic.rigorous import at_bits
 from reference.fast import pairs, precise
-from reference.fast.daily.drawing import Weighing
+from reference.fast.daily.drawing import FloatPlayer
 from reference.fast.daily.rows import PLAIN, Amounts
 from reference.fast.daily.weighers import Weigher
 from reference.fast.forecasts import Losses
@@ -20,7 +20,7 @@ from reference.fast.shares import COST_DRIFT
 from reference.feedback import Day
 
 
-class Blending(Weighing):
+class Blending(FloatPlayer):
     def __init__(self, settings: Any, weigher: Weigher) -> None:
         self._losses, self._amounts = Losses(settings), Amounts(settings.columns, *settings.range)
         self._point = np.zeros(())  # NumPy is quicker with this than with a float

@@ -29,7 +29,7 @@ _NEGLIGIBLE = mpq(1, 2**190)  # of the total: a lighter weight may be held as an
 _accumulate: Any = np.add.accumulate
 
 
-class Weighing(Player):
+class FloatPlayer(Player):
     """The days go by in stretches, within which the weights stay in range and need no care."""
 
     def __init__(self, settings: Algorithm, weigher: Weigher) -> None:
@@ -111,7 +111,7 @@ class Weighing(Player):
         return [spread * mpq(weight) + least for weight in weights.tolist()]
 
 
-class Paying(Weighing):
+class Paying(FloatPlayer):
     def __init__(self, settings: Algorithm, weigher: Weigher) -> None:
         super().__init__(settings, weigher)
         self._amounts, self._gains = Amounts(settings.columns, -1, 1), settings.gains
@@ -126,7 +126,7 @@ class Paying(Weighing):
         self._play(as_costs(costs) if self._gains else costs)
 
 
-class Following(Weighing):
+class Following(FloatPlayer):
     def __init__(self, settings: Algorithm, weigher: Weigher) -> None:
         super().__init__(settings, weigher)
         self._costs = [wrong(np.array([0.0, 1.0]), outcome) for outcome in (0, 1)]

@@ -12,7 +12,7 @@ from reference.algorithm import Algorithm
 from reference.arithmetic.numbers import fraction, rational
 from reference.fast import entries
 from reference.fast.pairs import Pair
-from reference.fast.table import Table
+from reference.fast.table import CheckedTable
 from reference.feedback import Day
 
 _MOST_BYTES = 2**26  # of a chunk. The system maps large ones in large pages, which is quicker
@@ -73,7 +73,7 @@ class History:
         state = play.advance(self.settings, self.state(days, bits), day, bits)
         self._exact[days], self._latest[bits], self.days = day, (days + 1, state), days + 1
 
-    def table(self, span: slice) -> Table:
+    def table(self, span: slice) -> CheckedTable:
         reached = range(bisect(self._firsts, span.start) - 1, bisect(self._firsts, span.stop - 1))
         pieces = ((self._chunks[index], self._firsts[index]) for index in reached)
         values = np.concatenate(
@@ -83,7 +83,7 @@ class History:
         if self._exact and not self._exact.keys().isdisjoint(range(span.start, span.stop)):
             values = np.array([self._fractions(*row) for row in enumerate(values, span.start)])
             outcomes = list(map(rational, outcomes))
-        return Table(self.settings, values, np.array(outcomes) if outcomes else None)
+        return CheckedTable(self.settings, values, np.array(outcomes) if outcomes else None)
 
     def _fractions(self, day: int, row: NDArray[Any]) -> list[Any]:
         if day not in self._exact:

@@ -108,7 +108,7 @@ class Falling(Weigher):
     """Hedge with a falling rate. `_gaps` are each expert's total, less a common amount."""
 
     def __init__(self, rule: AnytimeRule) -> None:
-        self._rule, self._totals = rule, anytime.Totals(rule.columns)
+        self._rule, self._totals = rule, anytime.RunningTotals(rule.columns)
         self._added, self.weights, self._rate = np.zeros(rule.n), np.ones(rule.n), np.zeros(())
         self._longest = 1
 
