@@ -400,31 +400,31 @@ class ClampsTheRate(Logs):
         super().__init__(case | {"eta": min(case["eta"], 0.3)})
 
 
-@fault("mwu", "probabilities", "logic", "prior", prior=[2, 1, 1], skip="range")
+@fault("mwu", "probabilities", "logic", "prior", prior=[2, 1, 1])
 class IgnoresThePrior(Logs):
     def start(self, weights):
         return [0.0] * self.n
 
 
-@fault("mwu", "expected_cost", "logic", "mean", skip="range")
+@fault("mwu", "expected_cost", "logic", "mean")
 class Averages(Logs):
     def pay(self, shares, costs):
         return super().pay(shares, costs) / len(self.case["costs"])
 
 
-@fault("mwu", "expected_cost", "logic", "gain-for-cost", gains=True, skip="range")
+@fault("mwu", "expected_cost", "logic", "gain-for-cost", gains=True)
 class ReportsTheGain(Logs):
     def pay(self, shares, costs):
         return -super().pay(shares, costs)
 
 
-@fault("mwu", "weights", "logic", "layout", n=3, skip="range")
+@fault("mwu", "weights", "logic", "layout", n=3)
 class GivesFinalWeights(Logs):
     def play(self, fields):
         return {"weights": super().play(fields)["weights"][-1]}
 
 
-@fault("mwu", "weights", "logic", "layout", skip="range")
+@fault("mwu", "weights", "logic", "layout")
 class GivesOneRow(Logs):
     def play(self, fields):
         return {"weights": super().play(fields)["weights"][:1]}
