@@ -157,7 +157,7 @@ class _Line:
         return (-self).__add__(other)
 
     def __truediv__(self, scalar: Any) -> "_Line":
-        return self * (1 / mpq(scalar))
+        return self.__mul__(1 / mpq(scalar))
 
 
 class _Power:
