@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from proofs.conformance.diagnosis.shrink import stretches
-from proofs.conformance.diagnosis.worst import Worst
+from proofs.conformance.diagnosis.worst import WorstDay
 from proofs.conformance.findings import Finding, counted, shown
 from proofs.conformance.judging.reach import Reach
 from proofs.conformance.suite.probes import Probe
@@ -31,7 +31,7 @@ class Failure:
     diagnosis: str | None
     stderr: str
     replay: str
-    worst: Worst | None = None  # over all the cases that fail in this way
+    worst: WorstDay | None = None  # over all the cases that fail in this way
     is_shrunk: bool = False
     is_echo: bool = False  # of a failure in another group, as far as can be told
 

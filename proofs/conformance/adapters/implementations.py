@@ -50,7 +50,7 @@ def implementation_of(source: Source, timeout: float) -> Implementation:
     """From a callable, "FILE.py:FUNCTION", or a command's words."""
     check_timeout(timeout)
     if callable(source):
-        return Function(source)
+        return InProcess(source)
     if os.name != "posix":
         raise InputError(
             "a command or a file is verified on Linux or macOS only: "
@@ -79,7 +79,7 @@ def _unless_raised(answer: Any, implementation: Implementation) -> Any:
     return answer
 
 
-class Function:
+class InProcess:
     """A callable in this process, where nothing can end a hang."""
 
     def __init__(self, function: Callable[[dict[str, Any]], Any]) -> None:

@@ -12,7 +12,7 @@ import numpy as np
 
 from proofs.conformance.diagnosis.relatives import log_shares, mixed, put_to
 from proofs.conformance.diagnosis.scenes import Scene, normalised
-from proofs.conformance.diagnosis.variants import RULE_FILE, Family, Variant
+from proofs.conformance.diagnosis.variants import RULE_FILE, Variant, VariantFamily
 from proofs.conformance.suite.rates import Array
 from reference.algorithms.hedge import HedgeRule
 from reference.algorithms.share import ShareRule
@@ -123,7 +123,7 @@ _WITHOUT_A_NUMBER = (
 )
 
 
-def amendments(first: Scene) -> Iterator[Variant | Family]:
+def amendments(first: Scene) -> Iterator[Variant | VariantFamily]:
     """`first` is the case that the report shows."""
     settings = first.settings
 
@@ -144,9 +144,9 @@ def amendments(first: Scene) -> Iterator[Variant | Family]:
             yield replace(at(way, float(settings.alpha)), shares=partial(at_own_alpha, way))
     yield from map(at, _WITHOUT_A_NUMBER)
     for way in (*_SHARING, _DISCOUNT):
-        yield Family(partial(at, way), 1e-15, 1, way.usual)
-    yield from (Family(partial(at, way), 1e-300, 1, way.usual) for way in _FLOORS)
+        yield VariantFamily(partial(at, way), 1e-15, 1, way.usual)
+    yield from (VariantFamily(partial(at, way), 1e-300, 1, way.usual) for way in _FLOORS)
     depth = first.truth.depths()[: first.days + 1].max()  # which shrinking brings near the floor
     if 1 < depth < math.inf:
         near = (float(f"{depth:.0e}"), float(f"{depth:.1e}"), 2.0 ** round(math.log2(depth)))
-        yield Family(partial(at, _DEEP_FLOOR), 1, 1e6, near)
+        yield VariantFamily(partial(at, _DEEP_FLOOR), 1, 1e6, near)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from proofs.conformance.diagnosis.scenes import MissingError, Model, Scene
-from proofs.conformance.diagnosis.variants import RIGHT, Family, Variant
+from proofs.conformance.diagnosis.variants import RIGHT, Variant, VariantFamily
 from proofs.conformance.judging import sampling
 from proofs.conformance.suite.rates import Array
 from proofs.conformance.suite.truth import Truth
@@ -62,7 +62,7 @@ class Fitter:
         short = (clue for clue in clues if clue.scene.days <= LONGEST_REPLAYED)
         self._short_clues = sorted(short, key=lambda clue: clue.scene.days)
 
-    def best(self, candidates: Iterable[Variant | Family]) -> list[Variant]:
+    def best(self, candidates: Iterable[Variant | VariantFamily]) -> list[Variant]:
         """A variant for each cause that fits, the likeliest first."""
         if self.misfit(RIGHT) < math.inf:
             return []  # the fault is in something that no model speaks of
@@ -70,7 +70,7 @@ class Fitter:
         scored = [(self.misfit(each), each) for each in listed if isinstance(each, Variant)]
         # A number taken from the answers is quick to fit, so it yields to a plain variant.
         if all(score for score, _ in scored) and not self._is_scant:
-            families = (each for each in listed if isinstance(each, Family))
+            families = (each for each in listed if isinstance(each, VariantFamily))
             scored += [pair for family in families for pair in self._members(family)]
         least, causes = min(score for score, _ in scored), dict[str, Variant]()
         for score, variant in sorted(scored, key=lambda pair: pair[0]):
@@ -78,7 +78,7 @@ class Fitter:
                 causes.setdefault(variant.cause, variant)
         return list(causes.values())
 
-    def _members(self, family: Family) -> Iterator[tuple[float, Variant]]:
+    def _members(self, family: VariantFamily) -> Iterator[tuple[float, Variant]]:
         is_solved = self._short_clues and family.lowest < family.highest
         for value in self._solutions(family) if is_solved else family.usual:
             variant = family.at(value)
@@ -86,7 +86,7 @@ class Fitter:
             if not misfit:
                 return
 
-    def _solutions(self, family: Family) -> Iterator[float]:
+    def _solutions(self, family: VariantFamily) -> Iterator[float]:
         """Values that give a wrong number in a short answer, the round ones first."""
         # A case on which a floor, say, is never reached does not tell where the floor is.
         least = family.at(family.lowest)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from proofs.conformance.diagnosis.scenes import Scene
-from proofs.conformance.diagnosis.variants import Family, Variant
+from proofs.conformance.diagnosis.variants import Variant, VariantFamily
 from proofs.conformance.suite.plan import flags_for
 from proofs.conformance.suite.rates import rate_name
 from reference.algorithm import Algorithm
@@ -17,7 +17,7 @@ def _at(text: str, rate: Callable[[Scene], float], cause: str = "rate") -> Varia
     return Variant(cause, text, lambda s: s.play(rate=rate(s)))
 
 
-def wrong_rates(settings: Algorithm) -> Iterator[Variant | Family]:
+def wrong_rates(settings: Algorithm) -> Iterator[Variant | VariantFamily]:
     def named(rate: float) -> str:
         return f"β = {1 - rate:.6g}" if settings.votes else f"η = {rate:.6g}"
 
@@ -49,23 +49,23 @@ def wrong_rates(settings: Algorithm) -> Iterator[Variant | Family]:
         return _at(text, lambda s: min(cap, math.sqrt(factor * math.log(s.n) / s.horizon)))
 
     if not rate_name(settings):
-        yield from [Family(kept, 1e-6, 1, _USUAL)] * settings.votes
+        yield from [VariantFamily(kept, 1e-6, 1, _USUAL)] * settings.votes
         return
-    yield Family(fixed, 1e-6, 1000, _USUAL)
-    yield Family(times, 1e-3, 1000, (2, 0.5, math.log(2), 0.8, 0.9, 0.95, 1.05, 1.1, 1.25))
+    yield VariantFamily(fixed, 1e-6, 1000, _USUAL)
+    yield VariantFamily(times, 1e-3, 1000, (2, 0.5, math.log(2), 0.8, 0.9, 0.95, 1.05, 1.1, 1.25))
     yield from (tuned(factor, cap) for cap in (math.inf, 1 / 2) for factor in (1, 2, 8))
-    yield Family(by_size, 1e-3, 1000, (1, 2, 4, 8))
+    yield VariantFamily(by_size, 1e-3, 1000, (1, 2, 4, 8))
     yield _at("the rate is divided by n", lambda s: s.rate / s.n)
-    yield from (Family(clamped, 1e-3, 1000, (1 / 2, 1)), Family(raised, 1e-9, 1))
+    yield from (VariantFamily(clamped, 1e-3, 1000, (1 / 2, 1)), VariantFamily(raised, 1e-9, 1))
     yield from map(rounded, range(1, 10))
 
 
-def wrong_parameters(settings: Algorithm) -> Iterator[Family]:
+def wrong_parameters(settings: Algorithm) -> Iterator[VariantFamily]:
     for name in settings.numbers().keys() - {rate_name(settings)}:
         yield from _wrong_parameter(settings, name)
 
 
-def _wrong_parameter(settings: Algorithm, name: str) -> Iterator[Family]:
+def _wrong_parameter(settings: Algorithm, name: str) -> Iterator[VariantFamily]:
     def at(text: str, value: Callable[[Any], float]) -> Variant:
         def seen(scene: Scene) -> Scene:
             return scene.under(scene.settings.but(**{name: value(getattr(scene.settings, name))}))
@@ -81,5 +81,5 @@ def _wrong_parameter(settings: Algorithm, name: str) -> Iterator[Family]:
     def times(factor: float) -> Variant:
         return at(f"{name} is {factor:.6g} times what it should be", lambda own: factor * own)
 
-    yield Family(fixed, 1e-9, settings.numbers()[name].highest or 1000, _USUAL)
-    yield Family(times, 1e-3, 1000, (2, 0.5))
+    yield VariantFamily(fixed, 1e-9, settings.numbers()[name].highest or 1000, _USUAL)
+    yield VariantFamily(times, 1e-3, 1000, (2, 0.5))

@@ -9,7 +9,7 @@ import numpy as np
 
 from proofs.conformance.adapters.answers import ROWS
 from proofs.conformance.diagnosis.scenes import Scene, normalised
-from proofs.conformance.diagnosis.variants import Family, Variant
+from proofs.conformance.diagnosis.variants import Variant, VariantFamily
 from proofs.conformance.findings import shown
 from proofs.conformance.suite.rates import Array
 from reference.algorithm import EXPECTED_COST, Algorithm
@@ -22,7 +22,7 @@ from reference.feedback import COSTS, FORECASTS, LOSSES
 NOT_COVERED = "Feedback on the chosen expert alone (a bandit) is not yet covered"
 
 
-def relatives(first: Scene) -> Iterator[Variant | Family]:
+def relatives(first: Scene) -> Iterator[Variant | VariantFamily]:
     """`first` is the case that the report shows."""
     settings = first.settings
     yield from _priors(first)
@@ -53,7 +53,7 @@ def _priors(first: Scene) -> Iterator[Variant]:
         yield Variant("own-prior", text, shares, checked_as=flags)
 
 
-def _hedges(settings: Algorithm) -> Iterator[Variant | Family]:
+def _hedges(settings: Algorithm) -> Iterator[Variant | VariantFamily]:
     def fixed_share(alpha: float) -> Variant:
         return Variant(
             "share",
@@ -73,7 +73,7 @@ def _hedges(settings: Algorithm) -> Iterator[Variant | Family]:
     if isinstance(settings, ShareRule):
         yield Variant("share-swapped", "α and 1 − α are mixed up", swapped)
     else:
-        yield Family(fixed_share, 1e-15, 1, (0.1, 0.05, 0.01, 0.001))
+        yield VariantFamily(fixed_share, 1e-15, 1, (0.1, 0.05, 0.01, 0.001))
 
 
 class _ShiftedAnytime(AnytimeRule):
@@ -83,7 +83,7 @@ class _ShiftedAnytime(AnytimeRule):
         return super().rate(day + self.shift, math)
 
 
-def _anytime(settings: Algorithm) -> Iterator[Variant | Family]:
+def _anytime(settings: Algorithm) -> Iterator[Variant | VariantFamily]:
     def at(rate: str, eta: Callable[[Scene], float], *pins: str, shift: int = 0) -> Variant:
         text = f"this is anytime Hedge, which applies the rate {rate} to each expert's total cost"
         return Variant(
@@ -108,7 +108,10 @@ def _anytime(settings: Algorithm) -> Iterator[Variant | Family]:
     yield at("η/√(t + 1)", lambda s: s.rate, shift=1)
     if not is_anytime:
         yield at("η/√t", lambda s: s.rate)
-        yield from (Family(fixed, 1e-3, 1000, (1,)), Family(tuned, 1e-3, 1000, (1, 8)))
+        yield from (
+            VariantFamily(fixed, 1e-3, 1000, (1,)),
+            VariantFamily(tuned, 1e-3, 1000, (1, 8)),
+        )
 
 
 def _other_losses() -> Iterator[Variant]:

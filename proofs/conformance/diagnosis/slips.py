@@ -7,7 +7,7 @@ from operator import methodcaller
 import numpy as np
 
 from proofs.conformance.diagnosis.scenes import Scene, has_factors, normalised
-from proofs.conformance.diagnosis.variants import Family, Reshape, Variant
+from proofs.conformance.diagnosis.variants import Reshape, Variant, VariantFamily
 from proofs.conformance.suite.rates import Array, log_factors, rate_name
 from proofs.conformance.suite.truth import shares_of_logs
 from reference.algorithm import EXPECTED_COST, MISTAKES, TOTAL_LOSS, Algorithm
@@ -220,7 +220,7 @@ def _inputs(settings: Algorithm) -> Iterator[Variant]:
         yield _changed(settings, f"rounded to {digits} decimals", methodcaller("round", digits))
 
 
-def thresholds(first: Scene) -> Iterator[Family]:
+def thresholds(first: Scene) -> Iterator[VariantFamily]:
     """Mistakes that have a number to them. `first` is the case that the report shows."""
     settings = first.settings
 
@@ -238,10 +238,10 @@ def thresholds(first: Scene) -> Iterator[Family]:
     def capped(cap: float) -> Variant:
         return _changed(settings, f"capped at {cap:.9g}", lambda values: values.clip(-cap, cap))
 
-    yield Family(pruned, 1, 1, (first.truth.depths()[: first.days + 1].max(),))
+    yield VariantFamily(pruned, 1, 1, (first.truth.depths()[: first.days + 1].max(),))
     if not settings.takes_advice:
-        yield Family(dropped, 1, 1, tuple(10.0**-digits for digits in range(1, 10)))
-        yield Family(capped, 1e-3, 1)
+        yield VariantFamily(dropped, 1, 1, tuple(10.0**-digits for digits in range(1, 10)))
+        yield VariantFamily(capped, 1e-3, 1)
 
 
 def _uniform(shares: Array, scene: Scene) -> Array:

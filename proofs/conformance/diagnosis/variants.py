@@ -39,7 +39,7 @@ class Variant:
 RIGHT = Variant("right", "")
 
 
-class Family(NamedTuple):
+class VariantFamily(NamedTuple):
     """Variants that differ in one positive number, which the answers may give away."""
 
     at: Callable[[float], Variant]

@@ -11,7 +11,7 @@ from proofs.conformance.findings import shown
 from proofs.conformance.judging.examine import Result
 
 
-class Worst(NamedTuple):
+class WorstDay(NamedTuple):
     case: str  # its id
     field: str
     day: int | None  # None for a total
@@ -28,7 +28,7 @@ class Worst(NamedTuple):
         return f"{place}: got {self.got}, expected {self.expected}, off by {self.size}"
 
 
-def worst_of(results: Sequence[Result], evidence: Evidence) -> Worst | None:
+def worst_of(results: Sequence[Result], evidence: Evidence) -> WorstDay | None:
     """The greatest error on any day, or failing that in a total. Draws and NaN have no size."""
     if evidence.finding.kind != "value":
         return None
@@ -40,7 +40,7 @@ def worst_of(results: Sequence[Result], evidence: Evidence) -> Worst | None:
     return max(errors, key=lambda found: (bool(found.day), found.error), default=None)
 
 
-def _errors(scene: Scene, tolerance: float) -> Iterator[Worst]:
+def _errors(scene: Scene, tolerance: float) -> Iterator[WorstDay]:
     right = scene.numbers(scene.right)
     for field, gaps in scene.gaps(scene.right, tolerance).items():
         errors = np.nan_to_num(gaps, posinf=0)
@@ -53,7 +53,7 @@ def _errors(scene: Scene, tolerance: float) -> Iterator[Worst]:
             expected = right[field][day]
         else:
             expected = float(scene.right.acting[day] @ scene.told[day] > 1 / 2)
-        yield Worst(
+        yield WorstDay(
             scene.result.probe.name,
             field,
             int(day[0]) + 1 if day else None,
