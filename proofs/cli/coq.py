@@ -52,20 +52,25 @@ class Export(ExitStack):
             project.clear(folder)  # so that an earlier export cannot pass for this one
             self._record = self.enter_context(recording.recording())
 
-    def recheck(self, results: Sequence["Result"], stated: Collection[str]) -> Recheck:
-        """Statements.v gets the main theorems among the results, and those named in `stated`."""
+    def recheck(
+        self, results: Sequence["Result"], stated: Collection[str], *, needs_examples: bool = True
+    ) -> Recheck:
+        """Statements.v gets the main theorems among the results, and those named in `stated`.
+
+        Without `needs_examples`, an example that cannot be derived is reported, and is no failure.
+        """
         if self._folder is None:
             return Recheck()
         if not results:
             return Recheck(
-                lines=["", "Nothing was exported to Coq, since the proof is incomplete."]
+                lines=["", "Nothing was exported to Coq, since there is no complete proof."]
             )
         from proofs.coq import checking, project
         from proofs.study.contents import MAIN
 
         axioms = [result.lemma.name for result in results if result.status == "axiom"]
         has_coq = shutil.which("coqc") is not None
-        verdict = checking.Verdict([], [])
+        verdict = checking.Audit([], [])
         with progress_bar() as stage:
             shown = {*stated, *MAIN, *axioms}
             made = project.export(self._record, results, shown, stage("Exporting", len(results)))
@@ -73,16 +78,25 @@ class Export(ExitStack):
             if has_coq:
                 verdict = checking.check(made, self._folder, stage("Coq", len(made.stages)))
         rejections, assumed = verdict
-        fields = {"theorems": made.stated, "axioms": assumed}
-        if failures := [*made.failures, *rejections]:
+        unmet = [f"{name}: {why}" for name, why in made.without_example.items()]
+        fields = {
+            "theorems": made.stated,
+            "axioms": assumed,
+            "without_example": [*made.without_example],
+        }
+        if failures := [*made.failures, *(unmet if needs_examples else []), *rejections]:
             lines = [*failures, "", f"The export in {self._folder} failed."]
             return _recheck("failed", lines, **fields, failures=failures)
         if not has_coq:
             how = _UNCHECKED.format(folder=shlex.quote(str(self._folder)))
             return _recheck("unchecked", [how], **fields, failures=[])
         lines = [
-            f"Coq accepts all {len(results)}. Read {self._folder / 'Statements.v'}",
+            f"Coq accepts every proof. Read {self._folder / 'Statements.v'}",
             f"Coq's axioms: {', '.join(name.rpartition('.')[2] for name in assumed) or 'none'}",
+            *(
+                f"Coq was not shown that the hypotheses of {name} can be met."
+                for name in made.without_example
+            ),
         ]
         return _recheck("accepted", lines, **fields, failures=[])
 

@@ -20,21 +20,21 @@ AXIOMS_OF_REALS = (
 )
 
 
-class Verdict(NamedTuple):
+class Audit(NamedTuple):
     failures: list[str]
     axioms: list[str]
 
 
 def check(
     project: Project, folder: Path, progress: Callable[[int], object] = lambda done: None
-) -> Verdict:
+) -> Audit:
     """Of the files as they are in the folder."""
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         for done, stage in enumerate(project.stages):
             progress(done)
             runs = list(pool.map(partial(_compile, folder), stage))
             if failures := [_rejection(folder, run) for run in runs if run.returncode]:
-                return Verdict(failures, [])
+                return Audit(failures, [])
     return _audit(runs[0].stdout)
 
 
@@ -56,15 +56,15 @@ def _rejection(folder: Path, run: subprocess.CompletedProcess[str]) -> str:
     return f"{places[-1] if places else folder}: Coq rejects line {error[1]} of {name}\n{error[2]}"
 
 
-def _audit(printed: str) -> Verdict:
+def _audit(printed: str) -> Audit:
     """coqc accepts an admitted lemma, which only shows here. Each entry starts a line."""
     if printed.strip() == "Closed under the global context":
-        return Verdict([], [])
+        return Audit([], [])
     heading, *entries = re.findall(r"^\S+", printed, re.MULTILINE) or [""]
     if heading != "Axioms:":
-        return Verdict([f"Print Assumptions gave no list of axioms\n{printed}"], [])
+        return Audit([f"Print Assumptions gave no list of axioms\n{printed}"], [])
     foreign = [name for name in entries if name not in AXIOMS_OF_REALS]
-    return Verdict(
+    return Audit(
         [f"the proofs assume {name}, which is no axiom of Coq's reals" for name in foreign],
         sorted(entries),
     )

@@ -12,7 +12,7 @@ from proofs.coq.certificates.cases import certificate
 from proofs.coq.certificates.facts import NoCertificateError
 from proofs.coq.layout import comment
 from proofs.coq.names import Names, identifier
-from proofs.coq.printer import Printer, Text, call, in_order, sequences
+from proofs.coq.printer import CoqPrinter, CoqText, call, in_order, sequences
 from proofs.coq.recording import Origin, Record
 from proofs.coq.sequents import Sequent, as_real
 from proofs.kernel import rules, terms
@@ -20,11 +20,11 @@ from proofs.kernel.rules import Assumption, Theorem
 from proofs.kernel.terms import ZERO, Apply, Meaning, Node, Sort, build, shape
 
 Scope: TypeAlias = Mapping[Assumption, str | Callable[[], str]]  # the proof of each assumption
-Values: TypeAlias = Mapping[Node, Text | str]  # for variables and sequences
+Values: TypeAlias = Mapping[Node, CoqText | str]  # for variables and sequences
 _AS_THEY_ARE: Values = {}
 
 
-def converted(proof: Text | str) -> str:
+def converted(proof: CoqText | str) -> str:
     """A proof of what is expected here, from one of the same formula as Coq substitutes it."""
     return f"({call('along', [proof, 'ltac:(same)'])})"
 
@@ -36,7 +36,7 @@ def _proof(scope: Scope, assumption: Assumption) -> str:
 
 
 class Derivations:
-    def __init__(self, record: Record, printer: Printer, places: Mapping[Theorem, str]) -> None:
+    def __init__(self, record: Record, printer: CoqPrinter, places: Mapping[Theorem, str]) -> None:
         self.record, self.printer, self.places = record, printer, places
         self.lemmas: list[str] = []
         self.algebra: list[str] = []
@@ -47,7 +47,7 @@ class Derivations:
         self._by_statement: dict[str, str] = {}
         self._solved: dict[tuple[Node, ...], tuple[str, list[int], set[str]]] = {}
 
-    def cite(self, theorem: Theorem, scope: Scope, values: Values = _AS_THEY_ARE) -> Text:
+    def cite(self, theorem: Theorem, scope: Scope, values: Values = _AS_THEY_ARE) -> CoqText:
         """A Coq term that proves the formula, with `values` for variables that nothing fixes."""
         rule, arguments = self._origin(theorem)
         if rule == "assume":
@@ -56,7 +56,7 @@ class Derivations:
             return self._cut(scope, *arguments)
         return self.applied(theorem, scope, values)
 
-    def applied(self, theorem: Theorem, scope: Scope, values: Values) -> Text:
+    def applied(self, theorem: Theorem, scope: Scope, values: Values) -> CoqText:
         name, (letters, assumptions) = self.lemma(theorem), self._context(theorem)
         given = [values.get(letter, self.printer.name(letter)) for letter in letters]
         return call(name, [*given, *(_proof(scope, each) for each in assumptions)])
@@ -109,11 +109,11 @@ class Derivations:
 
     # Each of the kernel's rules gives the method of its name the rule's own arguments.
 
-    def _axiom(self, scope: Scope, name: str) -> Text:
+    def _axiom(self, scope: Scope, name: str) -> CoqText:
         variables = in_order(shape(rules.axiom(name).formula).variables)
         return call(f"axiom_{identifier(name)}", map(self.printer.name, variables))
 
-    def _define(self, scope: Scope, equation: Node) -> Text | str:
+    def _define(self, scope: Scope, equation: Node) -> CoqText | str:
         if type(left := equation.args[0]) is not Apply or equation not in left.args[0].equations:
             return self._unknown_rule()
         function, right, real = left.args[0], equation.rhs, self.printer.real
@@ -133,7 +133,9 @@ class Derivations:
         before = self.printer.natural(total.args[0].args[0])
         return converted(call("sum_successor", [before, summand]))
 
-    def _assume(self, scope: Scope, assumption: Assumption, values: Values = _AS_THEY_ARE) -> Text:
+    def _assume(
+        self, scope: Scope, assumption: Assumption, values: Values = _AS_THEY_ARE
+    ) -> CoqText:
         given = (values.get(each, self.printer.name(each)) for each in in_order(assumption.for_all))
         return call(_proof(scope, assumption), given)
 
@@ -153,7 +155,7 @@ class Derivations:
 
     def _induct(
         self, scope: Scope, claim: Assumption, variable: Node, base: Theorem, onward: Theorem
-    ) -> Text:
+    ) -> CoqText:
         function, others = self.printer.function, in_order(claim.for_all)
         motive = function([variable], self._assumed(claim))
         first = function(others, converted(self.cite(base, scope)))
@@ -167,7 +169,9 @@ class Derivations:
             inner[assumption], rest = f"(proj1 {rest})", f"(proj2 {rest})"
         return f"fun premise_ => {self.cite(theorem, inner | {assumptions[-1]: rest})}"
 
-    def _cut(self, scope: Scope, theorem: Theorem, assumption: Assumption, proof: Theorem) -> Text:
+    def _cut(
+        self, scope: Scope, theorem: Theorem, assumption: Assumption, proof: Theorem
+    ) -> CoqText:
         """The proof is cited where it is used, so the order of several cuts does not show."""
         proved = partial(self._for_all, proof, assumption.for_all, scope)
         return self.cite(theorem, {**scope, assumption: proved})
@@ -178,11 +182,11 @@ class Derivations:
         proof = self.cite(theorem, scope, bound)
         return f"(fun {' '.join(bound.values())} => {proof})" if bound else proof.within()
 
-    def _named(self, scope: Scope, name: str, theorem: Theorem) -> Text:
+    def _named(self, scope: Scope, name: str, theorem: Theorem) -> CoqText:
         self.place = self.place if self.place.startswith(name) else name
         return self.cite(theorem, scope)
 
-    def _step(self, scope: Scope, goal: Node, premises: Sequence[Theorem], *_: object) -> Text:
+    def _step(self, scope: Scope, goal: Node, premises: Sequence[Theorem], *_: object) -> CoqText:
         sequent = Sequent([premise.formula for premise in premises], goal, self.printer)
         key = (*sequent.hypotheses, sequent.goal)
         if key not in self._solved:
@@ -195,7 +199,7 @@ class Derivations:
         proofs = [f"({reasons[k]()})" for k in used]
         return call(name, [*map(self.printer.real, unknowns), *proofs])
 
-    def _premise(self, theorem: Theorem, scope: Scope) -> Text | str:
+    def _premise(self, theorem: Theorem, scope: Scope) -> CoqText | str:
         """An instance needs no lemma of its own here, where Coq knows what to expect."""
         rule, arguments = self._origin(theorem)
         if rule == "instantiate":
@@ -211,7 +215,7 @@ class Derivations:
             self.failures.append(f"{self.place}: no certificate was found for this step")
             script = "lra. (* No certificate was found. *)"
             used = list(range(len(sequent.hypotheses)))
-        printer = Printer(Names())
+        printer = CoqPrinter(Names())
         hypotheses = [f"(h{k} : {printer.real(sequent.hypotheses[k])})" for k in used]
         statement = "\n  ".join([*hypotheses, f": {printer.real(sequent.goal)}"])
         mentioned = set(re.findall(r"\bv\d+\b", f"{statement} {script}"))

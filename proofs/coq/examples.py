@@ -20,6 +20,7 @@ from proofs.language.evaluation import Evaluator
 from proofs.language.examples import example_meanings
 from proofs.language.printing import notation
 from proofs.language.walking import applications
+from reference.errors import InputError, UndecidedError
 
 _ROOT = 64  # as in ln_at_most and ln_at_least
 _STEP = Fraction(1, 10**5)  # to which such a root is rounded
@@ -31,10 +32,12 @@ class NoExampleError(Exception):
 
 class Witness:
     def __init__(self, result: Result, letters: Sequence[Node], derivations: Derivations) -> None:
-        if result.proof is None:
-            raise NoExampleError("it has none")
+        assert result.proof is not None
         self._source, self._derivations = result.proof, derivations
-        self._meanings = example_meanings(result.proof, letters)
+        try:
+            self._meanings = example_meanings(result.proof, letters)
+        except KernelError as error:
+            raise NoExampleError(str(error)) from None
         self.values = {each: derivations.value(each, self._meanings[each]) for each in letters}
 
     def meets(self, hypothesis: Assumption) -> str:
@@ -49,9 +52,11 @@ class Witness:
                 Eq(build(Apply, symbol, *parameters), body), for_all=[*map(Term, parameters)]
             )
             scope[proof.hypotheses[-1]] = printer.function(parameters, "ltac:(same)")
-        for estimate, reason in self._estimates(instance):
-            proof.assume(estimate)
-            scope[Assumption(estimate.node)] = f"({reason})"
+        for part in applications(instance):
+            with suppress(InputError, UndecidedError, ArithmeticError):  # then it goes without
+                for estimate, reason in self._estimates(part):
+                    proof.assume(estimate)
+                    scope[Assumption(estimate.node)] = f"({reason})"
         facts = self._source.example_facts
         defined = [each for symbol, each in DEFINITIONS.items() if symbol in reached(instance)]
         for cited in (facts, [*facts, *defined]):
@@ -64,32 +69,25 @@ class Witness:
                     in_order(hypothesis.for_all), f"to_stated {shown.within()} ltac:(alike)"
                 )
         raise NoExampleError(
-            f"no derivation shows that it meets {notation.hypothesis(hypothesis)}; "
+            f"no derivation shows that its example meets {notation.hypothesis(hypothesis)}; "
             "give smaller or plainer values with proof.example(…)"
         )
 
-    def _estimates(self, instance: Node) -> Iterator[tuple[Term, str]]:
-        """Bounds on each logarithm and exponential of a number. Floats only choose the roots."""
-        for part in applications(instance):
-            if part.args[0] not in (terms.LN, terms.EXP) or shape(part).variables:
-                continue
-            x, value = Term(part.args[1]), float(self._evaluate(part.args[1]))
-            if part.args[0] is terms.EXP:
-                y, x = x, Term(part)
-                yield And(x > 0, Eq(ln(x), y)), "axiom_exp_inverse _"
-                above, below = 1 + value / _ROOT - _STEP, 1 / (1 - value / _ROOT) + _STEP
-            else:
-                above = below = value ** (1 / _ROOT)
-            r = term(math.ceil(Fraction(above) / _STEP) * _STEP)
-            yield (
-                Implies(And(r > 0, x > 0, x <= r**_ROOT), ln(x) <= _ROOT * (r - 1)),
-                "ln_at_most _ _",
-            )
-            r = term(math.floor(Fraction(below) / _STEP) * _STEP)
-            yield (
-                Implies(And(r > 0, r**_ROOT <= x), ln(x) >= _ROOT * (1 - 1 / r)),
-                "ln_at_least _ _",
-            )
+    def _estimates(self, part: Node) -> Iterator[tuple[Term, str]]:
+        """Bounds on the logarithm or exponential of a number. Floats only choose the roots."""
+        if part.args[0] not in (terms.LN, terms.EXP) or shape(part).variables:
+            return
+        if part.args[0] is terms.LN:
+            x = Term(part.args[1])
+            above = below = math.exp(float(self._evaluate(part)) / _ROOT)
+        else:
+            x, share = Term(part), float(self._evaluate(part.args[1])) / _ROOT
+            yield And(x > 0, Eq(ln(x), part.args[1])), "axiom_exp_inverse _"
+            above, below = 1 + share - 2 * _STEP, 1 / (1 - share) + 2 * _STEP
+        r = term(math.ceil(Fraction(above) / _STEP) * _STEP)
+        yield Implies(And(r > 0, x > 0, x <= r**_ROOT), ln(x) <= _ROOT * (r - 1)), "ln_at_most _ _"
+        r = term(math.floor(Fraction(below) / _STEP) * _STEP)
+        yield Implies(And(r > 0, r**_ROOT <= x), ln(x) >= _ROOT * (1 - 1 / r)), "ln_at_least _ _"
 
     def _evaluate(self, node: Node) -> Any:
         def sequence(symbol: Node, arguments: tuple[Any, ...]) -> Any:

@@ -50,7 +50,7 @@ _COMPARISONS = {Eq: "=", Ne: "<>", Lt: "<", Le: "≤", Gt: ">", Ge: "≥"}
 _CONNECTIVES = {All: ("/\\", Level.AND), AnyOf: ("\\/", Level.OR), Implies: ("->", Level.IMPLIES)}
 
 
-class Text(NamedTuple):
+class CoqText(NamedTuple):
     text: str
     level: Level = Level.ATOM
 
@@ -60,17 +60,17 @@ class Text(NamedTuple):
     def within(self, level: int = Level.ATOM) -> str:
         return self.text if self.level <= level else f"({self.text})"
 
-    def scoped(self, scope: str) -> "Text":
+    def scoped(self, scope: str) -> "CoqText":
         """Only numerals and operators depend on the scope."""
         if re.fullmatch(r"[^\W\d][\w']*( [^\W\d][\w']*)*", self.text):
             return self
-        return Text(f"{self.within()}%{scope}")
+        return CoqText(f"{self.within()}%{scope}")
 
 
-def call(head: str, arguments: Iterable[Text | str]) -> Text:
+def call(head: str, arguments: Iterable[CoqText | str]) -> CoqText:
     """An argument that is a plain string has its own brackets."""
     words = [each if isinstance(each, str) else each.within() for each in arguments]
-    return Text(" ".join([head, *words]), Level.CALL) if words else Text(head)
+    return CoqText(" ".join([head, *words]), Level.CALL) if words else CoqText(head)
 
 
 def is_natural(node: Node) -> bool:
@@ -129,18 +129,15 @@ def fresh_index(around: Node, over_experts: bool) -> Node:
     return terms.Natural(next(name for name in names if name not in taken))
 
 
-class Printer:
+class CoqPrinter:
     """Prints a term as it was built, so that Coq's substitution and the kernel's nearly agree."""
 
     def __init__(self, names: Names) -> None:
         self.names = names
-        self._printed: dict[tuple[Node, bool], Text] = {}
+        self._printed: dict[tuple[Node, bool], CoqText] = {}
 
     def name(self, symbol: Node) -> str:
-        if symbol in terms.BUILT_IN:
-            return str(symbol.name)
-        owner, _, own = symbol.name.rpartition(".")  # wm.mistakes is also a theorem
-        return self.names(symbol, f"{own}_of_{owner}" if owner else own)
+        return str(symbol.name) if symbol in terms.BUILT_IN else self.names(symbol, symbol.name)
 
     def type_of(self, symbol: Node) -> str:
         return " -> ".join(
@@ -155,21 +152,21 @@ class Printer:
             groups[-1][0].append(self.name(symbol))
         return [f"({' '.join(names)} : {kind})" for names, kind in groups]
 
-    def function(self, symbols: Sequence[Node], body: Text | str) -> str:
+    def function(self, symbols: Sequence[Node], body: CoqText | str) -> str:
         return f"(fun {' '.join(self.binders(symbols))} => {body})" if symbols else f"({body})"
 
-    def for_all(self, variables: Iterable[Node], body: Text) -> Text:
+    def for_all(self, variables: Iterable[Node], body: CoqText) -> CoqText:
         binders = " ".join(self.binders(in_order(variables)))
-        return Text(f"forall {binders}, {body}", Level.TOP) if binders else body
+        return CoqText(f"forall {binders}, {body}", Level.TOP) if binders else body
 
-    def real(self, node: Node) -> Text:
+    def real(self, node: Node) -> CoqText:
         """A number as a real, or a formula."""
         return self._text(node, natural=False)
 
-    def natural(self, node: Node) -> Text:
+    def natural(self, node: Node) -> CoqText:
         return self._text(node, natural=True).scoped("nat")
 
-    def at_sort(self, sort: Sort, node: Node) -> Text:
+    def at_sort(self, sort: Sort, node: Node) -> CoqText:
         return self.natural(node) if sort is Sort.NATURAL else self.real(node)
 
     def value(self, symbol: Node, meaning: Meaning) -> str:
@@ -178,7 +175,7 @@ class Printer:
         parameters = " ".join(map(self.name, meaning.parameters))
         return f"(fun {parameters} => {body})" if parameters else body.within()
 
-    def stated(self, node: Node) -> Text:
+    def stated(self, node: Node) -> CoqText:
         """A formula as one would write it, in which natural numbers are compared as such."""
         kind = terms.kind_of(node)
         if kind in _COMPARISONS and all(map(is_natural, node.args)):
@@ -188,12 +185,12 @@ class Printer:
             return _connected(kind, [self.stated(part) for part in node.args])
         return self.real(node)
 
-    def _text(self, node: Node, natural: bool) -> Text:
+    def _text(self, node: Node, natural: bool) -> CoqText:
         if (node, natural) not in self._printed:
             self._printed[node, natural] = self._print(node, natural)
         return self._printed[node, natural]
 
-    def _print(self, node: Node, natural: bool) -> Text:
+    def _print(self, node: Node, natural: bool) -> CoqText:
         kind = terms.kind_of(node)
         if natural and node.is_Integer and node.p > _LARGEST_UNARY:
             return call("Z.to_nat", [str(node.p)])
@@ -211,7 +208,9 @@ class Printer:
         if kind is Where:
             condition = self.real(node.args[0]).scoped("R") if natural else self.real(node.args[0])
             then, otherwise = (self._text(part, natural) for part in node.args[1:])
-            return Text(f"If {condition} then {then.within(Level.SUM)} else {otherwise}", Level.TOP)
+            return CoqText(
+                f"If {condition} then {then.within(Level.SUM)} else {otherwise}", Level.TOP
+            )
         if kind in (Add, Mul):
             return self._chain(node, natural)
         if kind is Pow:
@@ -221,9 +220,9 @@ class Printer:
             return parts[0] if natural else call("Rabs", parts)
         return _compared(kind, parts) if kind in _COMPARISONS else _connected(kind, parts)
 
-    def _application(self, node: Node, natural: bool) -> Text:
+    def _application(self, node: Node, natural: bool) -> CoqText:
         if node.is_Symbol:
-            return Text(self.name(node))
+            return CoqText(self.name(node))
         function, *arguments = node.args
         texts = [
             self.real(each).scoped("R")
@@ -233,10 +232,10 @@ class Printer:
         ]
         return call(self.name(function), [*map(self.name, sequences(*function.equations)), *texts])
 
-    def _chain(self, node: Node, natural: bool) -> Text:
+    def _chain(self, node: Node, natural: bool) -> CoqText:
         """a − b and a / b are Coq's own names for a + −b and a · b⁻¹."""
         if _is_opposite(node):
-            return Text(f"- {self.real(node.args[1]).within(Level.POWER)}", Level.SIGN)
+            return CoqText(f"- {self.real(node.args[1]).within(Level.POWER)}", Level.SIGN)
         level = Level.SUM if type(node) is Add else Level.PRODUCT
         first, *others = node.args
         text = self._text(first, natural).within(level)
@@ -247,40 +246,40 @@ class Printer:
             elif type(node) is Mul and type(part) is Pow and part.exp == -1:
                 operator, part = "/", part.base
             text += f" {operator} {self._text(part, natural).within(level - 1)}"
-        return Text(text, level)
+        return CoqText(text, level)
 
 
 def _is_opposite(node: Node) -> bool:
     return type(node) is Mul and len(node.args) == 2 and node.args[0] == terms.MINUS_ONE
 
 
-def _rational(number: Node) -> Text:
+def _rational(number: Node) -> CoqText:
     if number.p < 0:
-        return Text(f"-{_rational(-number).within()}", Level.SIGN)
+        return CoqText(f"-{_rational(-number).within()}", Level.SIGN)
     if number.q == 1:
-        return Text(str(number.p))
+        return CoqText(str(number.p))
     if str(number.q).rstrip("0") == "1":  # Coq reads 2.41 as 241 / 100
-        return Text(f"{Decimal(f'{number.p}e-{len(str(number.q)) - 1}'):f}")
-    return Text(f"{number.p} / {number.q}", Level.PRODUCT)
+        return CoqText(f"{Decimal(f'{number.p}e-{len(str(number.q)) - 1}'):f}")
+    return CoqText(f"{number.p} / {number.q}", Level.PRODUCT)
 
 
-def _power(base: Text, exponent: int) -> Text:
+def _power(base: CoqText, exponent: int) -> CoqText:
     if exponent < 0:
-        base = Text(f"/ {base.within(Level.CALL)}", Level.SIGN)
+        base = CoqText(f"/ {base.within(Level.CALL)}", Level.SIGN)
     if exponent == -1:
         return base
-    return Text(f"{base.within(Level.CALL)} ^ {abs(exponent)}", Level.POWER)
+    return CoqText(f"{base.within(Level.CALL)} ^ {abs(exponent)}", Level.POWER)
 
 
-def _compared(kind: type, sides: Sequence[Text]) -> Text:
+def _compared(kind: type, sides: Sequence[CoqText]) -> CoqText:
     joined = f" {_COMPARISONS[kind]} ".join(side.within(Level.SUM) for side in sides)
-    return Text(joined, Level.COMPARISON)
+    return CoqText(joined, Level.COMPARISON)
 
 
-def _connected(kind: type, parts: Sequence[Text]) -> Text:
+def _connected(kind: type, parts: Sequence[CoqText]) -> CoqText:
     if kind is Not:
-        return Text(f"~ {parts[0].within(Level.CALL)}", Level.NOT)
+        return CoqText(f"~ {parts[0].within(Level.CALL)}", Level.NOT)
     if len(parts) == 1:
         return parts[0]
     operator, level = _CONNECTIVES[kind]
-    return Text(f" {operator} ".join(part.within(level - 1) for part in parts), level)
+    return CoqText(f" {operator} ".join(part.within(level - 1) for part in parts), level)

@@ -3,7 +3,7 @@
 import re
 import sys
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from proofs.coq import statements
@@ -12,7 +12,7 @@ from proofs.coq.derivations import Derivations
 from proofs.coq.examples import NoExampleError
 from proofs.coq.layout import wrapped
 from proofs.coq.names import Names, theory
-from proofs.coq.printer import Printer, in_order
+from proofs.coq.printer import CoqPrinter, in_order
 from proofs.coq.recording import Record
 from proofs.kernel.rules import Theorem
 from proofs.language import Result
@@ -35,6 +35,7 @@ class Project:
     stages: list[dict[str, str]]  # each file's text by its name; a stage needs those before it
     stated: list[str]
     failures: list[str]
+    without_example: dict[str, str] = field(default_factory=dict)  # why, by the lemma's name
 
     def write(self, folder: Path) -> None:
         sources = {f"{name}.v": text for stage in self.stages for name, text in stage.items()}
@@ -66,7 +67,7 @@ def export(
     """Proves each of the results. Those named in `stated` appear in Statements.v."""
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
     names = Names()
-    printer, definitions = Printer(names), Definitions(names)
+    printer, definitions = CoqPrinter(names), Definitions(names)
     derivations = Derivations(record, printer, _places(results))
     public = {each.lemma.name: each for each in results if each.lemma.name in stated}
     titles = {name: names(("theorem", name), name) for name in public}
@@ -81,7 +82,7 @@ def export(
         assert result.theorem is not None
         lemmas.append(derivations.lemma(result.theorem))
         progress(len(lemmas))
-    shown = []
+    shown, without_example = [], {}
     for name, result in public.items():
         shown.append(statements.theorem(result, titles[name], derivations))
         if result.hypotheses:
@@ -90,7 +91,7 @@ def export(
                 title = names(("example", name), f"{name} can be met")
                 shown.append(statements.example(result, title, derivations))
             except NoExampleError as error:
-                derivations.failures.append(f"{derivations.place}: {error}")
+                without_example[name] = str(error)
 
     starts = range(0, len(derivations.algebra), _LEMMAS_A_FILE)
     algebra = {
@@ -117,7 +118,8 @@ def export(
         {"Statements": _file(["Definitions"], stated_texts, "Reals")},
         {"Audit": _audit(audited)},
     ]
-    return Project(stages, list(titles.values()), list(dict.fromkeys(derivations.failures)))
+    failures = list(dict.fromkeys(derivations.failures))
+    return Project(stages, list(titles.values()), failures, without_example)
 
 
 def _places(results: Sequence[Result]) -> dict[Theorem, str]:
@@ -137,7 +139,7 @@ def _file(
     return "\n\n".join([f"{head}\nOpen Scope R_scope.", *parts]) + "\n"
 
 
-def _defaults(printer: Printer) -> str:
+def _defaults(printer: CoqPrinter) -> str:
     lines = ["(* Where a premise has a letter that the conclusion lacks, any value will do. *)"]
     symbols = (each for each in printer.names.given if getattr(each, "is_Symbol", False))
     for symbol in in_order(each for each in symbols if not getattr(each, "equations", ())):

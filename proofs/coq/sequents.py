@@ -4,12 +4,12 @@ What the kernel's translation asserts of the unknowns is here a hypothesis with 
 """
 
 from collections.abc import Callable, Hashable, Sequence
-from functools import reduce
+from functools import cache, reduce
 
 import sympy
 from sympy import Abs, Pow
 
-from proofs.coq.printer import Printer, call, is_natural
+from proofs.coq.printer import CoqPrinter, call, is_natural
 from proofs.kernel import terms
 from proofs.kernel.terms import Apply, Node, Sort, Total, Where, build, shape
 from proofs.language.syntax import And, Eq, Implies, Not, Or, Term
@@ -24,7 +24,7 @@ _KNOWN: dict[Hashable, tuple[str, Callable[..., Term]]] = {
 }
 
 
-def as_real(printer: Printer, node: Node) -> str:
+def as_real(printer: CoqPrinter, node: Node) -> str:
     """A proof that a natural number's two printings agree."""
     return (
         f"(ltac:(same) : {call('INR', [printer.natural(node)])} = {printer.real(node).within(50)})"
@@ -34,7 +34,7 @@ def as_real(printer: Printer, node: Node) -> str:
 class Sequent:
     """`hypotheses` are the premises, and then the facts that `reasons` prove."""
 
-    def __init__(self, premises: Sequence[Node], goal: Node, printer: Printer) -> None:
+    def __init__(self, premises: Sequence[Node], goal: Node, printer: CoqPrinter) -> None:
         self.unknowns: dict[Node, Node] = {}  # by the term that each stands for
         self.reasons: list[Callable[[], object]] = []  # few are needed, so they print on demand
         self._printer = printer
@@ -65,7 +65,7 @@ class Sequent:
             reciprocal = self._abstract(build(Pow, node.base, terms.MINUS_ONE))
             return build(Pow, reciprocal, -node.exp)
         is_reciprocal = (
-            kind is Pow and node.exp.p < 0 and not (node.base.is_Integer and node.base.p)
+            kind is Pow and node.exp.p < 0 and not (node.base.is_Rational and node.base.p)
         )
         if node.is_Symbol or is_reciprocal or kind in (Apply, Total, Where, Abs):
             return self._unknown(node)
@@ -101,21 +101,28 @@ class Sequent:
         """Equal arguments give equal results."""
         pairs = list(zip(_arguments(node), _arguments(other), strict=True))
         differing = [(a, b) for a, b in pairs if a != b]
-        if any(
-            shape(a).sort is Sort.TRUTH or (a.is_Rational and b.is_Rational) for a, b in differing
-        ):
+        if any(shape(a).sort is Sort.TRUTH or self._are_apart(a, b) for a, b in differing):
             return
         equal = Eq(self.unknowns[node], self.unknowns[other])
         premises = (Eq(self._term(a), self._term(b)) for a, b in reversed(differing))
         fact = reduce(lambda rest, premise: Implies(premise, rest), premises, equal)
         self._know(fact, lambda: _congruence_proof(self._printer, node, pairs))
 
+    def _are_apart(self, a: Node, b: Node) -> bool:
+        x, y = _constant(self._abstract(a)), _constant(self._abstract(b))
+        return x is not None and y is not None and x != y
+
+
+@cache
+def _constant(node: Node) -> Node | None:
+    return None if shape(node).variables else node.doit()
+
 
 def _arguments(node: Node) -> tuple[Node, ...]:
     return node.args[:1] if type(node) in (Total, Pow) else terms.operands(node)
 
 
-def _congruence_proof(printer: Printer, node: Node, pairs: Sequence[tuple[Node, Node]]) -> str:
+def _congruence_proof(printer: CoqPrinter, node: Node, pairs: Sequence[tuple[Node, Node]]) -> str:
     sorts = (
         node.args[0].domain
         if type(node) is Apply

@@ -11,7 +11,7 @@ from proofs.coq.derivations import Derivations
 from proofs.coq.examples import Witness
 from proofs.coq.layout import comment, paragraph, wrapped
 from proofs.coq.names import identifier, unused
-from proofs.coq.printer import Level, Printer, Text, call, in_order, sequences
+from proofs.coq.printer import CoqPrinter, CoqText, Level, call, in_order, sequences
 from proofs.kernel.rules import Assumption
 from proofs.kernel.terms import Node, shape
 from proofs.language import Result
@@ -85,7 +85,7 @@ def _letters(hypotheses: Sequence[Assumption], *formulas: Node) -> list[Node]:
     return [*sequences(*formulas, *(each.formula for each in hypotheses)), *in_order(variables)]
 
 
-def _stated(printer: Printer, hypothesis: Assumption) -> Text:
+def _stated(printer: CoqPrinter, hypothesis: Assumption) -> CoqText:
     return printer.for_all(hypothesis.for_all, printer.stated(hypothesis.formula))
 
 

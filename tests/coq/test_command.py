@@ -14,6 +14,43 @@ def test_a_users_lemmas_are_accepted(mwu, coq, tmp_path):
     assert "Example my_built_in_can_be_met" in stated
 
 
+def test_a_proof_of_a_users_code_is_accepted(mwu, coq, tmp_path):
+    source = tmp_path / "mine.py"
+    source.write_text("""
+def start(ones):
+    return ones / ones.sum()
+
+def probabilities(state):
+    return state
+
+def update(state, costs, eta):
+    kept = state - eta * costs * state
+    return kept / kept.sum()
+""")
+    words = ["--days", 5, "--skip", "range", "--coq", tmp_path / "out", "--json"]
+    done = mwu("verify", "mwu", "--prove", source, *words)
+    assert (done.status, done.json["coq"]["status"]) == (0, "accepted")
+    assert "code_is_mwu" in done.json["coq"]["theorems"]
+
+
+def test_an_example_that_is_too_large_fails_and_says_so(mwu, no_coq, tmp_path):
+    source = tmp_path / "large.py"
+    source.write_text("""
+from proofs.language import Eq, Sum, lemma, natural
+
+j, n = natural("j"), natural("n")
+
+@lemma("my.large")
+def large(proof):
+    proof.assume(Eq(Sum(j, j, n), 4950))
+    proof.example(n=100)
+    return proof.have(n >= 0, "")
+""")
+    done = mwu("prove", source, "--coq", tmp_path / "out")
+    assert done.status == 1
+    assert "my.large: no derivation shows that its example meets" in done.out
+
+
 def test_with_no_coq_the_files_are_written_and_nothing_is_claimed(mwu, no_coq, tmp_path):
     folder, junit = tmp_path / "new folder", tmp_path / "junit.xml"
     done = mwu("prove", "mwu.unit_costs", "--coq", folder, "--junit", junit)
@@ -29,7 +66,15 @@ def test_with_no_coq_the_files_are_written_and_nothing_is_claimed(mwu, no_coq, t
 
 def test_the_export_is_the_same_from_run_to_run(no_coq, tmp_path):
     def export(seed):
-        command = [sys.executable, "-m", "proofs", "prove", "mwu.tuned", "--coq", tmp_path / seed]
+        command = [
+            sys.executable,
+            "-m",
+            "proofs",
+            "prove",
+            "mwu.potential",
+            "--coq",
+            tmp_path / seed,
+        ]
         environment = {**os.environ, "PYTHONHASHSEED": seed}
         assert subprocess.run(command, env=environment, capture_output=True).returncode == 3
         return {path.name: path.read_bytes() for path in (tmp_path / seed).iterdir()}

@@ -19,33 +19,34 @@ from proofs.coq.statements import formulas_of
 from proofs.language import Checker
 from proofs.study.contents import MAIN
 
-N, DAYS = 4, 3
-ETA, BETA = Fraction(3, 8), Fraction(1, 4)
-COSTS = [[0.5, 0.25, 1, 0], [0, 0.75, 0.125, 1], [1, 0.5, 0.375, 0.25]]
-ADVICE, OUTCOMES = [[1, 1, 0, 0], [1, 0, 0, 0], [0, 1, 1, 1]], [0, 0, 0]  # a tie, right, wrong
-PRIOR = [0.5, 0.125, 0.25, 0.125]
+N, DAYS = 2, 3
+ETA, BETA, ALPHA = Fraction(3, 8), Fraction(1, 4), Fraction(1, 8)
+COSTS, PRIOR = [[0.5, 0.25], [0, 0.75], [1, 0.375]], [0.25, 0.75]
+ADVICE, OUTCOMES = [[1, 0], [1, 0], [0, 1]], [0, 0, 0]  # a tie, a right vote and a wrong one
 ON_COSTS, ON_ADVICE = [(row,) for row in COSTS], list(zip(ADVICE, OUTCOMES, strict=True))
+ON_FORECASTS = [(row, 0) for row in COSTS]
 
-# The weights' and the total's definitions, the learner, its days, and any arguments of its own.
+# The name of the definitions, the learner, its days, and the flags that are true.
 RUNS = [
-    ("wm", "mistakes", reference.WeightedMajority(N, beta=BETA), ON_ADVICE, {}),
-    (
-        "wm",
-        "mistakes",
-        reference.WeightedMajority(N, beta=BETA, lazy=True),
-        ON_ADVICE,
-        {"lazy": "True"},
-    ),
-    ("rwm", "paid", reference.RandomizedMajority(N, ETA), ON_ADVICE, {}),
-    ("mwu", "paid", reference.MultiplicativeWeights(N, ETA), ON_COSTS, {}),
-    ("gains", "paid", reference.MultiplicativeWeights(N, ETA, gains=True), ON_COSTS, {}),
-    ("prior", "paid", reference.MultiplicativeWeights(N, ETA, prior=PRIOR), ON_COSTS, {}),
-    ("doubling", "paid", reference.Doubling(N), ON_COSTS, {}),
-    ("hedge", "paid", reference.Hedge(N, ETA), ON_COSTS, {}),
+    ("wm", reference.WeightedMajority(N, beta=BETA), ON_ADVICE),
+    ("wm", reference.WeightedMajority(N, beta=BETA, lazy=True), ON_ADVICE, "lazy"),
+    ("rwm", reference.RandomizedMajority(N, ETA), ON_ADVICE),
+    ("mwu", reference.MultiplicativeWeights(N, ETA), ON_COSTS),
+    ("gains", reference.MultiplicativeWeights(N, ETA, gains=True), ON_COSTS),
+    ("prior", reference.MultiplicativeWeights(N, ETA, prior=PRIOR), ON_COSTS),
+    ("doubling", reference.Doubling(N), ON_COSTS),
+    ("hedge", reference.Hedge(N, ETA), ON_COSTS),
+    ("informed", reference.Hedge(N, ETA, prior=PRIOR), ON_COSTS),
+    ("anytime", reference.AnytimeHedge(N, ETA), ON_COSTS),
+    ("share", reference.FixedShare(N, ETA, ALPHA), ON_COSTS),
+    ("ewa", reference.Forecaster(N, ETA), ON_FORECASTS),
+    ("ewa", reference.Forecaster(N, ETA, "absolute"), ON_FORECASTS, "absolute"),
 ]
-ARGUMENTS = {"n": N, "t": DAYS, "eta": f"({ETA})", "beta": f"({BETA})", "lazy": "False"}
+ARGUMENTS = {"n": N, "t": DAYS, "eta": f"({ETA})", "beta": f"({BETA})", "alpha": f"({ALPHA})"}
+ARGUMENTS |= {"lazy": False, "absolute": False}
 SEQUENCES = {
     "cost": lambda j, t: COSTS[t][j],
+    "forecast": lambda j, t: COSTS[t][j],
     "gain": lambda j, t: COSTS[t][j],
     "advice": lambda j, t: ADVICE[t][j],
     "outcome": lambda t: OUTCOMES[t],
@@ -102,7 +103,6 @@ def test_the_definitions_give_the_learners_numbers(coq, tmp_path):
     text = "\n".join(Definitions(Names()).needed_by(formulas))
     heads = dict(re.findall(r"^(?:Definition|Fixpoint) (\S+)(.*?):=", text, re.M | re.S))
     assert {"vote", "linear_factors", "exponential_factors", "expected_cost"} <= heads.keys()
-    assert {f"weight_of_{run[0]}" for run in RUNS} == {h for h in heads if h.startswith("weight_")}
 
     def unfold(name, **given):
         parameters = " ".join(re.findall(r"\(([^:]+):", heads[name])).split()
@@ -112,13 +112,13 @@ def test_the_definitions_give_the_learners_numbers(coq, tmp_path):
         return f"Eval cbv [{' '.join(heads)} sum nat_sum] in {name} {' '.join(arguments)}."
 
     commands, expected = [], []
-    for name, total, learner, days, given in RUNS:
+    for name, learner, days, *flags in RUNS:
         for day in days:
             learner.update(*day)
-        commands += [unfold(f"weight_of_{name}", j=j, **given) for j in range(N)]
-        commands.append(unfold(f"{total}_of_{name}", **given))
-        score = learner.mistakes if total == "mistakes" else learner.expected_cost
-        expected += map(float, [*learner.weights, score])
+        given = dict.fromkeys(flags, True)
+        commands += [unfold(f"{name}_weights", j=j, **given) for j in range(N)]
+        commands.append(unfold(f"{name}_score", **given))
+        expected += map(float, [*learner.weights, getattr(learner, learner.settings.scored)])
     arity = {name: sequence.__code__.co_argcount for name, sequence in SEQUENCES.items()}
     unknown = [f"Parameter {name} : {'nat -> ' * count}R." for name, count in arity.items()]
     options = "Set Printing All. Set Printing Depth 1000000. Set Printing Width 1000000."

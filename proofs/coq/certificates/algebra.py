@@ -7,11 +7,11 @@ from itertools import combinations, count
 from typing import Any, NamedTuple, TypeAlias
 
 from proofs.coq.certificates.facts import (
-    Fact,
     NoCertificateError,
     Polynomial,
     Script,
     Sign,
+    SignFact,
     by_cases,
     by_linear_arithmetic,
     constant,
@@ -33,7 +33,7 @@ class Signed(NamedTuple):
     """A polynomial's sign, as 1, 0 or −1. The fact is about its absolute value."""
 
     direction: int
-    fact: Fact
+    fact: SignFact
 
 
 Signs: TypeAlias = dict[Polynomial, Signed]
@@ -44,7 +44,7 @@ class Algebra:
         self.oracle, self.squared = oracle, squared
         self.names = (f"k{number}" for number in count())
 
-    def refute(self, facts: Sequence[Fact]) -> Script:
+    def refute(self, facts: Sequence[SignFact]) -> Script:
         """All facts are kept as long as possible: a minimal core drops the author's hints."""
         if script := self._linear(facts):
             return script
@@ -69,13 +69,13 @@ class Algebra:
                 return attempt()
         return self._deep_products(core)
 
-    def _linear(self, facts: Sequence[Fact]) -> Script | None:
+    def _linear(self, facts: Sequence[SignFact]) -> Script | None:
         core = self.oracle.linear_core(facts)
         return by_linear_arithmetic(core) if core else None
 
     def _products(
         self,
-        facts: Sequence[Fact],
+        facts: Sequence[SignFact],
         depth: int,
         limit: int = _FEW_PRODUCTS,
         more: Sequence[Polynomial] = (),
@@ -86,7 +86,7 @@ class Algebra:
         found = contradicting_products(facts, [*squared, *more], depth, limit)
         return self._linear(found) if found else None
 
-    def _deep_products(self, facts: Sequence[Fact]) -> Script:
+    def _deep_products(self, facts: Sequence[SignFact]) -> Script:
         """The square of a quadratic's derivative is what completes it."""
         pairs = ((fact.polynomial, v) for fact in facts for v in variables(facts))
         slopes = list(dict.fromkeys(p.diff(v) for p, v in pairs if p.degree(v) == 2))
@@ -96,15 +96,15 @@ class Algebra:
                     return script
         raise NoCertificateError
 
-    def _as_equation(self, first: Fact, second: Fact, facts: Sequence[Fact]) -> Script:
-        equation = Fact(next(self.names), first.polynomial, Sign.ZERO)
+    def _as_equation(self, first: SignFact, second: SignFact, facts: Sequence[SignFact]) -> Script:
+        equation = SignFact(next(self.names), first.polynomial, Sign.ZERO)
         others = [fact for fact in facts if fact not in (first, second)]
         return _asserted(equation, [first, second]) + self.refute([*others, equation])
 
     def _by_signs(
         self,
         polynomials: Sequence[Polynomial],
-        facts: Sequence[Fact],
+        facts: Sequence[SignFact],
         signs: Signs,
         then: Callable[[Signs], Script],
     ) -> Script:
@@ -115,7 +115,7 @@ class Algebra:
         if known := signs.get(polynomial) or _evident_sign(polynomial, facts):
             return self._by_signs(others, facts, signs | {polynomial: known}, then)
 
-        def branch(direction: int, fact: Fact) -> Script:
+        def branch(direction: int, fact: SignFact) -> Script:
             extended = signs | {polynomial: Signed(direction, fact)}
             if self.oracle.contradictory(now := [*facts, *_facts_of(extended)]):
                 return self.refute(now)
@@ -123,16 +123,16 @@ class Algebra:
 
         return self._split(polynomial, branch)
 
-    def _split(self, polynomial: Polynomial, branch: Callable[[int, Fact], Script]) -> Script:
+    def _split(self, polynomial: Polynomial, branch: Callable[[int, SignFact], Script]) -> Script:
         name = next(self.names)
         branches = [
-            branch(1, Fact(name, polynomial, Sign.POSITIVE)),
-            branch(0, Fact(name, polynomial, Sign.ZERO)),
-            branch(-1, Fact(name, -polynomial, Sign.POSITIVE)),
+            branch(1, SignFact(name, polynomial, Sign.POSITIVE)),
+            branch(0, SignFact(name, polynomial, Sign.ZERO)),
+            branch(-1, SignFact(name, -polynomial, Sign.POSITIVE)),
         ]
         return by_cases(f"(signed_cases {text(polynomial)})", name, branches)
 
-    def _factor(self, facts: Sequence[Fact]) -> Script | None:
+    def _factor(self, facts: Sequence[SignFact]) -> Script | None:
         """Replaces the first fact that is a product by the signs of its factors."""
         for fact in facts:
             if fact.degree > 1 and len(factors := _factors(fact)) > 1:
@@ -147,7 +147,7 @@ class Algebra:
 
         return self._by_signs(factors, others, {}, then)
 
-    def _eliminations(self, facts: Sequence[Fact]) -> Iterator[Callable[[], Script]]:
+    def _eliminations(self, facts: Sequence[SignFact]) -> Iterator[Callable[[], Script]]:
         """Ways to be rid of one variable, the cheapest first."""
         unknowns = variables(facts)
         if len(unknowns) == 1:
@@ -165,7 +165,9 @@ class Algebra:
             if variable not in solved and all(f.polynomial.degree(variable) <= 1 for f in facts):
                 yield partial(self._pair_bounds, variable, facts)
 
-    def _substitute(self, variable: Polynomial, equation: Fact, facts: Sequence[Fact]) -> Script:
+    def _substitute(
+        self, variable: Polynomial, equation: SignFact, facts: Sequence[SignFact]
+    ) -> Script:
         """Solves an equation that is linear in the variable."""
         slope = equation.polynomial.coeff_wrt(variable, 1)
         others = [fact for fact in facts if fact is not equation]
@@ -181,7 +183,7 @@ class Algebra:
 
         return self._by_signs([slope], _without(variable, facts), {}, then)
 
-    def _pair_bounds(self, variable: Polynomial, facts: Sequence[Fact]) -> Script:
+    def _pair_bounds(self, variable: Polynomial, facts: Sequence[SignFact]) -> Script:
         """Fourier and Motzkin's elimination: each lower bound lies below each upper bound."""
         rest = _without(variable, facts)
         slopes = {
@@ -203,14 +205,19 @@ class Algebra:
 
         return self._by_signs(list(slopes.values()), rest, {}, then)
 
-    def _on_the_line(self, variable: Polynomial, facts: Sequence[Fact]) -> Script:
+    def _on_the_line(self, variable: Polynomial, facts: Sequence[SignFact]) -> Script:
         """Each fact is restated once, since it will be used on many intervals."""
-        named = [Fact(next(self.names), fact.polynomial, fact.sign) for fact in facts]
+        named = [SignFact(next(self.names), fact.polynomial, fact.sign) for fact in facts]
         restated = "".join(_asserted(new, [old]) for new, old in zip(named, facts, strict=True))
         return restated + self._bisect(variable, named, None, None, _BISECTIONS)
 
     def _bisect(
-        self, x: Polynomial, facts: Sequence[Fact], low: Fact | None, high: Fact | None, depth: int
+        self,
+        x: Polynomial,
+        facts: Sequence[SignFact],
+        low: SignFact | None,
+        high: SignFact | None,
+        depth: int,
     ) -> Script:
         """`low` says that x − a > 0, and `high` that b − x > 0."""
         for fact in facts:
@@ -220,7 +227,7 @@ class Algebra:
             raise NoCertificateError
         self.oracle.spend(10)
 
-        def branch(direction: int, side: Fact) -> Script:
+        def branch(direction: int, side: SignFact) -> Script:
             if direction == 0:
                 one = constant(x.ring.one)
                 return self.refute([_reduced(fact, x, side, one) for fact in facts])
@@ -231,20 +238,20 @@ class Algebra:
         return self._split(x - _cut(facts, low and _root(low), high and _root(high)), branch)
 
 
-def _asserted(fact: Fact, reasons: Sequence[Fact]) -> Script:
+def _asserted(fact: SignFact, reasons: Sequence[SignFact]) -> Script:
     claim = f"signed {fact.sign.name.title()} {text(fact.polynomial)}"
     return f"assert ({fact.proof} : {claim}).\n{{ {by_linear_arithmetic(reasons)} }}\n"
 
 
-def _facts_of(signs: Signs) -> list[Fact]:
+def _facts_of(signs: Signs) -> list[SignFact]:
     return [fact for polynomial, (_, fact) in signs.items() if not polynomial.is_ground]
 
 
-def _without(variable: Polynomial, facts: Sequence[Fact]) -> list[Fact]:
+def _without(variable: Polynomial, facts: Sequence[SignFact]) -> list[SignFact]:
     return [fact for fact in facts if fact.polynomial.degree(variable) <= 0]
 
 
-def _evident_sign(polynomial: Polynomial, facts: Sequence[Fact]) -> Signed | None:
+def _evident_sign(polynomial: Polynomial, facts: Sequence[SignFact]) -> Signed | None:
     if polynomial.is_ground:
         direction = 1 if polynomial.LC > 0 else -1
         return Signed(direction, constant(direction * polynomial))
@@ -254,10 +261,10 @@ def _evident_sign(polynomial: Polynomial, facts: Sequence[Fact]) -> Signed | Non
     return None
 
 
-def _solvable(facts: Sequence[Fact]) -> list[tuple[Polynomial, Fact]]:
+def _solvable(facts: Sequence[SignFact]) -> list[tuple[Polynomial, SignFact]]:
     """Each equation with each variable that it is linear in, the simplest first."""
 
-    def cost(pair: tuple[Polynomial, Fact]) -> tuple[int, ...]:
+    def cost(pair: tuple[Polynomial, SignFact]) -> tuple[int, ...]:
         slope = pair[1].polynomial.coeff_wrt(pair[0], 1)
         return degree(slope), len(slope), len(pair[1].polynomial)
 
@@ -266,7 +273,7 @@ def _solvable(facts: Sequence[Fact]) -> list[tuple[Polynomial, Fact]]:
     return sorted(((v, fact) for v, fact in pairs if fact.polynomial.degree(v) == 1), key=cost)
 
 
-def _reduced(fact: Fact, variable: Polynomial, equation: Fact, slope: Fact) -> Fact:
+def _reduced(fact: SignFact, variable: Polynomial, equation: SignFact, slope: SignFact) -> SignFact:
     """The fact without the variable, where slope · variable + … = 0 and the slope is positive."""
     while (power := fact.polynomial.degree(variable)) > 0:
         leading = fact.polynomial.coeff_wrt(variable, power)
@@ -277,18 +284,20 @@ def _reduced(fact: Fact, variable: Polynomial, equation: Fact, slope: Fact) -> F
     return fact
 
 
-def _factors(fact: Fact) -> list[Polynomial]:
+def _factors(fact: SignFact) -> list[Polynomial]:
     ring = fact.polynomial.ring
     small = ring.clone(symbols=tuple(v.as_expr() for v in variables([fact])))  # factoring is dense
     _, factors = fact.polynomial.set_ring(small).factor_list()
     return [factor.set_ring(ring) for factor, power in factors for _ in range(power)]
 
 
-def _root(fact: Fact) -> Any:
+def _root(fact: SignFact) -> Any:
     return -fact.polynomial.const() / fact.polynomial.LC
 
 
-def _bernstein(x: Polynomial, fact: Fact, low: Fact | None, high: Fact | None) -> list[Fact]:
+def _bernstein(
+    x: Polynomial, fact: SignFact, low: SignFact | None, high: SignFact | None
+) -> list[SignFact]:
     """Products of the interval's ends, if a negative combination of them gives the polynomial."""
     top, one = fact.degree, constant(x.ring.one)
     if low and high:
@@ -307,7 +316,7 @@ def _bernstein(x: Polynomial, fact: Fact, low: Fact | None, high: Fact | None) -
     return []
 
 
-def _cut(facts: Sequence[Fact], low: Any, high: Any) -> Any:
+def _cut(facts: Sequence[SignFact], low: Any, high: Any) -> Any:
     """Where to split an interval: at a rational root if there is one, since no side would end."""
     linear = (
         factor for fact in facts if fact.degree for factor in _factors(fact) if degree(factor) == 1

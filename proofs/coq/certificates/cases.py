@@ -8,19 +8,19 @@ from typing import TypeAlias
 
 from proofs.coq.certificates.algebra import Algebra
 from proofs.coq.certificates.facts import (
-    Choice,
-    Fact,
+    Disjunction,
     Known,
     Literal,
     NoCertificateError,
     Script,
+    SignFact,
     by_cases,
     by_linear_arithmetic,
 )
 from proofs.coq.certificates.opening import Opening
 from proofs.coq.certificates.oracle import Oracle, complexity
 from proofs.coq.names import Names
-from proofs.coq.printer import Level, Printer
+from proofs.coq.printer import CoqPrinter, Level
 from proofs.kernel.terms import Node
 
 Path: TypeAlias = dict[str, int]  # which side of each choice has been taken
@@ -67,7 +67,7 @@ class _Search:
         return self.conflicts[-1].use
 
     def with_conflicts(self, script: Script) -> Script:
-        printer = Printer(Names())
+        printer = CoqPrinter(Names())
         for conflict in reversed(self.conflicts):
             if not conflict.recurs:
                 script = script.replace(conflict.use, conflict.script)
@@ -82,39 +82,42 @@ class _Search:
         return next((each for each in self.conflicts if each.sides.items() <= path.items()), None)
 
     def _refute_anew(self, known: Sequence[Known], path: Path) -> Script:
-        def is_closed(side: list[Known]) -> object:
-            return self.oracle.linear_core([*_plain(known), *side])
-
-        if core := self.oracle.linear_core(known):
-            known = core
-            if not _choices(core):
-                return _contradiction(core)
-            return self._split(self._best(core, path, is_closed), core, path)
+        linear = self.oracle.linear_core(known)
+        known = linear or known
+        plain, choices = _plain(known), _choices(known)
+        if linear and not choices:
+            return _contradiction(linear)
         # A choice with one side left costs nothing, and what it yields may be the author's hint.
-        for choice in _choices(known):
-            if any(map(is_closed, choice.sides)):
-                return self._split(choice, known, path)
+        for k, choice in enumerate(choices):
+            if self._open_sides(choice, plain, path, self.oracle.linear_core) < 2:
+                return self._split(choice, [*plain, *choices[k:], *choices[:k]], path)
+        if linear:
+            return self._split(min(choices, key=complexity), known, path)
         if self.oracle.consistent(known):
             raise NoCertificateError
         core = self.oracle.core(known)
         if not _choices(core):
-            return self.algebra.refute([each for each in known if isinstance(each, Fact)])
-        best = self._best(core, path, lambda side: self.oracle.contradictory(_plain(core) + side))
-        return self._split(best, [*_plain(known), *_choices(core)], path)
+            return self.algebra.refute([each for each in plain if isinstance(each, SignFact)])
 
-    def _best(
-        self, known: Sequence[Known], path: Path, is_closed: Callable[[list[Known]], object]
-    ) -> Choice:
-        def cost(choice: Choice) -> tuple[int, ...]:
-            open_sides = sum(
-                not (self._conflict(path | {choice.name: k}) or is_closed(side))
-                for k, side in enumerate(choice.sides)
-            )
-            return open_sides, *complexity(choice)
+        def cost(choice: Disjunction) -> tuple[int, ...]:
+            left = self._open_sides(choice, _plain(core), path, self.oracle.contradictory)
+            return left, *complexity(choice)
 
-        return min(_choices(known), key=cost)
+        return self._split(min(_choices(core), key=cost), [*plain, *_choices(core)], path)
 
-    def _split(self, choice: Choice, known: Sequence[Known], path: Path) -> Script:
+    def _open_sides(
+        self,
+        choice: Disjunction,
+        plain: list[Known],
+        path: Path,
+        closes: Callable[[list[Known]], object],
+    ) -> int:
+        return sum(
+            not (self._conflict(path | {choice.name: k}) or closes(plain + side))
+            for k, side in enumerate(choice.sides)
+        )
+
+    def _split(self, choice: Disjunction, known: Sequence[Known], path: Path) -> Script:
         others = [each for each in known if each is not choice]
         branches = []
         for k, side in enumerate(choice.sides):
@@ -129,16 +132,16 @@ def _contradiction(core: Sequence[Known]) -> Script:
     for true, false in permutations(literals, 2):
         if true.name == false.name and true.holds and not false.holds:
             return f"exact ({false.proof} {true.proof})."
-    return by_linear_arithmetic(each for each in core if isinstance(each, Fact))
+    return by_linear_arithmetic(each for each in core if isinstance(each, SignFact))
 
 
 def _mentions(script: Script, name: str) -> bool:
     return re.search(rf"\b{name}\b", script) is not None
 
 
-def _choices(known: Sequence[Known]) -> list[Choice]:
-    return [each for each in known if isinstance(each, Choice)]
+def _choices(known: Sequence[Known]) -> list[Disjunction]:
+    return [each for each in known if isinstance(each, Disjunction)]
 
 
 def _plain(known: Sequence[Known]) -> list[Known]:
-    return [each for each in known if not isinstance(each, Choice)]
+    return [each for each in known if not isinstance(each, Disjunction)]

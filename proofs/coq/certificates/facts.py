@@ -23,30 +23,30 @@ class Sign(Enum):
 
 
 @dataclass(frozen=True, eq=False)
-class Fact:
+class SignFact:
     proof: str
     polynomial: Polynomial
     sign: Sign
 
-    def __mul__(self, other: "Fact") -> "Fact":
+    def __mul__(self, other: "SignFact") -> "SignFact":
         sign = self._sign_with(other, prevailing=Sign.ZERO)
         proof = f"(signed_times {self.proof} {other.proof})"
-        return Fact(proof, self.polynomial * other.polynomial, sign)
+        return SignFact(proof, self.polynomial * other.polynomial, sign)
 
-    def __add__(self, other: "Fact") -> "Fact":
+    def __add__(self, other: "SignFact") -> "SignFact":
         sign = self._sign_with(other, prevailing=Sign.POSITIVE)
         proof = f"(signed_plus {self.proof} {other.proof})"
-        return Fact(proof, self.polynomial + other.polynomial, sign)
+        return SignFact(proof, self.polynomial + other.polynomial, sign)
 
-    def _sign_with(self, other: "Fact", prevailing: Sign) -> Sign:
+    def _sign_with(self, other: "SignFact", prevailing: Sign) -> Sign:
         if prevailing in (self.sign, other.sign):
             return prevailing
         return self.sign if self.sign is other.sign else Sign.NONNEGATIVE
 
-    def multiple(self, factor: Polynomial) -> "Fact":
+    def multiple(self, factor: Polynomial) -> "SignFact":
         """Of an equation."""
         proof = f"(signed_multiple {text(factor)} {self.proof})"
-        return Fact(proof, factor * self.polynomial, Sign.ZERO)
+        return SignFact(proof, factor * self.polynomial, Sign.ZERO)
 
     @property
     def degree(self) -> int:
@@ -63,7 +63,7 @@ class Literal:
 
 
 @dataclass(frozen=True, eq=False)
-class Choice:
+class Disjunction:
     """One of the sides holds. In each, the proofs call the side itself by `name`."""
 
     proof: str
@@ -71,30 +71,30 @@ class Choice:
     sides: tuple[list["Known"], ...]
 
 
-Known: TypeAlias = Fact | Literal | Choice
+Known: TypeAlias = SignFact | Literal | Disjunction
 
 
 def degree(polynomial: Polynomial) -> int:
     return max(map(sum, polynomial), default=0)
 
 
-def variables(facts: Sequence[Fact]) -> list[Polynomial]:
+def variables(facts: Sequence[SignFact]) -> list[Polynomial]:
     present = {k for fact in facts for powers in fact.polynomial for k, p in enumerate(powers) if p}
     return [facts[0].polynomial.ring.gens[k] for k in sorted(present)]
 
 
-def square(polynomial: Polynomial) -> Fact:
-    return Fact(f"(signed_square {text(polynomial)})", polynomial**2, Sign.NONNEGATIVE)
+def square(polynomial: Polynomial) -> SignFact:
+    return SignFact(f"(signed_square {text(polynomial)})", polynomial**2, Sign.NONNEGATIVE)
 
 
-def constant(number: Polynomial) -> Fact:
+def constant(number: Polynomial) -> SignFact:
     """A positive one."""
     proof = f"(signed_constant {number.LC.numerator} {number.LC.denominator})"
-    return Fact(proof, number, Sign.POSITIVE)
+    return SignFact(proof, number, Sign.POSITIVE)
 
 
-def product(facts: Iterable[Fact]) -> Fact:
-    return reduce(Fact.__mul__, facts)
+def product(facts: Iterable[SignFact]) -> SignFact:
+    return reduce(SignFact.__mul__, facts)
 
 
 def text(polynomial: Polynomial) -> str:

@@ -6,7 +6,7 @@ from math import prod
 import sympy
 from sympy import QQ, Add, Eq, Ge, Gt, Implies, Le, Lt, Mul, Ne, Not
 
-from proofs.coq.certificates.facts import Choice, Fact, Known, Literal, Polynomial, Sign
+from proofs.coq.certificates.facts import Disjunction, Known, Literal, Polynomial, Sign, SignFact
 from proofs.kernel import terms
 from proofs.kernel.terms import All, Node, build, shape
 
@@ -49,7 +49,7 @@ class Opening:
         if type(node) in (Add, Mul):
             return sum(parts) if type(node) is Add else prod(parts)
         if node.exp.p < 0:
-            return self.ring(QQ(1, node.base.p))
+            return self.ring(QQ(node.base.q, node.base.p))
         if node.exp.p % 2 == 0 and len(parts[0]) > 1 and parts[0] not in self.squared:
             self.squared.append(parts[0])
         return parts[0] ** node.exp.p
@@ -65,7 +65,7 @@ class Opening:
             direction, sign = _SIGNS[kind, holds]
             difference = self.polynomial(node.lhs) - self.polynomial(node.rhs)
             lemma = f"from_{'' if holds else 'not_'}{_NAMES[kind]}"
-            return [Fact(f"({lemma} {proof})", direction * difference, sign)]
+            return [SignFact(f"({lemma} {proof})", direction * difference, sign)]
         if kind in (Eq, Ne):
             return self._choice(
                 f"(apart {proof})", [(build(each, *node.args), True) for each in (Lt, Gt)]
@@ -84,4 +84,4 @@ class Opening:
     def _choice(self, proof: str, sides: Sequence[tuple[Node, bool]]) -> list[Known]:
         name = f"side{len(self.sides)}"
         self.sides[name] = [node if holds else build(Not, node) for node, holds in sides]
-        return [Choice(proof, name, tuple(self.open(name, *side) for side in sides))]
+        return [Disjunction(proof, name, tuple(self.open(name, *side) for side in sides))]

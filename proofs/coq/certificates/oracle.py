@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import z3
 
-from proofs.coq.certificates.facts import Choice, Fact, Known, Literal, NoCertificateError
+from proofs.coq.certificates.facts import Disjunction, Known, Literal, NoCertificateError, SignFact
 
 SomeKnown = TypeVar("SomeKnown", bound=Known)
 
@@ -97,18 +97,18 @@ class Oracle:
 
 def complexity(known: Known) -> tuple[int, int, int]:
     """The number of cases, the degree and the length."""
-    if isinstance(known, Choice):
+    if isinstance(known, Disjunction):
         parts = [complexity(each) for side in known.sides for each in side]
         cases, degrees, lengths = zip(*parts, strict=True)
         return sum(cases), max(degrees), sum(lengths)
-    return (1, known.degree, len(known.polynomial)) if isinstance(known, Fact) else (1, 0, 0)
+    return (1, known.degree, len(known.polynomial)) if isinstance(known, SignFact) else (1, 0, 0)
 
 
 def _smtlib(known: Known, linear: bool, sorts: dict[str, str]) -> str:
     if isinstance(known, Literal):
         sorts[known.name] = "Bool"
         return known.name if known.holds else f"(not {known.name})"
-    if isinstance(known, Choice):
+    if isinstance(known, Disjunction):
         sides = (" ".join(_smtlib(each, linear, sorts) for each in side) for side in known.sides)
         return f"(or {' '.join(f'(and {side})' for side in sides)})"
     monomials = []

@@ -7,12 +7,12 @@ from math import comb, prod
 from scipy.optimize import linprog
 from scipy.sparse import coo_array
 
-from proofs.coq.certificates.facts import Fact, Polynomial, Sign, constant, square, variables
+from proofs.coq.certificates.facts import Polynomial, Sign, SignFact, constant, square, variables
 
 
 def contradicting_products(
-    facts: Sequence[Fact], squared: Sequence[Polynomial], depth: int, limit: int
-) -> list[Fact]:
+    facts: Sequence[SignFact], squared: Sequence[Polynomial], depth: int, limit: int
+) -> list[SignFact]:
     """Products of up to `depth` facts and squares, unless there are over `limit` to choose from."""
     unknowns = variables(facts)
     equations = [fact for fact in facts if fact.sign is Sign.ZERO]
@@ -41,7 +41,7 @@ def contradicting_products(
     return _cancelling([fact for fact in candidates if fact.polynomial])
 
 
-def _cancelling(facts: Sequence[Fact]) -> list[Fact]:
+def _cancelling(facts: Sequence[SignFact]) -> list[SignFact]:
     """Each monomial has a row, in which it must cancel. Row 0 asks for some strict fact."""
     rows: dict[object, int] = {"strict": 0}
     entries = [(1.0, 0, k) for k, fact in enumerate(facts) if fact.sign is Sign.POSITIVE]

@@ -149,8 +149,8 @@ Ltac same_parts :=
   | |- INR _ = sum _ _ => apply real_sum; [| intro; cbv beta]
   | |- INR _ = _ => fail "the terms differ"
   | |- _ = INR _ => symmetry
-  | |- IZR _ = _ => reflexivity
-  | |- _ = IZR _ => reflexivity
+  | |- IZR _ = _ => clear; lra
+  | |- _ = IZR _ => clear; lra
   | |- -1 * _ = - _ => apply same_opposite
   | |- - _ = -1 * _ => symmetry
   | |- sum _ _ = _ => apply same_sum; [| intro; cbv beta]
