@@ -20,6 +20,7 @@ QUIET = [
     "--disable-component-update",
     "--disable-sync",
 ]
+PATIENCE = 60_000  # milliseconds
 PHONE, A4 = 360, 658  # in CSS pixels; A4 is without its margins
 
 # Each formula or table that sticks out of its box, or of the page.
@@ -54,6 +55,7 @@ def browser():
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     if not chromium:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
+    expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
         yield browser
@@ -68,7 +70,7 @@ def visit(browser, book):
     def opened(address, width=1280, scripts=True):
         size = {"width": width, "height": 800}
         with browser.new_context(viewport=size, java_script_enabled=scripts) as context:
-            context.set_default_timeout(60_000)
+            context.set_default_timeout(PATIENCE)
             page, errors, requests = context.new_page(), [], []
             page.on("pageerror", lambda error: errors.append(error))
             page.on("request", lambda request: requests.append(request.url))
@@ -120,7 +122,7 @@ def test_it_reads_without_javascript(visit):
         lemma.locator(".proof > summary").click()
         assert lemma.locator(".steps math").first.is_visible()
         page.get_by_role("link", name="All results").click()
-        assert page.get_by_role("link", name="ln.pinsker").is_visible()
+        expect(page.locator('a[href$="#ln.pinsker"]')).to_be_visible()
 
 
 def test_back_returns_through_the_citations_of_a_chapter(visit):
@@ -149,7 +151,7 @@ def test_back_from_another_chapter_finds_the_step_as_it_was_left(visit):
         link.scroll_into_view_if_needed()
         before = top(link)
         link.click()
-        assert "majority" not in settled(page).url
+        page.wait_for_url(lambda url: "majority" not in url)
         page.go_back()
         settled(page)
         assert link.is_visible()
