@@ -84,8 +84,7 @@ def verdicts_of(run: Any, bound: Bound, comparator: Any = None, **given: Any) ->
             yield (verdict := check(bound, facts(expert=int(group[0]))))
             tightest = min(tightest, verdict, key=_severity)
         elif len(group) and _may_be_tighter(check(bound, facts(experts=group)), tightest):
-            first = 1 + len(group) // 8  # the tightest is mostly among those of least cost
-            groups += [group[first:], group[:first]]
+            groups += run.experts.split(group)  # the tightest is mostly among the least costly
 
 
 def _may_be_tighter(verdict: Verdict, than: Verdict) -> bool:

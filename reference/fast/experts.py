@@ -109,9 +109,16 @@ class Experts:
 
     @cached_property
     def others(self) -> Integers:
-        """All but the best, roughly from the least cost to the greatest."""
-        ranked = self._rough.sums[0].argsort(kind="stable")
-        return np.asarray(ranked[ranked != self.best])
+        """All but the best."""
+        return np.delete(np.arange(len(self._rough.radii)), self.best)
+
+    def split(self, group: Integers) -> list[Integers]:
+        """Into most of them, and the few of least cost."""
+        costs, few = self._rough.sums[0, group], 1 + len(group) // 8
+        is_low = costs < np.partition(costs, few)[few]
+        if not is_low.any():
+            is_low[:few] = True
+        return [group[~is_low], group[is_low]]
 
     @cached_property
     @isolated

@@ -20,6 +20,7 @@ from reference.feedback import Day
 
 # Large blocks pay for NumPy's calls, and small ones spare the cache and fresh memory.
 FEWEST_CELLS, MOST_CELLS = 2**18, 2**19
+FEWEST_DAYS = 4  # since a block also takes work for each expert
 _BLOCKS = 8
 
 _BITS_OF_ONE = np.float64(1).view(np.uint64)
@@ -50,7 +51,7 @@ class CheckedTable:
     @property
     def block_days(self) -> int:
         cells = min(max(self.values.size // _BLOCKS, FEWEST_CELLS), MOST_CELLS)
-        return max(1, cells // self.settings.columns)
+        return max(FEWEST_DAYS, cells // self.settings.columns)
 
     @cached_property
     def losses(self) -> Losses | None:

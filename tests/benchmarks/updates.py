@@ -143,7 +143,7 @@ def compare(name, n, count):
         islice(cycle(zip(values, *(each.tolist() for each in outcomes), strict=True)), count)
     )
     jobs = [partial(play, n, days) for play in (ours, theirs)]
-    seconds, baseline = best_times(jobs, 9 if count < 10_000 else 2)
+    seconds, baseline = best_times(jobs, 9 if count < 10_000 else 2 if count < 1_000_000 else 1)
     return f"{at_most(seconds / baseline, 1.5)} ({seconds / count * 1e6:.1f} µs)"
 
 
