@@ -233,6 +233,11 @@ def erratum(checked: CheckedErratum, *, example: bool) -> Iterator[str]:
     for label, text in parts.items():
         yield from ("", label, *prose(text or "", "  "))
     if example and finding:
-        table = witness.table(finding.witness)
-        yield from ("", table.caption, *_table([table.header, *table.rows], 9))
+        caption, header, rows = witness.table(finding.witness)
+        yield from ("", *prose(caption))
+        lines = list(_table(rows := [header, *rows], 9))
+        if max(map(len, lines)) > WIDTH:  # then in two parts, each with the days
+            left, right = [row[:3] for row in rows], [row[:1] + row[3:] for row in rows]
+            lines = [*_table(left, 9), "", *_table(right, 9)]
+        yield from lines
     yield from ("", f"The corrected form is {wrong.corrected}.")

@@ -95,7 +95,8 @@ def test_each_erratum_comes_with_its_run_and_its_correction(explain, shelf):
         assert finding.text in " ".join(out.split())
         assert f"Theorem {erratum.corrected}, proved" in out
         assert explain(name, "--example", "--json").json["witness"] == finding.witness.to_json()
-    assert re.search(r"1 +2 +1/2 +5/3 +5/6 +1\n", explain("erratum.liu_step_3", "--example").out)
+    first_day = r"1 +1 0 +1, 1 +1 +1 +1 +0 +5/3 +1\n"
+    assert re.search(first_day, explain("erratum.liu_step_3", "--example").out)
 
 
 @pytest.fixture(scope="module")
