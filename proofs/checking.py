@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from proofs import lemma_files, library
-from proofs.errata import ERRATA, Erratum, Finding, NotRefutedError
+from proofs.errata import ERRATA, Erratum, NotRefutedError, Refutation
 from proofs.kernel.smt import Query
 from proofs.language import Checker, Lemma, Result, Solvers
 from proofs.language.checker import describe, place_of, source_lines
@@ -21,7 +21,7 @@ from reference.errors import InputError
 class CheckedErratum(NamedTuple):
     name: str
     erratum: Erratum
-    finding: Finding | None = None
+    finding: Refutation | None = None
     failure: str | None = None
 
 

@@ -20,7 +20,7 @@ class NotRefutedError(Exception):
     """A witness does not show what it is meant to."""
 
 
-class Finding(NamedTuple):
+class Refutation(NamedTuple):
     witness: Case
     text: str  # the figures, in a line
     story: str = ""  # the same in sentences, for a reader who has the run
@@ -31,7 +31,7 @@ class Erratum:
     where: str
     claim: str
     corrected: str  # the name of the theorem that is true
-    check: Callable[[], Finding]  # replays the witness, or raises `NotRefutedError`
+    check: Callable[[], Refutation]  # replays the witness, or raises `NotRefutedError`
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Remark:
     correction: str
 
 
-def _require(condition: Any, finding: Finding) -> Finding:
+def _require(condition: Any, finding: Refutation) -> Refutation:
     if not condition:
         raise NotRefutedError(f"the witness {finding.witness.id} refutes nothing: {finding.text}")
     return finding
@@ -58,7 +58,7 @@ def _states(witness: Case) -> list[Any]:
     return list(play.states(witness.settings, map(witness.settings.read, witness.values, outcomes)))
 
 
-def _liu_step_3() -> Finding:
+def _liu_step_3() -> Refutation:
     eta = Fraction(1, 2)
     witness = _always_down("liu_step_3", Algorithm.of("wm", 2, eta=eta, rule="divide"), [1, 2, 1])
     claimed = 1 - 1 / (2 * (1 + eta))
@@ -75,10 +75,10 @@ def _liu_step_3() -> Finding:
         f"better expert alone still has the weight {floor}."
     )
     shown = last.score == days and left > claimed and floor > ceiling
-    return _require(shown, Finding(witness, text, story))
+    return _require(shown, Refutation(witness, text, story))
 
 
-def _too_many_mistakes(witness: Case, formula: Callable[[int, int], reals.Real]) -> Finding:
+def _too_many_mistakes(witness: Case, formula: Callable[[int, int], reals.Real]) -> Refutation:
     mistakes = _states(witness)[-1].score
     best = min(map(sum, zip(*witness.values, strict=True)))
     n = witness.settings.n
@@ -89,23 +89,23 @@ def _too_many_mistakes(witness: Case, formula: Callable[[int, int], reals.Real])
         f"In this run the best expert has m = {best}, so the claim allows at most "
         f"{float(limit):.5g} mistakes. The vote makes {mistakes}."
     )
-    return _require(mistakes > limit, Finding(witness, text, story))
+    return _require(mistakes > limit, Refutation(witness, text, story))
 
 
-def _natural_logarithm() -> Finding:
+def _natural_logarithm() -> Refutation:
     masks = [0b1110010, 0b1110100, 0b0111010, 0b1011100, 0b1111110]
     witness = _always_down("natural_logarithm", Algorithm.of("wm", 7), masks)
     return _too_many_mistakes(witness, lambda m, n: Fraction(241, 100) * (m + reals.ln(n)))
 
 
-def _rounded_constant() -> Finding:
+def _rounded_constant() -> Refutation:
     counts = [int(word, 16) for word in _COUNTS.split()]
     masks = [int(word, 16) for word in _MASKS.split()]
     witness = _always_down("rounded_constant", Algorithm.of("wm", 2**172, counts=counts), masks)
     return _too_many_mistakes(witness, lambda m, n: Fraction(12, 5) * (m + reals.log2(n)))
 
 
-def _tuned_rate() -> Finding:
+def _tuned_rate() -> Refutation:
     n, days = 100, 4
     eta = Fraction(107, 100)  # the rate is irrational, and even this smaller one is too large
     costs = [[1] + [0] * (n - 1)] * days
@@ -118,8 +118,8 @@ def _tuned_rate() -> Finding:
             f"With n = {n} and T = {days} that rate is above {float(eta)}. A cost of 1 then makes "
             "the factor 1 − η negative, and no expert can be drawn with a negative weight."
         )
-        return _require(eta <= ideal_rate(n, days, reals), Finding(witness, text, story))
-    return _require(False, Finding(witness, "the reference accepts the run"))
+        return _require(eta <= ideal_rate(n, days, reals), Refutation(witness, text, story))
+    return _require(False, Refutation(witness, "the reference accepts the run"))
 
 
 ERRATA = {

@@ -48,6 +48,9 @@ def claim(
     return _Inquiry(Question.of(algorithm, formula, conditions, signed, **options)).settle()
 
 
+# Rounds, and seconds of processor time. A true claim seldom needs more than a few rounds, and a
+# false one would use them all.
+QUICK, THOROUGH = (4, 2), (16, 5)
 # A condition that leaves only runs with one expert, or with no days, would be no help.
 _SOME_CHOICE = parse("n >= 2, T >= 1")
 
@@ -71,7 +74,7 @@ class _Inquiry:
         if deduction is None or deduction.unshown:
             if example := hunt.long_runs():
                 return Settlement("refuted", question, example=example, condition=self._condition())
-            deduction = self.prover.derive(question)
+            deduction = self.prover.derive(question, *THOROUGH)
         if not (can_be_met(question) or hunt.nearest_miss()):
             reason = "no run is known to meet the conditions, and contradictory ones prove nothing"
             return Settlement("undecided", question, reason=reason)
@@ -84,8 +87,7 @@ class _Inquiry:
         return Settlement("undecided", question, None, hunt.nearest_miss(), reason, condition)
 
     def _quickly(self, question: Question) -> "Deduction | None":
-        """A true claim seldom needs more than a few rounds, and a false one would use them all."""
-        return self.prover.derive(question, rounds=4, seconds=2)
+        return self.prover.derive(question, *QUICK)
 
     def _condition(self, *suggested: Relation) -> str | None:
         def lacking(narrower: Question) -> list[Relation] | None:

@@ -14,7 +14,7 @@ from typing import Any
 from proofs.claims.formula.tree import conjunction
 from proofs.claims.refute.hunt import Trial
 from proofs.claims.settle import Settlement, claim
-from proofs.cli import options
+from proofs.cli import coq, options
 from proofs.cli.output import Status, print_json
 from reference.arithmetic.printing import number_json, number_text
 
@@ -27,24 +27,37 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("formula")
     options.add_conditions(parser)
     parser.add_argument("--witness", type=Path, metavar="FILE", help="save the run that refutes it")
+    coq.add_option(parser)
     options.add_json(parser)
 
 
 def execute(arguments: Namespace) -> Status:
-    answer = claim(
-        arguments.algorithm,
-        arguments.formula,
-        given=arguments.given,
-        signed=arguments.signed,
-        **options.given_options(arguments),
-    )
+    with coq.Export(arguments.coq) as export:
+        answer = claim(
+            arguments.algorithm,
+            arguments.formula,
+            given=arguments.given,
+            signed=arguments.signed,
+            **options.given_options(arguments),
+        )
+        recheck = export.recheck(*_exported(answer)) if arguments.coq else coq.Recheck()
     if arguments.witness and answer.witness:
         arguments.witness.write_text(json.dumps(answer.witness.to_json()) + "\n", encoding="utf-8")
     if arguments.json:
-        print_json(_fields(answer))
+        print_json(_fields(answer) | recheck.json)
     else:
         _print(answer)
-    return _STATUS[answer.verdict]
+        print(*recheck.lines, sep="\n", end="\n" * bool(recheck.lines))
+    return recheck.status if answer.derivation else _STATUS[answer.verdict]
+
+
+def _exported(answer: Settlement) -> tuple[list[Any], list[str]]:
+    from proofs.claims.prove.exhibit import exportable  # which loads the solvers
+
+    if answer.derivation is None:
+        return [], []
+    names = [case.lemma.name for case in answer.derivation.cases]
+    return exportable(answer.question, answer.derivation), names
 
 
 def _claimed(answer: Settlement) -> str:

@@ -25,7 +25,7 @@ from proofs.lemmas import (
     totals,
     voting,
 )
-from proofs.lemmas.discounting import Weighing
+from proofs.lemmas.discounting import WeightedDay
 from proofs.lemmas.playing import Played
 from proofs.lemmas.setting import assume_labels, errs, i, j, n, t
 from reference.algorithm import Algorithm
@@ -66,7 +66,7 @@ def _drawn(run: Played, positive: Callable[..., Any], *spelled: Citation) -> Tot
     """For a run that pays the mean cost. `positive` takes the steps to its positive weights."""
 
     def within(proof: Proof, costs: tuple[int, int], known: Sequence[Fact]) -> list[Fact]:
-        paid, (low, high), today = run.score, costs, Weighing(run.weights, run.cost)
+        paid, (low, high), today = run.score, costs, WeightedDay(run.weights, run.cost)
         positive(proof, *known, *spelled)
         proof.have(And(run.cost(j, t) >= low, run.cost(j, t) <= high), "By its range.", *spelled)
         proof.have(Eq(paid(t + 1), paid(t) + today.mean), "By the code.", paid, *spelled)

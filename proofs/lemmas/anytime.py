@@ -11,7 +11,7 @@ from proofs.language import And, Eq, Fact, Proof, Sum, Term, exp, lemma, ln, sqr
 from proofs.language.definitions import define
 from proofs.language.syntax import Notation
 from proofs.lemmas import discounting, exponential, logarithm, sums
-from proofs.lemmas.discounting import Weighing
+from proofs.lemmas.discounting import WeightedDay
 from proofs.lemmas.exponential import mu
 from proofs.lemmas.playing import played
 from proofs.lemmas.potential import total
@@ -41,9 +41,9 @@ def rate(day: Term) -> Term:
     return term(run.algorithm.rate(day, symbolic))
 
 
-def _at(rate: Term) -> Weighing:
+def _at(rate: Term) -> WeightedDay:
     """The weights that this rate would give, had it been in force all along."""
-    return Weighing(lambda j, t: exp(-rate * totals(j, t)), rate=rate)
+    return WeightedDay(lambda j, t: exp(-rate * totals(j, t)), rate=rate)
 
 
 softest = define(

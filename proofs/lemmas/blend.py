@@ -23,7 +23,7 @@ from proofs.language.definitions import define
 from proofs.language.syntax import Notation
 from proofs.lemmas import discounting, exponential, logarithm, pade, totals
 from proofs.lemmas import potential as method
-from proofs.lemmas.discounting import Weighing
+from proofs.lemmas.discounting import WeightedDay
 from proofs.lemmas.playing import played
 from proofs.lemmas.setting import (
     HALF,
@@ -68,7 +68,7 @@ class _EitherLoss(BlendRule):
 
 run = played(_EitherLoss, values=forecast)
 weight, lost, FACTS = run.weights, run.score, run.facts
-today, forecasts = Weighing(weight, run.cost), Weighing(weight, forecast)
+today, forecasts = WeightedDay(weight, run.cost), WeightedDay(weight, forecast)
 potential, blend = today.whole, forecasts.mean
 error, own_loss = forecast(j, t) - outcome(t), loss(blend - outcome(t))
 

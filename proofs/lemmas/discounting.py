@@ -13,7 +13,7 @@ from proofs.lemmas.setting import T, cost, eta, i, j, n, over_experts, t
 Fall: TypeAlias = Callable[[Term], Term]  # what ln Φ loses in so many days, at least
 
 
-class Weighing:
+class WeightedDay:
     """Some weights, on some costs of the day after t days, at some rate."""
 
     def __init__(self, weight: Any, cost: Any = cost, rate: Term = eta) -> None:
@@ -31,7 +31,7 @@ class Weighing:
         return term(self.weight(expert, days) * self.factor(expert, days))
 
 
-_any = Weighing(weight)
+_any = WeightedDay(weight)
 whole, mean, kept = _any.whole, _any.mean, _any.kept
 
 
@@ -90,7 +90,7 @@ def hoeffding(proof: Proof) -> Fact:
 
 def positive(proof: Proof, run: Played, *by: Citation) -> Fact:
     """The side conditions of a run whose weights only take the factors exp(−η·cost)."""
-    today = Weighing(run.weights, run.cost)
+    today = WeightedDay(run.weights, run.cost)
     with proof.aside():
         proof.have(
             today.factor(j, t) > 0,
@@ -149,7 +149,7 @@ def ceiling(
 
 def sandwich(proof: Proof, run: Played, over: tuple[Term, Fact], start: Term | None = None) -> Fact:
     """With the ceiling `over` the potential. Expert i's weight starts at `start`, or else at 1."""
-    today, last = Weighing(run.weights, run.cost), ln(run.potential(T))
+    today, last = WeightedDay(run.weights, run.cost), ln(run.potential(T))
     lost = eta * run.facts.expert_score
     under = -lost if start is None else ln(start) - lost
     floor = proof.have(

@@ -6,7 +6,7 @@ from typing import Any
 
 from proofs.language import And, Eq, Fact, Implies, Proof, Sum, Term, exp, lemma, ln, sqrt
 from proofs.lemmas import discounting, exponential, logarithm, potential, tuning
-from proofs.lemmas.discounting import Weighing, conclude, positive
+from proofs.lemmas.discounting import WeightedDay, conclude, positive
 from proofs.lemmas.playing import played
 from proofs.lemmas.prior import assume_distribution, prior
 from proofs.lemmas.setting import (
@@ -29,7 +29,7 @@ from reference.algorithms.hedge import ROUNDING_PRICE, SLOWEST_SHARE
 
 run = played("hedge")
 weight, paid, expected = run.weights, run.score, run.expected(t)
-today = Weighing(weight)
+today = WeightedDay(weight)
 before, after = run.potential(t), run.potential(t + 1)
 
 weighted_square = over_experts(weight(j, t) * cost(j, t) ** 2)
@@ -153,7 +153,7 @@ def _assume_range(proof: Proof, low: Any, high: Any) -> None:
 def gains(proof: Proof) -> Fact:
     """The same for costs in [−1, 0], which are gains in [0, 1]."""
     _assume_range(proof, -1, 0)
-    slope, gained = exp(eta) - 1, Weighing(weight, lambda j, t: -cost(j, t), -eta)
+    slope, gained = exp(eta) - 1, WeightedDay(weight, lambda j, t: -cost(j, t), -eta)
     with proof.aside():
         turned = proof.add_up(
             j,
@@ -170,7 +170,7 @@ def spread_day(proof: Proof) -> Fact:
     _assume_range(proof, x, y)
     proof.assume(x < y)
     alive, rate = positive(proof, run), eta * (y - x)
-    moved = Weighing(weight, lambda j, t: (cost(j, t) - x) / (y - x), rate)
+    moved = WeightedDay(weight, lambda j, t: (cost(j, t) - x) / (y - x), rate)
     hoeffding = proof.have(
         ln(moved.kept) <= ln(before) - rate * moved.mean + rate**2 / 8,
         "Move the costs to [0, 1], and scale the rate to match.",

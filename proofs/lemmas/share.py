@@ -25,7 +25,7 @@ from proofs.language import (
 from proofs.language.syntax import Notation
 from proofs.lemmas import discounting, exponential, logarithm, sums
 from proofs.lemmas import potential as method
-from proofs.lemmas.discounting import Weighing
+from proofs.lemmas.discounting import WeightedDay
 from proofs.lemmas.playing import played
 from proofs.lemmas.setting import (
     HALF,
@@ -47,7 +47,7 @@ from reference.algorithms.share import proper_share, stay_price, switch_price
 alpha = real("alpha")
 run = played("share")
 weight, paid = run.weights, run.score
-today = Weighing(weight)
+today = WeightedDay(weight)
 potential, kept, _kept = run.potential, today.kept, today.left
 
 followed = sequence(

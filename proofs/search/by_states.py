@@ -25,7 +25,7 @@ BITS = 128
 _WIDEST = 2.0**-64  # by which the worst case may exceed the witness's value
 
 
-class _Line(NamedTuple):
+class _Branch(NamedTuple):
     """The sequences that lead to one state, and the one of them that surely costs the most."""
 
     state: Any
@@ -46,7 +46,7 @@ def worst_play(
 ) -> tuple[list[Any], float]:
     """The rows of the worst run, and its regret or, with a `ration` of high costs, its total."""
     camps = tuple(len(list(alike)) for _, alike in groupby(settings.starting_weights))
-    lines = [_Line(play.opening(settings, BITS), (0,) * settings.n, camps, (), 0, 0)]
+    lines = [_Branch(play.opening(settings, BITS), (0,) * settings.n, camps, (), 0, 0)]
     entries: list[int] = []
     for _ in range(days):
         moves = [(line, move) for line in lines for move in _moves(line, ration)]
@@ -57,7 +57,7 @@ def worst_play(
             )
         lines = _merged(_after(settings, costs, line, *move) for line, move in moves)
 
-    def baseline(line: _Line) -> int:
+    def baseline(line: _Branch) -> int:
         return (
             0 if ration is not None else costs[0] * days + (costs[1] - costs[0]) * min(line.totals)
         )
@@ -87,7 +87,7 @@ def _reach(entries: list[int], days: int) -> int:
     return sum(1 for _ in takewhile(lambda work: work <= MAX_ENTRIES, accumulate(expected)))
 
 
-def _moves(line: _Line, ration: int | None) -> Iterator[tuple[list[int], tuple[int, ...]]]:
+def _moves(line: _Branch, ration: int | None) -> Iterator[tuple[list[int], tuple[int, ...]]]:
     """Who is charged, which is the last few of each camp, and the camps that this leaves."""
     for charged in product(*(range(size + 1) for size in line.camps)):
         parts = [
@@ -101,10 +101,10 @@ def _moves(line: _Line, ration: int | None) -> Iterator[tuple[list[int], tuple[i
 def _after(
     settings: Algorithm,
     costs: tuple[int, int],
-    line: _Line,
+    line: _Branch,
     move: list[int],
     camps: tuple[int, ...],
-) -> _Line:
+) -> _Branch:
     row = [costs[charged] for charged in move]
     today = day_of(settings, ExactVector(row), losing_outcome(settings))
     state = play.advance(settings, line.state, today, BITS)
@@ -114,14 +114,14 @@ def _after(
     )
     totals = tuple(map(int.__add__, line.totals, move))
     rows = (row, line.rows)
-    return _Line(
+    return _Branch(
         state._replace(score=0), totals, camps, rows, line.lower + lower, line.upper + upper
     )
 
 
-def _merged(lines: Iterator[_Line]) -> list[_Line]:
+def _merged(lines: Iterator[_Branch]) -> list[_Branch]:
     """Equal enclosures of a state lead to equal enclosures of all that follows."""
-    kept: dict[Hashable, _Line] = {}
+    kept: dict[Hashable, _Branch] = {}
     for line in lines:
         rival = kept.setdefault(key := (_frozen(line.state), line.totals, line.camps), line)
         better = line if line.lower > rival.lower else rival

@@ -14,7 +14,7 @@ from proofs.kernel.terms import Node
 from proofs.language import Checker, Lemma, Result
 from proofs.lemmas.accounts import accounts_of
 from proofs.search.standings import Array
-from proofs.search.statements import Reading
+from proofs.search.tabulation import Tabulator
 from reference.algorithm import Algorithm
 from reference.arithmetic.intervals import Interval
 from reference.arithmetic.rigorous import WORKING_BITS, at_bits
@@ -51,7 +51,9 @@ def daily_outcomes(
     copies = settings.counts or (1,) * settings.n
     tables, experts = _tables(settings, days, states), np.arange(len(copies))[None, :]
     places = {"T": len(days), "t": np.arange(len(days))[:, None], "i": experts, "j": experts}
-    readings = [(names, Reading(names | places, tables, copies)) for names in _parameters(settings)]
+    readings = [
+        (names, Tabulator(names | places, tables, copies)) for names in _parameters(settings)
+    ]
     for result in map(_stated, lemmas):
         formulas = [*(each.formula for each in result.hypotheses), result.conclusion]
         needed = {v.name for each in formulas for v in terms.shape(each).variables} - places.keys()
@@ -92,7 +94,7 @@ def _tables(settings: Algorithm, days: Sequence[Day], states: Sequence[Any]) -> 
     }
 
 
-def _share(read: Reading, statement: Node) -> Any:
+def _share(read: Tabulator, statement: Node) -> Any:
     """The smaller side over the larger, in its last comparison. An equation has 1."""
     kind = terms.kind_of(statement)
     if kind is terms.All:

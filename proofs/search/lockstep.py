@@ -22,7 +22,7 @@ _FADED = 1e-290  # a weight below it is about to underflow
 _SCALES = (-30, 1005)  # the powers of 2 between which the total weight is kept
 
 
-class Played(NamedTuple):
+class Together(NamedTuple):
     """Each array has the days along its first axis."""
 
     rows: Array  # as the adversary chose them
@@ -37,7 +37,7 @@ def play_together(
     adversary: Adversary,
     outcomes: Array,
     copies: Any = 1,
-) -> Played:
+) -> Together:
     """From the weights `start`. Each row stands for so many `copies` of an expert.
 
     `outcomes` has a row a day. Where some expert must never be wrong, that is expert 0.
@@ -63,7 +63,7 @@ def play_together(
             weights = np.asarray(state.weights)
             is_lost |= ~((weights > _FADED) | (weights == 0)).all(axis=0) | ~weights.any(axis=0)
             scores[day + 1] = np.where(is_lost, np.nan, state.score)
-    return Played(rows, costs, scores)
+    return Together(rows, costs, scores)
 
 
 def _with_copies(copies: Any) -> type[floats.FloatVector]:

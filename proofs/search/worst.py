@@ -16,12 +16,12 @@ from reference.errors import InputError, UndecidedError
 MAX_EXPERTS = MAX_DAYS = 1000
 
 
-class Worst(NamedTuple):
+class WorstCase(NamedTuple):
     value: int | Fraction | Real  # a count, a fraction, or an enclosed real where it is irrational
     witness: Case
 
 
-def worst(settings: Algorithm, days: int, *, best: Any = None, signed: bool = False) -> Worst:
+def worst(settings: Algorithm, days: int, *, best: Any = None, signed: bool = False) -> WorstCase:
     """The largest regret in so many days; or the largest total when an expert costs at most `best`.
 
     Costs are 0 or 1, or with `signed` −1 or 1. Under halving some expert is never wrong.
@@ -55,4 +55,4 @@ def worst(settings: Algorithm, days: int, *, best: Any = None, signed: bool = Fa
     value = Real.of(run.regret if best is None else run.score)
     if abs(value.estimate - expected) > 1e-6:
         raise UndecidedError("the reference does not give the worst case's value on its witness")
-    return Worst(int(value.exact()) if settings.votes else simplest(value), witness)
+    return WorstCase(int(value.exact()) if settings.votes else simplest(value), witness)

@@ -5,11 +5,14 @@ from fractions import Fraction
 import pytest
 
 from proofs import library
+from proofs.claims import settle
 from proofs.claims.prove.derive import Prover
+from proofs.claims.prove.exhibit import exportable
 from proofs.claims.question import Question
 from proofs.claims.refute.hunt import Hunt
 from proofs.claims.settle import claim
 from proofs.language import KernelError
+from proofs.language.examples import check_example
 
 TUNED = '--given "eta = sqrt(ln(n)/T)"'
 NEARLY_TUNED = '--given "0.8 sqrt(ln(n)/T) <= eta <= sqrt(ln(n)/T)"'
@@ -26,8 +29,8 @@ TRUE = {
     'rwm "M <= (ln n + m ln(1/(1-η)))/η"': "rwm.unrounded",
     'mwu "2c + 2 ln n >= C" --eta 1/2': "mwu.unit_costs",
     'mwu "C - c <= ln(n)/eta + eta*T" --signed': "mwu.signed_costs",
-    f'mwu "C/T <= c/T + 2 sqrt(ln(n)/T)" --signed {TUNED} --given "T >= 4 ln n"': "mwu.tuned_rational",
-    f'mwu "C <= c + 2 sqrt(T ln n)" {NEARLY_TUNED} --given "T >= 4 ln n"': "mwu.tuned_rational",
+    f'mwu "C/T <= c/T + 2 sqrt(ln(n)/T)" --signed {TUNED} --given "T>=4ln n"': "mwu.tuned_rational",
+    f'mwu "C <= c + 2 sqrt(T ln n)" {NEARLY_TUNED} --given "T>=4ln n"': "mwu.tuned_rational",
     'mwu "G >= (1-η)g - ln(n)/η" --gains': "mwu.second_order",
     'mwu "C <= (1+η)c - ln(p)/η" --prior 1,2,5': "mwu.prior",
     'mwu "C - c <= 10 sqrt(T ln n)" --doubling': "mwu.doubling",
@@ -36,6 +39,12 @@ TRUE = {
     'hedge "C <= c + ln(n)/η + (e^η - 1) T/8"': "hedge.hoeffding",
     'wm "M <= e max(2m, 2 log2 n)"': "wm.half.mistakes",
     'hedge "C <= c + ηT + ln(n)/η" --signed --given "η <= 1"': "hedge.signed",
+    'hedge "G >= (eta g - ln n)/(e^eta - 1)" --gains': "hedge.gains",
+    'hedge "C <= c + ln(1/p)/eta + eta T/8" --prior 1,2,7': "hedge.prior",
+    'anytime "C - c <= sqrt(T ln n)" --given "eta = 2 sqrt(ln n)"': "anytime.regret",
+    'share "C <= s + ((k+1) ln n + k ln(1/α) - T ln(1-α))/η + ηT/8"': "share.tracking",
+    'ewa "L <= c + 2 ln n" --eta 1/2': "ewa.square",
+    'wm "beta^m <= n ((1+beta)/2)^M"': "wm.mistakes",
     'hedge "C <= (eta c + ln n)/(1 - exp(-eta))"': "hedge.small_loss",
     'hedge "C - c <= eta T/2 + ln(n)/eta" --signed': "hedge.signed",
 }
@@ -61,6 +70,10 @@ FALSE = {
     'hedge "C <= c + ln(n)/η + ηT/8" --signed': 2,
     'hedge "C <= c + ln(n)/η + ηT/9"': 300,
     'hedge "C <= c + 2 ln(n)/eta + T/16"': 1,
+    'hedge "C <= c + ln(n)/η + ηT/8" --prior 1,2,97': 16,
+    'anytime "C - c <= 3 sqrt(T)" --eta 1': 16,
+    'share "C <= s + ln(n)/η + ηT/8" --alpha 0.01': 16,
+    'ewa "C <= c + 2 ln n" --eta 1/2 --loss absolute': 16,
     'rwm "M <= m + 2 sqrt(m ln n)" --given "eta = min(sqrt(ln(n)/m), 1/2)"': 16,
 }
 
@@ -72,7 +85,9 @@ def test_a_true_claim_is_proved(words, mwu):
     assert (outcome.status, report["verdict"], report["witness"]) == (0, "proved", None)
     assert report["theorems"] == [TRUE[words]]
     assert {*report["theorems"], *report["lemmas"]} <= library.lemmas().keys()
-    assert ("exp.inverse" in report["axioms"]) == (words.startswith("hedge") or " e " in words)
+    assert ("exp.inverse" in report["axioms"]) == (
+        words.startswith(("hedge", "anytime", "share", "ewa")) or " e " in words or "^m" in words
+    )
 
 
 @pytest.mark.parametrize(
@@ -105,7 +120,8 @@ def number(field):
 
 
 @pytest.mark.parametrize("words", FALSE)
-def test_a_false_claim_is_refuted_by_a_run_that_replays(words, mwu, tmp_path):
+def test_a_false_claim_is_refuted_by_a_run_that_replays(words, mwu, tmp_path, monkeypatch):
+    monkeypatch.setattr(settle, "remedy", lambda *_: [])
     path = tmp_path / "witness.json"
     outcome = mwu("claim", *shlex.split(words), "--json", "--witness", path)
     report = outcome.json
@@ -113,7 +129,9 @@ def test_a_false_claim_is_refuted_by_a_run_that_replays(words, mwu, tmp_path):
     assert json.loads(path.read_text()) == report["witness"]
     replay, values = mwu("run", words.split()[0], path, "--json").json, report["values"]
     assert replay["days"] == values["T"] <= FALSE[words] and replay["n"] == values["n"]
-    total = number(replay["mistakes"] if "mistakes" in replay else replay["expected_cost"])
+    total = number(
+        next(replay[k] for k in ("mistakes", "expected_cost", "total_loss") if k in replay)
+    )
     shown = -number(values["G"]) if "G" in values else number(values.get("M", values.get("C")))
     assert abs(total - shown) < 1e-9
 
@@ -131,16 +149,22 @@ def test_a_false_claim_is_refuted_by_a_run_that_replays(words, mwu, tmp_path):
         ("mwu", "C <= (1+η)c + ln(n)/η", {"eta": "0.99"}),
         ("mwu", "C < c + 7 sqrt(T ln n) + 3 ln n", {"doubling": True}),
         ("hedge", "C <= c + ln(n)/η + ηT/8", {"signed": True}),
+        ("hedge", "C <= c + ln(n)/η + ηT/8", {"prior": [1, 2, 97]}),
+        ("share", "C <= c + ln(n)/η + ηT/8", {}),
+        ("ewa", "L <= c + 2 ln n", {"eta": "1/2", "loss": "absolute"}),
     ],
 )
 def test_the_prover_alone_proves_nothing_beyond_the_settings(algorithm, formula, options):
     options = {"signed": False} | options
-    assert Prover().derive(Question.of(algorithm, formula, [], **options), rounds=5) is None
+    assert (
+        Prover().derive(Question.of(algorithm, formula, [], **options), rounds=3, seconds=1) is None
+    )
 
 
 @pytest.fixture
 def short_search(monkeypatch):
     monkeypatch.setattr(Hunt, "long_runs", lambda self: None)
+    monkeypatch.setattr(settle, "THOROUGH", (1, 1))
 
 
 @pytest.mark.parametrize(
@@ -190,12 +214,21 @@ def test_conditions_may_be_met_only_by_large_or_uneven_runs():
     assert claim("wm", "M <= T", given="M > m + 1").verdict == "proved"
 
 
-def test_undecided_gives_the_nearest_miss(mwu):
+def test_undecided_gives_the_nearest_miss(mwu, short_search, monkeypatch):
+    monkeypatch.setattr(settle, "remedy", lambda *_: [])
     outcome = mwu("claim", "hedge", "C >= c", "--json")
     assert (outcome.status, outcome.json["witness"]) == (3, None)
     nearest = outcome.json["nearest"]
     assert nearest["values"]["n"] >= 2
     assert abs(number(nearest["left"]) - number(nearest["right"])) < 1e-9
+
+
+def test_a_proved_claim_has_an_example_for_its_export():
+    answer = claim("hedge", "C - c <= sqrt(T ln(n)/2)", given="eta = sqrt(8 ln(n)/T)")
+    *cited, case = exportable(answer.question, answer.derivation)
+    check_example(case.proof)
+    assert "hedge.hoeffding" in [each.lemma.name for each in cited]
+    assert case.theorem.assumptions <= set(case.hypotheses)
 
 
 def test_a_library_that_fails_proves_no_claim(monkeypatch, short_search):

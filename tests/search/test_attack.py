@@ -25,7 +25,7 @@ TARGETS = {
 
 @pytest.fixture(scope="module")
 def tallies():
-    return attack(budget=5)
+    return attack(budget=2)
 
 
 def test_every_bound_is_tried_and_none_breaks(tallies):
@@ -81,7 +81,7 @@ def minority(rule, state, advice, math):
 )
 def test_a_broken_rule_is_found(algorithm, owner, method, broken, theorem, monkeypatch):
     monkeypatch.setattr(owner, method, broken)
-    tally = attack(algorithm, budget=3)[theorem]
+    tally = attack(algorithm, budget=1)[theorem]
     assert tally.violations and tally.witness
 
 

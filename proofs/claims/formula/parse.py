@@ -83,10 +83,10 @@ def parse(text: str, variables: Sequence[str] = VARIABLES) -> tuple[Relation, ..
     """Comparisons that must all hold: a chain such as 0 < eta < 1, or several joined by "and"."""
     if len(text) > MAX_LENGTH:
         raise InputError(f"a formula is limited to {MAX_LENGTH} characters")
-    return tuple(_Reader(text, variables).comparisons())
+    return tuple(_FormulaReader(text, variables).comparisons())
 
 
-class _Reader:
+class _FormulaReader:
     def __init__(self, text: str, variables: Sequence[str]) -> None:
         self.text, self.variables, self.depth = text, variables, 0
         self.tokens = [*self._read_tokens(), _Token("end", len(text))][::-1]

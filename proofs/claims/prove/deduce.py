@@ -19,7 +19,7 @@ from proofs.kernel.solvers import StepFailedError
 from proofs.kernel.terms import EXP, LN, SQRT, Apply, Node, Sort, Where, shape
 from proofs.language import Fact, Or, Proof, Term, sqrt
 from proofs.language.walking import applications
-from proofs.lemmas import exponential, logarithm
+from proofs.lemmas import exponential, logarithm, pade
 from reference.arithmetic import reals
 from reference.arithmetic.numbers import rounded
 
@@ -86,7 +86,12 @@ class Deducer:
         formulas = [goal.node, *(each.formula for each in known)]
         calls = [call for formula in formulas for call in applications(formula)]
         exponents = dict.fromkeys(call.args[1] for call in calls if call.args[0] == EXP)
-        return [exponential.inverse.at(x=Term(exponent)) for exponent in exponents]
+        facts = [exponential.inverse.at(x=Term(exponent)) for exponent in exponents]
+        # A comparison with a power on one side is one of logarithms.
+        sides = goal.node.args if goal.node.is_Relational else ()
+        if any(type(side) is Apply and side.args[0] == EXP for side in sides):
+            facts += [logarithm.increasing.at(x=Term(x), y=Term(y)) for x, y in permutations(sides)]
+        return facts
 
     def _lessons(
         self,
@@ -121,6 +126,8 @@ class Deducer:
         if log.argument not in learned:
             yield log.argument, [*_general_facts(log.argument, model), *self._limits(log.argument)]
             return
+        if (log.argument, "finer") not in learned and shape(log.argument).sort is Sort.REAL:
+            yield (log.argument, "finer"), _finer(Term(log.argument))
         argument, point, right_bits = Term(log.argument), log.at, max(log.right_bits, 0)
         if point.denominator > 100:
             point = Fraction(rounded(point, right_bits // 6 + 2, up=False))
@@ -194,11 +201,27 @@ def _proportions(logs: list[_Logarithm], model: Mapping[Node, Fraction]) -> Iter
     for first, second in combinations(logs, 2):
         x, y = _value(first.argument, moved), _value(second.argument, moved)
         key, other = (first.argument, "tied to", second.argument), Term(second.argument)
-        if x * second.at == y * first.at:
+        if first.value == -second.value != 0 and first.at * second.at != 1:
+            yield key, _reciprocals(Term(first.argument), other)
+        elif x * second.at == y * first.at:
             yield key, [logarithm.product.at(x=first.at / second.at, y=other)]
         elif x * y == first.at * second.at:
             constant = logarithm.product.at(x=x * y, y=1)  # so that its logarithm counts as known
             yield key, [constant, logarithm.product.at(x=Term(first.argument), y=other)]
+
+
+def _reciprocals(x: Term, y: Term) -> list[Fact]:
+    """From these, numbers with opposite logarithms have the product 1."""
+    return [
+        logarithm.product.at(x=x, y=y),
+        logarithm.one.at(),
+        *(logarithm.increasing.at(x=a, y=b) for a, b in permutations((x * y, 1))),
+    ]
+
+
+def _finer(x: Term) -> list[Fact]:
+    """The logarithm from above, to third order."""
+    return [pade.pade.at(x=1 / x), logarithm.quotient.at(x=1, y=x), logarithm.one.at()]
 
 
 def _general_facts(argument: Node, model: Mapping[Node, Fraction]) -> list[Fact]:

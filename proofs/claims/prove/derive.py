@@ -63,15 +63,15 @@ class Prover:
         self.checker = Checker(Solvers(milliseconds=3000))
         self.failure: str | None = None  # why the library failed, if it did
 
-    def derive(self, question: Question, rounds: int = 16, seconds: float = 5) -> Deduction | None:
+    def derive(self, question: Question, rounds: int, seconds: float) -> Deduction | None:
         """No query is begun after `seconds` of processor time.
 
         This does not show that the conditions can be met; `instances` does.
         """
         deadline, accounts = process_time() + seconds, accounts_of(question.model)
         cases = (
-            _Case(question, each, Deducer(Proof(self.checker), rounds, deadline))
-            for each in accounts
+            _Case(question, each, Deducer(Proof(self.checker), rounds, deadline), number)
+            for number, each in enumerate(accounts)
         )
         try:
             shown: list[Any] = list(takewhile(bool, (case.derive() for case in cases)))
@@ -92,7 +92,8 @@ def _both(first: Deduction, second: Deduction) -> Deduction:
 class _Case:
     """A proof about one of the library's runs, with any expert i for the best one."""
 
-    def __init__(self, question: Question, account: Account, deducer: Deducer) -> None:
+    def __init__(self, question: Question, account: Account, deducer: Deducer, number: int) -> None:
+        self.number = number  # among the cases
         self.question, self.account, self.deducer, self.proof = (
             question,
             account,
@@ -228,7 +229,7 @@ class _Case:
         return False
 
     def _result(self, theorem: rules.Theorem) -> Result:
-        proof, name = self.proof, "claim"
+        proof, name = self.proof, "claim" + ".again" * self.number
         plain = [hypothesis for hypothesis in proof.hypotheses if not hypothesis.for_all]
         stated = rules.named(name, rules.discharge(theorem, plain))
         lemma = Lemma(name, self.question.scope, lambda _: Fact(proof.steps[-1]))

@@ -22,7 +22,11 @@ _EXACT_TRIES = 20
 
 
 def can_be_met(question: Question) -> bool:
-    """True only if exact values show it."""
+    return any(instances(question))
+
+
+def instances(question: Question) -> Iterator[dict[str, Any]]:
+    """Exact values of the claim's names that meet its conditions."""
     with np.errstate(all="ignore"):
         draws = list(_draws(question))
     for sizes, rates in draws:
@@ -35,8 +39,7 @@ def can_be_met(question: Question) -> bool:
                 continue
             values |= question.parameters(rates) | {"p": (question.model.prior or [None])[0]}
             if all(condition.truth(values) for condition in question.unpinned_conditions):
-                return True
-    return False
+                yield values
 
 
 def _draws(question: Question) -> Iterator[tuple[list[int], dict[str, Any]]]:

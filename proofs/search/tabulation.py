@@ -58,7 +58,7 @@ _OPERATIONS: dict[type, Callable[..., Any]] = {
 }
 
 
-class Reading:
+class Tabulator:
     """`variables` gives values by name, and `tables` each sequence that the run has recorded.
 
     A table is indexed by a sequence's last arguments. An expert is a column, which in a sum over
@@ -108,7 +108,7 @@ class Reading:
             return _each(lambda *each: self._recur(symbol, *each), *arguments)
         (equation,) = symbol.equations
         names = (parameter.name for parameter in terms.operands(equation.lhs))
-        return Reading(dict(zip(names, arguments, strict=True)), self._tables, self._copies)(
+        return Tabulator(dict(zip(names, arguments, strict=True)), self._tables, self._copies)(
             equation.rhs
         )
 
