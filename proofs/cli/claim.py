@@ -15,7 +15,7 @@ from proofs.claims.formula.tree import conjunction
 from proofs.claims.refute.hunt import Trial
 from proofs.claims.settle import Settlement, claim
 from proofs.cli import coq, options
-from proofs.cli.output import Status, print_json
+from proofs.cli.output import Status, print_json, printable
 from reference.arithmetic.printing import number_json, number_text
 
 _STATUS = {"proved": Status.HOLDS, "refuted": Status.FAILS, "undecided": Status.UNDECIDED}
@@ -40,14 +40,16 @@ def execute(arguments: Namespace) -> Status:
             signed=arguments.signed,
             **options.given_options(arguments),
         )
-        recheck = export.recheck(*_exported(answer)) if arguments.coq else coq.Recheck()
+        results, names = _exported(answer) if arguments.coq else ([], [])
+        recheck = export.recheck(results, names, needs_examples=False)
     if arguments.witness and answer.witness:
         arguments.witness.write_text(json.dumps(answer.witness.to_json()) + "\n", encoding="utf-8")
     if arguments.json:
         print_json(_fields(answer) | recheck.json)
     else:
         _print(answer)
-        print(*recheck.lines, sep="\n", end="\n" * bool(recheck.lines))
+        for line in recheck.lines:
+            print(printable(line))
     return recheck.status if answer.derivation else _STATUS[answer.verdict]
 
 
