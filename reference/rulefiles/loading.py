@@ -44,6 +44,7 @@ class RuleFile(Algorithm):
     path: ClassVar[Path]
     programs: ClassVar[Mapping[str, Program]]
     layout: ClassVar[tuple[bool, ...]]  # for each part of the state, whether it is a vector
+    int64_on: ClassVar[int]  # a line that may make one of NumPy's integers, or 0
     first_lines: ClassVar[Mapping[str, int]]  # where each parameter is first taken
 
     gains: Gains = False
@@ -212,6 +213,7 @@ class _Reader:
             "path": path,
             "programs": {name: each.program for name, each in {"start": start, **traced}.items()},
             "layout": tuple(part.is_vector for part in start.parts),
+            "int64_on": max(tracer.int64_on for tracer in self._tracers),
             "first_lines": self._lines,
         }
         return type("RuleFile", (RuleFile,), body | self._defaults)

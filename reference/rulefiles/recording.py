@@ -12,6 +12,7 @@ from reference.rulefiles.program import FOLDS, Step
 
 MAX_STEPS = 10_000
 _LARGEST_WHOLE_POWER = 1000
+_GIVE_FLOATS = ("divide", "exp", "ln", "sqrt")
 _ON_CONSTANTS: dict[str, Callable[..., Any]] = {
     "add": operator.add,
     "subtract": operator.sub,
@@ -29,6 +30,7 @@ class Value:
     slot: int | None = None
     is_vector: bool = False
     constant: Fraction | None = None  # in place of a slot
+    may_be_int: bool = False  # when the file is really run
 
 
 @dataclass(eq=False)
@@ -43,6 +45,8 @@ class Recorder:
     def __init__(self, inputs: dict[str | int, bool]) -> None:
         """`inputs` says of each whether it is a vector."""
         self.inputs = {name: Value(slot, inputs[name]) for slot, name in enumerate(inputs)}
+        for name, value in self.inputs.items():
+            value.may_be_int = not value.is_vector and (name in ("n", "t") or isinstance(name, int))
         self._ones, self._n = replace(self.inputs["ones"]), self.inputs["n"]
         self.steps: list[Step] = []
         self.line = 0
@@ -60,9 +64,11 @@ class Recorder:
 
     def apply(self, name: str, *operands: Value, literals: tuple[Any, ...] = ()) -> Value:
         constants = [operand.constant for operand in operands]
+        may_be_int = name not in _GIVE_FLOATS and all(operand.may_be_int for operand in operands)
         if name in _ON_CONSTANTS and None not in constants:
             try:
-                return Value(constant=rational(_ON_CONSTANTS[name](*constants, *literals)))
+                constant = rational(_ON_CONSTANTS[name](*constants, *literals))
+                return Value(constant=constant, may_be_int=may_be_int)
             except ZeroDivisionError:
                 raise InputError("a division by zero") from None
         is_vector = any(operand.is_vector for operand in operands)
@@ -72,7 +78,7 @@ class Recorder:
                 "named ones, state and costs; any other name is a number"
             )
         slot = self._record(Step(name, tuple(map(self.slot, operands)), literals, self.line))
-        return Value(slot, is_vector and name not in FOLDS)
+        return Value(slot, is_vector and name not in FOLDS, may_be_int=may_be_int)
 
     def compare(self, name: str, left: Value, right: Value) -> Comparison:
         return Comparison(self.apply(name, left, right))
@@ -125,10 +131,10 @@ class Recorder:
         return self.where(self.compare("less", x1, x2), x1, x2)
 
     def max_of_two(self, x1: Value, x2: Value) -> Value:
-        return _number(self.maximum(x1, x2), "maximum")
+        return _number(self.maximum(x1, x2), "maximum", x1, x2)
 
     def min_of_two(self, x1: Value, x2: Value) -> Value:
-        return _number(self.minimum(x1, x2), "minimum")
+        return _number(self.minimum(x1, x2), "minimum", x1, x2)
 
     def clip(self, a: Value, min: Value | None = None, max: Value | None = None) -> Value:
         raised = self.copy(a) if min is None else self.maximum(a, min)
@@ -144,7 +150,7 @@ class Recorder:
         return replace(a)
 
 
-def _number(value: Value, function: str) -> Value:
+def _number(value: Value, function: str, *choices: Value) -> Value:
     if value.is_vector:
         raise InputError(f"Python's own function compares numbers only: write np.{function}")
-    return value
+    return replace(value, may_be_int=any(each.may_be_int for each in choices))

@@ -19,6 +19,7 @@ FUNCTIONS = (
     *("maximum", "minimum", "where", "zeros_like", "ones_like"),
 )
 _GIVE_ARRAYS = ("where", "ones_like", "zeros_like", "copy")
+_GIVE_NO_INT64 = ("exp", "log", "log1p", "sqrt", "mean", "max_of_two", "min_of_two")
 _MODULES = ("numpy", "math", "typing", "__future__")
 _ARITHMETIC = {ast.Add: "add", ast.Sub: "subtract", ast.Mult: "multiply", ast.Div: "divide"}
 _NO_BRANCH = "a rule cannot branch: write np.where(a < b, x, y)"
@@ -101,6 +102,7 @@ class Tracer:
         self.names: dict[str, Any] = {}
         self.has_boxed_number = False  # NumPy gives some numbers as arrays, which += changes
         self.number_changed_on = 0
+        self.int64_on = 0  # a line on which NumPy may make an integer of its own, which can wrap
         self._calls: list[Function] = []
         for node in module.body:
             self._top_statement(node)
@@ -205,7 +207,7 @@ class Tracer:
             case ast.Constant(value=None):
                 return None
             case ast.Constant(value=int() | float() as number) if not isinstance(number, bool):
-                return Value(constant=rational(number))
+                return Value(constant=rational(number), may_be_int=isinstance(number, int))
             case ast.Name(id=name):
                 if name not in scope and name not in self.names:
                     refuse(node, f"{name} is not known here: take it as an argument")
@@ -290,6 +292,9 @@ class Tracer:
         written = (*first, *node.args, *keywords.values())
         found = {each: self.evaluate(each, scope) for each in written}
         values = {name: _argument(name, each, found[each]) for name, each in given.items()}
+        numbers = [each for each in values.values() if isinstance(each, Value)]
+        if callee not in _GIVE_NO_INT64 and all(each.may_be_int for each in numbers):
+            self.int64_on = node.lineno
         self.recorder.line = node.lineno
         result = method(**values)
         self.has_boxed_number |= callee in _GIVE_ARRAYS and not result.is_vector

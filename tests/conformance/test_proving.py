@@ -1,11 +1,13 @@
 """`mwu verify --prove`: right rule files are proved, and no wrong one is."""
 
 import re
+import sys
 from fractions import Fraction
 
 import pytest
 
 from proofs.conformance import as_tests, verify
+from proofs.conformance.adapters import worker
 from proofs.conformance.proving import serving
 from proofs.conformance.proving.attempt import attempt
 from proofs.conformance.suite.plan import Plan
@@ -14,6 +16,12 @@ from tests.conformance import rule_mutants
 from tests.conformance.right_rules import NORMALISED, ONES, RIGHT, written
 
 FACTOR = "np.exp(-eta * costs)"
+
+
+@pytest.fixture(autouse=True)
+def own_path(monkeypatch):
+    """Loading a user's file puts its folder first."""
+    monkeypatch.setattr(sys, "path", list(sys.path))
 
 
 def hedge_with(update, start=ONES, probabilities=NORMALISED):
@@ -206,3 +214,38 @@ def test_the_logarithm_of_a_share_narrows_the_range_and_says_so(tmp_path):
     found = attempt(written(tmp_path, source), Plan.of("share"))
     assert found.left is None
     assert re.search("(alpha|α) > 0", found.scope)
+
+
+LATE = f"state * {FACTOR} ** np.where(t > 1e9, %s, 1.0)"
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        (
+            "from numpy import int8 as float\n"
+            + hedge_with(LATE % "np.sum(0 * costs + 1 / n, dtype=float)"),
+            "write sum(a)",
+        ),
+        (
+            "float = 0\ndef one(dtype=1): return dtype\n" + hedge_with(LATE % "one(dtype=float)"),
+            "Left to show",
+        ),
+        (hedge_with(LATE % "np.maximum(t, 1) ** 3 / t**3"), "64-bit integer"),
+        (
+            "def put(v, x):\n    v *= 0\n    v += x\n    return 1 * v\n"
+            + hedge_with(LATE % "0 * np.clip(state, a_max=put(s, 1), a_min=put(s, 0)) + s").replace(
+                "t):\n", "t):\n    s = 1 * costs\n"
+            ),
+            "Left to show",
+        ),
+    ],
+    ids=["float is rebound", "dtype is its own", "an integer wraps", "the order of keywords"],
+)
+def test_python_that_does_not_mean_what_it_seems_to(source, cause, tmp_path):
+    assert cause in left(tmp_path, source)
+
+
+def test_a_file_named_main_is_not_run_as_a_script(tmp_path):
+    source = RIGHT["hedge/raw"] + "if __name__ == '__main__':\n    raise SystemExit\n"
+    assert worker.load(written(tmp_path, source, "__main__"), "update")

@@ -31,10 +31,11 @@ def raised(error: BaseException) -> dict[str, str]:
 
 def load(path: Path, *names: str) -> list[Callable[..., Any]]:
     sys.path[:0] = [str(path.parent), str(Path.cwd())]
-    spec = spec_from_loader(path.stem, loader := SourceFileLoader(path.stem, str(path)))
+    stem = path.stem.replace("__main__", "main")  # or its script's part would run too
+    spec = spec_from_loader(stem, loader := SourceFileLoader(stem, str(path)))
     assert spec is not None
     module = module_from_spec(spec)
-    sys.modules.setdefault(path.stem, module)
+    sys.modules.setdefault(stem, module)
     loader.exec_module(module)
     for name in names:
         if not callable(getattr(module, name, None)):

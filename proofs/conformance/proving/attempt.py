@@ -1,6 +1,7 @@
 """One attempt to prove that a rule file is the algorithm of a plan."""
 
 import ast
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -36,9 +37,15 @@ def attempt(path: Path, plan: Plan) -> Attempt:
     if obstacle := _obstacle(rule):
         return Attempt(f"It cannot be traced. {path}: {obstacle}")
     try:
-        return _proved(rule, plan)
+        found = _proved(rule, plan)
     except RecursionError:
         return Attempt(f"It cannot be traced. {path}: its formulas are nested too deeply")
+    if rule.int64_on and not found.left:
+        cause = "NumPy may give a 64-bit integer there, which can wrap: write 1.0 for 1, or 1.0 * t"
+        return replace(
+            found, left=f"The trace may not be the code. {path}: line {rule.int64_on}: {cause}"
+        )
+    return found
 
 
 def _proved(rule: type[RuleFile], plan: Plan) -> Attempt:
