@@ -249,3 +249,12 @@ def test_python_that_does_not_mean_what_it_seems_to(source, cause, tmp_path):
 def test_a_file_named_main_is_not_run_as_a_script(tmp_path):
     source = RIGHT["hedge/raw"] + "if __name__ == '__main__':\n    raise SystemExit\n"
     assert worker.load(written(tmp_path, source, "__main__"), "update")
+
+
+def test_a_pin_leaves_only_the_bounds_that_allow_it(tmp_path):
+    def bounds(eta):
+        return attempt(written(tmp_path, RIGHT["mwu/raw"]), Plan.of("mwu", eta=eta)).bounds
+
+    assert bounds(Fraction(9, 10)) == []
+    assert "mwu.unit_costs" in (allowed := bounds(Fraction(1, 4)))
+    assert "mwu.tuned" not in allowed

@@ -10,11 +10,14 @@ from proofs.conformance.proving import reading
 from proofs.conformance.proving.equivalence import Equivalence
 from proofs.conformance.proving.outcome import Attempt
 from proofs.conformance.suite.plan import Plan
-from proofs.language import Checker, Defined, Lemma, Term, real, term
+from proofs.kernel.terms import shape
+from proofs.language import Checker, Defined, Lemma, Term, real, symbolic, term
+from proofs.language.evaluation import Evaluator
 from proofs.language.printing.notation import Printer
 from proofs.lemmas.playing import Played, played
 from proofs.lemmas.setting import cost, eta, n
 from reference.algorithms.linear import LinearRule
+from reference.bounds import Bound, Facts
 from reference.errors import InputError
 from reference.rulefiles import RuleFile, load_rule
 
@@ -72,10 +75,26 @@ def _proved(rule: type[RuleFile], plan: Plan) -> Attempt:
         scope=", ".join(["all n, all T, all costs in [−1, 1]", *scope]),
         formulas=_formulas(code),
         statement=result.statement if result.theorem else None,
-        bounds=[bound.theorem for bound in settings.own_bounds] if result.theorem else [],
+        bounds=[bound.theorem for bound in settings.own_bounds if _is_open_to(bound, pins)],
         results=[each for each in checker.results.values() if each.theorem],
         suspects=equivalence.suspects,
     )
+
+
+class _AnyRun(Facts):
+    def __getattr__(self, name: str) -> Term:
+        return real(name)
+
+
+def _is_open_to(bound: Bound, pins: dict[str, Fraction]) -> bool:
+    """Whether the pinned numbers meet each condition that speaks of them, whatever the run."""
+    for _, condition in bound.hypotheses(_AnyRun(), symbolic):
+        names = {variable.name for variable in shape(condition.node).variables}
+        if names & pins.keys() and not (
+            names <= pins.keys() and Evaluator(pins, lambda *_: 0)(condition.node)
+        ):
+            return False
+    return True
 
 
 def _ranges(plan: Plan) -> list[list[Term]]:

@@ -73,7 +73,8 @@ class ProofReport(Report):
             lines += ["In real arithmetic: no proof was found.", f"  {proof.left}"]
         else:
             lines += [f"In real arithmetic: the rule is {self.algorithm}, for {proof.scope}."]
-            lines += [f"  So these bounds hold for it: {', '.join(proof.bounds)}"]
+            bounds = ", ".join(proof.bounds) or "none, at these values"
+            lines += [f"  So these bounds hold for it, each under its own conditions: {bounds}"]
         floats = (
             "In floats, that rule goes wrong:" if self.failures and not proof.left else "In floats:"
         )
