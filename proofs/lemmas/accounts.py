@@ -98,10 +98,13 @@ def _vote(settings: Any) -> list[Account]:
         voting.assume_votes(proof)
         proof.assume(voting.lazy if settings.lazy else Not(voting.lazy))
 
+    sharper = () if settings.beta else (halving.mistakes,)  # wm at β = 0 is halving
     drops = (halving.drop, majority.drop, majority.half_drop, majority.eta_drop)
     daily = (voting.initial, *drops, majority.divide_drop, majority.sandwich)
     return [
-        Account(voting.FACTS, assume, _fixed(totals.votes), (), (*daily, determinism.alternating))
+        Account(
+            voting.FACTS, assume, _fixed(totals.votes), sharper, (*daily, determinism.alternating)
+        )
     ]
 
 

@@ -20,6 +20,7 @@ NEARLY_TUNED = '--given "0.8 sqrt(ln(n)/T) <= eta <= sqrt(ln(n)/T)"'
 TRUE = {
     'halving "M <= 1.45 ln n"': "halving.mistakes",
     'halving "M <= 10" --given "n <= 1024"': "halving.mistakes",
+    'wm "M <= log2 n" --beta 0': "halving.mistakes",
     'wm "M <= 2.41m + 3.5 ln(n)"': "wm.half.mistakes",
     'wm "M <= 2.4095(m + log2 n)" --lazy': "wm.lazy",
     'wm "M < 3m + 3 log2(2n)"': "wm.eta.mistakes",
