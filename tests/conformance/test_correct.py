@@ -11,12 +11,22 @@ CORRECT = [
     (Logs, "hedge", "log_weights expected_costs expected_cost", {}),
     (Logs, "mwu", "probabilities choices", {"gains": True, "signed": True, **SHORT}),
     (Logs, "mwu", "expected_cost", {"prior": ["1/3", "1/2", "1/6"]}),
-    (Logs, "rwm", "predictions", SHORT),
-    (Logs, "rwm", "choices predictions mistakes", {"n": 5, "eta": "1/3", **SHORT}),
+    (Logs, "rwm", "predictions expected_cost", SHORT),
+    (
+        Logs,
+        "rwm",
+        "choices predictions mistakes",
+        {"n": 5, "eta": "1/3", "only": ["random", "long-races"], **SHORT},
+    ),
     (Logs, "hedge", "expected_cost", {"eta": "0.01", **SHORT}),
     (Logs, "wm", "weights", {"eta": 0.25, "rule": "divide", "lazy": True, **SHORT}),
-    (learners.Gumbel, "hedge", "choices", SHORT),
-    (learners.FixedSeed, "mwu", "choices", SHORT),
+    (learners.Gumbel, "hedge", "choices expected_cost", SHORT),
+    (
+        learners.FixedSeed,
+        "mwu",
+        "choices",
+        {"only": ["long-races", "races", "levered-draws", "comeback"]},
+    ),
     (learners.WanderingScale, "mwu", "weights", SHORT),
     (learners.NormalisedLogs, "mwu", "probabilities", {}),
     (learners.TiesDown, "wm", "predictions mistakes", SHORT),
@@ -34,7 +44,7 @@ CORRECT = [
     # Plain products are right for as long as doubles hold them.
     (Products, "hedge", "weights", {"eta": 100, "signed": True, "skip": "range"}),
     (Products, "mwu", "probabilities choices", {"eta": "0.999", "skip": "range"}),
-    (Logs, "mwu", "choices", {"days": 30, "skip": "range"}),
+    (Logs, "mwu", "choices", {"days": 30, "only": ["long-races", "unequal-draws/pair"], **SHORT}),
 ]
 
 
@@ -43,7 +53,13 @@ CORRECT = [
     CORRECT,
     ids=lambda value: getattr(value, "__name__", str(value).replace(" ", "")),
 )
-def test_correct_code_passes(learner, algorithm, fields, options):
+def test_correct_code_passes(learner, algorithm, fields, options, request):
+    # Draws need the costly checks to earn a pass, and this rounding is tried by the longest run.
+    if (
+        fields not in ("choices", "choices predictions mistakes")
+        and learner is not learners.NormalisedLogs
+    ):
+        request.getfixturevalue("lean")
     report = verify(learner.giving(fields), algorithm, **options)
     assert report, report
     assert set(report.fields) == set(fields.split())

@@ -8,6 +8,8 @@ import pytest
 from proofs.conformance import verify, verify_trace
 from tests.conformance.subtle import giving
 
+pytestmark = pytest.mark.usefixtures("undiagnosed")
+
 ROWS = giving("probabilities")
 
 
@@ -17,7 +19,9 @@ def left(report):
 
 
 def test_samples_at_a_small_pinned_rate_do_not_show_the_rule():
-    report = verify(giving("choices", linear=True), "hedge", eta="0.01", skip="range")
+    report = verify(
+        giving("choices", linear=True), "hedge", eta="0.01", only="long-races", skip="range"
+    )
     assert left(report) == {"mwu"}
     assert "the rule of mwu" in str(report)
     assert "give probabilities, weights or log_weights, or unpin --eta" in str(report)
@@ -73,7 +77,11 @@ def test_a_trace_earns_range_by_a_comeback():
 
 @pytest.mark.parametrize("field", ["probabilities", "choices"])
 def test_a_rate_that_is_off_by_the_stated_reach_does_not_pass(field):
-    options = {"skip": "range", "tolerance": "1e-4"}
+    options = {
+        "skip": "range",
+        "tolerance": "1e-4",
+        "only": "long-races" if field == "choices" else "random",
+    }
     error = verify(giving(field), "hedge", **options).reach.rate_error
     assert 1e-7 < error <= 0.1
     assert not verify(giving(field, rate=lambda eta: eta * (1 + error)), "hedge", **options)

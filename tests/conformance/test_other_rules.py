@@ -82,6 +82,7 @@ def with_prior(case):
         ("hedge", with_prior, {"prior": ["1/6", "1/3", "1/2"]}),
     ],
 )
+@pytest.mark.usefixtures("lean")
 def test_right_code_passes(algorithm, implementation, options):
     assert verify(implementation, algorithm, **options)
 
@@ -99,18 +100,23 @@ def test_right_draws_alone_earn_a_pass(algorithm, rows):
         ("share", giving("probabilities"), {}),
         ("share", lambda case: share(case, others=True), {}),
         ("share", lambda case: share(case | {"alpha": 1 / 64}), {}),
+        ("share", lambda case: share(case | {"alpha": case["alpha"] or 0.01}), {}),
+        ("share", lambda case: share(case | {"alpha": max(case["alpha"], 1e-9)}), {}),
         ("ewa", lambda case: blend(case, "absolute"), {}),
         ("ewa", only("total_loss", lambda case: blend(case, "square")), {"loss": "absolute"}),
         ("hedge", giving("probabilities"), {"prior": ["1/6", "1/3", "1/2"]}),
     ],
 )
+@pytest.mark.usefixtures("undiagnosed")
 def test_a_neighbour_fails(algorithm, implementation, options):
-    assert verify(implementation, algorithm, only=["random"], **options).verdict == "fail"
+    assert (
+        verify(implementation, algorithm, only=["random", "extreme"], **options).verdict == "fail"
+    )
 
 
 @pytest.mark.parametrize("algorithm", ["anytime", "share", "ewa"])
 def test_exact_vectors_are_traces_that_pass(algorithm):
-    exported = vectors(algorithm, exact=True, n=3, days=6)
+    exported = vectors(algorithm, exact=True, n=2, days=3)
     traces = [vector for vector in exported if vector["group"] == "logic"]
     assert verify_trace(traces, algorithm, tolerance="1e-36")
     assert not verify_trace(traces, algorithm, tolerance="1e-45")

@@ -18,6 +18,8 @@ from reference.cases import Case
 from tests.conformance import faults
 from tests.conformance.learners import FixedSeed
 
+pytestmark = pytest.mark.usefixtures("undiagnosed")
+
 
 def tally(observed, mean, variance, trials):
     counts = (np.array([[value]], float) for value in (observed, mean, mean, variance, trials))

@@ -44,7 +44,7 @@ def test_every_small_size_and_each_power_of_two_is_tried():
 
 
 FIRST_RELEASED = re.compile(
-    r"(?!digits|tiny-costs|outcome|sizes|long-races|sized-|varied-|wide-|deep-|large-rate-|faint-|marathon"
+    r"(?!extreme|digits|tiny-costs|outcome|sizes|long-races|sized-|varied-|wide-|deep-|large-rate-|faint-|marathon"
     r"|rate/1e|large-rate/0\.99|large-rate/n)"
 )
 
@@ -76,6 +76,7 @@ def test_a_slow_rate_gets_a_run_that_exhausts_doubles():
 
 
 @pytest.mark.parametrize("algorithm", ["halving", "mwu"])
+@pytest.mark.usefixtures("lean", "undiagnosed")
 def test_vectors_are_traces_that_pass(mwu, tmp_path, algorithm):
     lines = mwu("vectors", algorithm).out.splitlines(keepends=True)
     (path := tmp_path / "vectors.jsonl").write_text(
@@ -100,6 +101,7 @@ def skipping(condition):
     return lambda case: {"skip": "not offered"} if condition(case) else TOTAL(case)
 
 
+@pytest.mark.usefixtures("lean", "undiagnosed")
 def test_skipping_one_expert_is_reported_and_complete():
     report = verify(skipping(lambda case: case["n"] == 1), "mwu", skip="range")
     assert report
@@ -118,16 +120,19 @@ def test_skipping_one_expert_is_reported_and_complete():
         (lambda case: False, {"days": 50}, "range"),
     ],
 )
+@pytest.mark.usefixtures("lean", "undiagnosed")
 def test_what_is_untested_is_incomplete(condition, options, group):
     report = verify(skipping(condition), "mwu", skip=["range"] * (group != "range"), **options)
     assert (report.verdict, report.groups[group]) == ("incomplete", "incomplete")
 
 
+@pytest.mark.usefixtures("lean", "undiagnosed")
 def test_only_skip_waives_a_group():
     report = verify(TOTAL, "mwu", eta="1e-6", skip="range")
     assert (report.verdict, report.groups["range"]) == ("pass", "skipped")
 
 
+@pytest.mark.usefixtures("lean", "undiagnosed")
 def test_waivers_that_leave_nothing_checked_are_no_pass():
     assert verify(TOTAL, "mwu", skip=["logic", "range"]).verdict == "incomplete"
     samples = Logs.giving("choices")
@@ -139,6 +144,7 @@ def test_a_field_that_is_not_checked_is_named():
     assert "debug" in report.notes[0]
 
 
+@pytest.mark.usefixtures("lean", "undiagnosed")
 def test_a_search_finds_what_the_suite_lacks(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 

@@ -61,7 +61,7 @@ def reach_of(
     tables = sorted(_tables(results), key=_effort)
     if not tables:
         return None
-    evidence = _Evidence(tables, examiner)
+    evidence = _Tables(tables, examiner)
     is_sampled = any(a.sampled and not a.only_sampled for table in tables for a in table.answers)
     standings = [
         standing
@@ -98,7 +98,7 @@ def _return(truth: Truth) -> int:
     return int(np.maximum.accumulate(depths)[depths == 0].max())
 
 
-class _Evidence:
+class _Tables:
     def __init__(self, tables: Sequence[_Table], examiner: Examiner) -> None:
         self._tables, self._examiner = list(tables), examiner
         # Any table may be the one that rules a neighbour out. The extra nat covers rounding.

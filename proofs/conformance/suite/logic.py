@@ -15,6 +15,7 @@ from proofs.conformance.suite.patterns import (
     random_table,
 )
 from proofs.conformance.suite.plan import GRID, Plan, fine_noise, noise
+from proofs.conformance.suite.rates import rate_name
 from reference.feedback import FORECASTS, wrong
 
 SIZES = (*range(2, 65), 65, *(2**power + step for power in range(7, 13) for step in (-1, 0, 1)))
@@ -121,6 +122,16 @@ def large_rates(plan: Plan) -> Drafts:
         for k in (127, 129) if plan.template.votes and not plan.n else ():
             # Only the size of β tells whether one expert outweighs k who were wrong once.
             yield Draft(f"n{k + 1}", blocks((2, np.arange(k + 1) > 0)), 127 / 128)
+
+
+def extremes(plan: Plan) -> Drafts:
+    """A rate of 0, and any other number at the ends of its range and just above the lower one."""
+    reversal = blocks((70, [0, 1]), (80, [1, 0]))
+    if not plan.rate_is_pinned:
+        yield Draft("rate-0", blocks((3, [0, 1, 1]), (3, [1, 0, 0])), 0)
+    if plan.variable.keys() - plan.pinned - {rate_name(plan.template)}:
+        for part in (0, 1e-12, 1e-9, 1):
+            yield Draft(f"part-{part}", reversal, part=part)
 
 
 def ties(plan: Plan) -> Drafts:

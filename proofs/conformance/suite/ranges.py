@@ -79,6 +79,21 @@ def comeback(plan: Plan) -> Drafts:
             yield Draft("first", blocks((depth, [1, 0, 0]), (back, [0, 1, 1])), rate, 1)
 
 
+def _spread(plan: Plan, table: Array, n: int) -> Array:
+    """A comeback among n experts, in which the last returns, and every third unless it is lazy."""
+    expert = np.arange(n)
+    returns = (expert % 3 == 2) | (expert == n - 1)
+    return table[:, np.minimum(expert, 3) if plan.is_lazy else returns.astype(int)]
+
+
+def wide_comeback(plan: Plan) -> Drafts:
+    if plan.allows_comebacks and not plan.n:
+        rate, n = _steep_rate(plan), 9 if plan.is_slow or plan.exact else 70
+        table = _comeback(plan, _depth(plan, rate), rate)
+        if len(table) <= (plan.days or len(table)) <= _long_cells(plan) // n:
+            yield Draft(f"n{n}", _spread(plan, table, n), rate, 0)
+
+
 def _affordable_depth(plan: Plan, rate: float, cells: int) -> int:
     days = min(plan.days or MAX_DAYS // 2, cells // (plan.n or 1))
     return (days - _tail(plan, rate)) // (4 if plan.is_lazy else 2)
@@ -101,6 +116,10 @@ def steep_comeback(plan: Plan) -> Drafts:
         )
         if depth > 0:
             yield Draft("last", _comeback(plan, depth, rate), rate, 0)
+        if not (plan.n or plan.days or plan.exact or plan.is_slow or plan.is_lazy):
+            depth = _depth(plan, rate) + 1
+            table = _comeback(plan, depth, rate)[: 2 * depth + 8]
+            yield Draft("n1025", _spread(plan, table, 1025), rate, 0)
 
 
 def faint_costs(plan: Plan) -> Drafts:
