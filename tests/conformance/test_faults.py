@@ -2,16 +2,14 @@
 
 import pytest
 
-from proofs.conformance import runner, verify
+from proofs.conformance import verify
 from tests.conformance.faults import FAULTS
 
 pytestmark = pytest.mark.usefixtures("lean")
 
 
 @pytest.mark.parametrize("fault", FAULTS, ids=str)
-def test_fault_is_caught_and_named(fault, monkeypatch):
-    if fault.group == "sampling":  # shrinking draws is slow, and changes no diagnosis
-        monkeypatch.setattr(runner, "shrink", lambda result, *_: result)
+def test_fault_is_caught_and_named(fault):
     implementation = fault.learner.giving(fault.fields)
     options = {"skip": ["range"] * (fault.group != "range")} | fault.options  # its runs are long
     report = verify(implementation, fault.algorithm, **options)

@@ -51,7 +51,7 @@ FIRST_RELEASED = re.compile(
 
 @pytest.mark.parametrize(
     ("algorithm", "first", "digest"),
-    [("wm", "a0f71ad495b6", "339c43ba7c19"), ("mwu", "72f840a5a768", "d0ac8905d598")],
+    [("wm", "a0f71ad495b6", "f6a3eda4a635"), ("mwu", "72f840a5a768", "594e5a97a9b9")],
 )
 def test_an_id_keeps_its_case(algorithm, first, digest):
     """A new case changes the second digest. Renew it once you know that no old case has."""
