@@ -1,8 +1,8 @@
 """The kernel's defined functions as Coq definitions, written with the rules' own helpers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from proofs.coq.folding import Helper, Meanings, fold
+from proofs.coq.folding import Helper, fold
 from proofs.coq.layout import paragraph, wrapped
 from proofs.coq.names import Names
 from proofs.coq.printer import TYPES, CoqPrinter, CoqText, call, mentioned, sequences
@@ -11,11 +11,27 @@ from proofs.kernel.terms import Node
 from proofs.language.printing.names import NOTATIONS
 
 
-class Definitions(CoqPrinter):
+class _Folding(CoqPrinter):
+    """Prints the rules' named formulas by the names that `named` gives them."""
+
+    def __init__(self, names: Names, named: Callable[[Helper], str], within: Helper | None) -> None:
+        super().__init__(names)
+        self._named, self._within = named, within
+
+    def _print(self, node: Node, natural: bool) -> CoqText:
+        found = None if natural else fold(node, self._within)
+        if found is None:
+            return super()._print(node, natural)
+        helper, meanings = found
+        name = self._named(helper)
+        return call(name, (self.value(each, meanings[each]) for each in helper.parameters))
+
+
+class Definitions(_Folding):
     """Gives each definition once, after those that it uses."""
 
     def __init__(self, names: Names) -> None:
-        super().__init__(names)
+        super().__init__(names, self._helper, within=None)
         self._given: set[Node | Helper] = set()
         self._texts: list[str] = []
 
@@ -59,17 +75,11 @@ class Definitions(CoqPrinter):
         heading = [paragraph(description), wrapped(" ".join(head), 0, 4)]
         self._texts.append("\n".join([*heading, *lines]))
 
-    def _print(self, node: Node, natural: bool) -> CoqText:
-        found = None if natural else fold(node)
-        return super()._print(node, natural) if found is None else self._helper_call(*found)
-
-    def _helper_call(self, helper: Helper, meanings: Meanings) -> CoqText:
+    def _helper(self, helper: Helper) -> str:
         name = self.names(helper, helper.name)
         if helper not in self._given:
             self._given.add(helper)
-            own = CoqPrinter(
-                Names()
-            )  # its parameters keep their names, since it uses no definition
+            own = _Folding(Names(), self._helper, helper)  # so that its parameters need no primes
             head = ["Definition", name, *own.binders(helper.parameters), ": R :="]
             self._add(helper.description, head, [wrapped(f"{own.real(helper.formula)}.")])
-        return call(name, (self.value(each, meanings[each]) for each in helper.parameters))
+        return name

@@ -15,10 +15,11 @@ import sympy
 from proofs.coq.printer import fresh_index, in_order, reached
 from proofs.kernel import terms
 from proofs.kernel.terms import Apply, KernelError, Meaning, Node, Total, shape
-from proofs.language import natural, real, sequence, syntax
+from proofs.language import natural, real, sequence, symbolic
 from proofs.language.symbolic import SymbolicVector
 from reference import algorithm, algorithms, feedback
-from reference.feedback import PerExpert
+from reference.feedback import PerExpert, Scalar
+from reference.games import rounds
 
 _EXPERTS, _EXPERT = natural("n"), natural("j")
 Meanings: TypeAlias = dict[Node, Meaning]
@@ -31,42 +32,54 @@ class Helper(NamedTuple):
     formula: Node
 
 
-def fold(node: Node) -> tuple[Helper, Meanings] | None:
+def fold(node: Node, within: Helper | None = None) -> tuple[Helper, Meanings] | None:
     """The longest formula that the term is an instance of, with its arguments.
 
     The blend and the expected cost are one formula. Their parameters' names tell them apart.
+    `within` another formula only shorter ones with sums count, since 1 − 2x is no factor there.
     """
 
     def fit(found: tuple[Helper, Meanings]) -> tuple[int, int]:
         named = {f"{function.name}s" for function in reached(node)}
         return _size(found[0].formula), sum(each.name in named for each in found[0].parameters)
 
-    matches = ((helper, _match(helper, node)) for helper in _helpers())
+    helpers = _helpers()
+    if within:
+        smaller = (each for each in helpers if _size(each.formula) < _size(within.formula))
+        helpers = [each for each in smaller if each.formula.has(Total)]
+    matches = ((helper, _match(helper, node)) for helper in helpers)
     return max(((helper, found) for helper, found in matches if found), key=fit, default=None)
 
 
 @cache
 def _helpers() -> list[Helper]:
-    modules = [algorithm, feedback, *(getattr(algorithms, name) for name in algorithms.__all__)]
+    modules = [algorithm, feedback, rounds]
+    modules += (getattr(algorithms, name) for name in algorithms.__all__)
     functions = [
         function
         for module in modules
         for _, function in inspect.getmembers(module, inspect.isfunction)
         if function.__module__ == module.__name__ and PerExpert in function.__annotations__.values()
     ]
+    functions.append(largest)
     # One that mentions a single letter once, such as −x, would be found everywhere.
     return [each for each in map(_traced, functions) if len(list(_letters(each.formula))) > 1]
 
 
+def largest(values: PerExpert) -> Scalar:
+    """The greatest value: the sum of the one that no other exceeds, or equals before it."""
+    return values.largest()
+
+
 def _traced(function: Callable[..., Any]) -> Helper:
     """A function that adds nothing up acts on each expert alike, so it is run on one."""
-    adds_up = not {"dot", "total"}.isdisjoint(function.__code__.co_names)
+    adds_up = not {"dot", "total", "largest"}.isdisjoint(function.__code__.co_names)
     arguments: dict[str, Any] = {}
     for name, parameter in inspect.signature(function).parameters.items():
         if adds_up and parameter.annotation == PerExpert:
             arguments[name] = SymbolicVector(_EXPERTS, sequence(name))
         else:
-            arguments[name] = {"math": syntax, "n": _EXPERTS}.get(name, real(name))
+            arguments[name] = {"math": symbolic, "n": _EXPERTS}.get(name, real(name))
     value = function(**arguments)
     formula = (value(_EXPERT) if isinstance(value, SymbolicVector) else value).node
     position = {name: k for k, name in enumerate(dict.fromkeys(["n", *arguments, "j"]))}
@@ -81,6 +94,7 @@ def _letters(node: Node) -> Iterator[Node]:
     return (part for part in parts if part.is_Symbol and part not in terms.BUILT_IN)
 
 
+@cache
 def _size(node: Node) -> int:
     return len(list(sympy.preorder_traversal(node)))
 
@@ -94,13 +108,14 @@ def _match(helper: Helper, node: Node) -> Meanings | None:
             found.setdefault(pattern, Meaning((), part))
             return bool(part != terms.MINUS_ONE)  # Coq tells −1·x from −x
         if type(pattern) is Apply and pattern.args[0] in helper.parameters:
-            if index is not None:
+            if pattern.args[1] == index:
                 found.setdefault(pattern.args[0], Meaning((index,), part))
             return True
         if type(pattern) is not type(part) or len(pattern.args) != len(part.args):
             return False
         if type(pattern) is Total:
-            own = fresh_index(node, over_experts=True)
+            around = terms.build(sympy.Add, node, pattern, helper.formula)
+            own = fresh_index(around, over_experts=True)
             is_counted = read(pattern.args[0], part.args[0], index)
             return is_counted and read(terms.summand(pattern, own), terms.summand(part, own), own)
         return all(read(a, b, index) for a, b in zip(pattern.args, part.args, strict=True))

@@ -17,15 +17,18 @@ class GameState(NamedTuple):
     columns: PerExpert  # and of the column player's
 
 
+def normalised(weights: PerExpert) -> PerExpert:
+    return weights / weights.total()
+
+
 def best_reply(payoffs: PerExpert, math: Math) -> PerExpert:
     """The columns that pay the most, in equal shares."""
-    best = math.where(payoffs >= payoffs.largest(), 1, 0)
-    return best / best.total()
+    return normalised(math.where(payoffs >= payoffs.largest(), 1, 0))
 
 
 def game_round(state: GameState, matrix: Any, rule: LinearRule, math: Math) -> GameState:
     """`matrix` holds the row player's costs, and multiplies a strategy on either side with @."""
-    row = state.weights / state.weights.total()
+    row = normalised(state.weights)
     column = best_reply(row @ matrix, math)
     weights = rule.day(State(state.weights, 0), Day(matrix @ column), math).weights
     return GameState(weights, state.rows + row, state.columns + column)

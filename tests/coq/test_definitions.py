@@ -9,6 +9,7 @@ import re
 import subprocess
 from fractions import Fraction
 
+import numpy as np
 import pytest
 
 import reference
@@ -18,6 +19,9 @@ from proofs.coq.names import Names, theory
 from proofs.coq.statements import formulas_of
 from proofs.language import Checker
 from proofs.study.contents import MAIN
+from reference.algorithms.linear import LinearRule
+from reference.arithmetic import floats
+from reference.games.rounds import GameState, game_round
 
 N, DAYS = 2, 3
 ETA, BETA, ALPHA = Fraction(3, 8), Fraction(1, 4), Fraction(1, 8)
@@ -47,6 +51,7 @@ ARGUMENTS |= {"lazy": False, "absolute": False}
 SEQUENCES = {
     "cost": lambda j, t: COSTS[t][j],
     "forecast": lambda j, t: COSTS[t][j],
+    "entry": lambda j, k: COSTS[j][k],
     "gain": lambda j, t: COSTS[t][j],
     "advice": lambda j, t: ADVICE[t][j],
     "outcome": lambda t: OUTCOMES[t],
@@ -78,6 +83,9 @@ OPERATIONS = {
     "False": False,
     "R": None,
     "nat": None,
+    "and": operator.and_,
+    "or": operator.or_,
+    "@eq": lambda _, a, b: a == b,
     "@choose": lambda _, condition, then, otherwise: then if condition else otherwise,
     **SEQUENCES,
 }
@@ -119,6 +127,12 @@ def test_the_definitions_give_the_learners_numbers(coq, tmp_path):
         commands += [unfold(f"{name}_weights", j=j, **given) for j in range(N)]
         commands.append(unfold(f"{name}_score", **given))
         expected += map(float, [*learner.weights, getattr(learner, learner.settings.scored)])
+    # One round of the game on COSTS[:2]. Against even rows the second column pays more.
+    commands += [unfold(f"game_{name}", j=1, t=1, m=2) for name in ("weight", "rows", "columns")]
+    even = GameState(floats.vector([1, 1]), 0, 0)
+    played = game_round(even, np.array(COSTS[:2]), LinearRule(n=2, eta=float(ETA)), floats)
+    expected += [part[1] for part in played]
+
     arity = {name: sequence.__code__.co_argcount for name, sequence in SEQUENCES.items()}
     unknown = [f"Parameter {name} : {'nat -> ' * count}R." for name, count in arity.items()]
     options = "Set Printing All. Set Printing Depth 1000000. Set Printing Width 1000000."
