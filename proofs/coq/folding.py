@@ -61,9 +61,9 @@ def _helpers() -> list[Helper]:
         for _, function in inspect.getmembers(module, inspect.isfunction)
         if function.__module__ == module.__name__ and PerExpert in function.__annotations__.values()
     ]
-    functions.append(largest)
+    traced = map(_traced, [*functions, largest])
     # One that mentions a single letter once, such as −x, would be found everywhere.
-    return [each for each in map(_traced, functions) if len(list(_letters(each.formula))) > 1]
+    return [each for each in traced if len(list(_letters(each.formula))) > 1]
 
 
 def largest(values: PerExpert) -> Scalar:
