@@ -55,7 +55,7 @@ def fold(node: Node, within: Helper | None = None) -> tuple[Helper, Meanings] | 
 def _helpers() -> list[Helper]:
     modules = [algorithm, feedback, rounds]
     modules += (getattr(algorithms, name) for name in algorithms.__all__)
-    functions = [
+    functions: list[Callable[..., Any]] = [
         function
         for module in modules
         for _, function in inspect.getmembers(module, inspect.isfunction)

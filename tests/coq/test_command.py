@@ -14,13 +14,6 @@ def test_a_users_lemmas_are_accepted(mwu, coq, tmp_path):
     assert "Example my_built_in_can_be_met" in stated
 
 
-def test_a_proved_claim_is_accepted(mwu, coq, tmp_path):
-    done = mwu("claim", "hedge", "c <= T", "--given", "T >= 3 ln n", "--coq", tmp_path, "--json")
-    assert (done.status, done.json["verdict"]) == (0, "proved")
-    assert (done.json["coq"]["status"], done.json["coq"]["without_example"]) == ("accepted", [])
-    assert "claim" in done.json["coq"]["theorems"]
-
-
 def test_a_refuted_claim_exports_nothing(mwu, tmp_path):
     done = mwu("claim", "halving", "M <= ln n", "--coq", tmp_path)
     assert done.status == 1

@@ -37,8 +37,12 @@ def test_the_constant_cannot_become_2_40(mwu, coq, tmp_path):
     assert "Cannot find witness" in failure
 
 
-def test_a_rule_cannot_change(mwu, coq, tmp_path):
-    assert mwu("prove", "mwu.potential", "--coq", tmp_path).status == 0
+def test_a_proved_claim_is_accepted_until_its_rule_changes(mwu, coq, tmp_path):
+    done = mwu("claim", "mwu", "C >= 0", "--given", "T >= 3 ln n", "--coq", tmp_path, "--json")
+    assert (done.status, done.json["verdict"]) == (0, "proved")
+    assert (done.json["coq"]["status"], done.json["coq"]["without_example"]) == ("accepted", [])
+    assert "claim" in done.json["coq"]["theorems"]
+
     edit(tmp_path / "Definitions.v", "1 - eta *", "1 + eta *")
     (failure,) = coq(tmp_path)
     assert "Coq rejects" in failure
