@@ -16,7 +16,7 @@ _SMALL = ("2 <= n <= 4, T <= 8", "n = 1, T <= 8")  # a sum of more terms is not 
 
 
 def exportable(question: Question, deduction: Deduction) -> list[Result]:
-    """The lemmas that were checked, and then the claim's own cases."""
+    """The lemmas that the claim rests on, and then the claim's own cases."""
     for case in deduction.cases:
         assert case.proof
         for values in (each for size in _SMALL for each in instances(question.given(parse(size)))):
@@ -25,7 +25,11 @@ def exportable(question: Question, deduction: Deduction) -> list[Result]:
                 check_example(case.proof)
                 break
     checker: Any = case.proof and case.proof.checker
-    return [*checker.results.values(), *deduction.cases]
+    needed = list(deduction.cases)
+    for result in reversed(checker.results.values()):
+        if any(result.lemma.name in each.uses for each in needed):
+            needed.insert(0, result)
+    return needed
 
 
 def _example(question: Question, values: dict[str, Any]) -> dict[str, Any]:
