@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from contextvars import Context
+from copy import deepcopy
 from functools import cache, cached_property, partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from reference.algorithm import EXPECTED_COST, MISTAKES, TOTAL_LOSS, Algorithm
 from reference.arithmetic.numbers import fraction
@@ -28,6 +29,10 @@ class Learner:
 
     def __init__(self, settings: Algorithm) -> None:
         self.settings = settings
+
+    def __copy__(self) -> Self:
+        """A copy goes its own way, so it cannot share the days."""
+        return deepcopy(self)
 
     @cached_property
     def _player(self) -> "Player":

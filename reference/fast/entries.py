@@ -28,6 +28,11 @@ def doubles(costs: NDArray[Any]) -> NDArray[Any]:
     return costs.astype(np.float64) if costs.dtype == object else costs
 
 
+def may_be_rounded(array: NDArray[Any]) -> bool:
+    """Whether a whole number may have lost digits, when it was made a double like the others."""
+    return array.dtype == np.float64 and bool((abs(array) >= 2**53).any())
+
+
 def exact(costs: NDArray[Any]) -> list[Any]:
     """One row or column, as GMP's rationals."""
     if costs.dtype == WRITTEN:

@@ -1,5 +1,6 @@
 """A whole run of any algorithm, by its own day on enclosures. It is what has no fast path."""
 
+from math import ulp
 from typing import Any
 
 import gmpy2
@@ -52,7 +53,9 @@ class Replayed:
 
     @property
     def prediction_error(self) -> float:
-        return 0.0 if self._settings.votes else _WIDTH * 8 * float(max(map(abs, self._ends)))
+        return (
+            0.0 if self._settings.votes else 8 * _WIDTH * float(max(map(abs, self._ends))) + ulp(0)
+        )
 
     def probabilities(self, table: CheckedTable, first: int) -> Floats:
         return self._rows[first:].copy()

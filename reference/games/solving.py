@@ -58,7 +58,11 @@ def solve(matrix: Any, epsilon: Any) -> Solution:
 
 def _read(matrix: Any) -> NDArray[Any]:
     """As doubles, where they stand for the entries exactly, and else as rationals."""
-    rows = matrix.to_numpy() if hasattr(matrix, "to_numpy") else matrix
+    rows = matrix
+    if hasattr(matrix, "columns"):
+        from reference.tables.frames import cells_of  # narwhals loads only for a frame
+
+        rows = cells_of(matrix)
     if type(rows) is not np.ndarray or rows.ndim != 2 or rows.dtype != np.float64:
         rows = [listed("each row", row) for row in listed("the matrix", rows)]
     if not len(rows) or not len(rows[0]) or len(rows) * len(rows[0]) > MAX_CELLS:

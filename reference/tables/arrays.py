@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from reference.arithmetic.numbers import rational
 from reference.errors import InputError, located
 from reference.fast.decimals import printed
-from reference.fast.entries import WRITTEN
+from reference.fast.entries import WRITTEN, may_be_rounded
 from reference.parameters import listed
 from reference.tables import cells
 
@@ -105,7 +105,9 @@ def _plain(array: NDArray[Any]) -> NDArray[Any]:
 def _array_of(entries: list[Any]) -> NDArray[Any]:
     kinds = set(map(type, entries))
     if kinds <= _PLAIN_TYPES:
-        return np.array(entries)
+        array = np.array(entries)
+        if kinds <= {float, np.float64} or not may_be_rounded(array):
+            return array
     return np.fromiter(entries, object, len(entries))
 
 

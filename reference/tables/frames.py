@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reference.errors import InputError
+from reference.fast.entries import may_be_rounded
 from reference.tables import order
 from reference.tables.columns import SAMPLE_ROWS, Reading, Role, columns_of
 from reference.tables.dates import DAY_BYTES
@@ -130,9 +131,22 @@ def _texts(column: Any) -> NDArray[np.bytes_]:
 def _array(frame: Any) -> NDArray[Any]:
     """A narrow float keeps its type, since a wider one would print as another decimal."""
     native = frame.to_native()
-    if hasattr(native, "iloc") and set(native.dtypes) <= _WIDE:  # narwhals asks column by column
-        return np.asarray(native.to_numpy())
+    # Narwhals asks column by column, which is slow on a wide frame.
+    if hasattr(native, "iloc") and set(native.dtypes) <= _WIDE:
+        whole = np.asarray(native.to_numpy())
+        if not may_be_rounded(whole):
+            return whole
     columns = [column.to_numpy() for column in frame.iter_columns()]
-    if len(kinds := {column.dtype for column in columns}) > 1 and not kinds <= _WIDE:
-        columns = [np.fromiter(column, object, len(column)) for column in columns]
-    return np.column_stack(columns)
+    kinds = {column.dtype for column in columns}
+    if len(kinds) == 1 or kinds <= _WIDE:
+        whole = np.column_stack(columns)
+        if len(kinds) == 1 or not may_be_rounded(whole):
+            return whole
+    return np.column_stack([np.fromiter(column, object, len(column)) for column in columns])
+
+
+def cells_of(native: Any) -> NDArray[Any]:
+    """Every column of a frame as it is, with no roles, and without a pandas index."""
+    bare = native.reset_index(drop=True) if hasattr(native, "iloc") else native
+    frame, names = _opened(bare)
+    return _array(frame) if names else np.zeros((0, 0))

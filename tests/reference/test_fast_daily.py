@@ -194,7 +194,12 @@ def test_ordinary_days_are_never_replayed(monkeypatch, rule):
 def test_a_copy_goes_its_own_way(rule):
     table = table_for(rule, 9)
     learner = play_days(learner_for(rule), table[:4])
-    for twin in (copy.deepcopy(learner), pickle.loads(pickle.dumps(learner)), learner):
+    for twin in (
+        copy.copy(learner),
+        copy.deepcopy(learner),
+        pickle.loads(pickle.dumps(learner)),
+        learner,
+    ):
         assert twin.days == 4
         expected = play_days(learner_for(rule), table).float_probabilities
         assert (play_days(twin, table[4:]).float_probabilities == expected).all()

@@ -1,6 +1,8 @@
 from fractions import Fraction
 
 import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -83,3 +85,19 @@ def test_digits_that_a_double_loses_count():
     assert run.expert_costs == [(long[0][0] - Fraction("24.9")) / 30, (50 - long[0][1]) / 30]
     with pytest.raises(InputError, match=r"day 1: expert 0: .* outside the range"):
         Forecaster(2, 1, range=(-4, 25)).run(table, [25, 0])
+
+
+@pytest.mark.parametrize(
+    "form", [lambda columns: list(zip(*columns.values(), strict=True)), pd.DataFrame, pl.DataFrame]
+)
+def test_a_long_integer_beside_a_float_keeps_its_digits(form):
+    long = 2**53 + 1
+    table = form({"a": [long, 0], "b": [0.5, 0.0]})
+    run = Forecaster(2, 1, "absolute", (0, 10**17)).run(table, [long, 0.0])
+    assert run.expert_costs == [0, (long - Fraction(1, 2)) / 10**17]
+
+
+def test_a_blend_too_small_for_a_double_is_within_its_error():
+    game = Algorithm.of("ewa", 2, eta=1, range=(0, "1e-320")), [["1e-324", "2e-324"]], [0]
+    assert Run(*game).prediction_error > 0
+    assert_agrees(*game)

@@ -4,6 +4,8 @@ from fractions import Fraction as F
 from operator import mul
 
 import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -76,3 +78,10 @@ def test_replies_that_floats_cannot_tell_apart():
 def test_refusals(matrix, epsilon, message):
     with pytest.raises(InputError, match=message):
         solve_game(matrix, epsilon)
+
+
+@pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame])
+def test_each_column_of_a_frame_keeps_its_own_numbers(make):
+    narrow = make({"a": np.array([0.3], np.float32), "b": [0.1]})
+    assert solve_game(narrow, 0.1).upper == F(3, 10)
+    assert solve_game(make({"a": [2**53 + 1], "b": [0.5]}), 2**50).upper == 2**53 + 1
