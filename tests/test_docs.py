@@ -83,3 +83,9 @@ def test_links_lead_somewhere(page):
 def test_ci_runs_the_readmes_test_command():
     (command,) = re.findall(r"^python3 .*pytest.*$", PAGES[0].read_text("utf-8"), re.MULTILINE)
     assert command in (ROOT / ".ci" / "run").read_text("utf-8")
+
+
+def test_the_readme_quotes_the_rule_as_it_stands():
+    blocks = MarkdownIt().parse(PAGES[0].read_text("utf-8"))
+    (quoted,) = (block.content for block in blocks if block.info == "python")
+    assert quoted in (ROOT / "reference" / "algorithms" / "linear.py").read_text("utf-8")
