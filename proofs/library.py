@@ -7,6 +7,7 @@ from importlib import import_module
 from types import ModuleType
 
 from proofs.language import Lemma
+from reference.bounds import BOUNDS
 from reference.errors import InputError
 
 # In reading order.
@@ -62,7 +63,7 @@ def lemma_named(name: str) -> Lemma:
 
 
 def unknown_name(name: str, known: Iterable[str]) -> InputError:
-    known = list(known)
+    known = sorted(known, key=lambda each: each not in BOUNDS)  # the main theorems first
     near = [each for each in known if name in each][:3] or get_close_matches(name, known)
     hint = f"did you mean {' or '.join(near)}?" if near else "mwu explain lists them."
     return InputError(f"nothing is called {name!r}: {hint}")

@@ -105,7 +105,7 @@ class _Inquiry:
             return "it holds wherever it is defined"
         if deduction:
             needs = conjunction(deduction.unshown)
-            return f"it is known to be defined only where {needs}, and no such run is known"
+            return f"the claim and the algorithm are known to be defined only where {needs}"
         reason = "no proof was found from the library, and no run that breaks it"
         if self.question.pin and self.question.model.votes:
             reason += "; a vote is played at rational rates only, so a range of rates may settle it"

@@ -6,7 +6,7 @@ This module is also the `Math` that a bound takes to check a run.
 import operator
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
-from math import inf, isqrt, nextafter
+from math import inf, isinf, isqrt, nextafter
 from typing import Any, TypeVar
 
 from reference.arithmetic import intervals
@@ -145,6 +145,8 @@ class Real:
         return half * half * self if exponent % 2 else half * half
 
     def _versus(self, other: Any) -> int:
+        if isinstance(other, float) and isinf(other):
+            return -1 if other > 0 else 1
         return self._with(operator.sub, other).sign()
 
     def __lt__(self, other: Any) -> bool:

@@ -162,7 +162,7 @@ def _find(flag: str, wanted: str, names: list[str]) -> int:
         raise InputError(f"{len(found)} columns are named {wanted!r}: give {flag} a number from 1")
     if not found and not (re.fullmatch(r"[0-9]{1,9}", wanted) and 1 <= int(wanted) <= len(names)):
         raise InputError(
-            f"{flag}: no column is named {wanted!r}, among {reprlib.repr(names)}; it takes a name, "
+            f"{flag}: no column is named {wanted!r}, among {_ends(names)}; it takes a name, "
             f"or a number from 1 to {len(names)}"
         )
     return found[0] if found else int(wanted) - 1
@@ -284,8 +284,7 @@ def _check_outcome(columns: Columns, hints: dict[int, str], reading: Reading) ->
         raise InputError(f"{len(outcomes)} columns are named 'outcome': pick one with --outcome")
     if reading.has_outcomes and not outcomes and not reading.outcomes_apart:
         raise OutcomeError(
-            f"no column is named 'outcome', among {reprlib.repr(names)}: name it with "
-            "--outcome COLUMN",
+            f"no column is named 'outcome', among {_ends(names)}: name it with --outcome COLUMN",
             suspect,
         )
     # Experts that are all named alike, such as result_a and result_b, are no outcome.
@@ -347,3 +346,9 @@ def _takes_turns(rows: list[list[str]], day: int, index: int) -> bool:
     first, *later = list(turns.values()) or [[]]
     repeats = later[:1] == [first] and all(turn == first[: len(turn)] for turn in later)
     return repeats and len(set(first)) == len(first) > 1 and _recurs(rows, index)
+
+
+def _ends(names: Sequence[str]) -> str:
+    """The first few and the last few, where the outcome tends to be."""
+    shown = [*map(reprlib.repr, names[:5]), *["…"] * (len(names) > 10)]
+    return f"[{', '.join([*shown, *map(reprlib.repr, names[5:][-5:])])}]"

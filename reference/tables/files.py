@@ -167,4 +167,7 @@ class _Body:
             return "; if this row is a header, give --header"
         if row.line == first.line and len(set(filter(str.isidentifier, padded))) == len(padded) > 1:
             return "; if this row is the header, put an empty line between it and the title"
-        return "; to leave a column out, name the experts with --experts, or the days with --day"
+        return (
+            "; mend or delete the row, or, to leave a column out, name the experts with --experts, "
+            "or the days with --day"
+        )

@@ -125,6 +125,7 @@ def test_round_and_format():
     assert (f"{cost:.3f}", f"{cost:>9.2e}", f"{cost:.1%}") == ("0.167", " 1.67e-01", "16.7%")
     assert f"{cost}" == repr(cost)
     assert abs(-cost) == cost
+    assert -math.inf < cost < math.inf
 
 
 def test_the_users_global_settings_change_nothing():
