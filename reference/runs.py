@@ -69,6 +69,10 @@ class Run:
         on_reaching(slice(self.days, self.days))
         self.is_replayed = isinstance(self._played, Replayed)  # and so many times slower
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy is played afresh, since the totals that were read cannot be pickled."""
+        return Run, (self.settings, self.values, self.outcomes)
+
     def _table(self) -> CheckedTable:
         return _unchanged(self._given, self._fingerprint)
 

@@ -1,3 +1,4 @@
+import pickle
 from fractions import Fraction
 
 import numpy as np
@@ -237,3 +238,12 @@ def test_a_change_that_keeps_the_total_is_noticed(form, name):
     assert run.expected_cost.estimate == pytest.approx(20_000)
     with pytest.raises(InputError, match="the array has changed"):
         getattr(run, name)
+
+
+@pytest.mark.parametrize("settings", ALL)
+def test_a_run_can_be_pickled_after_it_was_read(monkeypatch, settings):
+    monkeypatch.setattr("reference.runs._COPIED_BYTES", 0)
+    run = Run(settings, *steady(settings, 20))
+    answers = float(run.score), run.best_cost
+    twin = pickle.loads(pickle.dumps(run))
+    assert (float(twin.score), twin.best_cost) == answers
