@@ -1,5 +1,6 @@
 """Imports lead downward only, by the contracts in pyproject.toml."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -23,8 +24,8 @@ def test_no_import_leads_upward_or_in_a_circle():
 @pytest.mark.parametrize(
     ("path", "module", "contract"),
     [
-        ("reference/errors.py", "proofs.kernel.terms", "upward BROKEN"),
-        ("reference/arithmetic/numbers.py", "reference.arithmetic.reals", "circle BROKEN"),
+        ("reference/errors.py", "proofs.kernel.terms", "upward"),
+        ("reference/arithmetic/numbers.py", "reference.arithmetic.reals", "circle"),
     ],
 )
 def test_a_wrong_import_would_show(tmp_path, path, module, contract):
@@ -33,4 +34,4 @@ def test_a_wrong_import_would_show(tmp_path, path, module, contract):
     shutil.copy(ROOT / "pyproject.toml", tmp_path)
     with (tmp_path / path).open("a") as source:
         source.write(f"\ndef late():\n    import {module}\n")
-    assert contract in lint(tmp_path).stdout
+    assert re.search(f"{contract} .*BROKEN", lint(tmp_path).stdout)

@@ -175,7 +175,7 @@ def short_search(monkeypatch):
         ("mwu", "C <= 0", "0.6 < eta < 0.5", "contradictory"),
         ("halving", "M <= 0", "m >= 1", "contradictory"),
         ("mwu", "C <= 0", "eta = sqrt(ln(n)/T), T < 1", "contradictory"),
-        ("wm", "M <= 1/(m - m)", (), "no such run"),
+        ("wm", "M <= 1/(m - m)", (), "known to be defined only where"),
     ],
 )
 def test_a_claim_about_nothing_is_not_proved(algorithm, formula, given, reason, short_search):

@@ -75,5 +75,6 @@ def test_a_search_leaves_the_home_of_hypothesis_as_it_was(tmp_path, monkeypatch)
     monkeypatch.setattr(configuration, "__hypothesis_home_directory", tmp_path / "home")
     monkeypatch.chdir(tmp_path)
     assert verify(Logs.giving("weights"), "mwu", n=2, skip="range", search=0.01)
-    assert configuration.storage_directory().path == tmp_path / "home"
+    home = configuration.storage_directory()  # a bare path in older releases of Hypothesis
+    assert getattr(home, "path", home) == tmp_path / "home"
     assert not list(tmp_path.iterdir())

@@ -167,7 +167,7 @@ def test_one_expert():
         ("a,b\n0,1\n0,1.00000000000000000001\n", "is outside"),
         ("a,b\n0,1\n0,-1.000000000000000001e+00\n", "is outside"),
         ("a,b\n0,1\n0,0e-999999999\n", "exponent beyond"),
-        ("a,b\n1,0\n2,0\n", "line 3, column 'a': '2' is outside [−1, 1]; to leave a column out"),
+        ("a,b\n1,0\n2,0\n", "line 3, column 'a': '2' is outside [−1, 1]; mend or delete the row"),
         ("a,b\n0,2\n1,3\n", "line 2, column 'b'"),
         ("a,b\n$0.5,0\n$0.25,1\n", "line 2, column 'a'"),
         ("a,b\nNA,NA\n0,1\n", "line 2, column 'a'"),
