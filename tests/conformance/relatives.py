@@ -176,6 +176,14 @@ class UnscaledShare(FixedShare):
         self.state = [(1 - self.alpha) * w + self.alpha * sum(kept) / self.n for w in kept]
 
 
+class ShareOfTheMean(UnscaledShare):
+    """Its last bits round otherwise, so that it runs out of weight a day sooner."""
+
+    def update(self, costs):
+        kept = [w * self.factor(cost) for w, cost in zip(self.state, costs, strict=True)]
+        self.state = [(1 - self.alpha) * w + self.alpha * (sum(kept) / self.n) for w in kept]
+
+
 class Blend:
     """The weighted mean of forecasts, with weights that are divided by their sum each day."""
 

@@ -113,6 +113,7 @@ def test_a_neighbour_of_another_algorithm_is_named(algorithm, learner, fields, c
     ("algorithm", "learner", "fields", "check", "cause"),
     [
         ("share", relatives.UnscaledShare, "weights", "exhaustion", "all-underflow"),
+        ("share", relatives.ShareOfTheMean, "weights", "exhaustion", "all-underflow"),
         ("ewa", relatives.Blend, "predictions", "comeback", "one-underflow"),
     ],
 )

@@ -18,6 +18,7 @@ from reference.feedback import COSTS
 _CURE = "keep logarithms, and subtract the largest before taking exponentials"
 _UNEXPLAINED = 0.02  # the part of the error that may be put down to how the last bits round
 _FLOAT_NOISE = 1e-9
+_LAST_BITS = 8  # times the least float
 _PLAIN_TO_SEE = 30  # an error in the total cost that would have failed a case, even in samples
 
 
@@ -33,6 +34,12 @@ class _Replay(NamedTuple):
         """The rows that make no distribution."""
         totals = self.weights.sum(axis=1)
         return np.asarray(~(np.isfinite(totals) & (totals > 0)))
+
+    @property
+    def faint(self) -> Array:
+        """The rows so near to zero that the same sums, in another order, may round them to it."""
+        least = np.finfo(self.factors.dtype).smallest_subnormal
+        return np.asarray(self.weights.max(axis=1) <= _LAST_BITS * least)
 
     @property
     def shares(self) -> Array:
@@ -189,7 +196,7 @@ def _left(replay: _Replay, tolerance: float) -> float:
     scene, lost, shares = replay.scene, replay.lost, replay.shares
     if (broken := _broken_rows(scene)) is not None:
         # Those of a total are unknown. Otherwise the way that breaks on the very day is the best.
-        is_accounted = lost.any() and lost[broken].all()
+        is_accounted = lost.any() and (lost | replay.faint)[broken].all()
         return abs(broken[:1] - lost.argmax()).sum() / 1000 if is_accounted else 1
     first = (scene.expert == 0).astype(float)
     fallbacks = [first, first[::-1]]
