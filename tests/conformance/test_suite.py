@@ -10,7 +10,7 @@ import pytest
 
 from proofs.conformance import vectors, verify, verify_trace
 from proofs.conformance.suite.checks import suite
-from proofs.conformance.suite.plan import GRID, Plan
+from proofs.conformance.suite.plan import Plan
 from tests.conformance.learners import Logs
 
 TOTAL = Logs.giving("expected_cost")
@@ -20,8 +20,11 @@ def probes(algorithm, **options):
     return [probe for check in suite(Plan.of(algorithm, **options)) for probe in check.probes]
 
 
-def test_every_multiple_of_the_grid_prints_exactly():
-    assert all(Decimal(json.dumps(step / GRID)) * GRID == step for step in range(GRID + 1))
+def test_random_cases_mean_the_same_as_decimals_and_as_doubles():
+    lines = [probe.line for probe in probes("hedge") if probe.case.id.startswith("random/")]
+    assert lines
+    for line in lines:
+        assert json.loads(line, parse_float=Decimal) == json.loads(line)
 
 
 def test_cases_have_their_own_ids_and_seeds():

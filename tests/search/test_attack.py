@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 from fractions import Fraction
+from math import log
 
 import pytest
 
@@ -12,6 +13,7 @@ from reference.algorithms.hedge import HedgeRule
 from reference.algorithms.linear import LinearFactors
 from reference.algorithms.majority import VotingRule
 from reference.bounds import BOUNDS
+from reference.cases import Case
 
 TARGETS = {
     "halving.mistakes": 1,
@@ -42,20 +44,38 @@ def test_tightness(theorem, tallies):
     assert tally.tightest.settings.n >= 2 and len(tally.tightest.values) >= 10
 
 
+@pytest.mark.parametrize(
+    ("theorem", "case", "share"),
+    [
+        # One mistake, on a tie, where the better expert makes none.
+        ("wm.half.mistakes", {"algorithm": "wm", "advice": [[1, 0]], "outcomes": [0]}, 1 / 2.41),
+        # The mean cost is 5/8, which is 3/8 above the better expert's.
+        (
+            "hedge.hoeffding",
+            {"algorithm": "hedge", "eta": 1, "costs": [[0.25, 1]]},
+            3 / 8 / (log(2) + 1 / 8),
+        ),
+        # The mean gain is 3/8 below the better expert's.
+        (
+            "mwu.gains",
+            {"algorithm": "mwu", "eta": 0.5, "gains": [[0.25, 1]]},
+            3 / 8 / (1 / 2 + 2 * log(2)),
+        ),
+    ],
+)
+def test_tightness_is_the_part_of_the_allowance_that_a_run_took(theorem, case, share):
+    outcomes = audit(Case.from_json({"n": 2, **case}))
+    assert max(each.share for each in outcomes if each.theorem == theorem) == pytest.approx(share)
+
+
 @pytest.mark.parametrize("theorem", BOUNDS)
-def test_a_bound_shrunk_below_its_tightest_run_is_violated(theorem, tallies):
-    bound, case = BOUNDS[theorem], tallies[theorem].tightest
-    share = Fraction(tallies[theorem].tightness * 0.99)
-
-    def shrunk(facts, math):
-        rivals = ("mixture_score", "sequence_score", "expert_score")
-        level = next(level for name in rivals if (level := getattr(facts, name, None)) is not None)
-        level *= not case.settings.votes
-        base = bound.measured(facts.but(score=level, gain=-level), math)
-        return base + share * (bound.limit(facts, math) - base)
-
-    outcomes = audit(case, [bound._replace(theorem="shrunk", limit=shrunk)])
-    assert ("shrunk", False) in [outcome[:2] for outcome in outcomes]
+@pytest.mark.parametrize("slack", [Fraction(1, 1000), Fraction(-1, 1000)])
+def test_a_bound_is_violated_once_it_is_moved_past_the_run(theorem, slack, tallies):
+    bound = BOUNDS[theorem]
+    shift = -slack if theorem == "mwu.gains" else slack  # a gain is bounded from below
+    moved = bound._replace(theorem="moved", limit=lambda *facts: bound.measured(*facts) + shift)
+    outcomes = audit(tallies[theorem].tightest, [moved])
+    assert {each.holds for each in outcomes if each.theorem == "moved"} == {slack > 0}
 
 
 def minority(rule, state, advice, math):
