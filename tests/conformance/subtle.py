@@ -32,8 +32,13 @@ def daily(adjust):
     return accumulate
 
 
-def giving(field, *, cost=same, rate=same, accumulate=sums, count=same, linear=None, tie=None):
-    """`count` changes the counters of mistakes, and `tie` gives a case's votes on ties."""
+def giving(
+    field, *, cost=same, rate=same, accumulate=sums, count=same, linear=None, tie=None, odds=same
+):
+    """`count` changes the counters of mistakes, and `odds` the shares that are drawn from.
+
+    `tie` gives a case's votes on ties.
+    """
 
     def answer(case):
         votes, advised = "beta" in case, "advice" in case
@@ -49,7 +54,7 @@ def giving(field, *, cost=same, rate=same, accumulate=sums, count=same, linear=N
         shares = np.exp(logs - logs.max(axis=1, keepdims=True))
         shares /= shares.sum(axis=1, keepdims=True)
         points = np.random.default_rng(case["seed"]).random((len(shares), 1))
-        choices = (shares.cumsum(axis=1)[:, :-1] <= points).sum(axis=1)
+        choices = (odds(shares).cumsum(axis=1)[:, :-1] <= points).sum(axis=1)
         fields = {"probabilities": shares, "choices": choices}
         fields["expected_cost"] = float((shares * costs).sum())
         if advised:

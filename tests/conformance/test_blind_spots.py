@@ -39,6 +39,15 @@ def factor_first(steps):
     return sums(steps)
 
 
+def greedy_when_sure(shares):
+    return np.where(shares.max(axis=1, keepdims=True) > 0.99, shares > 0.99, shares)
+
+
+def byte_modulo_n(shares):
+    weighed = shares * np.bincount(np.arange(256) % shares.shape[1], minlength=shares.shape[1])
+    return weighed / weighed.sum(axis=1, keepdims=True)
+
+
 def outcome(case):
     return case["outcomes"]
 
@@ -72,6 +81,14 @@ SLIPS = {
         "probabilities",
         {"accumulate": daily(lambda x: x.clip(-1000))},
         "deep-comeback",
+    ),
+    "greedy when sure": ("mwu", "choices", {"odds": greedy_when_sure}, "unequal-draws/outsider"),
+    "a byte modulo n": ("mwu", "choices", {"odds": byte_modulo_n}, "wide-draws/level-n171"),
+    "clipped exponent": (
+        "hedge",
+        "probabilities",
+        {"accumulate": lambda steps: sums(steps.clip(-700))},
+        "large-rate-comeback",
     ),
     "factor before logarithm": (
         "hedge",

@@ -7,7 +7,7 @@ import time
 import pytest
 
 from proofs.conformance import verify, verify_trace
-from tests.conformance import faults, relatives
+from tests.conformance import faults, relatives, subtle
 from tests.conformance.learners import Logs
 from tests.reference import rule_files
 
@@ -246,3 +246,9 @@ def test_a_slow_machine_gives_the_same_report(monkeypatch):
     quick, hours = report(), iter(range(0, 10**9, 3600))
     monkeypatch.setattr(time, "monotonic", lambda: next(hours))
     assert report() == quick
+
+
+def test_a_deep_floor_under_logarithms_is_no_factor_out_of_range():
+    floored = subtle.giving("probabilities", accumulate=subtle.daily(lambda x: x.clip(-10_000)))
+    [failure] = verify(floored, "hedge", only="large-rate-comeback/last").failures
+    assert failure.cause != "factor-range"

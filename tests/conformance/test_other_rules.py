@@ -102,6 +102,11 @@ def test_right_draws_alone_earn_a_pass(algorithm, rows):
         ("share", lambda case: share(case | {"alpha": 1 / 64}), {}),
         ("share", lambda case: share(case | {"alpha": case["alpha"] or 0.01}), {}),
         ("share", lambda case: share(case | {"alpha": max(case["alpha"], 1e-9)}), {}),
+        (
+            "share",
+            lambda case: share(case | {"alpha": case["alpha"] * (case["alpha"] > 1e-16)}),
+            {},
+        ),
         ("ewa", lambda case: blend(case, "absolute"), {}),
         ("ewa", only("total_loss", lambda case: blend(case, "square")), {"loss": "absolute"}),
         ("hedge", giving("probabilities"), {"prior": ["1/6", "1/3", "1/2"]}),

@@ -122,7 +122,8 @@ def _explained(evidence: Evidence, way: _Way, kind: Any) -> Iterator[tuple[float
         if _crashes_alike([shrunk, *map(replay, others)]):
             yield 0, event
         return
-    allowed = _UNEXPLAINED
+    # A factor that is out of range does its harm at once, and leaves no last bits to round.
+    allowed = _FLOAT_NOISE if event[0] == "factor-range" else _UNEXPLAINED
     # Unless the logic is known to be right, many rules give such draws, or nearly such a total.
     if not evidence.is_whole_suite and whole.scene.answer.only_sampled:
         return

@@ -39,6 +39,8 @@ def unequal_draws(plan: Plan) -> Drafts:
     yield Draft("pair", _held(plan, [1, 0], 2, 6000))
     yield Draft("middle", _held(plan, [1, 0, 1], 1.5, 2500, 1 / 8), 1 / 8)
     yield Draft("rare", _held(plan, [0] + [1] * 7, 4.8, 2000))
+    if not (plan.n or plan.is_slow):
+        yield Draft("outsider", _held(plan, [0, 1], 4.8, 12_000))
     yield Draft("lopsided", _held(plan, [1, 1, 0, 1], 25, 3000))
     if plan.signed:
         yield Draft("negative", blocks((4, [0, -1]), (1500, [0, 0])))
@@ -176,6 +178,8 @@ def sized_draws(plan: Plan) -> Drafts:
 def wide_draws(plan: Plan) -> Drafts:
     if not plan.n:
         yield _last_ahead(plan, 257 if plan.is_slow else 4097)
+    if not (plan.n or plan.is_slow):  # at ⅔ of 256, a byte modulo n is at its most unfair
+        yield Draft("level-n171", np.zeros((1750, 171)))
 
 
 def _last_ahead(plan: Plan, n: int) -> Draft:

@@ -132,6 +132,8 @@ def extremes(plan: Plan) -> Drafts:
     if plan.variable.keys() - plan.pinned - {rate_name(plan.template)}:
         for part in (0, 1e-12, 1e-9, 1):
             yield Draft(f"part-{part}", reversal, part=part)
+        if not plan.exact:  # far below any constant that code may take for "as good as 0"
+            yield Draft("part-1e-80", blocks((420, [0, 1]), (430, [1, 0])), part=1e-80)
 
 
 def ties(plan: Plan) -> Drafts:

@@ -120,6 +120,9 @@ def steep_comeback(plan: Plan) -> Drafts:
             depth = _depth(plan, rate) + 1
             table = _comeback(plan, depth, rate)[: 2 * depth + 8]
             yield Draft("n1025", _spread(plan, table, 1025), rate, 0)
+        if plan.takes_any_rate:  # every factor underflows, and only their ratio tells who leads
+            high = 1 - 1 / 1024
+            yield Draft("high", blocks((20, [high, 1]), (60, [1, high])), rate, 0)
 
 
 def faint_costs(plan: Plan) -> Drafts:
