@@ -40,12 +40,16 @@ def factor_first(steps):
 
 
 def greedy_when_sure(shares):
-    return np.where(shares.max(axis=1, keepdims=True) > 0.99, shares > 0.99, shares)
+    return np.where(shares.max(axis=1, keepdims=True) > 0.999, shares > 0.999, shares)
 
 
 def byte_modulo_n(shares):
     weighed = shares * np.bincount(np.arange(256) % shares.shape[1], minlength=shares.shape[1])
     return weighed / weighed.sum(axis=1, keepdims=True)
+
+
+def capped_gap(counts):
+    return (counts - counts.min(axis=1, keepdims=True)).clip(max=4095)
 
 
 def outcome(case):
@@ -82,8 +86,16 @@ SLIPS = {
         {"accumulate": daily(lambda x: x.clip(-1000))},
         "deep-comeback",
     ),
-    "greedy when sure": ("mwu", "choices", {"odds": greedy_when_sure}, "unequal-draws/outsider"),
+    "greedy when sure": ("mwu", "choices", {"odds": greedy_when_sure}, "rare-draws"),
     "a byte modulo n": ("mwu", "choices", {"odds": byte_modulo_n}, "wide-draws/level-n171"),
+    "capped gap": ("wm", "predictions", {"count": capped_gap}, "high-counts"),
+    "capped counters": ("wm", "mistakes", {"count": lambda c: c.clip(max=65_535)}, "high-counts"),
+    "clipped factor": (
+        "mwu",
+        "probabilities",
+        {"accumulate": lambda steps: sums(steps.clip(np.log(1e-9)))},
+        "large-rate-comeback",
+    ),
     "clipped exponent": (
         "hedge",
         "probabilities",

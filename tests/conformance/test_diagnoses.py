@@ -252,3 +252,9 @@ def test_a_deep_floor_under_logarithms_is_no_factor_out_of_range():
     floored = subtle.giving("probabilities", accumulate=subtle.daily(lambda x: x.clip(-10_000)))
     [failure] = verify(floored, "hedge", only="large-rate-comeback/last").failures
     assert failure.cause != "factor-range"
+
+
+def test_a_capped_count_is_no_horizon():
+    capped = subtle.giving("predictions", count=lambda counts: counts.clip(max=65_535))
+    [failure] = verify(capped, "wm").failures
+    assert failure.cause is None

@@ -48,13 +48,13 @@ def test_every_small_size_and_each_power_of_two_is_tried():
 
 FIRST_RELEASED = re.compile(
     r"(?!extreme|digits|tiny-costs|outcome|sizes|long-races|sized-|varied-|wide-|deep-|large-rate-|faint-|marathon"
-    r"|rate/1e|large-rate/0\.99|large-rate/n|unequal-draws/outsider)"
+    r"|rate/1e|large-rate/0\.99|large-rate/n|rare-|high-)"
 )
 
 
 @pytest.mark.parametrize(
     ("algorithm", "first", "digest"),
-    [("wm", "a0f71ad495b6", "f6a3eda4a635"), ("mwu", "72f840a5a768", "fb615716082f")],
+    [("wm", "a0f71ad495b6", "e78a3c74ce3b"), ("mwu", "72f840a5a768", "cc7312d607fc")],
 )
 def test_an_id_keeps_its_case(algorithm, first, digest):
     """A new case changes the second digest. Renew it once you know that no old case has."""

@@ -111,6 +111,8 @@ FAMILIES = (
            cells=1_000_000, last_resort=True, is_costly=True),
     Family("wide-draws", SAMPLING, draws.wide_draws,
            "a sampler that cannot reach some of many experts, or favours some", is_costly=True),
+    Family("rare-draws", SAMPLING, draws.rare_draws,
+           "a sampler that takes the leader once it is nearly sure", is_costly=True),
     Family("sized-draws", SAMPLING, draws.sized_draws,
            "an expert who is lost at some sizes, in samples alone",
            last_resort=True, is_costly=True),
@@ -131,6 +133,9 @@ FAMILIES = (
            "a cost below 1e-12 that is taken for 0", is_costly=True, is_mirrored=True),
     Family("marathon", RANGE, ranges.marathon,
            "a reset, a decay or a lost update on any day, and a 16-bit counter", is_costly=True),
+    # After the marathon, whose pass tells a capped count from learning that stops.
+    Family("high-counts", RANGE, ranges.high_counts,
+           "a count of mistakes that is capped, or a table of powers that ends", is_costly=True),
 )
 # fmt: on
 

@@ -39,12 +39,16 @@ def unequal_draws(plan: Plan) -> Drafts:
     yield Draft("pair", _held(plan, [1, 0], 2, 6000))
     yield Draft("middle", _held(plan, [1, 0, 1], 1.5, 2500, 1 / 8), 1 / 8)
     yield Draft("rare", _held(plan, [0] + [1] * 7, 4.8, 2000))
-    if not (plan.n or plan.is_slow):
-        yield Draft("outsider", _held(plan, [0, 1], 4.8, 12_000))
     yield Draft("lopsided", _held(plan, [1, 1, 0, 1], 25, 3000))
     if plan.signed:
         yield Draft("negative", blocks((4, [0, -1]), (1500, [0, 0])))
     yield Draft("many", _held(plan, np.arange(plan.n or 300) < (plan.n or 300) * 0.9, 4, 80))
+
+
+def rare_draws(plan: Plan) -> Drafts:
+    """An expert with a share just under 1/1000, who should be drawn some sixty times."""
+    if plan.template.is_product and not (plan.n or plan.days or plan.is_slow):
+        yield Draft("pair", _held(plan, [0, 1], 6.92, 70_000, 1 / 8), 1 / 8)
 
 
 def moving_draws(plan: Plan) -> Drafts:

@@ -123,12 +123,23 @@ def steep_comeback(plan: Plan) -> Drafts:
         if plan.takes_any_rate:  # every factor underflows, and only their ratio tells who leads
             high = 1 - 1 / 1024
             yield Draft("high", blocks((20, [high, 1]), (60, [1, high])), rate, 0)
+        elif not (plan.template.takes_advice or plan.exact):
+            # A double holds few digits of this 1 − η, so the shares are kept next to 0 and 1.
+            yield Draft("brink", blocks((10, [1, 0]), (360, [0, 1 / 2])), 1 - 1e-12, 0)
 
 
 def faint_costs(plan: Plan) -> Drafts:
     if not (plan.template.takes_advice or plan.exact or plan.is_wide or plan.is_slow):
         days = min(plan.days or 20_000, _long_cells(plan) // 8 // (plan.n or 1))
         yield Draft("9e-13", blocks((days, [0, 9e-13])))
+
+
+def high_counts(plan: Plan) -> Drafts:
+    """Votes that hang on a large count of mistakes, or on a large gap between two counts."""
+    is_free = not (plan.n or plan.days or plan.exact or plan.is_slow or plan.rate_is_pinned)
+    if plan.template.takes_advice and is_free and math.isfinite(plan.nats(1 / 2)):
+        yield Draft("gap", blocks((6000, [0, 1, 1, 1])), 1 / 4096)
+        yield Draft("all", blocks((66_000, [1, 1, 1]), (60, [0, 1, 1])))
 
 
 def marathon(plan: Plan) -> Drafts:
