@@ -43,9 +43,10 @@ def _endless(strategy: st.SearchStrategy[Draft]) -> Iterator[Draft]:
 
     while True:
         with no_folder(), ThreadPoolExecutor(1) as thread:
+            # Started idle, since nobody waits for a thread whose start a signal cut short.
+            thread.submit(batch.clear).result()
             thread.submit(collect).result()
         yield from batch
-        batch.clear()
 
 
 def hunt(plan: Plan, examine: Callable[[Probe], Result], seconds: float) -> list[Result]:

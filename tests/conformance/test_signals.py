@@ -3,6 +3,7 @@
 import signal
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -52,7 +53,7 @@ def test_a_hangup_is_ignored_under_nohup(tmp_path):
 
 
 def test_an_exit_while_hypothesis_draws_is_no_failure_of_a_test():
-    signals = iter([signal.SIGTERM])
+    signals, threads = iter([signal.SIGTERM]), set(threading.enumerate())
 
     def interrupted(drawn):
         for number in signals:
@@ -62,6 +63,7 @@ def test_an_exit_while_hypothesis_draws_is_no_failure_of_a_test():
     with pytest.raises(SystemExit) as ending, unwinding_on_signals():
         next(search._endless(st.integers().map(interrupted)))
     assert ending.value.code == 128 + signal.SIGTERM
+    assert set(threading.enumerate()) <= threads
 
 
 def test_a_system_without_hangups_still_unwinds(monkeypatch):
