@@ -7,43 +7,39 @@ from importlib import import_module
 from types import ModuleType
 
 from proofs.language import Lemma
+from proofs.lemmas.accounts import Account
+from reference.algorithm import Algorithm
 from reference.bounds import BOUNDS
 from reference.errors import InputError
 
-# In reading order.
-TOPICS = (
-    "logarithm",
-    "sums",
-    "maxima",
-    "potential",
-    "voting",
-    "halving",
-    "majority",
-    "determinism",
-    "linear",
-    "mwu",
-    "randomized",
-    "tuning",
-    "gains",
-    "prior",
-    "periods",
-    "doubling",
-    "pade",
-    "exponential",
-    "totals",
-    "discounting",
-    "hedge",
-    "anytime",
-    "share",
-    "blend",
-    "game",
-    "rounding",
+# The chapters in reading order, each as its topics: the modules of proofs.lemmas.
+CHAPTERS = (
+    ("logarithm", "sums", "maxima"),
+    ("potential",),
+    ("halving", "voting"),
+    ("majority",),
+    ("determinism",),
+    ("mwu", "randomized", "gains", "linear", "totals"),
+    ("tuning",),
+    ("hedge", "discounting", "exponential", "pade"),
+    ("anytime",),
+    ("share",),
+    ("blend",),
+    ("game",),
+    ("prior",),
+    ("doubling", "periods"),
+    ("rounding",),
 )
 
 
 @cache
+def modules() -> dict[str, ModuleType]:
+    return {name: import_module(f"proofs.lemmas.{name}") for each in CHAPTERS for name in each}
+
+
+@cache
 def topics() -> dict[str, list[Lemma]]:
-    return {topic: _declared_in(import_module(f"proofs.lemmas.{topic}")) for topic in TOPICS}
+    return {topic: _declared_in(module) for topic, module in modules().items()}
 
 
 def _declared_in(module: ModuleType) -> list[Lemma]:
@@ -54,6 +50,15 @@ def _declared_in(module: ModuleType) -> list[Lemma]:
 @cache
 def lemmas() -> dict[str, Lemma]:
     return {lemma.name: lemma for topic in topics().values() for lemma in topic}
+
+
+def accounts_of(settings: Algorithm) -> list[Account]:
+    """Cases that together cover these settings; none, if the library does not speak of them.
+
+    With gains an algorithm plays their negatives as costs, so the account of costs covers it.
+    """
+    found = (getattr(each, "ACCOUNTS", {}).get(type(settings)) for each in modules().values())
+    return [account for accounts in found if accounts for account in accounts(settings)]
 
 
 def lemma_named(name: str) -> Lemma:

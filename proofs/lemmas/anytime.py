@@ -1,8 +1,10 @@
 """Hedge with a falling rate.
 
-At any one rate x, the experts' total costs have a soft minimum, −ln(Σ exp(−x·total)/n)/x. A day at
-that rate raises it by nearly the algorithm's cost, and lowering the rate only raises it further.
-Yet it stays within ln n / x of the best total.
+The tuned rate needs the number of days. If that is unknown, let the rate fall as η/√t, and apply
+it to each expert's whole cost so far. A falling rate gives some weight back, so the potential may
+rise, yet the regret still grows only like √T. The proof follows the soft minimum of the totals at
+a rate x, −ln(Σ exp(−x·total)/n)/x. A day raises it by nearly the algorithm's cost, and lowering
+the rate only raises it further. Yet it stays within ln n / x of the best total.
 """
 
 from collections.abc import Callable
@@ -11,6 +13,7 @@ from proofs.language import And, Eq, Fact, Proof, Sum, Term, exp, lemma, ln, sqr
 from proofs.language.definitions import define
 from proofs.language.syntax import Notation
 from proofs.lemmas import discounting, exponential, logarithm, sums
+from proofs.lemmas.accounts import Account, drawn
 from proofs.lemmas.discounting import WeightedDay
 from proofs.lemmas.exponential import mu
 from proofs.lemmas.playing import played
@@ -32,6 +35,9 @@ from proofs.lemmas.setting import (
     z,
 )
 from reference import bounds
+from reference.algorithms.anytime import AnytimeRule
+
+HEADLINE = ("anytime.regret",)
 
 run = played("anytime")
 totals, paid, FACTS = run.totals, run.score, run.facts
@@ -147,10 +153,7 @@ def concave_power(proof: Proof) -> Fact:
     proof.example(mu=HALF)
     proof.defined(exponential.inverse.at(x=z))
     split = proof.have(
-        And(
-            Eq(exp(mu * x), exp(mu * z) * exp(-(z - x) * mu)),
-            Eq(exp(x), exp(z) * exp(-(z - x))),
-        ),
+        And(Eq(exp(mu * x), exp(mu * z) * exp(-(z - x) * mu)), Eq(exp(x), exp(z) * exp(-(z - x)))),
         "Measure both exponents from z.",
         exponential.of_sum.at(x=mu * z, y=-(z - x) * mu),
         exponential.of_sum.at(x=z, y=-(z - x)),
@@ -324,3 +327,6 @@ def regret(proof: Proof) -> Fact:
     )
     price = proof.have(Eq(ln(n) / today, sqrt(T + 1) * (ln(n) / eta)), "Put in the rate.")
     return proof.induct(T, goal, "With no days, nothing is paid.", last, price, paid)
+
+
+ACCOUNTS = {AnytimeRule: lambda _: [Account(FACTS, drawn(run, positive), daily=(payment,))]}

@@ -1,4 +1,9 @@
-"""The blend of forecasts: its weights are Hedge's, and it loses no more than their mean loss."""
+"""Blending forecasts.
+
+When the experts name numbers, predict their weighted mean, and draw nobody. The loss is convex, so
+the mean does at least as well as a draw, and Hedge's bound carries over. For the square loss it
+does so much better that the regret does not grow with the days.
+"""
 
 from functools import partial
 from typing import Any
@@ -23,6 +28,7 @@ from proofs.language.definitions import define
 from proofs.language.syntax import Notation
 from proofs.lemmas import discounting, exponential, logarithm, pade, totals
 from proofs.lemmas import potential as method
+from proofs.lemmas.accounts import Account, stated_by
 from proofs.lemmas.discounting import WeightedDay
 from proofs.lemmas.playing import played
 from proofs.lemmas.setting import (
@@ -41,6 +47,10 @@ from proofs.lemmas.setting import (
     z,
 )
 from reference.algorithms.blend import BlendRule
+
+SAMPLES = [{"forecast": [(1, HALF, 0), (HALF / 2, 1, 0), (1, HALF, HALF), (HALF, 1, 0), (0, 1, 1)]}]
+
+HEADLINE = ("ewa.convex", "ewa.square")
 
 absolute = flag("absolute")
 forecast = sequence("forecast", 2, shown=Notation("f_{0}^{1:day}", "an expert's forecast on a day"))
@@ -294,3 +304,14 @@ def square(proof: Proof) -> Fact:
         square_day,
     )
     return discounting.conclude(proof, run, goal, day, lambda days: eta * lost(days))
+
+
+def _accounts(settings: BlendRule) -> list[Account]:
+    def assume(proof: Proof) -> None:
+        assume_forecasts(proof)
+        proof.assume(absolute if settings.loss == "absolute" else Not(absolute))
+
+    return [Account(FACTS, stated_by(within), assume, daily=(jensen, square_day))]
+
+
+ACCOUNTS = {BlendRule: _accounts}

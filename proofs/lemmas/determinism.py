@@ -1,4 +1,9 @@
-"""Why randomize: no deterministic algorithm gets below twice the best expert's mistakes."""
+"""Why randomize.
+
+However small the rate, the majority bounds keep a factor 2 on the expert's mistakes. That is no
+weakness of their proofs: an adversary who can foresee each prediction can make it wrong. The way
+out is to draw an expert at random.
+"""
 
 from proofs.language import And, Eq, Fact, Ne, Or, Proof, lemma, where
 from proofs.language.definitions import define, recursive
@@ -19,6 +24,11 @@ from proofs.lemmas.setting import (
     t,
 )
 from proofs.lemmas.voting import M, mistaken, tie, weight
+
+# This predictor expects yesterday's outcome again.
+SAMPLES = [{"n": 2, "advice": [(0, 1), (1, 0)], "outcome": [0], "predictor": [0, 1]}]
+
+HEADLINE = ("wm.alternating",)
 
 even = recursive(
     "even",

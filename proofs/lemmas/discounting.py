@@ -1,4 +1,4 @@
-"""The potential method for the factor exp(−η·cost), on arbitrary weights and costs."""
+"""The factor exp(−η·cost), on any sequences."""
 
 from collections.abc import Callable
 from typing import Any, TypeAlias

@@ -1,5 +1,6 @@
-"""The doubling trick: with T unknown, restart on periods of 1, 2, 4, … days.
+"""The doubling trick.
 
+With the number of days unknown, restart on periods of 1, 2, 4, … days, each at its own tuned rate.
 A period of L days adds regret of about 2√(L ln n). These grow by √2 each time, so that all the
 earlier periods together cost a constant times the last.
 """
@@ -12,14 +13,11 @@ from proofs.language.syntax import Notation
 from proofs.lemmas import periods, tuning
 from proofs.lemmas.logarithm import CURVATURE
 from proofs.lemmas.periods import FACTS, assume_rates, ends, lead, length, rate, regret, today
-from proofs.lemmas.setting import (
-    T,
-    bound,
-    n,
-    t,
-    x,
-    y,
-)
+from proofs.lemmas.setting import T, bound, n, t, x, y
+
+SAMPLES = periods.SAMPLES
+
+HEADLINE = ("mwu.doubling",)
 
 allowance = define(
     "doubling.allowance",

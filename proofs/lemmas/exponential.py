@@ -1,4 +1,7 @@
-"""The exponential, as the inverse of the logarithm: its laws, and the estimates for Hedge."""
+"""The exponential.
+
+Its laws follow from its being the inverse of the logarithm.
+"""
 
 from proofs.language import And, Eq, Fact, Proof, axiom, exp, lemma, ln, real
 from proofs.lemmas import logarithm, pade

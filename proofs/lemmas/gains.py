@@ -1,4 +1,7 @@
-"""Gains in place of costs: a gain is a negative cost, so the factor is 1 + η·gain."""
+"""Gains in place of costs.
+
+A gain is a negative cost, so the factor is 1 + η·gain.
+"""
 
 from proofs.language import And, Eq, Fact, Proof, lemma, ln, sequence
 from proofs.language.syntax import Notation
@@ -20,9 +23,7 @@ gain = sequence(
 run = played("mwu", name="gains", values=gain, gains=True)
 
 FACTS = run.facts.but(
-    gain=-run.facts.score,
-    expert_gain=over_days(gain(i, t)),
-    magnitudes=over_days(abs(gain(i, t))),
+    gain=-run.facts.score, expert_gain=over_days(gain(i, t)), magnitudes=over_days(abs(gain(i, t)))
 )
 
 

@@ -1,7 +1,8 @@
-"""A zero-sum game, solved by MWU: the rows play it, and the columns give their best reply.
+"""Solving a game.
 
-Against its best reply the row strategy pays at least what it would against any column. In all it
-pays little more than any row does. So the two average strategies are nearly optimal.
+In a zero-sum game, let the rows be the experts of MWU, and let the columns give their best reply
+each round. The regret bound then says that the two average strategies are nearly optimal. This
+proves the minimax theorem, and is how solve_game works.
 """
 
 from collections.abc import Callable
@@ -56,6 +57,10 @@ from reference.algorithms.linear import LinearRule, nearly_tuned
 from reference.bounds import Facts
 from reference.games.rounds import GameState, best_reply, game_round
 
+SAMPLES = [{"n": 2, "entry": [(1, -HALF), (-1, HALF / 2)]}]
+
+HEADLINE = ("game.minimax",)
+
 m, s = natural("m"), natural("s")  # how many columns, and the one to compare with; k is any
 entry = sequence("entry", 2, shown=Notation("A_{0}({1})", "what a row pays against a column"))
 row_share = sequence("row_share", shown=Notation("p_{0}", "a row's share of a strategy"))
@@ -89,12 +94,7 @@ def _round(weight: Any, rows: Any = 0, columns: Any = 0) -> GameState:
 
 
 weight = recursive(
-    "game.weight",
-    (j, t),
-    1,
-    lambda weight: _round(weight).weights(j),
-    given=_GIVEN,
-    shown=WEIGHT,
+    "game.weight", (j, t), 1, lambda weight: _round(weight).weights(j), given=_GIVEN, shown=WEIGHT
 )
 rows = recursive(
     "game.rows",

@@ -1,10 +1,20 @@
-"""Halving: the weighted vote with the factor 0, so that a wrong expert is dropped for good."""
+"""Halving.
+
+Follow the majority of the experts who have never been wrong. Each mistake then removes half of
+them or more, so if one expert is perfect, the mistakes soon stop. Halving is a weighted vote in
+which a wrong expert's weight is multiplied by 0, so its lemmas are about the vote, for every
+factor at once.
+"""
 
 from proofs.language import And, Eq, Fact, Implies, Proof, Term, lemma, ln, term, where
 from proofs.lemmas import logarithm, potential, voting
 from proofs.lemmas.setting import HALF, T, beta, bound, i, is_label, j, n, over_experts, power, t
 from proofs.lemmas.voting import M, mistaken, weight
 from reference.algorithms.halving import HALVING_BETA
+
+SAMPLES = [{"n": 4, "advice": [(0, 1, 0, 1), (0, 0, 1, 1), (0, 1, 1, 1)], "outcome": [0]}]
+
+HEADLINE = ("halving.mistakes",)
 
 
 def remaining(days: Term) -> Term:

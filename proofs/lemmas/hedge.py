@@ -1,4 +1,9 @@
-"""Hedge: the potential argument with the factor exp(−η·cost)."""
+"""Hedge.
+
+Multiply each weight by exp(−η·cost) in place of 1 − η·cost. No weight can then turn negative,
+whatever the rate, and the floor is simply the expert's total cost. The work moves to the ceiling,
+which needs Hoeffding's lemma on the mean of an exponential.
+"""
 
 from fractions import Fraction
 from functools import partial
@@ -6,9 +11,10 @@ from typing import Any
 
 from proofs.language import And, Eq, Fact, Implies, Proof, Sum, Term, exp, lemma, ln, sqrt
 from proofs.lemmas import discounting, exponential, logarithm, potential, tuning
+from proofs.lemmas.accounts import Account, drawn
 from proofs.lemmas.discounting import WeightedDay, conclude, positive
 from proofs.lemmas.playing import played
-from proofs.lemmas.prior import assume_distribution, prior
+from proofs.lemmas.prior import assume_distribution, assume_prior, prior
 from proofs.lemmas.setting import (
     HALF,
     T,
@@ -25,7 +31,11 @@ from proofs.lemmas.setting import (
     x,
     y,
 )
-from reference.algorithms.hedge import ROUNDING_PRICE, SLOWEST_SHARE
+from reference.algorithms.hedge import ROUNDING_PRICE, SLOWEST_SHARE, HedgeRule
+
+SAMPLES = [{"cost": [(0, -1, -HALF), (-HALF, -1, -1), (-1, 0, 0), (0, 0, -1), (0, -HALF, -1)]}]
+
+HEADLINE = ("hedge.hoeffding", "hedge.tuned")
 
 run = played("hedge")
 weight, paid, expected = run.weights, run.score, run.expected(t)
@@ -310,3 +320,13 @@ def tuned_rational(proof: Proof) -> Fact:
     """Rounding that rate down by up to 1%, as the exact code does, costs 0.01% of the regret."""
     proof.example(cost=0, T=4, eta=Fraction(117, 100))
     return _tuned(proof, "hedge.tuned_rational")
+
+
+def _accounts(settings: HedgeRule) -> list[Account]:
+    if settings.prior:
+        facts = informed.facts.but(prior=prior(i))
+        return [Account(facts, drawn(informed, positive), partial(assume_prior, settings))]
+    return [Account(FACTS, drawn(run, positive), sharper=(spread, gains), daily=(one_day,))]
+
+
+ACCOUNTS = {HedgeRule: _accounts}

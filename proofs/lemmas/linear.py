@@ -1,4 +1,4 @@
-"""The potential method for the factor 1 − η·cost, on arbitrary weights and costs."""
+"""The factor 1 − η·cost, on any sequences."""
 
 from typing import Any
 

@@ -1,9 +1,16 @@
-"""The logarithm, from two axioms: it turns products into sums, and lies below its tangent at 1."""
+"""The logarithm.
+
+Every bound ends by taking logarithms. Two axioms say all that is needed of them: a logarithm turns
+products into sums, and lies below its tangent. You may skip ahead, and come back here when a proof
+cites one of these facts.
+"""
 
 from fractions import Fraction
 
 from proofs.language import And, Eq, Fact, Proof, axiom, lemma, ln, sqrt, term
 from proofs.lemmas.setting import HALF, k, power, x, y, z
+
+HEADLINE = ("ln.one_minus_upper", "ln.one_minus_lower")
 
 CURVATURE = Fraction(9, 10)
 

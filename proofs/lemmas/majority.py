@@ -1,10 +1,17 @@
-"""Weighted majority: the potential argument with each of the notes' factors."""
+"""Weighted majority.
+
+If no expert is perfect, shrink a wrong expert's weight, but keep it. Then watch the potential,
+which is the total weight. Each of the algorithm's mistakes takes a fixed share of it, yet it never
+falls below the weight of a good expert. So the algorithm cannot err much more often than that
+expert.
+"""
 
 from fractions import Fraction
 from typing import Any
 
-from proofs.language import And, Eq, Fact, Implies, Lemma, Proof, Term, lemma, ln, log2, term
-from proofs.lemmas import logarithm, voting
+from proofs.language import And, Eq, Fact, Implies, Lemma, Not, Proof, Term, lemma, ln, log2, term
+from proofs.lemmas import determinism, halving, logarithm, voting
+from proofs.lemmas.accounts import Account, stated_by
 from proofs.lemmas.potential import logarithms
 from proofs.lemmas.setting import (
     HALF,
@@ -22,6 +29,9 @@ from proofs.lemmas.setting import (
 from proofs.lemmas.voting import M, m, mistaken, potential, weight
 from reference import bounds
 from reference.algorithms import majority as rule
+from reference.algorithms.halving import HalvingRule
+
+HEADLINE = ("wm.half.mistakes", "wm.eta.mistakes", "wm.mistakes")
 
 FACTS = voting.FACTS.but(eta=eta)
 
@@ -276,3 +286,17 @@ def lazy(proof: Proof) -> Fact:
     """
     proof.example(lazy=Eq(0, 0))
     return _any_factor(proof, "wm.lazy")
+
+
+def _accounts(settings: rule.VotingRule) -> list[Account]:
+    def assume(proof: Proof) -> None:
+        voting.assume_votes(proof)
+        proof.assume(voting.lazy if settings.lazy else Not(voting.lazy))
+
+    sharper = () if settings.beta else (halving.mistakes,)  # wm at β = 0 is halving
+    drops = (halving.drop, drop, half_drop, eta_drop, divide_drop)
+    daily = (voting.initial, *drops, sandwich, determinism.alternating)
+    return [Account(voting.FACTS, stated_by(voting.votes), assume, sharper, daily)]
+
+
+ACCOUNTS = {HalvingRule: _accounts, rule.MajorityRule: _accounts}

@@ -1,4 +1,4 @@
-"""The largest of n terms, as a rule's `max` gives it, is what its name says."""
+"""The largest of n terms."""
 
 from collections.abc import Callable
 from typing import Any

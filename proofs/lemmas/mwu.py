@@ -1,10 +1,16 @@
-"""Multiplicative weights on costs: the factor 2 is gone."""
+"""Multiplicative weights.
+
+Follow an expert drawn in proportion to its weight, and shrink each weight by a share of its cost.
+The potential now falls with the expected cost exactly, where a vote could count on half of it
+only. The same sandwich gives a bound without the factor 2.
+"""
 
 from collections.abc import Callable
 
 from proofs.language import And, Eq, Fact, Proof, Sum, Term, lemma, ln
 from proofs.language.facts import Citation
 from proofs.lemmas import linear, logarithm, potential
+from proofs.lemmas.accounts import Account, drawn
 from proofs.lemmas.logarithm import CURVATURE
 from proofs.lemmas.playing import Played, played
 from proofs.lemmas.setting import (
@@ -21,6 +27,9 @@ from proofs.lemmas.setting import (
     t,
 )
 from reference import bounds
+from reference.algorithms.linear import LinearRule
+
+HEADLINE = ("mwu.unit_costs", "mwu.signed_costs")
 
 run = played("mwu")
 
@@ -272,3 +281,28 @@ def few_squares(proof: Proof) -> Fact:
     assume_all(proof, bounds.signed_costs, FACTS)
     proof.example(cost=0)
     return proof.induct(T, squares <= T, "Each day's square is at most 1.")
+
+
+def tell_unrounded(proof: Proof, run: Played, *by: Citation) -> Fact:
+    proof.assume(eta >= 0, eta < 1)
+    assume_an_expert(proof)
+    proof.example(eta=HALF, cost=0)
+    return proof.have(
+        eta * run.score(T) <= ln(n) - run.facts.expert_score * ln(1 - eta),
+        "The code's weights and payments are of that kind.",
+        *by,
+        linear.unrounded.at(**linear.of(run)),
+        run.weights,
+        run.score,
+    )
+
+
+@lemma("mwu.unrounded")
+def unrounded(proof: Proof) -> Fact:
+    """MWU's bound for costs in [0, 1] and any rate below 1, before ln(1 − η) is estimated."""
+    assume_all(proof, bounds.unit_costs, FACTS)
+    return tell_unrounded(proof, run)
+
+
+_ACCOUNT = Account(FACTS, drawn(run, positive), sharper=(sharp, unrounded), daily=(one_day,))
+ACCOUNTS = {LinearRule: lambda settings: [] if settings.prior else [_ACCOUNT]}

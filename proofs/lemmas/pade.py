@@ -1,7 +1,7 @@
-"""A bound on ln that is exact to third order at 1, as Hoeffding's constant 1/8 requires.
+"""A finer bound on the logarithm.
 
-No fixed root of the tangent bound is that exact. So take k square roots, see the error halve each
-time, and let k grow.
+Hoeffding's constant 1/8 needs a bound that is exact to third order at 1. No fixed root of the
+tangent bound is that exact. So take k square roots, see the error halve each time, and let k grow.
 """
 
 from proofs.language import And, Eq, Fact, Proof, Term, floor, lemma, ln, real, sqrt
@@ -84,11 +84,7 @@ def pade(proof: Proof) -> Fact:
     proof.example(x=2)
     reached, scale = root(x, k), power(2, k)
     roots = proof.induct(
-        k,
-        And(reached > 0, scale >= k + 1),
-        "Roots stay positive, and 2ᵏ outgrows k.",
-        root,
-        power,
+        k, And(reached > 0, scale >= k + 1), "Roots stay positive, and 2ᵏ outgrows k.", root, power
     )
     next_root = proof.have(
         And(

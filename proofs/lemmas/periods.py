@@ -1,14 +1,16 @@
-"""MWU that restarts on periods of 1, 2, 4, … days: its calendar, and one day of it.
+"""The periods, and one day of them.
 
 The rate of a period of L days is any from 0.8r to r, where r = min(½, √(ln n / L)).
 """
 
 from proofs.language import And, Eq, Fact, Implies, Not, Proof, Term, lemma, ln, sqrt, syntax, where
 from proofs.language.definitions import Defined, define
+from proofs.language.facts import Citation
 from proofs.language.syntax import Notation, natural, sequence
 from proofs.lemmas import linear, logarithm, potential, sums, tuning
+from proofs.lemmas.accounts import Account, drawn
 from proofs.lemmas.logarithm import CURVATURE
-from proofs.lemmas.playing import played
+from proofs.lemmas.playing import Played, played
 from proofs.lemmas.setting import (
     HALF,
     T,
@@ -25,7 +27,9 @@ from proofs.lemmas.setting import (
 )
 from reference import bounds
 from reference.algorithms.doubling import DoublingRule
-from reference.algorithms.linear import SLOWEST_SHARE, capped_rate
+from reference.algorithms.linear import SLOWEST_SHARE, capped_rate, tuned_rate
+
+SAMPLES = [{"rate": lambda length: tuned_rate(3, max(1, length))}]
 
 L = natural("L")
 rate = sequence("rate", shown=Notation("η({0})", "the rate for a period of that length"))
@@ -68,9 +72,7 @@ def assume_rates(proof: Proof) -> None:
     proof.assume(Implies(L >= 1, fits), for_all=(L,))
     proof.defined(tuning.ln_n_positive)
     proof.example(
-        cost=0,
-        rate=lambda period: capped_rate(2, period, syntax),
-        by=[logarithm.positive.at(x=2)],
+        cost=0, rate=lambda period: capped_rate(2, period, syntax), by=[logarithm.positive.at(x=2)]
     )
 
 
@@ -275,3 +277,18 @@ def restart(proof: Proof) -> Fact:
         lead,
         logarithm.one,
     )
+
+
+def _assume_one_expert(proof: Proof) -> None:
+    """Every period then has the same rate."""
+    proof.assume(Eq(n, 1))
+    proof.assume(Eq(rate(L), tuned_rate(1, 1)), for_all=L)
+
+
+def _by_factors(proof: Proof, run: Played, *_: Citation) -> Fact:
+    return proof.induct(t, weight(j, t) > 0, "By its factors.", weight)
+
+
+_SEVERAL = Account(FACTS, drawn(run, positive.at(T=t)), assume_rates)
+_ONE = Account(FACTS, drawn(run, _by_factors), _assume_one_expert)
+ACCOUNTS = {DoublingRule: lambda _: [_SEVERAL, _ONE]}

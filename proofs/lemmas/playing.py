@@ -198,6 +198,14 @@ def played(
     return Played(settings, values, prior, name or Path(kind.name).stem)
 
 
+def variables_of(settings: Algorithm) -> dict[str, Any]:
+    """The values of the library's variables. It has a flag for each value of a choice."""
+    values = {name: value for name, value in vars(settings).items() if value is not None}
+    for name, parameter in settings.parameters.items():
+        values |= {each: each == values[name] for each in getattr(parameter, "choices", ())}
+    return values
+
+
 def _fields(state: Any, path: str = "") -> Iterator[tuple[str, Any]]:
     """The vectors and numbers in a state, which may hold tuples of them."""
     if not isinstance(state, tuple):

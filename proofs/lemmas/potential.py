@@ -1,8 +1,9 @@
-"""The potential method, once, about arbitrary weights and factors.
+"""The potential method.
 
-The potential Φ is the total weight. It falls with the algorithm's cost, an expert's weight falls
-with its own, and no weight exceeds the potential. So the algorithm cannot pay much more than the
-expert. Each algorithm puts in its own sequences, as in `method.at(weight=…, factor=…)`.
+One argument lies behind every bound. The potential is the total weight. It falls when the
+algorithm pays, yet it stays above the weight of a good expert. Here the argument stands for any
+weights and any factors. It is easier to meet it first on an algorithm: read on, and come back when
+a proof cites it.
 """
 
 from typing import Any
@@ -25,6 +26,8 @@ from proofs.lemmas.setting import (
     x,
     y,
 )
+
+HEADLINE = ("potential.method",)
 
 weight = sequence("weight", 2, shown=WEIGHT)
 factor = sequence("factor", 2, shown=Notation("f_{0}^{1:day}", "what a weight is multiplied by"))
@@ -104,9 +107,7 @@ def ceiling(proof: Proof) -> Fact:
     proof.assume(n >= 1)
     proof.defined(*(part.at(i=0, t=days) for days in (0, t, t + 1, T)))
     return proof.induct(
-        T,
-        ln(total(weight, T)) <= ln(total(weight, 0)) - (fall(T) - fall(0)),
-        "Add up the days.",
+        T, ln(total(weight, T)) <= ln(total(weight, 0)) - (fall(T) - fall(0)), "Add up the days."
     )
 
 

@@ -1,8 +1,29 @@
-"""Starting from a distribution p, and competing with a whole distribution q of experts."""
+"""Priors and mixtures.
 
-from proofs.language import And, Eq, Fact, Implies, Proof, Term, lemma, ln, real, sequence, syntax
+The experts need not start level. From a distribution p, the price of finding expert i is ln(1/pᵢ)
+in place of ln n. The algorithm can also be compared with a whole distribution q of experts, at the
+price of the relative entropy from p to q.
+"""
+
+from functools import partial
+
+from proofs.language import (
+    And,
+    Eq,
+    Fact,
+    Implies,
+    Or,
+    Proof,
+    Term,
+    lemma,
+    ln,
+    real,
+    sequence,
+    syntax,
+)
 from proofs.language.syntax import Notation
 from proofs.lemmas import linear, logarithm, mwu, potential
+from proofs.lemmas.accounts import Account, drawn
 from proofs.lemmas.logarithm import CURVATURE
 from proofs.lemmas.playing import played
 from proofs.lemmas.setting import (
@@ -23,7 +44,12 @@ from proofs.lemmas.setting import (
     y,
 )
 from reference import bounds
-from reference.algorithms.linear import divergence_term
+from reference.algorithm import Algorithm
+from reference.algorithms.linear import LinearRule, divergence_term
+
+HEADLINE = ("mwu.prior",)
+
+_MOST_SHARES = 16  # of a prior that an account lists one by one
 
 prior = sequence("prior", shown=Notation("p_{0}", "an expert's starting probability"))
 mixture = sequence("mixture", shown=Notation("q_{0}", "an expert's share of the mixture"))
@@ -225,3 +251,19 @@ def relative_entropy(proof: Proof) -> Fact:
         ceiling,
     )
     return proof.have(goal, "Divide by η.", scaled)
+
+
+def assume_prior(settings: Algorithm, proof: Proof) -> None:
+    shares = sorted(set(settings.prior))
+    assume_distribution(proof)
+    proof.assume(Eq(n, settings.n), prior(i) >= shares[0], prior(i) <= shares[-1])
+    if len(shares) <= _MOST_SHARES:
+        proof.assume(Or(*(Eq(prior(i), each) for each in shares)))
+
+
+def _accounts(settings: Algorithm) -> list[Account]:
+    account = Account(FACTS, drawn(run, mwu.positive), partial(assume_prior, settings))
+    return [account] if settings.prior else []
+
+
+ACCOUNTS = {LinearRule: _accounts}

@@ -1,9 +1,14 @@
-"""Randomized weighted majority: multiplicative weights, where wrong advice costs 1."""
+"""On advice: randomized weighted majority.
+
+It is multiplicative weights, where wrong advice costs 1.
+"""
 
 from proofs.language import And, Eq, Fact, Proof, Sum, lemma
 from proofs.lemmas import linear, mwu
+from proofs.lemmas.accounts import Account, drawn
 from proofs.lemmas.playing import played
 from proofs.lemmas.setting import HALF, assume_labels, bound, errs, eta, i, j, n, over_experts, t
+from reference.algorithms.randomized import RandomizedRule
 
 _coded = played("rwm")
 run = _coded.with_costs(errs)
@@ -66,3 +71,16 @@ def mistakes(proof: Proof) -> Fact:
         coded,
     )
     return proof.have(goal, "Compare the two ends, and divide by η.", sandwich)
+
+
+@lemma("rwm.unrounded")
+def unrounded(proof: Proof) -> Fact:
+    """The same for randomized weighted majority."""
+    assume_labels(proof)
+    return mwu.tell_unrounded(proof, run, day, run.expected, errs)
+
+
+_TOTALS = drawn(run, mwu.positive, errs, day, run.expected)
+ACCOUNTS = {
+    RandomizedRule: lambda _: [Account(FACTS, _TOTALS, assume_labels, (unrounded,), (one_day,))]
+}

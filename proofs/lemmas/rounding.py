@@ -1,12 +1,24 @@
-"""The inequalities behind the fast path's error bound, which docs/error-bound.md applies.
+"""Rounding errors.
 
-They say what given errors can add up to. That NumPy commits no larger ones is tested, not proved.
+Whole runs are played in floating point, with a bound on the error. These are the inequalities
+behind that bound. They say what given errors can add up to. That NumPy commits no larger ones is
+tested, not proved.
 """
 
 from proofs.language import And, Eq, Fact, Proof, lemma, ln, real, recursive, sequence
 from proofs.language.syntax import Notation
 from proofs.lemmas import logarithm
-from proofs.lemmas.setting import epsilon, j, k, over_experts, t, x, y
+from proofs.lemmas.setting import HALF, epsilon, j, k, over_experts, t, x, y
+
+HEADLINE = ("rounding.expected_cost", "rounding.vote")
+SAMPLES = [
+    {
+        "slip": [HALF / 4, -HALF / 2],
+        "charge": [1, 1, -1],
+        "true_weight": [1 + HALF / 4, HALF, HALF / 2],
+        "rounded_weight": [1, HALF, HALF / 2],
+    }
+]
 
 g, near_x, near_y = real("g"), real("u"), real("v")
 

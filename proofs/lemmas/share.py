@@ -1,7 +1,9 @@
-"""Fixed share: Hedge, after which a part α of the total weight is shared out evenly.
+"""Fixed share.
 
-Sharing leaves the potential as it is, so its ceiling is Hedge's. The floor follows a sequence of
-experts: staying with one keeps 1 − α of its weight, and a switch carries over α/n of it.
+When the best expert changes, Hedge is slow to forgive the new one's past. So share out a small
+part α of the total weight each day. The potential is as it was, and no weight falls far behind.
+The algorithm then keeps up with any sequence of experts that seldom switches. Along that sequence,
+staying with an expert keeps 1 − α of its weight, and a switch carries over α/n of it.
 """
 
 from proofs.language import (
@@ -25,6 +27,7 @@ from proofs.language import (
 from proofs.language.syntax import Notation
 from proofs.lemmas import discounting, exponential, logarithm, sums
 from proofs.lemmas import potential as method
+from proofs.lemmas.accounts import Account, drawn
 from proofs.lemmas.discounting import WeightedDay
 from proofs.lemmas.playing import played
 from proofs.lemmas.setting import (
@@ -42,7 +45,11 @@ from proofs.lemmas.setting import (
     t,
 )
 from reference import bounds
-from reference.algorithms.share import proper_share, stay_price, switch_price
+from reference.algorithms.share import ShareRule, proper_share, stay_price, switch_price
+
+SAMPLES = [{"followed": [0, 0, 2, 1, 0]}]
+
+HEADLINE = ("share.tracking",)
 
 alpha = real("alpha")
 run = played("share")
@@ -65,10 +72,7 @@ switched = define(
     "share.switched",
     (t,),
     where(Ne(followed(t), before(t)), 1, 0),
-    shown=Notation(
-        "δ^{0:day}",
-        "1 if the sequence takes another expert on that day, else 0",
-    ),
+    shown=Notation("δ^{0:day}", "1 if the sequence takes another expert on that day, else 0"),
 )
 
 
@@ -92,6 +96,11 @@ _FLOOR = ln(potential(T)) >= -(
 def _starts_at_one(proof: Proof) -> Fact:
     with proof.aside():
         return proof.have(Eq(ln(weight(j, 0)), 0), "A weight starts at 1.", weight, logarithm.one)
+
+
+def _assume_sequence(proof: Proof) -> None:
+    proof.assume(followed(t) < n, for_all=t)
+    proof.example(followed=0)
 
 
 def _assume_share(proof: Proof) -> None:
@@ -193,8 +202,7 @@ def carried(proof: Proof) -> Fact:
 def floor(proof: Proof) -> Fact:
     """After a day or more, the potential is at least what has been carried along the sequence."""
     _assume_share(proof)
-    proof.assume(followed(t) < n, for_all=t)
-    proof.example(followed=0)
+    _assume_sequence(proof)
     proof.defined(positive, method.part.at(weight=weight, i=0, t=T))
     moves = switches(T + 1)
     lost = eta * sequence_cost(T + 1) + moves * _SWITCH + (T - moves) * _STAY
@@ -234,8 +242,8 @@ def _ceiling(proof: Proof, *some: Fact) -> Fact:
 @lemma("share.tracking")
 def tracking(proof: Proof) -> Fact:
     """Fixed share does nearly as well as any sequence of experts that switches seldom."""
-    proof.assume(followed(t) < n, for_all=t)
-    proof.example(followed=0, alpha=HALF, n=2, cost=0, eta=1, T=2)
+    _assume_sequence(proof)
+    proof.example(alpha=HALF, n=2, cost=0, eta=1, T=2)
     goal = conclusion(proof, "share.tracking", FACTS)
     with proof.aside():
         some = proof.have(And(n >= 1, followed(0) < n), "The sequence needs an expert.")
@@ -273,3 +281,7 @@ def regret(proof: Proof) -> Fact:
         ceiling,
         method.part.at(weight=weight, t=T),
     )
+
+
+_ACCOUNT = Account(FACTS, drawn(run, positive), _assume_sequence, (regret,), (one_day, carried))
+ACCOUNTS = {ShareRule: lambda _: [_ACCOUNT]}

@@ -1,4 +1,7 @@
-"""Finite sums of arbitrary sequences. Cite one as `term_at_most.at(a=lambda j: …, i=…, n=…)`."""
+"""Finite sums.
+
+They are of arbitrary sequences. Cite one as `term_at_most.at(a=lambda j: …, i=…, n=…)`.
+"""
 
 from proofs.language import And, Eq, Fact, Implies, Proof, Sum, Term, lemma, sequence
 from proofs.language.syntax import Notation

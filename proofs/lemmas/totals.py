@@ -1,29 +1,15 @@
-"""What the range of the costs says of the totals, whatever the rule. `mwu claim` draws on these."""
+"""What the range of the costs says of the totals.
 
-from proofs.language import And, Eq, Fact, Implies, Proof, Sum, lemma, ln
-from proofs.language.facts import Citation
-from proofs.lemmas import linear, mwu, potential, randomized, voting
+This holds whatever the rule, and `mwu claim` draws on it.
+"""
+
+from proofs.language import And, Eq, Fact, Implies, Proof, Sum, lemma
+from proofs.lemmas import potential
 from proofs.lemmas.linear import mean, paid, weighted_cost
-from proofs.lemmas.playing import Played
 from proofs.lemmas.potential import total, weight
-from proofs.lemmas.setting import (
-    HALF,
-    T,
-    assume_all,
-    assume_an_expert,
-    assume_labels,
-    cost,
-    errs,
-    eta,
-    i,
-    j,
-    n,
-    over_days,
-    t,
-    x,
-    y,
-)
-from reference import bounds
+from proofs.lemmas.setting import T, assume_an_expert, cost, i, j, n, over_days, t, x, y
+
+SAMPLES = [{"n": 1}]
 
 c = over_days(cost(i, t))
 
@@ -69,6 +55,7 @@ def alone(proof: Proof) -> Fact:
     """With one expert, the mean cost is that expert's."""
     proof.assume(weight(j, t) > 0, for_all=(j, t))
     assume_an_expert(proof)
+    proof.assume(Eq(n, 1))
     proof.example(weight=1, n=1)
     proof.defined(potential.part.at(i=0))
     single = proof.have(
@@ -78,7 +65,7 @@ def alone(proof: Proof) -> Fact:
         ),
         "A sum of one term is that term.",
     )
-    return proof.have(Implies(Eq(n, 1), Eq(mean, cost(i, t))), "The weight cancels.", single)
+    return proof.have(Eq(mean, cost(i, t)), "The weight cancels.", single)
 
 
 @lemma("totals.drawn")
@@ -97,45 +84,3 @@ def drawn(proof: Proof) -> Fact:
         between.at(t=T),
         alone.at(t=T),
     )
-
-
-@lemma("totals.votes")
-def votes(proof: Proof) -> Fact:
-    """Neither a vote nor an expert errs more than once a day."""
-    voting.assume_votes(proof)
-    return proof.induct(
-        T,
-        And(voting.M <= T, voting.m <= T),
-        "A day adds at most one.",
-        voting.count.at(t=0),
-        voting.count.at(t=T),
-        errs,
-    )
-
-
-def _unrounded(proof: Proof, run: Played, *by: Citation) -> Fact:
-    proof.assume(eta >= 0, eta < 1)
-    assume_an_expert(proof)
-    proof.example(eta=HALF, cost=0)
-    return proof.have(
-        eta * run.score(T) <= ln(n) - run.facts.expert_score * ln(1 - eta),
-        "The code's weights and payments are of that kind.",
-        *by,
-        linear.unrounded.at(**linear.of(run)),
-        run.weights,
-        run.score,
-    )
-
-
-@lemma("mwu.unrounded")
-def mwu_unrounded(proof: Proof) -> Fact:
-    """MWU's bound for costs in [0, 1] and any rate below 1, before ln(1 − η) is estimated."""
-    assume_all(proof, bounds.unit_costs, mwu.FACTS)
-    return _unrounded(proof, mwu.run)
-
-
-@lemma("rwm.unrounded")
-def rwm_unrounded(proof: Proof) -> Fact:
-    """The same for randomized weighted majority."""
-    assume_labels(proof)
-    return _unrounded(proof, randomized.run, randomized.day, randomized.run.expected, errs)

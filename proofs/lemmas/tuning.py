@@ -1,4 +1,9 @@
-"""Choosing the rate: η = √(ln n / T) balances the two terms of the regret."""
+"""Tuning the rate.
+
+The regret has two terms. A small rate is slow to find the good expert, and a large one overreacts
+to each day. The rate that balances them leaves a regret that grows like the root of the number of
+days, so the regret per day goes to 0.
+"""
 
 from fractions import Fraction
 
@@ -8,6 +13,8 @@ from proofs.lemmas.logarithm import CURVATURE
 from proofs.lemmas.mwu import C, c
 from proofs.lemmas.setting import HALF, T, bound, epsilon, eta, n, x, y
 from reference.algorithms.linear import SLOWEST_SHARE
+
+HEADLINE = ("mwu.tuned",)
 
 FACTS = mwu.FACTS.but(epsilon=epsilon)
 

@@ -1,7 +1,8 @@
-"""The weighted vote, for any factor β from 0 to 1: what halving and weighted majority share.
+"""The weighted vote.
 
-The weights and the count of mistakes are whatever the reference's day makes them. The first
-lemmas read off what that is; each tie may go either way, and the updates may be lazy.
+This is what halving and weighted majority share, for any factor β from 0 to 1. The weights and the
+count of mistakes are whatever the reference's day makes them. The first lemmas read off what that
+is; each tie may go either way, and the updates may be lazy.
 """
 
 from proofs.language import And, Eq, Fact, Implies, Ne, Not, Or, Proof, Term, flag, lemma, symbolic
@@ -251,4 +252,13 @@ def potential_floor(proof: Proof) -> Fact:
         "No weight is negative.",
         weight_floor,
         sums.term_at_most.at(a=lambda j: weight(j, T)),
+    )
+
+
+@lemma("totals.votes")
+def votes(proof: Proof) -> Fact:
+    """Neither a vote nor an expert errs more than once a day."""
+    assume_votes(proof)
+    return proof.induct(
+        T, And(M <= T, m <= T), "A day adds at most one.", count.at(t=0), count.at(t=T), errs
     )

@@ -12,7 +12,7 @@ from gmpy2 import mpq
 from proofs.kernel import terms
 from proofs.kernel.terms import Node
 from proofs.language import Checker, Lemma, Result
-from proofs.lemmas.accounts import accounts_of
+from proofs.library import accounts_of
 from proofs.search.standings import Array
 from proofs.search.tabulation import Tabulator
 from reference.algorithm import Algorithm

@@ -1,5 +1,6 @@
 """A derivation followed through one small run. It illustrates; the proof is what decides."""
 
+import inspect
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from itertools import pairwise, product
@@ -17,7 +18,7 @@ from proofs.language.printing.names import NOTATIONS
 from proofs.language.printing.notation import DAY, SIGNS, Printer
 from proofs.study import glossary
 from proofs.study.derivation import Derivation
-from reference import Real, tuned_rate
+from reference import Real
 from reference.errors import UndecidedError
 
 _BITS = 256
@@ -35,15 +36,8 @@ _USUAL: dict[str, Any] = {
     "gain": [tuple(-cost for cost in day) for day in _SIGNED],
     "prior": [_HALF, _QUARTER, _QUARTER],
     "mixture": [Fraction(3, 4), _QUARTER, 0],
-    "slip": [Fraction(1, 8), -_QUARTER],
-    "charge": [1, 1, -1],
-    "true_weight": [Fraction(9, 8), _HALF, _QUARTER],
-    "rounded_weight": [1, _HALF, _QUARTER],
-    "predictor": [0, 1],  # it expects yesterday's outcome again
     "a": [_HALF, 1, _QUARTER],
     "b": _SIGNED,
-    "forecast": [(1, _HALF, 0), (_QUARTER, 1, 0), (1, _HALF, _HALF), (_HALF, 1, 0), (0, 1, 1)],
-    "followed": [0, 0, 2, 1, 0],
 }
 _UNIT_COSTS: dict[str, Any] = {
     "cost": [(0, 1, _HALF), (_HALF, 1, 1), (1, 0, 0), (0, 0, 1), (0, _HALF, 1)]
@@ -66,18 +60,8 @@ def _paid(t: int) -> Fraction:
     )
 
 
-_MWU = _UNIT_COSTS | {"factor": _factor, "weight": _weight, "paid": _paid}
-_SPECIAL: dict[str, dict[str, Any]] = {
-    "linear.": _MWU,
-    "potential.": _MWU | {"fall": lambda t: _paid(t) / 2, "loss": int, "drops": lambda t: t // 2},
-    "weights.": _MWU,
-    "totals.alone": _MWU | {"n": 1},
-    "totals.": _MWU,
-    "hedge.gains": {"cost": [tuple(-cost for cost in day) for day in _UNIT_COSTS["cost"]]},
-    "game.": {"n": 2, "entry": [(1, -_HALF), (-1, _QUARTER)]},
-    "halving.": {"n": 4, "advice": [(0, 1, 0, 1), (0, 0, 1, 1), (0, 1, 1, 1)], "outcome": [0]},
-    "wm.alternating": {"n": 2, "advice": [(0, 1), (1, 0)], "outcome": [0]},
-}
+_USUAL |= {"factor": _factor, "weight": _weight, "paid": _paid, "loss": int}
+_USUAL |= {"fall": lambda t: _paid(t) / 2, "drops": lambda t: t // 2}
 
 # The variables are chosen in this order, each as its first value that lets the hypotheses hold.
 _REALS = (
@@ -100,8 +84,6 @@ _CHOICES: dict[str, tuple[Any, ...]] = {
     "L": (2,),
     "m": (2,),
     "s": (1,),
-    "lazy": (False, True),
-    "absolute": (False, True),
     "epsilon": (1, _QUARTER),
     "mu": (_QUARTER,),
     "y": (2, Fraction(19, 20), 1),
@@ -157,8 +139,9 @@ class Example:
         self._free = free = claimed.union(*map(_needs, self._hypotheses))
         self._order = [name for name in _CHOICES if name in free]
         self._order += sorted(free - _CHOICES.keys() - {"n"})
-        special = [data for start, data in _SPECIAL.items() if derivation.name.startswith(start)]
-        for data in (*special, {}, _UNIT_COSTS):
+        topic = inspect.getmodule(result.lemma.argument)
+        samples: tuple[dict[str, Any], ...] = (*getattr(topic, "SAMPLES", ()), {})
+        for data in (costs | own for own in samples for costs in ({}, _UNIT_COSTS)):
             self._data = _USUAL | data
             self._asked: dict[Node, Any] = {}
             if values := next(self._search({"n": self._data["n"]}), None):
@@ -168,9 +151,7 @@ class Example:
         raise UndecidedError(f"no small run is known to meet the hypotheses of {derivation.name}")
 
     def _sequence(self, function: Node, arguments: tuple[Any, ...]) -> Any:
-        if function.name == "rate":
-            value = tuned_rate(self._data["n"], max(1, arguments[0]))
-        elif callable(rule := self._data.get(function.name)):
+        if callable(rule := self._data.get(function.name)):
             value = rule(*arguments)
         else:
             value = self._data.get(function.name, _HALF)
@@ -187,8 +168,14 @@ class Example:
         if name is None:
             yield values
             return
-        for value in (*self._solutions(name, values), *_CHOICES.get(name, _REALS)):
+        for value in (*self._solutions(name, values), *self._choices(name)):
             yield from self._search(values | {name: value})
+
+    def _choices(self, name: str) -> tuple[Any, ...]:
+        is_flag = any(
+            terms.Flag(name) in shape(node).variables for node in self._derivation.formulas
+        )
+        return (False, True) if is_flag else _CHOICES.get(name, _REALS)
 
     def _meets(self, hypothesis: Assumption, values: Mapping[str, Any]) -> bool:
         evaluate, bound = _Lenient(values, self._sequence), [v.name for v in hypothesis.for_all]
@@ -206,7 +193,7 @@ class Example:
         for hypothesis in self._hypotheses:
             node, lacking = hypothesis.formula, _needs(hypothesis) - values.keys()
             is_equation = type(node) is Eq and not hypothesis.for_all
-            if is_equation and lacking == {name} and _CHOICES.get(name, _REALS) is _REALS:
+            if is_equation and lacking == {name} and self._choices(name) is _REALS:
                 evaluate = _Lenient(values, self._sequence)
                 one, two = (
                     evaluate(node.lhs, **{name: k}) - evaluate(node.rhs, **{name: k})

@@ -11,9 +11,18 @@ from proofs.language.printing import forms
 from proofs.language.printing.names import NOTATIONS, Notation
 from proofs.language.printing.notation import DAY, DAYS, EXPERT, EXPERTS, Printer
 from proofs.language.printing.styles import Piece
-from proofs.study.contents import VARIABLES
+from reference.algorithm import ALGORITHMS
 
 ANY_EXPERT, _ANY_COUNT = terms.Natural("j"), terms.Natural("k")
+
+_VARIABLES = {
+    "n": "the number of experts, who count from 0",
+    "T": "the number of days, which count from 1",
+    "i": "the expert to compare with: any one, and so also the best",
+    "beta": "the factor on a wrong expert's weight",
+    "eta": "the rate",
+    "lazy": "whether weights change only after the algorithm's own mistakes",
+}
 
 
 class Entry(NamedTuple):
@@ -52,8 +61,19 @@ def entries(printer: Printer, formulas: Sequence[Node]) -> list[Entry]:
     names &= {variable.name for node in formulas for variable in shape(node).variables}
     if not any(DAY in shape(typical(function)).variables for _, function in shown):
         names &= {EXPERTS.name}  # it is about numbers, not about a run
-    variables = [(name, meaning) for name, meaning in VARIABLES.items() if name in names]
+    variables = [(name, meaning) for name, meaning in _variables().items() if name in names]
     return [*(Entry(Piece(printer.style.name(name)), text) for name, text in variables), *found]
+
+
+def _variables() -> dict[str, str]:
+    """With the algorithms' other parameters, and a flag for each value of a choice."""
+    found = dict(_VARIABLES)
+    for kind in ALGORITHMS.values():
+        for name, parameter in kind.parameters.items():
+            found.setdefault(name, parameter.meaning)
+            for choice in getattr(parameter, "choices", ()):
+                found.setdefault(choice, f"whether the {name} is {choice}")
+    return found
 
 
 def _visible_variables(node: Node) -> Iterator[str]:

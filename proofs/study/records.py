@@ -3,7 +3,7 @@
 from typing import Any
 
 from proofs.checking import CheckedErratum
-from proofs.study.contents import outline
+from proofs.study.contents import chapters
 from proofs.study.derivation import Derivation, Line, Shelf
 from proofs.study.example import Comparison, Example
 from reference.arithmetic.printing import number_json
@@ -24,9 +24,8 @@ def _heading(shelf: Shelf, name: str) -> dict[str, Any]:
 def listing(shelf: Shelf) -> dict[str, Any]:
     theorems = [
         _heading(shelf, name) | {"chapter": chapter.title}
-        for chapter, sections in outline()
-        for section in sections.values()
-        for name in section
+        for chapter in chapters()
+        for name in chapter.names
     ]
     return {"theorems": theorems, "errata": [*map(erratum, shelf.errata.values())]}
 

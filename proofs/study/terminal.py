@@ -11,7 +11,7 @@ from proofs.errata import REMARKS
 from proofs.language.printing import styles
 from proofs.language.printing.styles import Piece
 from proofs.study import witness
-from proofs.study.contents import outline
+from proofs.study.contents import chapters
 from proofs.study.derivation import Citation, Derivation, Line, Shelf
 from proofs.study.example import AGREEING_DIGITS, Comparison, Example
 from proofs.study.glossary import Entry
@@ -74,10 +74,9 @@ def _table(rows: Sequence[Sequence[Any]], longest: int) -> Iterator[str]:
 
 
 def listing(shelf: Shelf) -> Iterator[str]:
-    for chapter, sections in outline():
+    for chapter in chapters():
         yield chapter.title
-        names = [name for section in sections.values() for name in section]
-        for name in names:
+        for name in chapter.names:
             if shelf.kind(name) != "lemma":
                 summary = shelf.results[name].lemma.flat_summary
                 axiom = "Axiom. " if shelf.kind(name) == "axiom" else ""
@@ -85,7 +84,7 @@ def listing(shelf: Shelf) -> Iterator[str]:
                 yield from prose(failed + axiom + summary, " " * 29, f"  {name:27}")
         lemmas = [
             f"{name} (FAILED)" if shelf.results[name].failure else name
-            for name in names
+            for name in chapter.names
             if shelf.kind(name) == "lemma"
         ]
         if lemmas:

@@ -8,7 +8,6 @@ import random
 import re
 from fractions import Fraction
 from functools import cache
-from importlib import import_module
 from itertools import islice, product
 
 import mpmath
@@ -22,7 +21,7 @@ from proofs.lemmas import game as game_lemmas
 from proofs.lemmas.playing import Played
 from proofs.lemmas.setting import T
 from proofs.lemmas.voting import M, prediction
-from proofs.library import TOPICS, lemmas
+from proofs.library import lemmas, modules
 from reference import play, tuned_rate
 from reference.algorithm import Algorithm
 from reference.algorithms import hedge
@@ -189,6 +188,7 @@ def scenarios():
         Scenario("ewa", "ewa", 3, 19, lowest=0, eta=half),
         Scenario("ewa", "ewa", 4, 20, lowest=0, eta=3, loss="absolute"),
         Scenario("hedge", "hedge", 2, 21, rows=[[-up, up - 1] for up, _ in alternating], eta=2),
+        Scenario("mwu", "mwu", 1, 22, eta=half),
         game(tuned),
     ]
 
@@ -276,13 +276,13 @@ def test_a_false_statement_would_show(checker):
 
 def library_definitions():
     """Other tests play algorithms on symbols too, under the same names."""
-    modules = (import_module(f"proofs.lemmas.{topic}") for topic in TOPICS)
-    runs = (each for module in modules for each in vars(module).values() if type(each) is Played)
+    topics = modules().values()
+    runs = (each for module in topics for each in vars(module).values() if type(each) is Played)
     played = [field for run in runs for field in (run.weights, run.score)]
     return [*played, prediction]
 
 
-@pytest.mark.parametrize("number", range(22))
+@pytest.mark.parametrize("number", range(23))
 def test_the_definitions_compute_what_the_reference_does(number):
     run = scenarios()[number]
     defined = WithMpmath(run.variables, run.sequences, {})

@@ -16,6 +16,16 @@ CHANGES = {
     "the factor 1 − η": (MAJORITY, "return 1 - eta\n", "return 1 - eta / 2\n", "wm.eta.mistakes"),
     "the linear factor": (LINEAR, "1 - eta * costs", "1 + eta * costs", "mwu.signed_costs"),
     "Hedge's factor": (HEDGE, "exp(-eta * costs)", "exp(eta * costs)", "hedge.regret"),
+    "a small loss is too cheap": (HEDGE, "(1 - math.exp(-run.eta))", "run.eta", "hedge.small_loss"),
+    "signed costs as unit ones": (
+        HEDGE,
+        "run.eta * run.days / 2",
+        "run.eta * run.days / 8",
+        "hedge.signed",
+    ),
+    "the prior is ignored": (HEDGE, "math.ln(1 / run.prior)", "math.ln(run.n)", "hedge.prior"),
+    "the linear rule's rate": (HEDGE, "sqrt(8 * math.ln(n)", "sqrt(math.ln(n)", "hedge.tuned"),
+    "rounding is free": (HEDGE, "Fraction(10001, 10000)", "1", "hedge.tuned_rational"),
     "anytime's rate": (ANYTIME, "self.eta / math.sqrt(day)", "self.eta / day", "anytime.regret"),
     "anytime is a day behind": (ANYTIME, "rate(days + 1,", "rate(days,", "anytime.regret"),
     "nothing is shared": (SHARE, " + alpha * kept.total() / n", "", "share.tracking"),
@@ -78,3 +88,13 @@ def test_prove_notices(change, tmp_path):
     else:
         assert done.returncode == 1
         assert statuses.get(theorem, "failed") == "failed"
+
+
+def test_each_of_hedges_theorems_notices_another_factor(tmp_path):
+    theorems = {f"hedge.{name}" for name in ("small_loss", "signed", "prior", "tuned")}
+    copy_project(tmp_path)
+    path = tmp_path / "reference" / f"{HEDGE}.py"
+    rewrite(path, path.read_text(encoding="utf-8").replace("-eta * costs)", "-eta * costs / 2)"))
+    done = python_in(tmp_path, "-m", "proofs", "prove", *theorems, "--json")
+    report = json.loads(done.stdout)["theorems"]
+    assert theorems <= {each["name"] for each in report if each["status"] == "failed"}

@@ -57,7 +57,7 @@ def test_a_theorem_has_the_rule_that_it_is_about_beside_it(pages):
 
 def test_the_chapters_have_their_plots(pages):
     plotted = {name.removesuffix(".html") for name in pages if 'class="plot"' in pages[name]}
-    assert plotted == {"logarithm", "randomize", "mwu", "tuning"}
+    assert plotted == {"logarithm", "determinism", "mwu", "tuning"}
 
 
 def test_a_failed_proof_is_never_shown_as_checked(broken_shelf):

@@ -34,8 +34,9 @@ from proofs.language import (
     syntax,
     term,
 )
-from proofs.lemmas.accounts import Account, accounts_of
+from proofs.lemmas.accounts import Account
 from proofs.lemmas.setting import T, assume_an_expert, j, n, t
+from proofs.library import accounts_of
 from reference.bounds import Facts
 from reference.feedback import COSTS
 

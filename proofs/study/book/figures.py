@@ -115,12 +115,7 @@ def _rates(axes: Axes, shelf: Shelf) -> str:
     )
 
 
-_BY_PAGE = {
-    "logarithm": _estimates,
-    "randomize": _alternating,
-    "mwu": _regret,
-    "tuning": _rates,
-}
+_BY_PAGE = {"logarithm": _estimates, "determinism": _alternating, "mwu": _regret, "tuning": _rates}
 
 
 def plot(page: str, shelf: Shelf) -> Plot | None:

@@ -11,9 +11,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from proofs.errata import REMARKS
 from proofs.language.printing import notation
 from proofs.language.printing.styles import LATEX
-from proofs.study import terminal, witness
+from proofs.study import contents, terminal, witness
 from proofs.study.book import figures, sandwich, stepper, steps, tightness, typeset, words
-from proofs.study.contents import Chapter, outline
+from proofs.study.contents import Chapter
 from proofs.study.derivation import Derivation, Shelf, shared_glossary
 from reference.algorithm import ALGORITHMS
 
@@ -23,28 +23,21 @@ _AFTER_CHAPTERS = {
     "graph": "What rests on what",
     "results": "All results",
 }
-_OWN = Chapter("own", "Your lemmas", "Those in the files that this book was given.", (), {})
-
-Outline = list[tuple[Chapter, dict[str, list[str]]]]
 
 
-def _chapters(shelf: Shelf) -> Outline:
-    chapters = outline()
+def _chapters(shelf: Shelf) -> list[Chapter]:
+    chapters = contents.chapters()
     if own := shelf.report.own:
-        chapters.append((_OWN, {"Lemmas": own}))
+        idea = "Those in the files that this book was given."
+        chapters.append(Chapter("own", "Your lemmas", idea, (), {"Lemmas": own}))
     # A lemma that is cited but filed nowhere still needs a place.
-    if unfiled := [name for name in shelf.results if name not in _homes(chapters)]:
-        chapters[-1][1]["Other lemmas"] = unfiled
+    if unfiled := sorted(shelf.results.keys() - _homes(chapters).keys()):
+        chapters[-1].sections["Other lemmas"] = unfiled
     return chapters
 
 
-def _homes(chapters: Outline) -> dict[str, str]:
-    return {
-        name: chapter.page
-        for chapter, sections in chapters
-        for names in sections.values()
-        for name in names
-    }
+def _homes(chapters: list[Chapter]) -> dict[str, str]:
+    return {name: chapter.page for chapter in chapters for name in chapter.names}
 
 
 def _runs(shelf: Shelf, chapter: Chapter, homes: dict[str, str]) -> list[stepper.ShownRun]:
@@ -57,10 +50,10 @@ def _runs(shelf: Shelf, chapter: Chapter, homes: dict[str, str]) -> list[stepper
     return runs
 
 
-def _environment(shelf: Shelf, chapters: Outline) -> Environment:
+def _environment(shelf: Shelf, chapters: list[Chapter]) -> Environment:
     homes = _homes(chapters) | dict.fromkeys(shelf.errata, "errata")
     derivations = {name: Derivation(shelf, name, LATEX, full=False) for name in shelf.results}
-    titles = {"index": "Overview"} | {each.page: each.title for each, _ in chapters}
+    titles = {"index": "Overview"} | {each.page: each.title for each in chapters}
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -111,10 +104,10 @@ def render(shelf: Shelf) -> dict[str, bytes]:
 
     plain = partial(page, bars=tightness.bars() if is_sound else {})
     made = {f"{name}.html": plain(name, f"{name}.html") for name in ("index", *_AFTER_CHAPTERS)}
-    for chapter, sections in chapters:
+    for chapter in chapters:
         runs = _runs(shelf, chapter, _homes(chapters)) if is_sound else []
         made[f"{chapter.page}.html"] = page(
-            chapter.page, "chapter.html", chapter=chapter, sections=sections, runs=runs
+            chapter.page, "chapter.html", chapter=chapter, runs=runs
         )
     for name, _, finding, _ in shelf.errata.values():
         if finding:

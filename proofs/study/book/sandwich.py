@@ -20,6 +20,7 @@ from proofs.language.printing import forms
 from proofs.language.printing.names import NOTATIONS
 from proofs.language.printing.notation import DAY, DAYS, SIGNS, Printer
 from proofs.language.printing.styles import LATEX, Latex
+from proofs.lemmas.playing import variables_of
 from proofs.study.derivation import Shelf
 from proofs.study.glossary import functions_behind
 from reference.arithmetic.reals import Real
@@ -54,11 +55,7 @@ class RunValues:
     def __init__(self, case: Case) -> None:
         self._case, settings = case, case.settings
         self.expert = case.run().best_expert
-        given = {name: value for name, value in vars(settings).items() if value is not None}
-        # The library has a flag for each value of a choice, such as the absolute loss.
-        for name, parameter in settings.parameters.items():
-            given |= {each: each == given[name] for each in getattr(parameter, "choices", ())}
-        self._evaluate = Evaluator(given | {"i": self.expert}, self._input)
+        self._evaluate = Evaluator(variables_of(settings) | {"i": self.expert}, self._input)
 
     def __call__(self, node: Node, days: int) -> Any:
         return self._evaluate(node, T=days, t=days - 1)
@@ -69,7 +66,9 @@ class RunValues:
             return case.values[arguments[1]][arguments[0]]
         if function.name == "outcome":
             return case.outcomes[arguments[0]]
-        return {"tie": getattr(settings, "tie", None), "followed": self.expert}[function.name]
+        if function.result is terms.Sort.NATURAL:  # a sequence of experts, to compare with
+            return self.expert
+        return {"tie": getattr(settings, "tie", None)}[function.name]
 
     def meets(self, result: Result) -> bool:
         days = len(self._case.values)
