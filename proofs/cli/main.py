@@ -28,8 +28,7 @@ COMMANDS = {
     "book": "write every derivation as an offline HTML book",
 }
 _BOOK = ("jinja2", "math_core", "matplotlib", "pygments", "ziamath")
-# z3's bindings can lose a KeyboardInterrupt, and these have nothing to clean up.
-_STOP_AT_ONCE = ("prove", "claim", "explain")
+_ON_TERMS = ("prove", "claim", "explain")
 EXTRAS = {"cvc5": "cvc5", "scipy": "coq", **dict.fromkeys(_BOOK, "book")}
 
 
@@ -111,11 +110,12 @@ def console() -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Φ and η, whatever the locale
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    if words and words[0] in _STOP_AT_ONCE:
+    if words and words[0] in _ON_TERMS:
+        # z3's bindings can lose a KeyboardInterrupt, and these commands have nothing to clean up.
         interrupted = partial(_fail, words, "interrupted", Status.INTERRUPTED)
         signal.signal(signal.SIGINT, lambda *_: os._exit(interrupted()))
     # Looking for cycles among sympy's objects, as it loads and at exit, costs a fifth of a check.
-    gc.set_threshold(100_000)
+    gc.set_threshold(1_000_000 if words and words[0] in _ON_TERMS else 100_000)
     status = main(words)
     gc.freeze()
     return status

@@ -12,6 +12,7 @@ from sympy import Abs, Add, Eq, Ge, Gt, Implies, Le, Lt, Mul, Ne, Not, Pow
 
 from proofs.coq.names import Names
 from proofs.kernel import terms
+from proofs.kernel.rules import beneath
 from proofs.kernel.terms import (
     All,
     AnyOf,
@@ -107,12 +108,7 @@ def mentioned(node: Node) -> tuple[Node, ...]:
 @cache
 def reached(node: Node) -> frozenset[Node]:
     """The functions in a term, and in the definitions that it rests on."""
-    found: set[Node] = set()
-    pending = set(mentioned(node))
-    while pending:
-        found.add(function := pending.pop())
-        pending |= {f for equation in function.equations for f in mentioned(equation)} - found
-    return frozenset(found)
+    return terms.functions(node) | beneath(node)
 
 
 def sequences(*nodes: Node) -> list[Node]:

@@ -39,6 +39,7 @@ from proofs.kernel.terms import (
     Sort,
     Total,
     build,
+    functions,
     require,
     shape,
     substitute,
@@ -82,7 +83,7 @@ def _derive(formula: Node, *premises: Theorem, **replaced: Iterable[object]) -> 
     theorem = object.__new__(Theorem)
     object.__setattr__(theorem, "formula", require(formula, Sort.TRUTH))
     for field in ("assumptions", "axioms", "lemmas"):
-        inherited = (entry for premise in premises for entry in getattr(premise, field))
+        inherited = frozenset().union(*[getattr(premise, field) for premise in premises])
         object.__setattr__(theorem, field, frozenset(replaced.get(field, inherited)))
     return theorem
 
@@ -147,9 +148,9 @@ def _require_descent(symbol: FunctionSymbol, step: Node, counter: Node) -> None:
 def beneath(*nodes: Node) -> set[FunctionSymbol]:
     """The functions in the equations of those in the terms, and so on down."""
     reached: set[FunctionSymbol] = set()
-    pending = {symbol for node in nodes for symbol in node.atoms(FunctionSymbol)}
+    pending = {symbol for node in nodes for symbol in functions(node)}
     while pending:
-        found = {f for equation in pending.pop().equations for f in equation.atoms(FunctionSymbol)}
+        found = {f for equation in pending.pop().equations for f in functions(equation)}
         pending |= found - reached
         reached |= found
     return reached
@@ -189,7 +190,7 @@ def interpret(theorem: Theorem, meanings: Mapping[Node, Meaning]) -> Theorem:
             raise KernelError(f"interpret: a definition in the theorem depends on {symbol.name}")
     assumptions = []
     for formula, for_all in theorem.assumptions:
-        free = (shape(formula).variables - for_all) | formula.atoms(FunctionSymbol)
+        free = (shape(formula).variables - for_all) | functions(formula)
         used = {symbol: meanings[symbol] for symbol in meanings if symbol in free}
         if captured := {v for meaning in used.values() for v in meaning.variables & for_all}:
             raise KernelError(f"interpret: an assumption would capture {min(map(str, captured))}")

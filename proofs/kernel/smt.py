@@ -55,9 +55,9 @@ class Query:
         return f"(set-logic QF_NRA)\n{self.body}\n(check-sat)\n"
 
     def _value(self, node: Node) -> Value:
-        if node not in self._values:
-            self._values[node] = self._translate(node)
-        return self._values[node]
+        if (value := self._values.get(node)) is None:
+            value = self._values[node] = self._translate(node)
+        return value
 
     def _translate(self, node: Node) -> Value:
         kind = terms.kind_of(node)
@@ -85,7 +85,7 @@ class Query:
         return symbol
 
     def _reciprocal(self, node: Node, value: Value) -> Value:
-        if isinstance(value, Fraction) and value:
+        if type(value) is Fraction and value:
             return 1 / value
         return self._unknown(terms.build(Pow, node, terms.MINUS_ONE), "reciprocal", (value,))
 
@@ -97,7 +97,7 @@ class Query:
         self.unknowns[name] = node
         for others, other in uses.items():  # equal arguments give equal results
             pairs = [pair for pair in zip(arguments, others, strict=True) if pair[0] != pair[1]]
-            if not any(isinstance(a, Fraction) and isinstance(b, Fraction) for a, b in pairs):
+            if not any(type(a) is type(b) is Fraction for a, b in pairs):
                 same = _combine(All, [_call("=", *pair) for pair in pairs])
                 self._assertions.append(f"(=> {same} (= {name} {other}))")
         uses[arguments] = name
@@ -120,7 +120,7 @@ _BUILT_IN: dict[Hashable, str] = {
 
 
 def _combine(kind: type, parts: Sequence[Value]) -> Value:
-    known = [part for part in parts if isinstance(part, Fraction)]
+    known = [part for part in parts if type(part) is Fraction]
     if kind in (Add, Mul) and len(known) == len(parts):
         return Fraction(sum(known) if kind is Add else prod(known))
     if kind in (Mul, All, AnyOf) and len(parts) == 1:

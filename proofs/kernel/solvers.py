@@ -1,9 +1,9 @@
 """Asks z3 and cvc5. Only the answer `unsat` closes a query."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache, partial
+from functools import cache
 from threading import Lock
 from typing import Any, NamedTuple
 
@@ -29,27 +29,42 @@ class _Answer(NamedTuple):
 
 
 _LOCK = Lock()  # neither solver's objects are safe across threads
+_z3_context = cache(z3.Context)  # apart from whatever else uses z3
 
 
-@cache
-def _z3_attempts() -> list[tuple[Callable[[], Any], int]]:
-    """What makes each solver to try, and the share of the work that it gets, as a divisor.
+def _z3_attempts(limits: "Solvers") -> Iterator[Any]:
+    """Empty solvers, in the order to try them.
 
     nlsat is complete, and quickest on small queries, the more so with little preparation. The
     general solver copes with many unknowns.
     """
-    context = z3.Context()  # apart from whatever else uses z3
-    tidy = z3.With("simplify", elim_and=True, blast_distinct=True, ctx=context)
+    context, share = _z3_context(), max(limits.work // 20, 1)
+    quick = _quick_solver(share, limits.milliseconds)
+    quick.pop(quick.num_scopes())  # the last query's assertions, however that query ended
+    quick.push()
+    quick.from_string("(pop) (push)")  # and its declarations
+    yield quick
+    yield _limited(z3.SimpleSolver(context), share, limits.milliseconds)
+    yield _limited(z3.Tactic("qfnra-nlsat", context).solver(), limits.work, limits.milliseconds)
+
+
+@cache  # making a solver costs more than most queries do
+def _quick_solver(work: int, milliseconds: int) -> Any:
+    tidy = z3.With("simplify", elim_and=True, blast_distinct=True, ctx=_z3_context())
     stages = (tidy, "propagate-values", "solve-eqs", "elim-term-ite", tidy, "tseitin-cnf-core")
-    quick, full = z3.Then(*stages, "nlsat", ctx=context), z3.Tactic("qfnra-nlsat", context)
-    return [(quick.solver, 20), (partial(z3.SimpleSolver, context), 20), (full.solver, 1)]
+    solver = z3.Then(*stages, "nlsat", ctx=_z3_context()).solver()
+    solver.from_string("(push)")
+    return _limited(solver, work, milliseconds)
+
+
+def _limited(solver: Any, work: int, milliseconds: int) -> Any:
+    # With ctrl_c, z3 would swallow the key, and answer unknown.
+    solver.set(rlimit=work, timeout=milliseconds, ctrl_c=False)
+    return solver
 
 
 def _z3(query: Query, limits: "Solvers") -> _Answer:
-    for make, divisor in _z3_attempts():
-        solver = make()
-        solver.set("rlimit", max(limits.work // divisor, 1), "timeout", limits.milliseconds)
-        solver.set("ctrl_c", False)  # or z3 would swallow it, and answer unknown
+    for solver in _z3_attempts(limits):
         solver.from_string(query.body)
         answer = solver.check()
         if answer == z3.unsat:

@@ -168,6 +168,14 @@ def operands(node: Node) -> tuple[Node, ...]:
     return () if type(node) is Index else node.args[1:] if type(node) is Apply else node.args
 
 
+@cache
+def functions(node: Node) -> frozenset[FunctionSymbol]:
+    """The function symbols that a term mentions."""
+    if type(node) is FunctionSymbol:
+        return frozenset([node])
+    return frozenset().union(*map(functions, node.args))
+
+
 def require(node: Node, sort: Sort) -> Node:
     found = shape(node)
     if found.open_sums or not found.sort.fits(sort):
@@ -203,7 +211,7 @@ def substitute(node: Node, values: Mapping[Node, Node]) -> Node:
     """Replace variables by terms of their sorts, all at once."""
     for variable, value in values.items():
         require(value, variable_sort(variable))
-    return _plug(node, values)
+    return _plug(node, frozenset(values.items()))
 
 
 def interpret(node: Node, meanings: Mapping[Node, Meaning]) -> Node:
@@ -213,27 +221,34 @@ def interpret(node: Node, meanings: Mapping[Node, Meaning]) -> Node:
         require(body, symbol.result if is_function else variable_sort(symbol))
         if tuple(map(variable_sort, parameters)) != (symbol.domain if is_function else ()):
             raise KernelError(f"the parameters do not fit {symbol.name}")
+    symbols = frozenset(meanings)
 
     def put(part: Node, _: int) -> Node | None:
         head = part.args[0] if type(part) is Apply else part
         if head not in meanings:
-            return None if operands(part) else part
+            untouched = (shape(part).variables | functions(part)).isdisjoint(symbols)
+            return part if untouched else None
         parameters, body = meanings[head]
         arguments = (_rewrite(operand, put) for operand in operands(part))
-        return _plug(body, dict(zip(parameters, arguments, strict=True)))
+        return _plug(body, frozenset(zip(parameters, arguments, strict=True)))
 
     return _rewrite(node, put)
 
 
-def _plug(node: Node, values: Mapping[Node, Node]) -> Node:
+@cache
+def _plug(node: Node, pairs: frozenset[tuple[Node, Node]]) -> Node:
+    values = dict(pairs)
+    variables = frozenset(values)
+
     def put(part: Node, depth: int) -> Node | None:
-        if part in values:
-            return _lifted(values[part], depth)
-        return part if shape(part).variables.isdisjoint(values) else None
+        if shape(part).variables.isdisjoint(variables):
+            return part
+        return _lifted(values[part], depth) if part.is_Symbol else None
 
     return _rewrite(node, put)
 
 
+@cache
 def _lifted(node: Node, sums: int) -> Node:
     """The same term inside so many more Totals, which its open indices have to reach past."""
 
@@ -245,6 +260,7 @@ def _lifted(node: Node, sums: int) -> Node:
     return _rewrite(node, lift)
 
 
+@cache
 def variable_sort(variable: Node) -> Sort:
     if shape(variable).variables != {variable}:
         raise KernelError(f"{variable} is not a variable")

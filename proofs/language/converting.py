@@ -72,7 +72,7 @@ class Choice(sympy.Function):
 
 def to_sympy(node: Node) -> Any:
     """A natural variable becomes a nonnegative integer symbol, and any other a plain one."""
-    symbols = [*shape(node).variables, *node.atoms(FunctionSymbol)]
+    symbols = [*shape(node).variables, *terms.functions(node)]
     names = [symbol.name for symbol in symbols]
     if twice := {name for name in names if names.count(name) > 1}:
         raise KernelError(f"two different things are both called {min(twice)}")

@@ -1,6 +1,7 @@
 """A statement has to make sense: no division by 0, and no logarithm or root out of its domain."""
 
 from collections.abc import Iterator
+from functools import cache
 
 import sympy
 
@@ -47,6 +48,7 @@ def _for_any_value(hypothesis: Assumption, fixed: set[Node]) -> Node:
     return terms.substitute(hypothesis.formula, renamed)
 
 
+@cache
 def side_conditions(node: Node, taken: frozenset[str]) -> tuple[Node, ...]:
     """What keeps each denominator from 0 and each logarithm and root within its domain."""
 

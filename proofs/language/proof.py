@@ -14,7 +14,7 @@ from proofs.kernel.terms import KernelError, Node, build, shape, substitute
 from proofs.language import citing, facts, shortening, supplying, walking
 from proofs.language.definitions import Defined
 from proofs.language.facts import Citable, Citation, Fact, Place, Step
-from proofs.language.printing import forms, notation
+from proofs.language.printing import notation
 from proofs.language.syntax import Term, natural, term
 
 
@@ -38,6 +38,7 @@ class Proof:
         self.definedness_facts: Sequence[Citation] = ()
         self._is_aside = False
         self._assumed: dict[Assumption, Theorem] = {}  # with an induction's hypothesis, within it
+        self._side_results: list[Theorem] = []  # the hypotheses of cited lemmas, once proved
 
     def assume(self, *claims: Any, for_all: Term | Sequence[Term] = ()) -> None:
         """Add hypotheses, each about all values of the variables `for_all`."""
@@ -151,33 +152,42 @@ class Proof:
         """
         cited = list(cited)
         for place, theorem in enumerate(cited):
-            for assumption in sorted(theorem.assumptions.difference(self._assumed), key=str):
-                if assumption.for_all:
-                    ready = [each for each in cited if each.assumptions.issubset(self._assumed)]
-                    shown = self._recalled(assumption) or self._shown(assumption, ready, unfolded)
-                    cited[place] = rules.cut(cited[place], assumption, shown)
+            owed = [each for each in theorem.assumptions.difference(self._assumed) if each.for_all]
+            for assumption in sorted(owed, key=lambda each: walking.spelling(each.formula)):
+                ready = [each for each in cited if each.assumptions.issubset(self._assumed)]
+                at_hand = [*ready, *(each for defined in unfolded for each in defined.equations)]
+                shown = self._recalled(assumption, at_hand) or self._shown(
+                    assumption, ready, unfolded
+                )
+                self._side_results.append(shown)
+                cited[place] = rules.cut(cited[place], assumption, shown)
         return cited
 
-    def _recalled(self, assumption: Assumption) -> Theorem | None:
-        """From a hypothesis or an earlier step that says it, perhaps among other things."""
-        goal = assumption.formula
-        for known in (*self._assumed.values(), *(s.theorem for s in self.steps if s.theorem)):
-            if known.fixed.isdisjoint(assumption.for_all):
-                free = supplying.free_variables(known)
-                for claim in walking.conjuncts(known.formula):
-                    if (values := supplying.match(claim, goal, free)) is not None:
-                        found = rules.instantiate(known, values)
-                        whole = found.formula == goal
-                        return found if whole else rules.step(goal, [found], self.checker.solvers)
+    def _recalled(self, assumption: Assumption, at_hand: list[Theorem]) -> Theorem | None:
+        """From a theorem that says it: alone, which needs no solver, or else among other things."""
+        goal, steps = assumption.formula, [step.theorem for step in self.steps if step.theorem]
+        in_force = [each for each in self._side_results if each.assumptions.issubset(self._assumed)]
+        known = [*self._assumed.values(), *steps, *in_force, *at_hand]
+        claims = [(each.formula, each) for each in known]
+        claims += [(part, each) for each in known for part in walking.conjuncts(each.formula)]
+        for claim, theorem in claims:
+            if type(claim) is type(goal) and theorem.fixed.isdisjoint(assumption.for_all):
+                values = supplying.match(claim, goal, supplying.free_variables(theorem))
+                if values is not None:
+                    return self._deduced(goal, [rules.instantiate(theorem, values)])
         return None
+
+    def _deduced(self, goal: Node, premises: list[Theorem]) -> Theorem:
+        distinct = {premise.formula: premise for premise in premises}
+        return distinct.get(goal) or rules.step(goal, list(distinct.values()), self.checker.solvers)
 
     def _shown(
         self, assumption: Assumption, cited: list[Theorem], unfolded: Sequence[Defined]
     ) -> Theorem:
         """By algebra from what the step cites, or else from the earlier steps that bear on it."""
-        spoken_of = forms.functions(assumption.formula).difference(terms.BUILT_IN)
+        spoken_of = terms.functions(assumption.formula).difference(terms.BUILT_IN)
         earlier = [step.theorem for step in self.steps if step.theorem]
-        related = [each for each in earlier if forms.functions(each.formula) & spoken_of]
+        related = [each for each in earlier if terms.functions(each.formula) & spoken_of]
         for premises in (cited, related):
             with suppress(StepFailedError):
                 return self._solve(assumption.formula, premises, unfolded, assumption.for_all)
@@ -205,7 +215,7 @@ class Proof:
                 failures.append(failure)
             else:
                 whole = rules.instantiate(general, {position: count})
-                return rules.step(goal, [whole], self.checker.solvers)
+                return self._deduced(goal, [whole])
         raise failures[0] if failures else KernelError("add_up needs a goal with sums")
 
     def _induction(
@@ -257,8 +267,7 @@ class Proof:
             premises += supplying.instances(theorem, indexed)
         for hypothesis, theorem in assumed.items():
             premises += supplying.instances(theorem, parts) if hypothesis.for_all else []
-        distinct = {premise.formula: premise for premise in premises}
-        return rules.step(goal, list(distinct.values()), self.checker.solvers)
+        return self._deduced(goal, premises)
 
 
 def _among(variables: Term | Sequence[Term], claim: Node) -> frozenset[Node]:

@@ -5,7 +5,7 @@ from proofs.kernel.rules import Theorem
 from proofs.kernel.terms import KernelError, Node, shape
 from proofs.language.definedness import check_defined
 from proofs.language.examples import check_example
-from proofs.language.printing import forms, notation
+from proofs.language.printing import notation
 from proofs.language.printing.styles import TEXT
 from proofs.language.proof import Proof
 
@@ -28,6 +28,6 @@ def publish(proof: Proof, theorem: Theorem) -> tuple[Theorem, frozenset[str]]:
 def _check_names(stated: list[Node]) -> None:
     meanings = dict(_RESERVED)
     for node in stated:
-        for symbol in (*shape(node).variables, *forms.functions(node)):
+        for symbol in (*shape(node).variables, *terms.functions(node)):
             if meanings.setdefault(name := TEXT.name(symbol.name), symbol) != symbol:
                 raise KernelError(f"two different things would both be shown as {name}")

@@ -1,6 +1,7 @@
 """What a step is given unasked: the equations of what it mentions, and instances of hypotheses."""
 
 from collections.abc import Iterable, Mapping, Sequence, Set
+from functools import cache
 
 import sympy
 
@@ -40,45 +41,52 @@ def instances(theorem: Theorem, parts: Iterable[Node]) -> list[Theorem]:
     Only those that settle the most of its free variables are looked for.
     """
     free = free_variables(theorem)
-    patterns = {each: shape(each).variables & free for each in applications(theorem.formula)}
-    most = max(map(len, patterns.values()), default=0)
-    if not most:
+    if not (patterns := _patterns(theorem.formula, free)):
         return [theorem]
-    found = {
-        frozenset(values.items()): values
-        for part in parts
-        for pattern, variables in patterns.items()
-        if len(variables) == most and len(values := _settled(pattern, part, free)) == most
-    }
-    return [rules.instantiate(theorem, values) for values in found.values()]
+    found = (_settled(pattern, part, free) for part in parts for pattern in patterns)
+    return [rules.instantiate(theorem, dict(values)) for values in dict.fromkeys(found) if values]
 
 
 def free_variables(theorem: Theorem) -> frozenset[Node]:
     return shape(theorem.formula).variables - theorem.fixed
 
 
-def _settled(pattern: Node, part: Node, free: Set[Node]) -> dict[Node, Node]:
-    """An application's arguments are matched one by one, since f(i, i + 1) may be f(2, 3)."""
+@cache
+def _patterns(formula: Node, free: frozenset[Node]) -> list[Node]:
+    counts = {each: len(shape(each).variables & free) for each in applications(formula)}
+    most = max(counts.values(), default=0)
+    return [each for each, count in counts.items() if count == most > 0]
+
+
+@cache
+def _settled(pattern: Node, part: Node, free: frozenset[Node]) -> frozenset[tuple[Node, Node]]:
+    """A value for each of the pattern's free variables, or else for none.
+
+    An application's arguments are matched one by one, since f(i, i + 1) may be f(2, 3).
+    """
     values: dict[Node, Node] = {}
     same_function = type(pattern) is Apply and pattern.args[0] is part.args[0]
     for pair in zip(pattern.args, part.args, strict=True) if same_function else [(pattern, part)]:
         if type(pair[0]) is not terms.FunctionSymbol:
             values = (match(*pair, free) or {}) | values
-    return values
+    return frozenset(values.items() if values.keys() == shape(pattern).variables & free else ())
 
 
 def match(pattern: Node, node: Node, free: Set[Node]) -> dict[Node, Node] | None:
     """The values of the free variables that turn the pattern into the term, if there are any."""
     values: dict[Node, Node] = {}
-
-    def fits(wanted: Node, found: Node) -> bool:
+    pending = [(pattern, node)]
+    while pending:
+        wanted, found = pending.pop()
         if wanted in free:
             sort, _, open_sums = shape(found)
-            suits = not open_sums and sort.fits(shape(wanted).sort)
-            return suits and values.setdefault(wanted, found) == found
-        if not wanted.args:
-            return bool(wanted == found)
-        alike = type(wanted) is type(found) and len(wanted.args) == len(found.args)
-        return alike and all(map(fits, wanted.args, found.args))
-
-    return values if fits(pattern, node) else None
+            fits = not open_sums and sort.fits(shape(wanted).sort)
+            fits = fits and values.setdefault(wanted, found) == found
+        elif wanted.args:
+            fits = type(wanted) is type(found) and len(wanted.args) == len(found.args)
+            pending += zip(wanted.args, found.args, strict=False)
+        else:
+            fits = wanted == found
+        if not fits:
+            return None
+    return values

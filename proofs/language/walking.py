@@ -22,14 +22,22 @@ def applications(node: Node) -> tuple[Node, ...]:
 @cache
 def arbitrary(node: Node) -> frozenset[Node]:
     """The arbitrary sequences that a term mentions."""
-    symbols = node.atoms(terms.FunctionSymbol).difference(terms.BUILT_IN)
+    symbols = terms.functions(node).difference(terms.BUILT_IN)
     return frozenset(symbol for symbol in symbols if not symbol.equations)
+
+
+@cache
+def spelling(node: Node) -> str:
+    """Orders terms alike in every process, far more quickly than `str` does."""
+    if not node.args:
+        return str(node)
+    return f"{type(node).__name__}({', '.join(map(spelling, node.args))})"
 
 
 def conjuncts(claim: Node) -> list[Node]:
     if terms.kind_of(claim) is not terms.All:
-        return [claim]
-    return [claim, *(conjunct for part in claim.args for conjunct in conjuncts(part))]
+        return []
+    return [conjunct for part in claim.args for conjunct in (part, *conjuncts(part))]
 
 
 def predecessor(count: Node) -> Node | None:

@@ -14,7 +14,6 @@ from proofs.kernel.terms import All, Apply, Node, build, shape, substitute
 from proofs.language import Defined, Fact, Result, citing, walking
 from proofs.language.evaluation import Evaluator
 from proofs.language.facts import Step
-from proofs.language.printing import forms
 from proofs.language.printing.notation import DAY, Printer
 from proofs.language.printing.styles import TEXT, Piece, Text
 from proofs.lemmas.playing import PLAYED, Played
@@ -232,7 +231,7 @@ def _split(result: Result) -> tuple[list[Node], Node]:
 
 
 def _is_plainly_true(node: Node) -> bool:
-    plain = not shape(node).variables and not forms.functions(node)
+    plain = not shape(node).variables and not terms.functions(node)
     return plain and bool(Evaluator({}, lambda *_: 0)(node))
 
 

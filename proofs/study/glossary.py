@@ -107,7 +107,7 @@ def functions_behind(formulas: Sequence[Node]) -> list[Node]:
     reached: set[Node] = set()
     pending = list(formulas)
     while pending:
-        new = forms.functions(pending.pop()) - reached
+        new = terms.functions(pending.pop()) - reached
         reached |= new
         pending += [equation for function in new for equation in function.equations]
     return sorted(reached & NOTATIONS.keys(), key=lambda f: (bool(f.equations), f.dummy_index))

@@ -2,7 +2,9 @@
 
 import operator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from fractions import Fraction
+from unittest.mock import Mock
 
 import pytest
 import sympy
@@ -151,6 +153,18 @@ def test_unknown_is_a_failure(solver):
     with pytest.raises(StepFailedError, match="unknown"):
         rules.step(claim.node, [], Solvers((solver,), work=1))
     assert rules.step(claim.node, [], Solvers((solver,)))
+
+
+@pytest.mark.parametrize("interrupted", [False, True])
+def test_nothing_of_one_query_is_left_for_the_next(interrupted, monkeypatch):
+    absurd = rules.assume(rules.Assumption(And(flag("b"), Not(flag("b"))).node))
+    with monkeypatch.context() as patch, suppress(KeyboardInterrupt):
+        if interrupted:
+            patch.setattr(z3.Solver, "check", Mock(side_effect=KeyboardInterrupt))
+        rules.step(Eq(0, 1).node, [absurd], Solvers())
+    with pytest.raises(StepFailedError) as failure:  # its first unknown is now a real
+        rules.step(Not(Eq(x, 3)).node, [], Solvers())
+    assert failure.value.counterexample == {x.node: 3}
 
 
 @pytest.mark.parametrize("refuser", ["z3", "cvc5"])

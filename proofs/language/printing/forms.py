@@ -24,12 +24,6 @@ def visible(application: Node) -> tuple[Node, ...]:
 
 
 @cache
-def functions(node: Node) -> frozenset[Node]:
-    own = node.args[:1] if type(node) is Apply else ()
-    return frozenset(own).union(*map(functions, terms.operands(node)))
-
-
-@cache
 def day_counts(node: Node) -> frozenset[Node]:
     """The variables and open indices that count days somewhere in a term."""
     if type(node) is Total:

@@ -65,7 +65,7 @@ class Printer:
         self.numbers_days = any(DAY in forms.day_counts(node) for node in context)
         self.shorthands: dict[Notation, Node] = {}  # those shown so far, with their functions
         self._taken = {each.name for node in context for each in shape(node).variables}
-        functions = {function for node in context for function in forms.functions(node)}
+        functions = {function for node in context for function in terms.functions(node)}
         templates = [NOTATIONS[each].template for each in functions if each in NOTATIONS]
         self._shared = {template for template in templates if templates.count(template) > 1}
         self._free: set[str] = set()
