@@ -2,13 +2,15 @@
 
 import operator
 from collections.abc import Callable, Iterable
-from functools import cache, reduce
+from functools import cache
 from typing import Any, NoReturn
 
 import gmpy2
-from gmpy2 import mpfr, mpz
+from gmpy2 import mpfr, mpq, mpz
 
 from reference.errors import InputError, UndecidedError
+
+_ZERO, _LOWEST = mpfr(0), gmpy2.inf(-1)
 
 
 @cache
@@ -26,6 +28,10 @@ class Unsure:
     def __bool__(self) -> NoReturn:
         raise UndecidedError("two numbers are too close to tell apart")
 
+    def __float__(self) -> float:
+        """Halfway between false and true."""
+        return 0.5
+
 
 UNSURE = Unsure()
 
@@ -41,12 +47,13 @@ class Interval:
     @classmethod
     def around(cls, value: Any, bits: int) -> "Interval":
         """Enclose anything that has a numerator and a denominator."""
-        if isinstance(value, Interval):
+        if type(value) is Interval:
             return value
-        # Precision 1 asks for an exact conversion, so only the division rounds.
+        if type(value) not in (mpq, int, mpz):
+            value = mpq(int(value.numerator), int(value.denominator))
+        # The conversion and the addition both round the context's way. `mpfr` itself is slower.
         down, up = _contexts(bits)
-        top, bottom = mpfr(mpz(value.numerator), 1, up), mpfr(mpz(value.denominator), 1, up)
-        return cls(down.div(top, bottom), up.div(top, bottom), bits)
+        return cls(down.add(_ZERO, value), up.add(_ZERO, value), bits)
 
     @classmethod
     def everything(cls, bits: int) -> "Interval":
@@ -96,15 +103,21 @@ class Interval:
         return Interval(down.minus(self.upper), up.minus(self.lower), self.bits)
 
     def __sub__(self, other: Any) -> Any:
-        return self + -other
+        if type(other) is not Interval:
+            return self._mixed(operator.sub, other)
+        down, up = _contexts(self.bits)
+        return Interval(
+            down.sub(self.lower, other.upper), up.sub(self.upper, other.lower), self.bits
+        )
 
     def __rsub__(self, other: Any) -> Any:
         return (-self).__add__(other)
 
     def __mul__(self, other: Any) -> Any:
         if type(other) is not Interval:
-            return self._mixed(operator.mul, other)
-        if self.lower > 0 and other.lower > 0:  # as weights and their factors are
+            is_one = type(other) is mpq and other == 1  # as the factor of a cost of 0 is
+            return self if is_one else self._mixed(operator.mul, other)
+        if self.lower > _ZERO < other.lower:  # as weights and their factors are
             down, up = _contexts(self.bits)
             lower, upper = down.mul(self.lower, other.lower), up.mul(self.upper, other.upper)
             return Interval(lower, upper, self.bits)
@@ -115,7 +128,7 @@ class Interval:
     def __truediv__(self, other: Any) -> Any:
         if type(other) is not Interval:
             return self._mixed(operator.truediv, other)
-        if self.lower > 0 and other.lower > 0:
+        if self.lower >= _ZERO < other.lower:
             down, up = _contexts(self.bits)
             lower, upper = down.div(self.lower, other.upper), up.div(self.upper, other.lower)
             return Interval(lower, upper, self.bits)
@@ -152,19 +165,19 @@ class Interval:
     def _over_corners(self, operation: str, other: "Interval") -> "Interval":
         if not (self.is_finite and other.is_finite):
             return Interval.everything(self.bits)
-        down, up = (getattr(context, operation) for context in _contexts(self.bits))
-        corners = [(a, b) for a in (self.lower, self.upper) for b in (other.lower, other.upper)]
+        down, up = _contexts(self.bits)
+        lefts, rights = (self.lower, self.lower, self.upper, self.upper), (other.lower, other.upper)
         return Interval(
-            min(down(*corner) for corner in corners),
-            max(up(*corner) for corner in corners),
+            min(map(getattr(down, operation), lefts, 2 * rights)),
+            max(map(getattr(up, operation), lefts, 2 * rights)),
             self.bits,
         )
 
     def rising(self, function: str) -> "Interval":
         """The image under an increasing MPFR function: exp, log, log2 or sqrt."""
-        down, up = (getattr(context, function) for context in _contexts(self.bits))
-        lower, upper = down(self.lower), up(self.upper)
-        if gmpy2.is_nan(upper) or upper == gmpy2.inf(-1):
+        down, up = _contexts(self.bits)
+        lower, upper = getattr(down, function)(self.lower), getattr(up, function)(self.upper)
+        if gmpy2.is_nan(upper) or upper == _LOWEST:
             raise InputError(f"{function} is not defined at {self.upper:.6g}")
         if gmpy2.is_nan(lower):
             return Interval.everything(self.bits)
@@ -172,4 +185,18 @@ class Interval:
 
 
 def total(intervals: Iterable[Interval]) -> Interval:
-    return reduce(operator.add, intervals)
+    terms = list(intervals)
+    down, up = _contexts(terms[0].bits)
+    lowers, uppers = [each.lower for each in terms], [each.upper for each in terms]
+    return Interval(down.fsum(lowers), up.fsum(uppers), terms[0].bits)
+
+
+def combination(intervals: Iterable[Interval], integers: Iterable[Any], bits: int) -> Interval:
+    """The sum of each interval times its integer."""
+    down, up = _contexts(bits)
+    lower = upper = _ZERO
+    for each, times in zip(intervals, integers, strict=True):
+        if times:
+            least, most = (each.lower, each.upper) if times > 0 else (each.upper, each.lower)
+            lower, upper = down.fma(least, times, lower), up.fma(most, times, upper)
+    return Interval(lower, upper, bits)

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 from typing import Any
 
 from gmpy2 import is_square, isqrt, mpq
@@ -19,7 +19,7 @@ class Rigorous:
 
     def __init__(self, bits: int) -> None:
         self.bits = bits
-        self._at_rational = lru_cache(1 << 12)(self._at_rational_afresh)
+        self._at_ratio = lru_cache(1 << 12)(self._at_ratio_afresh)
 
     def number(self, value: Any, /) -> Any:
         return value if isinstance(value, Interval) else mpq(value)
@@ -29,13 +29,13 @@ class Rigorous:
         return self.number(function(*map(int, counts)))
 
     def exp(self, value: Any, /) -> Any:
-        return entrywise(partial(self._rising, "exp"), value)
+        return self._rising("exp", value)
 
     def ln(self, value: Any, /) -> Any:
-        return entrywise(partial(self._rising, "log"), value)
+        return self._rising("log", value)
 
     def sqrt(self, value: Any, /) -> Any:
-        return entrywise(partial(self._rising, "sqrt"), value)
+        return self._rising("sqrt", value)
 
     def power(self, base: Any, exponent: Any, /) -> Any:
         return entrywise(self._power, base, exponent)
@@ -57,12 +57,17 @@ class Rigorous:
         return then if condition else otherwise
 
     def _rising(self, function: str, value: Any) -> Any:
-        if isinstance(value, Interval):
+        if type(value) is Interval:
             return value.rising(function)
-        return self._at_rational(function, value)
+        if type(value) is ExactVector:
+            bottom = value.denominator
+            return Vector([self._at_ratio(function, top, bottom) for top in value.numerators])
+        if type(value) is Vector:
+            return Vector([self._rising(function, entry) for entry in value.entries])
+        return self._at_ratio(function, value.numerator, value.denominator)
 
-    def _at_rational_afresh(self, function: str, value: Any) -> Any:
-        exact = _RATIONAL_VALUES[function](mpq(value))
+    def _at_ratio_afresh(self, function: str, top: Any, bottom: Any) -> Any:
+        exact = _RATIONAL_VALUES[function](value := mpq(top, bottom))
         return Interval.around(value, self.bits).rising(function) if exact is None else exact
 
     def _power(self, base: Any, exponent: Any) -> Any:
@@ -94,13 +99,13 @@ def _equal(left: Any, right: Any) -> Any:
 
 def digits(value: Any) -> int:
     """How many bits an exact scalar or vector takes an entry. An interval counts as 0."""
-    if isinstance(value, ExactVector):
+    if type(value) is Interval:
+        return 0
+    if type(value) is ExactVector:
         longest = max(value.denominator, max(value.numerators), -min(value.numerators))
         return int(longest.bit_length())
-    if isinstance(value, Vector):
-        return max(map(digits, value.entries))
-    if isinstance(value, Interval):
-        return 0
+    if type(value) is Vector:
+        return max([0] + [digits(entry) for entry in value.entries if type(entry) is not Interval])
     return int(max(value.numerator.bit_length(), value.denominator.bit_length()))
 
 

@@ -3,24 +3,24 @@
 import operator
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
-from functools import reduce
 from itertools import repeat
 from math import lcm
 from typing import Any
 
 from gmpy2 import gcd, mpq, mpz, sign
 
+from reference.arithmetic import intervals
 from reference.arithmetic.intervals import Interval
 from reference.arithmetic.numbers import fraction
 
-_RATIONALS = (int, Fraction, mpq, mpz)
+_RATIONALS = (int, mpq, mpz, Fraction)  # the last is the slowest to rule out
 
 
 def entrywise(operation: Callable[..., Any], *operands: Any) -> Any:
     """`operation` on each expert's entries. A scalar stands for itself at every expert."""
-    if not any(isinstance(operand, Vector) for operand in operands):
+    if {Vector, ExactVector}.isdisjoint(map(type, operands)):
         return operation(*operands)
-    columns = (each.entries if isinstance(each, Vector) else repeat(each) for each in operands)
+    columns = [each.entries if isinstance(each, Vector) else repeat(each) for each in operands]
     return Vector(list(map(operation, *columns)))
 
 
@@ -38,11 +38,8 @@ class Vector:
     def __init__(self, entries: Sequence[Any]) -> None:
         self.entries = entries
 
-    def __add__(self, other: Any) -> "Vector":
-        return _add(self, other)
-
-    def __mul__(self, other: Any) -> "Vector":
-        return _multiply(self, other)
+    __add__ = _lifted(operator.add)
+    __mul__ = _lifted(operator.mul)
 
     def __radd__(self, other: Any) -> "Vector":
         return self.__add__(other)
@@ -60,7 +57,10 @@ class Vector:
         return (-self).__add__(other)
 
     def __truediv__(self, other: Any) -> "Vector":
-        return self * (1 / mpq(other)) if isinstance(other, _RATIONALS) else _divide(self, other)
+        if isinstance(other, _RATIONALS):
+            return self * (1 / mpq(other))
+        quotients: Vector = entrywise(operator.truediv, self, other)
+        return quotients
 
     __rtruediv__ = _lifted(lambda entry, other: other / entry)
     __pow__ = _lifted(operator.pow)
@@ -72,18 +72,29 @@ class Vector:
     def __bool__(self) -> bool:
         raise TypeError("a vector is not true or false: branch with math.where")
 
+    @property
+    def bits(self) -> int | None:
+        """Those of its first interval, if it has any."""
+        for entry in self.entries:
+            if type(entry) is Interval:
+                return entry.bits
+        return None
+
     def total(self) -> Any:
-        return reduce(operator.add, self.entries)
+        bits = self.bits
+        return intervals.total(self.enclose(bits).entries) if bits else sum(self.entries)
 
     def dot(self, other: "Vector") -> Any:
-        return (self * other).total()
+        if type(other) is not ExactVector or not (bits := self.bits):
+            return (self * other).total()
+        scaled = intervals.combination(self.enclose(bits).entries, other.numerators, bits)
+        return scaled if other.denominator == 1 else scaled / other.denominator
 
     def largest(self) -> Any:
-        rough = next((entry for entry in self.entries if isinstance(entry, Interval)), None)
-        if rough is None:
+        if not (bits := self.bits):
             return max(self.entries)
-        ends = self.enclose(rough.bits).entries
-        return Interval(max(e.lower for e in ends), max(e.upper for e in ends), rough.bits)
+        ends = self.enclose(bits).entries
+        return Interval(max(end.lower for end in ends), max(end.upper for end in ends), bits)
 
     def filled(self, scalar: Any) -> "Vector":
         """As long as this, with `scalar` at every expert."""
@@ -91,21 +102,21 @@ class Vector:
 
     def signs(self) -> list[int]:
         """−1 where an entry is surely negative, 0 where it is surely not positive, else 1."""
-        tops = (entry.upper if type(entry) is Interval else entry for entry in self.entries)
-        return list(map(sign, tops))
+        return [sign(entry.upper if type(entry) is Interval else entry) for entry in self.entries]
 
     def fractions(self) -> list[Fraction]:
         return list(map(fraction, self.entries))
 
     def enclose(self, bits: int) -> "Vector":
-        return Vector([Interval.around(entry, bits) for entry in self.entries])
-
-
-_add, _multiply, _divide = map(_lifted, (operator.add, operator.mul, operator.truediv))
+        return Vector(
+            [e if type(e) is Interval else Interval.around(e, bits) for e in self.entries]
+        )
 
 
 class ExactVector(Vector):
     """Integers over one shared denominator, so that a product or a sum pays for no gcd."""
+
+    bits = None
 
     def __init__(self, numerators: Sequence[Any], denominator: Any = 1) -> None:
         self.numerators, self.denominator = numerators, denominator
@@ -160,6 +171,8 @@ class ExactVector(Vector):
         return ExactVector([1] * len(self.numerators)).__mul__(scalar)
 
     def enclose(self, bits: int) -> Vector:
-        bottom = Interval.around(self.denominator, bits)
-        around = {top: top / bottom for top in set(self.numerators)}
+        around = {top: Interval.around(top, bits) for top in set(self.numerators)}
+        if self.denominator != 1:
+            bottom = Interval.around(self.denominator, bits)
+            around = {top: whole / bottom for top, whole in around.items()}
         return Vector([around[top] for top in self.numerators])

@@ -3,18 +3,21 @@
 import decimal
 import math
 import operator
+import random
 from fractions import Fraction
 
 import gmpy2
 import mpmath
 import numpy as np
 import pytest
+from gmpy2 import mpq
 from hypothesis import given
 from hypothesis import strategies as st
 
 from reference import Hedge, InputError, MultiplicativeWeights, Real, UndecidedError, tuned_rate
 from reference.arithmetic import reals
 from reference.arithmetic.intervals import UNSURE, Interval
+from reference.arithmetic.vectors import ExactVector
 
 mp = mpmath.mp.clone()
 mp.prec = 1000
@@ -150,3 +153,24 @@ def test_what_is_done_to_intervals_holds_what_is_done_to_their_points(a, b, c, d
             assert relation(left, right) in (relation(x, y), UNSURE)
         if x or whole >= 0:
             assert (power := left**whole).lower <= gmpy2.mpq(x**whole) <= power.upper
+
+
+@pytest.mark.parametrize("bits", [53, 128])
+def test_sums_and_products_of_a_vector_enclose_the_exact_ones_narrowly(bits):
+    draw = random.Random(bits)
+
+    def rationals(count):
+        sizes = [draw.choice([1, 8, 300]) for _ in range(count)]
+        return [Fraction(draw.randint(-(2**k), 2**k), draw.randint(1, 2**k)) for k in sizes]
+
+    for count in [1, 2, 7] * 50:
+        weights, costs = ExactVector.of(rationals(count)), ExactVector.of(rationals(count))
+        rough = weights.enclose(bits)
+        size = max(map(abs, weights.entries)) * max(1, *map(abs, costs.entries))
+        exact, enclosures = (
+            (each.total(), each.dot(costs), (each * costs - each).largest())
+            for each in (weights, rough)
+        )
+        for number, enclosure in zip(exact, enclosures, strict=True):
+            assert enclosure.lower <= number <= enclosure.upper
+            assert mpq(enclosure.upper) - mpq(enclosure.lower) <= size / 2 ** (bits - 8)
