@@ -58,9 +58,8 @@ class Vector:
 
     def __truediv__(self, other: Any) -> "Vector":
         if isinstance(other, _RATIONALS):
-            return self * (1 / mpq(other))
-        quotients: Vector = entrywise(operator.truediv, self, other)
-        return quotients
+            return self.__mul__(1 / mpq(other))
+        return _lifted(operator.truediv)(self, other)
 
     __rtruediv__ = _lifted(lambda entry, other: other / entry)
     __pow__ = _lifted(operator.pow)
