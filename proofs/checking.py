@@ -26,7 +26,7 @@ class CheckedErratum(NamedTuple):
 
 
 @dataclass
-class Report:
+class Checkup:
     results: list[Result] = field(default_factory=list)  # each after those that it cites
     errata: list[CheckedErratum] = field(default_factory=list)
     asked_for: list[str] = field(default_factory=list)  # by name, or in a user's file
@@ -50,13 +50,13 @@ def prove(
     smtlib: Path | None = None,
     *,
     everything: bool = False,
-) -> Report:
+) -> Checkup:
     """Check the named theorems, errata and Python files, and what they need; or else everything.
 
     With `everything`, the whole library is checked beside them. With `smtlib`,
     each query is also written to that folder.
     """
-    report, counts = Report(asked_for=list(targets)), Counter[str]()
+    report, counts = Checkup(asked_for=list(targets)), Counter[str]()
 
     def observe(query: Query) -> None:
         report.queries += 1
@@ -70,7 +70,7 @@ def prove(
     try:
         known = library.lemmas()
     except Exception as error:  # the definitions come from running the rules, which may be broken
-        return Report([_unloadable("the library", error)])
+        return Checkup([_unloadable("the library", error)])
     files = [Path(target) for target in targets if target.endswith(".py")]
     names = [name for name in targets if not name.endswith(".py")]
     names += [*known, *ERRATA] if everything or not targets else []

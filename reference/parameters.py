@@ -70,7 +70,7 @@ class Number(Parameter):
 
 
 @dataclass(frozen=True)
-class Flag(Parameter):
+class Switch(Parameter):
     def read(self, name: str, value: Any, n: int) -> bool:
         if not isinstance(value, bool):
             raise InputError(f"{name} must be true or false, not {reprlib.repr(value)}")
@@ -81,7 +81,7 @@ class Flag(Parameter):
 
 
 @dataclass(frozen=True)
-class Choice(Parameter):
+class OneOf(Parameter):
     choices: tuple[str, ...]
     wording: str = "{}"
 
@@ -149,7 +149,7 @@ class Grouping(Parameter):
 # A field's type is open, since an algorithm also runs on floats and on symbols.
 RATE = Number("the rate", "η", 0, MAX_RATE)
 Rate = Annotated[Any, RATE]
-Gains = Annotated[bool, Flag("take gains in place of costs")]
+Gains = Annotated[bool, Switch("take gains in place of costs")]
 Prior = Annotated[Any, Distribution("the starting distribution")]
 Counts = Annotated[Any, Grouping("how many identical experts each column stands for")]
 

@@ -7,8 +7,7 @@ from typing import Any
 
 from reference.algorithm import ALGORITHMS, Algorithm
 from reference.errors import InputError
-from reference.parameters import Choice, Flag, Grouping, Parameter
-from reference.rulefiles import algorithm_named
+from reference.parameters import Grouping, OneOf, Parameter, Switch
 
 
 def _flags() -> dict[str, dict[Parameter, list[str]]]:
@@ -22,9 +21,9 @@ def _flags() -> dict[str, dict[Parameter, list[str]]]:
 
 
 def _form(name: str, parameter: Parameter) -> dict[str, Any]:
-    if isinstance(parameter, Flag):
+    if isinstance(parameter, Switch):
         return {"action": "store_true"}
-    if isinstance(parameter, Choice):
+    if isinstance(parameter, OneOf):
         return {"choices": parameter.choices, "type": str.lower}
     if parameter.metavar:
         return {"metavar": parameter.metavar, "type": lambda text: text.split(",")}
@@ -33,6 +32,8 @@ def _form(name: str, parameter: Parameter) -> dict[str, Any]:
 
 def algorithm(word: str) -> type[Algorithm]:
     """As an argument's `type`. argparse would hide the message of any other error."""
+    from reference.rulefiles import algorithm_named
+
     try:
         return algorithm_named(word)
     except InputError as error:

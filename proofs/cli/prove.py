@@ -12,7 +12,7 @@ from proofs.cli import coq, options
 from proofs.cli.output import JUnitCase, Status, print_json, print_lines, write_junit
 
 if TYPE_CHECKING:
-    from proofs.checking import Report
+    from proofs.checking import Checkup
 
 SOLVERS = {"z3": ("z3",), "cvc5": ("cvc5",), "both": ("z3", "cvc5")}
 
@@ -47,7 +47,7 @@ def execute(arguments: Namespace) -> Status:
     return Status.FAILS if report.failures else recheck.status
 
 
-def _listing(report: "Report", everything: bool) -> list[str]:
+def _listing(report: "Checkup", everything: bool) -> list[str]:
     """The axioms, the failures, and what was asked for or else the main theorems."""
     from proofs.language.printing import notation
     from proofs.study.contents import MAIN
@@ -69,7 +69,7 @@ def _listing(report: "Report", everything: bool) -> list[str]:
     return lines
 
 
-def _lines(report: "Report", solvers: tuple[str, ...], everything: bool) -> list[str]:
+def _lines(report: "Checkup", solvers: tuple[str, ...], everything: bool) -> list[str]:
     lines = _listing(report, everything)
     if report.errata:
         lines += ["", "Errors in the notes:"]
@@ -91,7 +91,7 @@ def _lines(report: "Report", solvers: tuple[str, ...], everything: bool) -> list
     return [*lines, "", f"{summary}; axioms: {', '.join(axioms) or 'none'}"]
 
 
-def _as_json(report: "Report") -> dict[str, Any]:
+def _as_json(report: "Checkup") -> dict[str, Any]:
     theorems = [
         {
             "name": result.lemma.name,
@@ -120,7 +120,7 @@ def _as_json(report: "Report") -> dict[str, Any]:
     return {"queries": report.queries, "theorems": theorems, "errata": errata}
 
 
-def _junit_cases(report: "Report") -> list[JUnitCase]:
+def _junit_cases(report: "Checkup") -> list[JUnitCase]:
     rows = [(each.lemma.name, each.failure, each.seconds) for each in report.results]
     rows += [(each.name, each.failure, 0.0) for each in report.errata]
     return [

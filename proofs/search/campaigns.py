@@ -19,7 +19,7 @@ from reference.algorithms.majority import VotingRule
 from reference.bounds import HALF
 from reference.cases import Case
 from reference.feedback import ADVICE, COSTS
-from reference.parameters import Choice, Flag, Number
+from reference.parameters import Number, OneOf, Switch
 
 _GRAIN = 64  # rates and costs are multiples of its inverse
 _MOST_COLUMNS = 8
@@ -84,9 +84,9 @@ class Campaign:
 
     def _against_votes(self) -> Iterator[Case]:
         for n, ration, rate in _SPLITS:
-            for options in self._at_rate(rate, Flag):
+            for options in self._at_rate(rate, Switch):
                 yield even_splits(self.settings([n], 0, options), ration, days=2000)
-        for options in self._at_rate(Fraction(1, 8), Flag, Choice):
+        for options in self._at_rate(Fraction(1, 8), Switch, OneOf):
             if not needs_perfect_expert(pair := self.settings([1, 1], 0, options)):
                 yield from (alternating(pair, 40), reversal(pair, 20, 45))
 
@@ -99,7 +99,7 @@ class Campaign:
                 / rate
                 / (1 - low)
             )
-            for options in self._at_rate(rate, Flag, Choice):
+            for options in self._at_rate(rate, Switch, OneOf):
                 settings = self.settings([1, n - 1], days, options)
                 yield alternating(settings, days, low)
                 yield reversal(settings, 0, days, low)
@@ -117,7 +117,7 @@ class Campaign:
         is_grouped = self.has_prior or ("counts" in self.kind.parameters and draw(st.booleans()))
         sizes = [1] + [2 ** draw(st.integers(0, 12 * is_grouped)) for _ in range(columns - 1)]
         options = {name: draw(_values_of(each)) for name, each in self.kind.numbers().items()}
-        for name, values in self._switches(Flag, Choice).items():
+        for name, values in self._switches(Switch, OneOf).items():
             options[name] = draw(st.sampled_from(values))
         return self.settings(sizes, days, options)
 

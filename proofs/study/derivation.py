@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import sympy
 
-from proofs.checking import Report
+from proofs.checking import Checkup
 from proofs.kernel import terms
 from proofs.kernel.rules import Assumption
 from proofs.kernel.terms import All, Apply, Node, build, shape, substitute
@@ -30,7 +30,7 @@ _LONGEST_CONJUNCTION = 56  # characters; a longer one gets a line for each claim
 class Shelf:
     """What one check of the whole library found, by name."""
 
-    def __init__(self, report: Report) -> None:
+    def __init__(self, report: Checkup) -> None:
         self.report = report
         self.results = {result.lemma.name: result for result in report.results}
         self.errata = {checked.name: checked for checked in report.errata}

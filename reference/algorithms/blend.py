@@ -8,10 +8,10 @@ from reference.algorithm import TOTAL_LOSS, Algorithm, State, register
 from reference.algorithms.hedge import exponential_factors, hoeffding_limit, tuned_rate
 from reference.bounds import HALF, Facts, Math, positive_rate, small_rate
 from reference.feedback import FORECASTS, LOSSES, Day, PerExpert, Scalar
-from reference.parameters import Choice, Counts, Rate, Span
+from reference.parameters import Counts, OneOf, Rate, Span
 
 Loss = Annotated[
-    str, Choice("the loss (default square)", tuple(LOSSES), "{} loss", is_always_written=True)
+    str, OneOf("the loss (default square)", tuple(LOSSES), "{} loss", is_always_written=True)
 ]
 Range = Annotated[Any, Span("the least and the greatest value that a forecast or outcome can be")]
 

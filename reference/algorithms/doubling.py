@@ -6,7 +6,7 @@ from reference.algorithm import Algorithm, State, register
 from reference.algorithms.linear import LinearRule, tuned_rate
 from reference.bounds import Facts, Math, several_experts, signed_costs
 from reference.feedback import COSTS, Day, PerExpert, Scalar
-from reference.parameters import Counts, Flag, Gains
+from reference.parameters import Counts, Gains, Switch
 
 
 class DoublingState(NamedTuple):
@@ -27,7 +27,7 @@ class DoublingRule(Algorithm):
         "weight at 1, and has a rate of its own."
     )
 
-    doubling: Annotated[bool, Flag("restart, retuned, on periods of doubling length")]
+    doubling: Annotated[bool, Switch("restart, retuned, on periods of doubling length")]
     gains: Gains = False
     counts: Counts = None
 

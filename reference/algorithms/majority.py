@@ -7,7 +7,7 @@ from reference.algorithm import MISTAKES, Algorithm, State, register
 from reference.bounds import HALF, Facts, Math, Wordings, positive_rate, small_rate
 from reference.errors import InputError
 from reference.feedback import ADVICE, DOWN, UP, Day, PerExpert, Scalar, wrong
-from reference.parameters import MAX_RATE, Choice, Counts, Flag, Number
+from reference.parameters import MAX_RATE, Counts, Number, OneOf, Switch
 
 DEFAULT_BETA = Fraction(1, 2)
 TIES = {"up": UP, "down": DOWN}
@@ -24,8 +24,8 @@ def dividing_beta(eta: Scalar) -> Scalar:
 BETA_RULES = {"subtract": subtracting_beta, "divide": dividing_beta}
 
 Beta = Annotated[Any, Number("the factor on a wrong expert's weight (default 1/2)", "β", 0, 1)]
-Lazy = Annotated[Any, Flag("update only on the algorithm's own mistakes")]
-Ties = Annotated[str, Choice("the vote on a tie (default up)", tuple(TIES), "ties predict {}")]
+Lazy = Annotated[Any, Switch("update only on the algorithm's own mistakes")]
+Ties = Annotated[str, OneOf("the vote on a tie (default up)", tuple(TIES), "ties predict {}")]
 
 
 def vote(weights: PerExpert, advice: PerExpert, tie: Scalar, math: Math) -> Scalar:
@@ -86,7 +86,7 @@ class MajorityRule(VotingRule):
     name = "wm"
     spellings = {  # noqa: RUF012
         "eta": Number("makes the factor 1−η", "η", 0, MAX_RATE, usual=HALF),
-        "rule": Choice("divide makes the factor 1/(1+η)", tuple(BETA_RULES)),
+        "rule": OneOf("divide makes the factor 1/(1+η)", tuple(BETA_RULES)),
     }
 
     beta: Beta = DEFAULT_BETA

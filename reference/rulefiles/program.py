@@ -32,7 +32,7 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
 FOLDS = ("total", "largest", "smallest")
 
 
-class Step(NamedTuple):
+class Instruction(NamedTuple):
     """Its result takes the next slot. The first slots hold the program's inputs."""
 
     operation: str
@@ -50,7 +50,7 @@ class Undefined(NamedTuple):
 
 class Program(NamedTuple):
     inputs: tuple[str | int, ...]  # a name, or the index of a part of the state
-    steps: tuple[Step, ...]
+    steps: tuple[Instruction, ...]
     outputs: tuple[int, ...]
     line: int  # of its `return`
 
@@ -81,7 +81,7 @@ class Program(NamedTuple):
         return outputs
 
 
-def _apply_with_gaps(step: Step, math: Math, arguments: list[Any]) -> Any:
+def _apply_with_gaps(step: Instruction, math: Math, arguments: list[Any]) -> Any:
     def apply(*operands: Any) -> Any:
         if step.operation == "where" and isinstance(operands[0], bool):
             return operands[1] if operands[0] else operands[2]

@@ -8,7 +8,7 @@ from typing import Any
 
 from reference.arithmetic.numbers import rational
 from reference.errors import InputError
-from reference.rulefiles.program import FOLDS, Step
+from reference.rulefiles.program import FOLDS, Instruction
 
 MAX_STEPS = 10_000
 _LARGEST_WHOLE_POWER = 1000
@@ -34,7 +34,7 @@ class Value:
 
 
 @dataclass(eq=False)
-class Comparison:
+class Predicate:
     value: Value
     is_negated: bool = False
 
@@ -48,15 +48,15 @@ class Recorder:
         for name, value in self.inputs.items():
             value.may_be_int = not value.is_vector and (name in ("n", "t") or isinstance(name, int))
         self._ones, self._n = replace(self.inputs["ones"]), self.inputs["n"]
-        self.steps: list[Step] = []
+        self.steps: list[Instruction] = []
         self.line = 0
 
     def slot(self, value: Value) -> int:
         if value.slot is not None:
             return value.slot
-        return self._record(Step("number", (), (value.constant,), self.line))
+        return self._record(Instruction("number", (), (value.constant,), self.line))
 
-    def _record(self, step: Step) -> int:
+    def _record(self, step: Instruction) -> int:
         if len(self.steps) >= MAX_STEPS:
             raise InputError(f"a function is limited to {MAX_STEPS:,} operations")
         self.steps.append(step)
@@ -77,11 +77,11 @@ class Recorder:
                 "this needs a vector, and has a number. The vectors that a function is given are "
                 "named ones, state and costs; any other name is a number"
             )
-        slot = self._record(Step(name, tuple(map(self.slot, operands)), literals, self.line))
+        slot = self._record(Instruction(name, tuple(map(self.slot, operands)), literals, self.line))
         return Value(slot, is_vector and name not in FOLDS, may_be_int=may_be_int)
 
-    def compare(self, name: str, left: Value, right: Value) -> Comparison:
-        return Comparison(self.apply(name, left, right))
+    def compare(self, name: str, left: Value, right: Value) -> Predicate:
+        return Predicate(self.apply(name, left, right))
 
     def power(self, base: Value, exponent: Value) -> Value:
         known = exponent.constant
@@ -90,7 +90,7 @@ class Recorder:
         root = base if known.denominator == 1 else self.sqrt(base)
         return self.apply("whole_power", root, literals=(known.numerator,))
 
-    def where(self, condition: Comparison, x: Value, y: Value) -> Value:
+    def where(self, condition: Predicate, x: Value, y: Value) -> Value:
         return self.apply("where", condition.value, *((y, x) if condition.is_negated else (x, y)))
 
     def exp(self, x: Value) -> Value:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from reference.arithmetic.numbers import rational
 from reference.errors import InputError
-from reference.rulefiles.recording import Comparison, Recorder, Value
+from reference.rulefiles.recording import Predicate, Recorder, Value
 
 METHODS = ("sum", "mean", "dot", "max", "min", "clip", "copy")
 FUNCTIONS = (
@@ -76,7 +76,7 @@ def _not_allowed(node: ast.AST, what: Any = None) -> NoReturn:
 
 
 def _as_value(node: ast.expr, value: Any) -> Value:
-    if isinstance(value, Comparison):
+    if isinstance(value, Predicate):
         refuse(node, "a comparison goes only in np.where: write np.where(a < b, 1, 0)")
     if type(value) is tuple:
         refuse(node, f"`{ast.unparse(node)[:60]}` is a tuple: unpack it first")
@@ -88,7 +88,7 @@ def _as_value(node: ast.expr, value: Any) -> Value:
 def _argument(name: str, node: ast.expr, value: Any) -> Any:
     """Of one of NumPy's functions."""
     if name == "condition":
-        if not isinstance(value, Comparison):
+        if not isinstance(value, Predicate):
             refuse(node, "np.where takes a comparison first, as in np.where(a < b, x, y)")
         return value
     return None if name in ("min", "max") and value is None else _as_value(node, value)
@@ -262,7 +262,7 @@ class Tracer:
 
     def _comparison(
         self, node: ast.expr, relation: ast.cmpop, left: ast.expr, right: ast.expr, scope: Any
-    ) -> Comparison:
+    ) -> Predicate:
         sides = self._values(node, scope, left, right)
         match relation:
             case ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE():
@@ -270,7 +270,7 @@ class Tracer:
                 rises = isinstance(relation, ast.Lt | ast.LtE)
                 return self.recorder.compare(name, *(sides if rises else reversed(sides)))
             case ast.Eq() | ast.NotEq():
-                return Comparison(self.recorder.apply("equal", *sides), type(relation) is ast.NotEq)
+                return Predicate(self.recorder.apply("equal", *sides), type(relation) is ast.NotEq)
         _not_allowed(node)
 
     def _call(self, node: ast.Call, scope: dict[str, Any]) -> Any:

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import pytest
 
-from proofs.checking import Report
+from proofs.checking import Checkup
 from proofs.language import Lemma, Result
 from proofs.language.printing.styles import LATEX
 from proofs.lemmas.setting import x
@@ -158,7 +158,7 @@ def test_a_failure_marks_the_list_and_leaves_other_theorems_alone(mwu, use, brok
 
 
 def test_a_library_that_cannot_load_is_a_failure(mwu, use, tmp_path):
-    use(Shelf(Report([Result(Lemma("the library", "", None), failure="a rule is broken")])))
+    use(Shelf(Checkup([Result(Lemma("the library", "", None), failure="a rule is broken")])))
     assert mwu("explain", "wm.drop") == (1, "a rule is broken\n", "")
     assert mwu("book", tmp_path / "book").status == 1
     assert not (tmp_path / "book").exists()
