@@ -15,6 +15,7 @@ from reference.arithmetic.vectors import Vector
 from reference.bounds import BOUNDS, Bound, Conditions, Formula, Math
 from reference.errors import InputError
 from reference.feedback import ADVICE, Day, Feedback, PerExpert, Scalar
+from reference.forms import Form, Product
 from reference.parameters import Number, Parameter, Writer, one_of, positive_integer
 
 MAX_COLUMNS = 10**7
@@ -86,6 +87,10 @@ class Algorithm(_Record):
     def predict(self, state: Any, values: PerExpert, math: Math) -> Scalar:
         """The vote or the blend, of an algorithm that makes one."""
         raise InputError(f"{self.name} draws an expert, so it has no one prediction")
+
+    def fast_form(self) -> Form | None:
+        """The shape of its day, if floats can play it. Otherwise it is replayed, slowly."""
+        return None
 
     @classmethod
     def tuned(cls, n: int, days: int, given: Mapping[str, Any], *, signed: bool) -> dict[str, Any]:
@@ -233,6 +238,9 @@ class ProductRule(Algorithm):
         costs = self.costs(today, math)
         paid = state.score + expected_cost(state.weights, costs)
         return State(state.weights * self.factors(costs, math), paid)
+
+    def fast_form(self) -> Form:
+        return Product(self.factors)
 
 
 ALGORITHMS: dict[str, type[Algorithm]] = {}

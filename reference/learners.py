@@ -36,7 +36,7 @@ class Learner:
 
     @cached_property
     def _player(self) -> "Player":
-        from reference.fast.daily.choice import player_for  # `import reference` loads no NumPy
+        from reference.fast.daily import player_for  # `import reference` loads no NumPy
 
         return player_for(self.settings)
 

@@ -21,12 +21,12 @@ from reference.errors import InputError
 from reference.fast.experts import Experts
 from reference.fast.fingerprints import Fingerprint
 from reference.fast.isolation import isolated
-from reference.fast.paths import Weighed, played
-from reference.fast.precise import Precise, narrowed
+from reference.fast.paths import PROBABILITY_DRIFT, PROBABILITY_ERROR, expected_total, played
 from reference.fast.replay import Replayed
 from reference.fast.sequences import best_sequence
-from reference.fast.shares import PROBABILITY_DRIFT, PROBABILITY_ERROR
 from reference.fast.table import CheckedTable
+from reference.fast.weights.choice import weigher_for
+from reference.fast.weights.weigher import narrowed
 from reference.feedback import Day
 from reference.tables.arrays import as_arrays
 
@@ -102,7 +102,7 @@ class Run:
             values = self.values
             if (values == values[:, :1]).all():
                 return Real.of(self.best_cost)  # the experts are all alike
-            return narrowed(total, self.settings, lambda: Precise(self._table()), self.days)
+            return narrowed(total, lambda: weigher_for(self._table()), self.days)
 
         return Real(
             lambda bits: (closely() if bits > FIRST_BITS else total).enclose(bits),
@@ -176,8 +176,8 @@ class Run:
 
         @isolated
         def enclose(bits: int) -> Interval:
-            if bits <= FIRST_BITS and isinstance(self._played, Weighed):
-                return self._played.expected_squares(self._table())
+            if bits <= FIRST_BITS and not self.is_replayed:
+                return expected_total(self._table(), squared=True)
             terms = [Interval.around(0, bits)]
             states = play.states(self.settings, self.each_day(), bits)
             for day, state in zip(self.each_day(), states, strict=False):

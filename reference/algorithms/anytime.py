@@ -9,6 +9,7 @@ from reference.algorithms.hedge import exponential_factors
 from reference.arithmetic import reals
 from reference.bounds import Facts, Math, positive_rate, unit_costs
 from reference.feedback import COSTS, Day, PerExpert, Scalar
+from reference.forms import OnTotals
 from reference.parameters import Gains, Rate
 
 
@@ -43,6 +44,9 @@ class AnytimeRule(Algorithm):
         totals, days = state.totals + costs, state.days + 1
         weights = exponential_factors(totals, self.rate(days + 1, math), math)
         return AnytimeState(weights, paid, totals, days)
+
+    def fast_form(self) -> OnTotals:
+        return OnTotals(self.rate)
 
     @classmethod
     def tuned(cls, n: int, days: int, given: Mapping[str, Any], *, signed: bool) -> dict[str, Any]:

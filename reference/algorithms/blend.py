@@ -8,6 +8,7 @@ from reference.algorithm import TOTAL_LOSS, Algorithm, State, register
 from reference.algorithms.hedge import exponential_factors, hoeffding_limit, tuned_rate
 from reference.bounds import HALF, Facts, Math, positive_rate, small_rate
 from reference.feedback import FORECASTS, LOSSES, Day, PerExpert, Scalar
+from reference.forms import Product
 from reference.parameters import Counts, OneOf, Rate, Span
 
 Loss = Annotated[
@@ -50,6 +51,9 @@ class BlendRule(Algorithm):
         error = self.predict(state, today.values, math) - today.outcome
         lost = state.score + self.loss_of(error, math)
         return State(state.weights * self.factors(self.costs(today, math), math), lost)
+
+    def fast_form(self) -> Product:
+        return Product(self.factors)
 
     @classmethod
     def tuned(cls, n: int, days: int, given: Mapping[str, Any], *, signed: bool) -> dict[str, Any]:

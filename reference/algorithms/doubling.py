@@ -1,11 +1,14 @@
 """The doubling trick: MWU starts afresh on periods of 1, 2, 4, … days, each at its own rate."""
 
+from functools import partial
 from typing import Annotated, NamedTuple
 
 from reference.algorithm import Algorithm, State, register
 from reference.algorithms.linear import LinearRule, tuned_rate
+from reference.arithmetic import reals
 from reference.bounds import Facts, Math, several_experts, signed_costs
 from reference.feedback import COSTS, Day, PerExpert, Scalar
+from reference.forms import Factors, Restarting
 from reference.parameters import Counts, Gains, Switch
 
 
@@ -51,6 +54,14 @@ class DoublingRule(Algorithm):
             length=math.where(over, 2 * state.length, state.length),
             days=days,
         )
+
+    def fast_form(self) -> Restarting:
+        return Restarting(partial(period_around, self))
+
+
+def period_around(rule: DoublingRule, day: int) -> tuple[range, Factors]:
+    length = 1 << (day + 1).bit_length() - 1
+    return range(length - 1, 2 * length - 1), rule.period(length, reals).factors
 
 
 @DoublingRule.bound("mwu.doubling", signed_costs, several_experts)

@@ -7,6 +7,7 @@ from reference.algorithm import MISTAKES, Algorithm, State, register
 from reference.bounds import HALF, Facts, Math, Wordings, positive_rate, small_rate
 from reference.errors import InputError
 from reference.feedback import ADVICE, DOWN, UP, Day, PerExpert, Scalar, wrong
+from reference.forms import Majority
 from reference.parameters import MAX_RATE, Counts, Number, OneOf, Switch
 
 DEFAULT_BETA = Fraction(1, 2)
@@ -73,6 +74,9 @@ class VotingRule(Algorithm):
 
     def day(self, state: State, today: Day, math: Math) -> State:
         return self.after_vote(state, self.predict(state, today.values, math), today, math)
+
+    def fast_form(self) -> Majority:
+        return Majority(self.factors, self.tie, self.lazy)
 
     def why_no_weight(self) -> str:
         return (

@@ -9,6 +9,7 @@ from reference.algorithms.hedge import exponential_factors
 from reference.arithmetic import reals
 from reference.bounds import Facts, Math, Wordings, positive_rate, some_days, unit_costs
 from reference.feedback import COSTS, Day, PerExpert, Scalar
+from reference.forms import Product
 from reference.parameters import Gains, Number, Rate
 
 Share = Annotated[Any, Number("the part of the weight that is shared out each day", "α", 0, 1)]
@@ -39,6 +40,9 @@ class ShareRule(Algorithm):
         paid = state.score + expected_cost(state.weights, costs)
         kept = state.weights * self.factors(costs, math)
         return State(shared(kept, self.alpha, self.n), paid)
+
+    def fast_form(self) -> Product:
+        return Product(self.factors, mixing=self.alpha)
 
     @classmethod
     def tuned(cls, n: int, days: int, given: Mapping[str, Any], *, signed: bool) -> dict[str, Any]:

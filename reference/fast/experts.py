@@ -14,8 +14,8 @@ from reference.arithmetic.reals import FIRST_BITS, Real
 from reference.fast import entries
 from reference.fast.isolation import isolated
 from reference.fast.scaled import MARGIN, UNIT, Floats, Integers, around
-from reference.fast.table import CheckedTable
-from reference.fast.totals import ALL, Totals, exact_totals
+from reference.fast.table import ALL, CheckedTable
+from reference.fast.totals import Totals, exact_totals
 
 EXACT_CELLS = 2**12  # so few are added up exactly at once
 _TILE_CELLS = 2**15  # so that a column's mistakes in one tile fit 16 bits

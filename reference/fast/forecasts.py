@@ -13,6 +13,7 @@ from reference.arithmetic.numbers import fraction
 from reference.fast import entries, pairs
 from reference.fast.pairs import Pair
 from reference.fast.scaled import UNIT, Floats
+from reference.feedback import FORECASTS
 
 _LOSSES: dict[str, np.ufunc] = {"square": square, "absolute": np.absolute}
 _MOST_REACH = 2**10
@@ -79,3 +80,7 @@ class Losses:
             sums += losses.sum(axis=0)
             squares += square(losses).sum(axis=0)
         return [list(map(fraction, row)) for row in (sums * self.unit, squares * self.unit**2)]
+
+
+def losses_of(settings: Any) -> Losses | None:
+    return Losses(settings) if settings.feedback is FORECASTS else None

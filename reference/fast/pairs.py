@@ -4,9 +4,8 @@ An operation is off by at most 2⁻¹⁰¹ of the size of its result, or for a s
 """
 
 from functools import cache
-from typing import Any
+from typing import Any, Self
 
-import gmpy2
 import numpy as np
 from gmpy2 import mpq
 from numpy.typing import NDArray
@@ -14,14 +13,15 @@ from numpy.typing import NDArray
 from reference.arithmetic.numbers import nearest_double
 from reference.fast import entries
 from reference.fast.decimals import decimals
-from reference.fast.scaled import UNIT, Scaled
+from reference.fast.scaled import UNIT, Scaled, running
+from reference.fast.tracing import PRECISE
 
 EXP2_ERROR = 2.0**-86
 
 _SPLITTER = 2.0**27 + 1
 _STEPS = 1024  # of a doubling, whose powers are kept in a table
-_DEPTH = 900  # a power of two below 2^−_DEPTH is taken for 0
-_PRECISE = gmpy2.context(precision=160)
+_DEPTH = 900  # so many bits below the largest, a number is taken for 0
+_SCALES = np.append(np.ldexp(2.0, -np.arange(_DEPTH)), 0.0)
 
 
 class Pair:
@@ -34,6 +34,9 @@ class Pair:
 
     def __getitem__(self, index: Any) -> "Pair":
         return Pair(self.high[index], self.low[index])
+
+    def __setitem__(self, index: Any, other: "Pair") -> None:
+        self.high[index], self.low[index] = other.high, other.low
 
     def __neg__(self) -> "Pair":
         return Pair(-self.high, -self.low)
@@ -87,6 +90,36 @@ class Pair:
         return mpq(self.high.item()) + mpq(self.low.item())
 
 
+class ScaledPair(Scaled):
+    """The mantissas are a `Pair`."""
+
+    @classmethod
+    def of(cls, values: Pair, exponents: Any = 0) -> Self:
+        high = Scaled.of(values.high)
+        scaled = Pair(high.mantissas, np.ldexp(values.low, -high.exponents))
+        return cls(scaled, high.exponents + exponents)
+
+    @staticmethod
+    def _quotients(ratios: list[tuple[int, int]]) -> Pair:
+        return numbers(mpq(*ratio) for ratio in ratios)
+
+    def _running_products(self, factors: Pair) -> Pair:
+        """In doubles, less what each step missed. That leaves 4·`summing_error` of the rows."""
+        first = self.mantissas
+        rough = running(np.multiply, np.concatenate([first.high, factors.high]))
+        missed = np.concatenate([first.low, (factors * rough[:-1] - rough[1:]).high])
+        np.divide(missed, rough, out=missed, where=rough != 0)
+        return sum_of(rough, rough * running(np.add, missed))
+
+    def rounded(self) -> Scaled:
+        return Scaled(self.mantissas.high, self.exponents)
+
+    def relative(self) -> Pair:
+        """Each row scaled so that its largest lies in [1, 2)."""
+        scales = _SCALES.take(self.rounded().depths(), mode="clip")
+        return Pair(self.mantissas.high * scales, self.mantissas.low * scales)
+
+
 def summing_error(terms: int) -> float:
     return ((terms + 8) * UNIT) ** 2
 
@@ -133,8 +166,7 @@ def of_entries(values: NDArray[Any]) -> Pair:
     terms = [_whole(part.numerators) * mpq(1, 10**part.places) for part in parts]
     if rest is not None:
         terms.append(number(np.zeros(values.shape)))
-        left = numbers(entries.exact(rest[rest != 0]))
-        terms[-1].high[rest != 0], terms[-1].low[rest != 0] = left.high, left.low
+        terms[-1][rest != 0] = numbers(entries.exact(rest[rest != 0]))
     # At each place, all terms but one are 0.
     return Pair(sum(term.high for term in terms), sum(term.low for term in terms))
 
@@ -157,14 +189,13 @@ def sqrt(value: Pair, /) -> Pair:
 
 @cache
 def _powers() -> Pair:
-    return numbers(_PRECISE.exp2(step / _STEPS) for step in range(_STEPS))
+    return numbers(PRECISE.exp2(step / _STEPS) for step in range(_STEPS))
 
 
-_LN_2 = number(_PRECISE.const_log2())
+_LN_2 = number(PRECISE.const_log2())
 
 
-def _exp2(power: Pair) -> tuple[Pair, NDArray[np.int64]]:
-    """A number from 1 to 2 or near it, and the whole power of two to multiply it by."""
+def exp2(power: Pair) -> ScaledPair:
     steps = np.rint(power.high * _STEPS)
     rest = sum_of(power.high - steps / _STEPS, power.low) * _LN_2
     x = rest.high
@@ -172,22 +203,4 @@ def _exp2(power: Pair) -> tuple[Pair, NDArray[np.int64]]:
     square = rest * rest
     grown = rest + Pair(square.high / 2, square.low / 2) + tail + 1.0
     whole, part = np.divmod(steps.astype(np.int64), _STEPS)
-    return grown * _powers()[part], whole
-
-
-def exp2(power: Pair) -> Pair:
-    mantissas, exponents = _exp2(power)
-    scales = np.ldexp((exponents > -_DEPTH).astype(np.float64), exponents.clip(-_DEPTH, None))
-    return Pair(mantissas.high * scales, mantissas.low * scales)
-
-
-def scaled_exp2(power: Pair) -> Scaled:
-    """With one rounding, and whatever the size."""
-    mantissas, exponents = _exp2(power)
-    return Scaled.of(mantissas.high, exponents)
-
-
-def log2(value: Pair) -> Pair:
-    """For values near 1, as factors are. One step of Newton's method doubles a double's digits."""
-    rough = np.log2(value.high)
-    return sum_of(rough, (value * exp2(number(-rough)) - 1.0).high / _LN_2.high)
+    return ScaledPair.of(grown * _powers()[part], whole)

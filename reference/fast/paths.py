@@ -1,127 +1,174 @@
-"""Which algorithms have a fast path, and what each path gives of a run."""
+"""What a whole run comes to, from weights in doubles, with the error bound of each answer."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
-from typing import TypeGuard
+from typing import Any
 
 import numpy as np
+from gmpy2 import mpq
+from numpy.typing import NDArray
 
+from reference import forms
 from reference.algorithm import Algorithm
-from reference.algorithms.anytime import AnytimeRule
-from reference.algorithms.blend import BlendRule
-from reference.algorithms.doubling import DoublingRule
-from reference.algorithms.halving import HalvingRule
-from reference.algorithms.majority import MajorityRule, VotingRule
-from reference.algorithms.share import ShareRule
 from reference.arithmetic.intervals import Interval
-from reference.fast import anytime, shares, sharing, votes, weights
-from reference.fast.factors import OtherFactorsError, factors_of
-from reference.fast.forecasts import Losses
+from reference.errors import InputError
+from reference.fast import entries, votes
+from reference.fast.forecasts import losses_of
 from reference.fast.replay import Replayed
-from reference.fast.scaled import Floats
+from reference.fast.scaled import MARGIN, UNIT, Floats, around
 from reference.fast.table import CheckedTable
-from reference.fast.weights import Weigh
-from reference.feedback import ADVICE, COSTS, UP
-from reference.parameters import MAX_RATE
+from reference.fast.tracing import NoBoundError
+from reference.fast.voters import Voters
+from reference.fast.weights.choice import weigher_for
+from reference.fast.weights.weigher import Weights
+from reference.feedback import UP
+
+PROBABILITY_ERROR = 1e-10
+PROBABILITY_DRIFT = 1.9 * PROBABILITY_ERROR
+COST_DRIFT = 8e-9
+
+_TRIAL_DAYS = 32
+_SUMMED_AT_ONCE = 4096
+_BUFFERED = 512  # entries: NumPy copies any shorter row to a buffer before it works on it
 
 
-class Voted:
+class Played:
+    total: Any
     prediction_error = 0.0
+    _said: NDArray[Any]
 
-    def __init__(self, table: CheckedTable, rule: VotingRule) -> None:
-        self._rule, self._erred = rule, votes.mistaken_days(table, rule)
-        self._said = self._erred ^ (table.outcomes == UP)
+    @cached_property
+    def predictions(self) -> list[Any]:
+        predictions: list[Any] = self._said.tolist()
+        return predictions
+
+    def probabilities(self, table: CheckedTable, first: int) -> Floats:
+        """As each day begins and after the last, from the row `first` on."""
+        columns = table.settings.columns
+        rows = np.empty((len(table) + 1 - first, columns))
+        for weights in weigher_for(table).blocks(len(table) + 1, PROBABILITY_DRIFT):
+            start, stop = weights.span.start - first, weights.span.stop - first
+            if start >= 0:
+                rows[start:stop].reshape(weights.costs.shape)[:] = weights.multiplied_out()
+            elif stop > 0:
+                rows[:stop] = weights.multiplied_out().reshape(-1, columns)[-stop:]
+            normalise(rows[max(start, 0) : max(stop, 0)])
+        return rows
+
+
+class Voted(Played):
+    def __init__(self, table: CheckedTable) -> None:
+        self._voters = Voters(table.settings)
+        self._erred = votes.mistaken_days(table, self._voters)
+        self._said = (self._erred ^ (table.outcomes == UP)).view(np.uint8)
         self.total = int(np.count_nonzero(self._erred))
 
-    @cached_property
-    def predictions(self) -> list[int]:
-        predictions: list[int] = self._said.view(np.uint8).tolist()
-        return predictions
-
     def probabilities(self, table: CheckedTable, first: int) -> Floats:
-        charged = replace(table, updated=self._erred) if self._rule.lazy else table
-        return shares.probabilities(weights.weigh, charged, first)
+        charged = replace(table, updated=self._erred) if self._voters.lazy else table
+        return super().probabilities(charged, first)
 
 
-class Weighed:
-    def __init__(self, table: CheckedTable, weigh: Weigh) -> None:
-        self._weigh, self.total = weigh, shares.expected_total(weigh, table)
-
-    def probabilities(self, table: CheckedTable, first: int) -> Floats:
-        weigh = weigher(table.settings, len(table) + 1, shares.PROBABILITY_DRIFT)
-        return shares.probabilities(weigh or self._weigh, table, first)
-
-    def expected_squares(self, table: CheckedTable) -> Interval:
-        return shares.expected_total(self._weigh, table, squared=True)
+class Paid(Played):
+    def __init__(self, table: CheckedTable) -> None:
+        self.total = expected_total(table)
 
 
-class Blended:
-    def __init__(self, table: CheckedTable, losses: Losses) -> None:
-        self._blends = np.empty(len(table))
-        self.total, self.prediction_error = shares.total_loss(
-            weights.weigh, table, losses, self._blends
-        )
-        self._blends.clip(*map(float, losses.range), out=self._blends)
+class Blended(Played):
+    def __init__(self, table: CheckedTable) -> None:
+        self._said = np.empty(len(table))
+        blocks = weigher_for(table).blocks(len(table), COST_DRIFT)
+        self.total = _enclosure(self._lose(table, weights) for weights in blocks)
 
-    @cached_property
-    def predictions(self) -> list[float]:
-        predictions: list[float] = self._blends.tolist()
-        return predictions
-
-    def probabilities(self, table: CheckedTable, first: int) -> Floats:
-        return shares.probabilities(weights.weigh, table, first)
-
-
-def played(table: CheckedTable) -> Voted | Weighed | Blended | Replayed:
-    """Only the very algorithm that a path's error bound was derived for takes that path."""
-    rule = table.settings
-    if is_majority(rule):
-        return Voted(table, rule)
-    if is_blend(rule) and table.losses:
-        return Blended(table, table.losses)
-    weigh = weigher(rule, len(table), shares.COST_DRIFT)
-    return Weighed(table, weigh) if weigh else Replayed(table)
+    def _lose(self, table: CheckedTable, weights: Weights) -> tuple[Any, float]:
+        """Keeps a block's blends. Gives their total loss, and a bound on its error."""
+        assert table.losses
+        (segments, length, columns), losses = weights.costs.shape, table.losses
+        forecasts = entries.doubles(table.values[weights.span]).reshape(weights.costs.shape)
+        blends = _means(weights, forecasts)
+        blends.ravel().clip(*map(float, losses.range), out=self._said[weights.span])
+        lost = losses.of(blends, table.points(weights.span).reshape(blends.shape))
+        slip = losses.blend_error(weights.drift, columns)
+        self.prediction_error = max(self.prediction_error, MARGIN * slip * float(losses.width))
+        return _total(lost), lost.size * (2 * slip + losses.error + UNIT * (length + segments))
 
 
-def weigher(rule: Algorithm, days: int, most_drift: float) -> Weigh | None:
-    """What gives the weights of an algorithm that draws an expert, within that drift."""
-    if is_anytime(rule):
-        weigh, drift = anytime.weigh, 2 * anytime.drift(rule, days, 1)
-    elif is_share(rule):
-        weigh, drift = sharing.weigh, days * sharing.Sharing(rule).daily_drift
-    else:
-        return weights.weigh if is_product(rule) else None
-    return weigh if drift <= most_drift else weights.weigh_precisely
-
-
-def is_majority(rule: Algorithm) -> TypeGuard[VotingRule]:
-    return type(rule) is MajorityRule or type(rule) is HalvingRule
-
-
-def is_blend(rule: Algorithm) -> bool:
-    return type(rule) is BlendRule and Losses(rule).suit_floats and _has_factors(rule)
-
-
-def is_anytime(rule: Algorithm) -> TypeGuard[AnytimeRule]:
-    return type(rule) is AnytimeRule and 0 <= rule.eta <= MAX_RATE
-
-
-def is_share(rule: Algorithm) -> TypeGuard[ShareRule]:
-    if type(rule) is not ShareRule:
-        return False
-    return sharing.LEAST_SHARE * rule.n <= rule.alpha <= 1 and _has_factors(rule)
-
-
-def is_product(rule: Algorithm) -> bool:
-    """Whether it draws an expert, and only multiplies by linear or exponential factors."""
-    if type(rule) is ShareRule:
-        return not rule.alpha and _has_factors(rule)
-    draws = rule.is_product and rule.feedback in (ADVICE, COSTS)
-    return type(rule) is DoublingRule or (draws and _has_factors(rule))
-
-
-def _has_factors(rule: Algorithm) -> bool:
+def played(table: CheckedTable) -> Played | Replayed:
     try:
-        return bool(factors_of(rule))
-    except OtherFactorsError:
-        return False
+        check_form(table.settings)
+        return _in_doubles(table)
+    except NoBoundError:
+        return Replayed(table)
+
+
+def _in_doubles(table: CheckedTable) -> Played:
+    return (Voted if table.settings.votes else Blended if table.losses else Paid)(table)
+
+
+def check_form(rule: Algorithm) -> None:
+    """Tests hold the project's own forms to their days. Any other has to pass a trial run."""
+    if forms.declarer(rule).__module__.startswith("reference."):
+        return
+    values = np.random.default_rng(0).random((_TRIAL_DAYS, 5))
+    values[:, 1] = values[:, 0]  # an expert who is never wrong
+    if rule.takes_advice:
+        values = values.round()
+    elif (losses := losses_of(rule)) and losses.suit_floats:
+        values = float(losses.range[0]) + float(losses.width) * (0.01 + 0.98 * values)
+    else:
+        values[:, 1] -= 1
+    outcomes = values[:, 0] if rule.feedback.has_outcomes else None
+    table = CheckedTable(rule.but(n=4, prior=None, counts=None), values[:, 1:], outcomes)
+    try:
+        fast, slow = _in_doubles(table), Replayed(table)
+    except InputError:
+        raise NoBoundError from None
+    apart = abs(fast.probabilities(table, 0) - slow.probabilities(table, 0)).max()
+    if apart > PROBABILITY_ERROR or True in (fast.total < slow.total, fast.total > slow.total):
+        raise NoBoundError
+
+
+def normalise(rows: Floats) -> Floats:
+    parts = np.add.reduceat(rows, np.arange(0, rows.shape[-1], _SUMMED_AT_ONCE), axis=-1)
+    rows /= parts if parts.shape[-1] == 1 else parts.sum(axis=-1, keepdims=True)
+    return rows
+
+
+def expected_total(table: CheckedTable, *, squared: bool = False) -> Interval:
+    """Encloses Σₜ Σᵢ pᵢ·costᵢ, or the same with the costs squared."""
+    blocks = weigher_for(table).blocks(len(table), COST_DRIFT)
+    return _enclosure(_pay(weights, squared) for weights in blocks)
+
+
+def _enclosure(parts: Iterable[tuple[Any, float]]) -> Interval:
+    total, radius = mpq(0), mpq(0)
+    with np.errstate():  # which puts the size of the buffer back
+        np.setbufsize(_BUFFERED)
+        for part, error in parts:
+            total, radius = total + part, radius + mpq(MARGIN * error)
+    return around(total, radius)
+
+
+def _pay(weights: Weights, squared: bool) -> tuple[Any, float]:
+    """A block's total, and a bound on its error."""
+    segments, length, columns = weights.costs.shape
+    days, rounding = segments * length, UNIT * (2 * columns + length + segments + 5)
+    factors, starts = weights.factors, weights.starts
+    if factors and factors.pivot and starts is not None and not squared:
+        # Each day multiplies the potential by pivot − the day's expected cost.
+        potentials = weights.growth.swapaxes(0, 1) @ starts[:, :, None]
+        paid = days * factors.pivot - _total(potentials[:, 1:] / potentials[:, :-1])
+        rounding = (float(factors.pivot) + 1) * (rounding + factors.error)
+    else:
+        paid = _total(_means(weights, weights.costs**2 if squared else weights.costs))
+    return paid, days * (weights.drift + rounding)
+
+
+def _means(weights: Weights, values: NDArray[Any]) -> Floats:
+    daily = weights.multiplied_out()
+    means: Floats = np.vecdot(daily, values) / (daily @ np.ones(values.shape[-1]))
+    return means
+
+
+def _total(by_segment: Floats) -> Any:
+    return mpq(by_segment.sum(axis=1).sum())

@@ -1,8 +1,7 @@
 """Doubles whose exponents are kept apart, so that a weight of 2⁻⁵⁰⁰⁰ keeps all its digits."""
 
 from collections.abc import Iterable
-from fractions import Fraction
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from gmpy2 import mpq
@@ -24,46 +23,61 @@ _HALVINGS = np.append(np.ldexp(1.0, -np.arange(DEPTH)), 0.0)
 _ZERO_EXPONENT = -(2**60)
 
 
-class Scaled(NamedTuple):
+class Scaled:
     """mantissas · 2^exponents, where each mantissa is 0 or between ½ and 1 in size."""
 
-    mantissas: Floats
-    exponents: Integers
+    def __init__(self, mantissas: Any, exponents: Integers) -> None:
+        self.mantissas, self.exponents = mantissas, exponents
+
+    def __getitem__(self, index: Any) -> Self:
+        return type(self)(self.mantissas[index], self.exponents[index])
+
+    def __setitem__(self, index: Any, other: Self) -> None:
+        self.mantissas[index], self.exponents[index] = other.mantissas, other.exponents
+
+    def __mul__(self, other: Self) -> Self:
+        return self.of(self.mantissas * other.mantissas, self.exponents + other.exponents)
 
     @classmethod
-    def of(cls, values: Floats, exponents: Integers | int = 0) -> "Scaled":
+    def of(cls, values: Any, exponents: Integers | int = 0) -> Self:
         """values · 2^exponents, exactly."""
         mantissas, own = np.frexp(values)
-        return cls(mantissas, np.add(own, exponents, dtype=np.int64))
+        return cls(mantissas, own.astype(np.int64) + exponents)
 
     @classmethod
-    def nearest(cls, values: Iterable[Fraction | int]) -> "Scaled":
+    def nearest(cls, values: Iterable[Any]) -> Self:
         """Rationals of any size, each with one rounding."""
         ratios = [(int(value.numerator), int(value.denominator)) for value in values]
         shifts = [top.bit_length() - bottom.bit_length() for top, bottom in ratios]
-        quotients = [
-            top / (bottom << shift) if shift >= 0 else (top << -shift) / bottom
+        near_one = [
+            (top, bottom << shift) if shift >= 0 else (top << -shift, bottom)
             for (top, bottom), shift in zip(ratios, shifts, strict=True)
         ]
-        return cls.of(np.array(quotients), np.array(shifts, np.int64))
+        return cls.of(cls._quotients(near_one), np.array(shifts, np.int64))
 
-    def rows(self, which: int | slice) -> "Scaled":
-        return Scaled(self.mantissas[which], self.exponents[which])
+    @staticmethod
+    def _quotients(ratios: list[tuple[int, int]]) -> Any:
+        return np.array([top / bottom for top, bottom in ratios])
 
-    def times_each(self, factors: "Scaled") -> "Scaled":
-        """This row, and then its running products with each row of `factors`."""
-        mantissas = np.concatenate([self.mantissas[None], factors.mantissas])
-        exponents = np.concatenate([self.exponents[None], factors.exponents])
-        return Scaled.of(running(np.multiply, mantissas), running(np.add, exponents))
+    def times_each(self, factors: Self) -> Self:
+        """This one row, and then its running products with each row of `factors`."""
+        exponents = running(np.add, np.concatenate([self.exponents, factors.exponents]))
+        return self.of(self._running_products(factors.mantissas), exponents)
 
-    def relative(self) -> Floats:
-        """Plain doubles, each row scaled so that its largest lies in [½, 1)."""
+    def _running_products(self, factors: Any) -> Any:
+        return running(np.multiply, np.concatenate([self.mantissas, factors]))
+
+    def depths(self) -> Integers:
+        """How many doublings each lies below the largest of its row."""
         exponents = self.exponents
-        if not self.mantissas.all():
+        if np.count_nonzero(self.mantissas) < exponents.size:
             exponents = np.where(self.mantissas == 0, _ZERO_EXPONENT, exponents)
-        gaps = across(np.maximum, exponents) - exponents
-        relative: Floats = self.mantissas * _HALVINGS.take(gaps, mode="clip")
-        return relative
+        depths: Integers = across(np.maximum, exponents) - exponents
+        return depths
+
+    def relative(self) -> Any:
+        """Plain doubles, each row scaled so that its largest lies in [½, 1)."""
+        return self.mantissas * _HALVINGS.take(self.depths(), mode="clip")
 
 
 def running(operation: np.ufunc, rows: NDArray[Any]) -> NDArray[Any]:

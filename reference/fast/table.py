@@ -4,16 +4,15 @@ from bisect import bisect
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from reference import feedback
 from reference.algorithm import Algorithm
 from reference.errors import located
 from reference.fast import entries, pairs
-from reference.fast.forecasts import Losses
+from reference.fast.forecasts import Losses, losses_of
 from reference.fast.pairs import Pair
 from reference.fast.scaled import Floats
 from reference.feedback import Day
@@ -23,18 +22,9 @@ FEWEST_CELLS, MOST_CELLS = 2**18, 2**19
 FEWEST_DAYS = 4  # since a block also takes work for each expert
 _BLOCKS = 8
 
+ALL = slice(None)
+
 _BITS_OF_ONE = np.float64(1).view(np.uint64)
-
-
-class Source(Protocol):
-    """Days that can be read again: a table, or what a learner has played."""
-
-    @property
-    def settings(self) -> Algorithm: ...
-
-    def costs(self, span: slice) -> NDArray[Any]: ...
-
-    def pairs(self, span: slice) -> Pair: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +46,7 @@ class CheckedTable:
     @cached_property
     def losses(self) -> Losses | None:
         """If the table holds forecasts."""
-        return Losses(self.settings) if self.settings.feedback is feedback.FORECASTS else None
+        return losses_of(self.settings)
 
     def day(self, index: int) -> Day:
         outcome = None if self.outcomes is None else _given(self.outcomes[index : index + 1])[0]
@@ -99,9 +89,11 @@ class CheckedTable:
 
     def pairs(self, span: slice) -> Pair:
         """The costs, or the forecasts' errors, in twice the precision."""
-        if self.losses:
-            return self.losses.precise_errors(self.values[span], self.outcomes[span, None])
-        return pairs.of_entries(self.costs(span))
+        costs = self.costs(span)  # which checks them
+        if not self.losses or span.start == len(self):
+            return pairs.of_entries(costs)
+        days = np.arange(span.start, span.stop).clip(max=len(self) - 1)  # one more changes nothing
+        return self.losses.precise_errors(self.values[days], self.outcomes[days, None])
 
     def _costs(self, span: slice) -> NDArray[Any]:
         if self.settings.takes_advice:

@@ -13,13 +13,11 @@ from reference.fast import entries
 from reference.fast.decimals import decimals
 from reference.fast.entries import SCALE
 from reference.fast.scaled import Floats, Integers
-from reference.fast.table import CheckedTable
+from reference.fast.table import ALL, CheckedTable
 
 _TILE_CELLS = 2**14
 _TILE_COLUMNS = 8
 _LIMB_BITS = 22  # a tile's products of two limbs then add up within 64 bits
-
-ALL = slice(None)
 
 
 class Totals(NamedTuple):

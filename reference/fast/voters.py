@@ -7,11 +7,13 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
-from reference.algorithms.majority import VotingRule
-from reference.arithmetic import reals
+from reference import forms
+from reference.algorithm import Algorithm
+from reference.arithmetic.numbers import fraction
 from reference.errors import InputError
 from reference.fast.scaled import MARGIN, UNIT, Floats, Integers, across
 from reference.fast.tally import LeadTally
+from reference.fast.tracing import Line, NoBoundError, traced
 
 NEGLIGIBLE = 2.0**-300  # a smaller power of β is taken for 0
 
@@ -19,9 +21,15 @@ NEGLIGIBLE = 2.0**-300  # a smaller power of β is taken for 0
 class Voters:
     """A day's lead is the weight that is right less the weight that is wrong."""
 
-    def __init__(self, settings: VotingRule) -> None:
-        self._settings = settings
-        self.beta: Fraction = settings.factors(1, reals)
+    def __init__(self, settings: Algorithm) -> None:
+        form = forms.form_of(settings)
+        if not (isinstance(form, forms.Majority) and settings.takes_advice) or settings.prior:
+            raise NoBoundError
+        line = traced(form.factors)
+        if not (isinstance(line, Line) and line.level == 1 and -1 <= line.slope <= 0):
+            raise NoBoundError
+        self._settings, self._tie, self.lazy = settings, form.tie, form.lazy
+        self.beta = fraction(1 + line.slope)
         self._powers, self._ones = np.ones(1), np.ones(settings.columns)
         most = max(settings.counts or [1])
         self._shares = np.array([count / most for count in settings.counts or []])
@@ -47,14 +55,14 @@ class Voters:
     def errs(self, levels: Integers, wrong: NDArray[np.uint8], outcomes: Any) -> NDArray[np.bool_]:
         """Exactly whether the vote is mistaken, on each of these days."""
         signs = self._tally.signs(levels, wrong)
-        return np.where(signs == 0, outcomes != self._settings.tie, signs < 0)
+        return np.where(signs == 0, outcomes != self._tie, signs < 0)
 
     def errs_once(self, levels: Integers, wrong: NDArray[np.uint8], outcome: Any) -> bool:
         """The same for one day, which is quick where both sides have the very same levels."""
         if not self._settings.counts:
             is_wrong = wrong.view(np.bool_)
             if np.sort(levels[is_wrong]).tobytes() == np.sort(levels[~is_wrong]).tobytes():
-                return bool(outcome != self._settings.tie)
+                return bool(outcome != self._tie)
         return bool(self.errs(levels[None], wrong[None], outcome)[0])
 
     def are_gone(self, levels: Integers) -> Any:

@@ -7,20 +7,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reference.algorithms.majority import VotingRule
-from reference.fast.lazy import play_lazily
 from reference.fast.scaled import Floats, Integers, running
 from reference.fast.table import CheckedTable
-from reference.fast.voters import Voters, powers
+from reference.fast.voters import NEGLIGIBLE, Voters, powers
 
 _STEEPEST = 2.0**-24  # how far a weight may fall within a segment, before too many votes stay open
 _BITS = 1 << np.arange(8, dtype=np.uint8)
 _OPEN_CELLS = 2**15  # open votes wait until there are enough to be worth the calls
 
 
-def mistaken_days(table: CheckedTable, rule: VotingRule) -> NDArray[np.bool_]:
+def mistaken_days(table: CheckedTable, voters: Voters) -> NDArray[np.bool_]:
     erred = np.zeros(len(table), np.bool_)
-    (play_lazily if rule.lazy else _play)(table, Voters(rule), erred)
+    (_play_lazily if voters.lazy else _play)(table, voters, erred)
     return erred
 
 
@@ -89,3 +87,50 @@ def _unpack(
     chosen = records.take(segments, axis=0)
     earlier = np.bitwise_count(chosen & (1 << steps) - 1)
     return levels.take(segments, axis=0) + earlier, chosen >> steps & 1
+
+
+def _play_lazily(table: CheckedTable, voters: Voters, erred: NDArray[np.bool_]) -> None:
+    """Each day's weights hang on the votes before it, so this goes day by day."""
+    levels = np.zeros(table.settings.columns, np.int64)
+    for span in table.spans(max(1, table.block_days // 4)):
+        _play_block(table, span, voters, levels, erred[span])
+
+
+def _play_block(
+    table: CheckedTable, span: slice, voters: Voters, levels: Integers, erred: NDArray[np.bool_]
+) -> None:
+    wrong, outcomes = table.wrong(span), table.outcomes[span]
+    uncounted: list[int] = []  # mistakes that `levels` and `erred` do not yet show
+
+    def count() -> None:
+        if uncounted:
+            days = np.array(uncounted)
+            erred[days] = True
+            levels[:] += np.add.reduce(
+                wrong.take(days, axis=0), dtype=np.min_scalar_type(len(days))
+            )
+            if voters.are_gone(levels):
+                voters.refuse(span.start + uncounted[-1])
+            uncounted.clear()
+
+    sides = (1 - 2 * wrong.view(np.int8)).astype(np.float64)  # 1 if right, and −1 if wrong
+    factors = sides.clip(float(voters.beta), 1.0)
+    weights = voters.weigh(levels)
+    doubt = voters.doubt(weights, len(wrong))
+    for day, today in enumerate(sides):
+        lead = weights.dot(today)
+        if lead > doubt:
+            continue
+        if lead >= -doubt:
+            doubt = voters.doubt(weights, len(wrong))  # it shrinks as the weights do
+            if abs(lead) <= doubt:
+                count()
+                lead = -1 if voters.errs_once(levels, wrong[day], outcomes[day]) else 1
+                if doubt < NEGLIGIBLE**0.5:  # the weights have all but run out
+                    weights = voters.weigh(levels)
+                    doubt = voters.doubt(weights, len(wrong))
+            if lead > 0:
+                continue
+        weights *= factors[day]
+        uncounted.append(day)
+    count()

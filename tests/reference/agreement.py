@@ -6,7 +6,7 @@ import pytest
 from reference import InputError, play
 from reference.arithmetic.rigorous import at_bits, enclosed
 from reference.errors import located
-from reference.fast import precise
+from reference.fast.weights.weigher import PRECISE_BITS
 from reference.runs import PROBABILITY_ERROR, Run
 
 BITS = 256
@@ -46,7 +46,7 @@ def assert_agrees(settings, values, outcomes=None):
         fast, slow = run.score.enclose(64), last.score
         assert overlap(fast, slow)
         assert fast.upper - fast.lower <= 1e-8 * run.days
-        assert overlap(run.score.enclose(precise.BITS), slow)
+        assert overlap(run.score.enclose(PRECISE_BITS), slow)
     if settings.scored == "total_loss":
         for fast, slow in zip(run.predictions, predictions, strict=True):
             assert abs(fast - enclosed(slow, BITS).upper) <= run.prediction_error
@@ -59,4 +59,4 @@ def use_small_blocks(patch, cells):
     patch.setattr("reference.fast.table.FEWEST_CELLS", cells)
     patch.setattr("reference.fast.table.FEWEST_DAYS", 1)
     patch.setattr("reference.fast.table.MOST_CELLS", cells)
-    patch.setattr("reference.fast.precise._BLOCK_CELLS", cells)
+    patch.setattr("reference.fast.weights.weigher._PRECISE_CELLS", cells)

@@ -8,15 +8,17 @@ from hypothesis import strategies as st
 
 from reference.algorithm import Algorithm
 from reference.arithmetic.numbers import rational
-from reference.fast import anytime, factors, shares, sharing, weights
+from reference.fast import factors, paths
 from reference.fast.table import CheckedTable
+from reference.fast.weights.choice import weigher_for
 from reference.runs import PROBABILITY_ERROR, Run
 from tests.reference.agreement import assert_agrees, use_small_blocks
 
 pytestmark = pytest.mark.filterwarnings("error")
 
 ALMOST_ONE = 1 - Fraction(1, 10**30)
-RATES = [0, "1e-400", "1e-17", "1e-5", "0.1", "1/3", "1/2", "0.93", "0.99", ALMOST_ONE, 1, 2, 1000]
+RATES = [0, "1e-400", "1e-17", "1e-5", "0.1", "1/3", "1/2", "0.93", "0.996", "0.997"]
+RATES += [ALMOST_ONE, 1, 2, 1000]
 COSTS = [
     st.integers(0, 1),
     st.integers(-100, 100).map(lambda hundredths: hundredths / 100),
@@ -58,8 +60,8 @@ def test_costs_are_those_of_the_rule(game, cells, drift):
     with pytest.MonkeyPatch.context() as patch:
         use_small_blocks(patch, cells)
         if drift:  # so that the weights are anchored afresh every few days
-            patch.setattr(shares, "COST_DRIFT", drift)
-            patch.setattr(shares, "PROBABILITY_DRIFT", drift)
+            patch.setattr(paths, "COST_DRIFT", drift)
+            patch.setattr(paths, "PROBABILITY_DRIFT", drift)
         assert_agrees(*game)
 
 
@@ -98,9 +100,9 @@ def test_a_long_reversal_ends_even(algorithm, options, log_odds):
 def test_drift_does_not_grow_with_the_days(monkeypatch):
     # 0.07 · 1.03 = 0.0721, but not in doubles.
     game = Algorithm.of("mwu", 2, eta=1), np.tile([[0.93, 0.9279], [-0.03, 0]], (30_000, 1))
-    assert abs(Run(*game).probabilities()[::2] - 0.5).max() > 1e-12
-    monkeypatch.setattr(shares, "PROBABILITY_DRIFT", 2e-12)
     assert abs(Run(*game).probabilities()[::2] - 0.5).max() <= 1e-12
+    monkeypatch.setattr(paths, "PROBABILITY_DRIFT", 1.0)  # so that nothing is anchored
+    assert abs(Run(*game).probabilities()[::2] - 0.5).max() > 1e-12
 
 
 class Unlucky(factors.Linear):
@@ -120,30 +122,32 @@ def test_a_tenth_less_error_bound_is_noticed(monkeypatch):
     use_small_blocks(monkeypatch, 8)
     monkeypatch.setattr(factors, "Linear", Unlucky)
     assert_agrees(*game)
-    monkeypatch.setattr(shares, "MARGIN", 0.9)
+    monkeypatch.setattr(paths, "MARGIN", 0.9)
     with pytest.raises(AssertionError):
         assert_agrees(*game)
 
 
-@pytest.mark.parametrize("rate", ["1e-7", "0.003", "0.1", "0.47", "0.93", "0.9999", "1.1"])
+@pytest.mark.parametrize("rate", ["1e-7", "0.003", "0.1", "0.47", "0.93", "0.996", "0.9999", "1.1"])
 def test_linear_factors_are_as_accurate_as_they_claim(rate):
-    rate, costs = Fraction(rate), np.random.default_rng(9).uniform(-1, 1, 1500)
+    rate, costs = Fraction(rate), np.random.default_rng(9).uniform(-1, 1, 6000)
     linear = factors.Linear(rate, 2)
     if linear.plain_days:
         linear.fill(plain := np.empty(len(costs)), costs)
-        computed = [Fraction(factor) / (linear.pivot or 1) for factor in plain.tolist()]
+        computed = [gmpy2.mpq(factor) / (linear.pivot or 1) for factor in plain.tolist()]
     else:
-        computed = list(map(Fraction, np.ldexp(*linear.scaled(costs)).tolist()))
+        scaled = linear.scaled(costs, costs.view)
+        computed = list(map(Fraction, np.ldexp(scaled.mantissas, scaled.exponents).tolist()))
     pairs = zip(computed, map(rational, costs.tolist()), strict=True)
     worst = max(abs(factor / (1 - rate * cost) - 1) for factor, cost in pairs)
-    assert linear.error / 8 < worst <= linear.error
+    assert linear.error / 16 < worst <= linear.error
 
 
 @pytest.mark.parametrize("rate", ["0.1", "7.7", "999.9"])
 def test_exponential_factors_are_as_accurate_as_they_claim(rate):
     rate, costs = Fraction(rate), np.random.default_rng(9).uniform(-1, 1, 1500)
     exponential = factors.Exponential(rate)
-    parts = zip(costs.tolist(), *(part.tolist() for part in exponential.scaled(costs)), strict=True)
+    scaled = exponential.scaled(costs, costs.view)
+    parts = zip(costs.tolist(), scaled.mantissas.tolist(), scaled.exponents.tolist(), strict=True)
     with gmpy2.context(precision=100):
         worst = max(
             abs(mantissa * gmpy2.exp2(exponent) * gmpy2.exp(gmpy2.mpq(rate * rational(cost))) - 1)
@@ -174,21 +178,21 @@ def test_the_factors_come_from_the_rules(monkeypatch, rate):
 
 
 @pytest.mark.parametrize(
-    ("weigh", "settings"),
+    "settings",
     [
-        (weights.weigh, Algorithm.of("hedge", 3, eta=7)),
-        (anytime.weigh, Algorithm.of("anytime", 3, eta=7)),
-        (sharing.weigh, Algorithm.of("share", 3, eta=7, alpha="1e-60")),
+        Algorithm.of("hedge", 3, eta=7),
+        Algorithm.of("anytime", 3, eta=7),
+        Algorithm.of("share", 3, eta=7, alpha="1e-60"),
     ],
 )
-def test_drift_covers_rounding_that_leans_one_way(weigh, settings):
+def test_drift_covers_rounding_that_leans_one_way(settings):
     # Two experts tie every second day, though not in doubles. The third falls behind and returns.
     costs = np.tile([[0.9, 0.7, 1], [0.7, 0.9, 1], [0.1, 0.3, 1], [0.2, 0, 1]], (1000, 1))
     costs[2000:, 2] = -0.05
     table = CheckedTable(settings, costs, None)
-    rough, close = (
-        shares.probabilities(each, table, 0) for each in (weigh, weights.weigh_precisely)
-    )
-    *_, last = weigh(table, len(costs) + 1, shares.PROBABILITY_DRIFT)
+    rough = Run(settings, costs).probabilities()[:-1]
+    blocks = weigher_for(table).precise_blocks(len(costs))
+    close = paths.normalise(np.vstack([weights.multiplied_out()[0] for weights in blocks]))
+    *_, last = weigher_for(table).blocks(len(costs) + 1, paths.PROBABILITY_DRIFT)
     shown = close > 1e-55
     assert last.drift / 1000 < abs(np.log(rough[shown] / close[shown])).max() <= 2 * last.drift

@@ -15,8 +15,9 @@ from hypothesis import strategies as st
 from reference import FixedShare, Hedge, InputError, MultiplicativeWeights, play
 from reference.algorithm import Algorithm
 from reference.arithmetic.rigorous import at_bits, enclosed
-from reference.fast import precise
-from reference.fast.daily import drawing, history, voting, weighers
+from reference.fast.daily import drawing, history, voting
+from reference.fast.weights import falling, mixing, product
+from reference.fast.weights.weigher import PRECISE_BITS
 from reference.learners import learner_for
 from reference.runs import PROBABILITY_ERROR
 from tests.reference import test_fast_costs, test_fast_forecasts
@@ -73,7 +74,7 @@ def assert_plays_alike(rule, rows, outcomes=None, form=list, hair=HAIRS[1], ever
         if rule.scored == "total_loss":
             blend = enclosed(rule.predict(state, day.values, at_bits(BITS)), BITS)
             (blend,), said = rule.feedback.in_units(rule, [blend]), learner.predict(given)
-            assert all(overlap(said.enclose(each), blend) for each in (64, precise.BITS, BITS))
+            assert all(overlap(said.enclose(each), blend) for each in (64, PRECISE_BITS, BITS))
         try:
             state = play.advance(rule, state, day, bits)
         except InputError as error:
@@ -86,7 +87,7 @@ def assert_plays_alike(rule, rows, outcomes=None, form=list, hair=HAIRS[1], ever
     if rule.votes:
         assert total == state.score
     else:
-        assert all(overlap(total.enclose(each), state.score) for each in (64, precise.BITS))
+        assert all(overlap(total.enclose(each), state.score) for each in (64, PRECISE_BITS))
         assert total.upper - total.lower <= 1e-8 * len(rows)
     if bits is None:
         assert learner.weights == state.weights.fractions()
@@ -96,8 +97,8 @@ def assert_plays_alike(rule, rows, outcomes=None, form=list, hair=HAIRS[1], ever
 
 
 def use_short_stretches(patch, drift):
-    patch.setattr(weighers, "LONGEST", 3)
-    patch.setattr(weighers, "_FALLING_DAYS", 3)
+    for weights in (falling, mixing, product):
+        patch.setattr(weights, "LONGEST_STRETCH", 3)
     patch.setattr(voting, "_MOST_PENALTIES", 3)
     if drift:
         patch.setattr(drawing, "PROBABILITY_DRIFT", drift)

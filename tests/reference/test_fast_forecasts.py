@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from reference import Forecaster, InputError
 from reference.algorithm import Algorithm
 from reference.arithmetic.rigorous import at_bits
-from reference.fast import entries, shares
+from reference.fast import entries, paths
 from reference.runs import Run
 from tests.reference.agreement import assert_agrees, use_small_blocks
 
@@ -48,8 +48,8 @@ def test_blends_and_totals_are_those_of_the_rule(game, cells, drift):
     with pytest.MonkeyPatch.context() as patch:
         use_small_blocks(patch, cells)
         if drift:
-            patch.setattr(shares, "COST_DRIFT", drift)
-            patch.setattr(shares, "PROBABILITY_DRIFT", drift)
+            patch.setattr(paths, "COST_DRIFT", drift)
+            patch.setattr(paths, "PROBABILITY_DRIFT", drift)
         assert_agrees(*game)
     run = Run(*game)
     losses = [run.settings.costs(day, at_bits(128)).fractions() for day in run.each_day()]

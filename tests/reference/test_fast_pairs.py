@@ -7,7 +7,9 @@ from gmpy2 import mpq
 
 from reference import AnytimeHedge, FixedShare, Hedge, MultiplicativeWeights, play
 from reference.algorithm import Algorithm
-from reference.fast import anchors, entries, factors, pairs, table
+from reference.fast import entries, factors, pairs, table
+from reference.fast.weights import product
+from reference.fast.weights.choice import weigher_for
 from tests.reference.agreement import replayed
 
 RNG = np.random.default_rng(11)
@@ -47,18 +49,28 @@ def test_arithmetic_is_as_accurate_as_it_claims():
     assert abs(first.total().exact() - sum(a)) <= pairs.summing_error(600) * sum(abs(a))
 
 
-def test_powers_and_logarithms_are_as_accurate_as_they_claim():
-    values = pairs.of_entries(RNG.uniform(1 / 16, 2, 2000))
-    powers = values * -300
+def unscaled(scaled):
+    powers = [mpq(2) ** exponent for exponent in scaled.exponents.ravel().tolist()]
+    return exact(scaled.mantissas) * powers
+
+
+def test_powers_are_as_accurate_as_they_claim():
+    powers = pairs.of_entries(RNG.uniform(-2, 2, 2000)) * 900
     with gmpy2.context(precision=200):
         true = np.array([gmpy2.exp2(gmpy2.mpfr(power)) for power in exact(powers)])
-        assert (
-            pairs.EXP2_ERROR / 64
-            < max(abs(exact(pairs.exp2(powers)) / true - 1))
-            <= pairs.EXP2_ERROR
-        )
-        true = np.array([gmpy2.log2(gmpy2.mpfr(value)) for value in exact(values)])
-        assert max(abs(exact(pairs.log2(values)) - true)) <= 2 * pairs.EXP2_ERROR
+        worst = max(abs(unscaled(pairs.exp2(powers)) / true - 1))
+    assert pairs.EXP2_ERROR / 64 < worst <= pairs.EXP2_ERROR
+
+
+@pytest.mark.parametrize("rate", ["1/3", 1])
+def test_running_products_are_as_accurate_as_they_claim(rate):
+    linear, costs = factors.Linear(Fraction(rate), 1), 1 - RNG.random((512, 1)) ** 4 * 2
+    costs = costs.clip(None, 0.9999999999999999)
+    first = pairs.ScaledPair.nearest([Fraction(1, 7**500)])[None]
+    grown = linear.grown(first, pairs.of_entries(costs), table.ALL, costs.view)
+    daily = [1 - mpq(rate) * cost for cost in entries.exact(costs[:, 0])]
+    errors = abs(unscaled(grown) / np.cumprod([mpq(1, 7**500), *daily]) - 1)
+    assert max(errors) > 0 and (errors <= np.arange(513).clip(1) * linear.precise_error).all()
 
 
 def test_log1p_is_as_accurate_as_assumed():
@@ -73,21 +85,26 @@ def test_log1p_is_as_accurate_as_assumed():
 @pytest.mark.parametrize("name", ["mwu", "hedge"])
 @pytest.mark.parametrize("most_drift", [1, 0])
 def test_an_anchor_is_within_its_drift(monkeypatch, name, most_drift):
-    monkeypatch.setattr(anchors, "_TILE_CELLS", 400)
+    monkeypatch.setattr(product, "_TILE_CELLS", 400)
     rule, costs = Algorithm.of(name, 3, eta="0.7", prior=[1, 2, 3]), RNG.uniform(-1, 1, (300, 3))
-    anchor = anchors.Anchor(table.CheckedTable(rule, costs, None), factors.factors_of(rule), 0)
-    anchor.weights_on(7, most_drift)
-    weights, drift = anchor.weights_on(300, most_drift)
+    anchor = weigher_for(table.CheckedTable(rule, costs, None))
+    anchor.anchored(7, most_drift)
+    weights, drift = anchor.anchored(300, most_drift)
+    (doubles,) = np.ldexp(weights.mantissas, weights.exponents).tolist()
     true = replayed(rule, costs)[0].weights.enclose(128).entries
-    ratios = [
-        mpq(each) / mpq(other.upper)
-        for each, other in zip(np.ldexp(*weights).tolist(), true, strict=True)
-    ]
+    ratios = [mpq(each) / mpq(other.upper) for each, other in zip(doubles, true, strict=True)]
     assert max(abs(ratio - 1) for ratio in ratios) <= drift < (1e-12 if most_drift else 3e-16)
 
 
 @pytest.mark.parametrize(
-    "learner", [MultiplicativeWeights(3, 0.3), Hedge(3, 2), AnytimeHedge(3), FixedShare(3, 1, 0.01)]
+    "learner",
+    [
+        MultiplicativeWeights(3, 0.3),
+        MultiplicativeWeights(3, 1),
+        Hedge(3, 2),
+        AnytimeHedge(3),
+        FixedShare(3, 1, 0.01),
+    ],
 )
 def test_a_total_is_narrowed_to_a_double_with_no_replay(monkeypatch, learner):
     costs = RNG.uniform(-1, 1, (1100, 3))

@@ -133,7 +133,7 @@ def test_a_large_array_that_has_changed_is_refused(monkeypatch, settings, read):
 )
 def test_long_decimals_give_the_run_of_their_fractions(monkeypatch, algorithm, options):
     monkeypatch.setattr("reference.tables.files.BLOCK_BYTES", 256)
-    monkeypatch.setattr("reference.fast.shares.PROBABILITY_DRIFT", 2e-15)  # to anchor
+    monkeypatch.setattr("reference.fast.paths.PROBABILITY_DRIFT", 2e-15)  # to anchor
     rng = np.random.default_rng(3)
     costs = rng.uniform(-1, 1, (40, 2)) * 10.0 ** rng.choice([0, 0, -1, -30], (40, 2))
     rows = [[f"{cost:.18e}" for cost in day] for day in costs]

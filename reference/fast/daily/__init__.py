@@ -1,1 +1,21 @@
-"""Play day by day. Floats with an error bound propose, and the days' record decides the rest."""
+"""Playing one day at a time."""
+
+from reference.algorithm import Algorithm
+from reference.fast.daily.blending import Blending
+from reference.fast.daily.drawing import Following, Paying
+from reference.fast.daily.players import Player
+from reference.fast.daily.voting import Voting
+from reference.fast.isolation import isolated
+from reference.fast.paths import check_form
+from reference.fast.tracing import NoBoundError
+from reference.feedback import ADVICE, FORECASTS
+
+
+@isolated
+def player_for(rule: Algorithm) -> Player:
+    weighing = {ADVICE: Following, FORECASTS: Blending}.get(rule.feedback, Paying)
+    try:
+        check_form(rule)
+        return (Voting if rule.votes else weighing)(rule)
+    except NoBoundError:
+        return Player(rule)

@@ -9,24 +9,24 @@ from reference.algorithm import State, expected_cost
 from reference.arithmetic.intervals import Interval
 from reference.arithmetic.reals import FIRST_BITS, Real
 from reference.arithmetic.rigorous import at_bits
-from reference.fast import pairs, precise
+from reference.fast import pairs
 from reference.fast.daily.drawing import FloatPlayer
 from reference.fast.daily.rows import PLAIN, Amounts
-from reference.fast.daily.weighers import Weigher
 from reference.fast.forecasts import Losses
 from reference.fast.isolation import isolated
+from reference.fast.paths import COST_DRIFT
 from reference.fast.scaled import MARGIN, around
-from reference.fast.shares import COST_DRIFT
+from reference.fast.weights.weigher import PRECISE_BITS
 from reference.feedback import Day
 
 
 class Blending(FloatPlayer):
-    def __init__(self, settings: Any, weigher: Weigher) -> None:
+    def __init__(self, settings: Any) -> None:
         self._losses, self._amounts = Losses(settings), Amounts(settings.columns, *settings.range)
         self._point = np.zeros(())  # NumPy is quicker with this than with a float
         self._row: Any = None
         self._forecasts = np.zeros(0)
-        super().__init__(settings, weigher)
+        super().__init__(settings)
 
     def _next_stretch(self, most_drift: float = COST_DRIFT / 2) -> None:
         self._row = None  # its blend had the old drift
@@ -77,12 +77,12 @@ class Blending(FloatPlayer):
         width, columns = float(self._losses.width), len(self._ones)
         if bits <= FIRST_BITS:
             return around(estimate, MARGIN * width * self._losses.blend_error(drift, columns))
-        if bits > precise.BITS:
+        if bits > PRECISE_BITS:
             blend = self.settings.predict(
                 State(self.weights(days, bits), 0), self._scaled(row), at_bits(bits)
             )
             return Interval.around(self._in_units([blend])[0], bits)
-        weights, drift = self.precisely().weights(days)
+        weights, drift = self._weigher.precise_weights(days)
         if type(row) is bytes:
             values = pairs.of_entries(np.frombuffer(row))
         else:

@@ -1,7 +1,11 @@
-"""Players that keep their weights as doubles, and bound the drift of those."""
+"""Players that keep their weights as doubles, and bound the drift of those.
+
+A day takes about two microseconds, so each call and each attribute on its way shows.
+"""
 
 from bisect import bisect
 from collections.abc import Iterator
+from random import Random
 from typing import Any
 
 import numpy as np
@@ -12,14 +16,13 @@ from reference.arithmetic.intervals import Interval
 from reference.arithmetic.reals import Real
 from reference.arithmetic.rigorous import WORKING_BITS
 from reference.arithmetic.vectors import Vector
-from reference.fast import precise
-from reference.fast.daily.exact import Gathered
 from reference.fast.daily.players import DIGITS, Player, random_digits
 from reference.fast.daily.rows import Amounts, labels
-from reference.fast.daily.weighers import Shared, Weigher
 from reference.fast.isolation import isolated
+from reference.fast.paths import COST_DRIFT, PROBABILITY_DRIFT, normalise
 from reference.fast.scaled import MARGIN, UNIT, Floats, around
-from reference.fast.shares import COST_DRIFT, PROBABILITY_DRIFT, normalise
+from reference.fast.weights.choice import weigher_for
+from reference.fast.weights.weigher import narrowed
 from reference.feedback import as_costs, wrong
 
 _CELL = 2.0**-DIGITS
@@ -32,12 +35,10 @@ _accumulate: Any = np.add.accumulate
 class FloatPlayer(Player):
     """The days go by in stretches, within which the weights stay in range and need no care."""
 
-    def __init__(self, settings: Algorithm, weigher: Weigher) -> None:
+    def __init__(self, settings: Algorithm) -> None:
         super().__init__(settings)
-        self._weigher, self._ones = weigher, np.ones(settings.columns)
+        self._weigher, self._ones = weigher_for(self.history), np.ones(settings.columns)
         self._ends = np.empty(settings.columns)  # of each expert's share
-        self._gathered = None if isinstance(weigher, Shared) else Gathered(self.history)
-        self._precise: precise.Precise | None = None
         self._total, self._radius = mpq(0), 0.0  # of the stretches before this one
         self._paid, self._length, self._left, self._potential = 0.0, 0, 0, 0.0
         self._drift = self._margin = 0.0
@@ -45,7 +46,7 @@ class FloatPlayer(Player):
 
     def _next_stretch(self, most_drift: float = COST_DRIFT / 2) -> None:
         self._total, self._radius = self._total + mpq(self._paid), self._error()
-        self._length, self._drift = self._weigher.stretch(self.history, most_drift)
+        self._length, self._drift = self._weigher.stretch(most_drift)
         self._paid, self._left, self._potential = 0.0, self._length, 0.0
         self._margin = MARGIN * (self._drift / 2 + UNIT * (2 * len(self._ones) + 6))
 
@@ -58,10 +59,11 @@ class FloatPlayer(Player):
 
     def _play(self, costs: Floats, score: float | None = None) -> None:
         """The day is in the history already. Its score is by default its expected cost."""
+        weigher = self._weigher
         if score is None:
-            weights = self._weigher.weights
-            score = float(weights.dot(costs)) / (self._potential or float(weights.dot(self._ones)))
-        self._weigher.step(costs)
+            weights = weigher.weights
+            score = weights.dot(costs) / (self._potential or weights.dot(self._ones))
+        weigher.step(costs)
         self._paid += score
         self._potential = 0.0
         self._left -= 1
@@ -73,26 +75,22 @@ class FloatPlayer(Player):
 
     @isolated
     def weights(self, days: int, bits: int) -> Vector:
-        if self._gathered is None:
-            return super().weights(days, bits)
-        return self._gathered.weights(days, max(bits, WORKING_BITS))
-
-    def precisely(self) -> precise.Precise:
-        self._precise = self._precise or precise.Precise(self.history)
-        return self._precise
+        weights = self._weigher.exactly(days, max(bits, WORKING_BITS))
+        return super().weights(days, bits) if weights is None else weights
 
     def total(self) -> Real:
-        return precise.narrowed(super().total(), self.settings, self.precisely, self.days)
+        return narrowed(super().total(), lambda: self._weigher, self.days)
 
     def shares(self) -> Floats:
         if self._drift > PROBABILITY_DRIFT:
             self._next_stretch(PROBABILITY_DRIFT)
         if self._drift > PROBABILITY_DRIFT:  # it keeps no anchor
-            return normalise(self._weigher.anchored(self.history, 0)[0].copy())
+            return normalise(self._weigher.anchored(self.days, 0)[0].relative()[0])
         return normalise(self._weigher.weights.copy())
 
     def choose(self, rng: Any) -> int:
-        drawn, ends = random_digits(rng), _accumulate(self._weigher.weights, out=self._ends).data
+        drawn = rng.getrandbits(DIGITS) if type(rng) is Random else random_digits(rng)
+        ends = _accumulate(self._weigher.weights, out=self._ends).data
         self._potential = total = ends[-1]
         point, margin = drawn * _CELL * total, self._margin * total
         expert: int = bisect(ends, point - margin)
@@ -104,16 +102,15 @@ class FloatPlayer(Player):
 
     @isolated
     def _enclosure(self, most_drift: float) -> list[Interval]:
-        weights, drift = self._weigher.anchored(self.history, most_drift)
-        slack = Interval.around(mpq(MARGIN * drift), WORKING_BITS)
-        spread, floor = 1 + slack.hull(-slack), _NEGLIGIBLE * mpq(weights.max())
-        least = Interval.around(floor, WORKING_BITS).hull(Interval.around(-floor, WORKING_BITS))
-        return [spread * mpq(weight) + least for weight in weights.tolist()]
+        anchored, drift = self._weigher.anchored(self.days, most_drift)
+        (weights,) = anchored.relative().tolist()
+        spread, least = around(1, MARGIN * drift, WORKING_BITS), around(0, _NEGLIGIBLE)
+        return [spread * mpq(weight) + least for weight in weights]
 
 
 class Paying(FloatPlayer):
-    def __init__(self, settings: Algorithm, weigher: Weigher) -> None:
-        super().__init__(settings, weigher)
+    def __init__(self, settings: Algorithm) -> None:
+        super().__init__(settings)
         self._amounts, self._gains = Amounts(settings.columns, -1, 1), settings.gains
 
     def update(self, values: Any, outcome: Any) -> None:
@@ -127,8 +124,8 @@ class Paying(FloatPlayer):
 
 
 class Following(FloatPlayer):
-    def __init__(self, settings: Algorithm, weigher: Weigher) -> None:
-        super().__init__(settings, weigher)
+    def __init__(self, settings: Algorithm) -> None:
+        super().__init__(settings)
         self._costs = [wrong(np.array([0.0, 1.0]), outcome) for outcome in (0, 1)]
 
     def advice(self, values: Any) -> bytes:

@@ -5,14 +5,18 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from gmpy2 import mpq
 from numpy.typing import NDArray
 
 from reference import play
 from reference.algorithm import Algorithm
 from reference.arithmetic.numbers import fraction, rational
+from reference.arithmetic.vectors import Vector
 from reference.fast import entries
+from reference.fast.forecasts import losses_of
 from reference.fast.pairs import Pair
 from reference.fast.table import CheckedTable
+from reference.fast.totals import exact_totals
 from reference.feedback import Day
 
 _MOST_BYTES = 2**26  # of a chunk. The system maps large ones in large pages, which is quicker
@@ -22,7 +26,7 @@ class History:
     """Rows of doubles or labels, in chunks. A day that those do not hold exactly is kept too."""
 
     def __init__(self, settings: Algorithm) -> None:
-        self.settings, self.days = settings, 0
+        self.settings, self.losses, self.days = settings, losses_of(settings), 0
         self._chunks = [
             np.zeros((0, settings.columns), np.uint8 if settings.takes_advice else float)
         ]
@@ -92,6 +96,12 @@ class History:
 
     def costs(self, span: slice) -> NDArray[Any]:
         return self.table(span).costs(slice(0, span.stop - span.start))
+
+    def last_costs(self) -> NDArray[Any]:
+        return np.asarray(self.costs(slice(self.days - 1, self.days))[0])
+
+    def totals(self, span: slice) -> Vector:
+        return Vector(list(map(mpq, exact_totals(self.table(span)).costs)))
 
     def pairs(self, span: slice) -> Pair:
         return self.table(span).pairs(slice(0, span.stop - span.start))

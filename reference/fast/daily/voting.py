@@ -7,14 +7,14 @@ from gmpy2 import mpq
 from numpy import frombuffer, multiply
 from numpy.typing import NDArray
 
-from reference.algorithms.majority import VotingRule
+from reference.algorithm import Algorithm
 from reference.arithmetic.vectors import Vector
 from reference.errors import InputError
 from reference.fast.daily.players import Player
 from reference.fast.daily.rows import labels
 from reference.fast.isolation import isolated
+from reference.fast.paths import PROBABILITY_ERROR
 from reference.fast.scaled import Floats
-from reference.fast.shares import PROBABILITY_ERROR
 from reference.fast.voters import NEGLIGIBLE, Voters
 from reference.feedback import DOWN, UP, wrong
 
@@ -24,7 +24,7 @@ _SIDES = np.array([-1.0, 1.0])  # of advice that is down, and up
 
 
 class Voting(Player):
-    def __init__(self, settings: VotingRule) -> None:
+    def __init__(self, settings: Algorithm) -> None:
         super().__init__(settings)
         self._rule, self._voters, self._mistakes = settings, Voters(settings), 0
         self._columns, self._is_halving = settings.columns, self._voters.beta == 0
@@ -70,7 +70,7 @@ class Voting(Player):
         row = labels(values, self._columns) or self.advice(values)
         outcome = self._rule.feedback.outcome(self._rule, outcome)
         erred = (self._said if row == self._asked else self._vote(row)) != outcome
-        if erred or not self._rule.lazy:
+        if erred or not self._voters.lazy:
             factors = self._factors[outcome].take(self._advice)
             if self._is_halving and not self._weights.dot(factors):
                 self._weigh()
