@@ -6,6 +6,7 @@ at least 2 experts and 10 days reached. A parameter that no flag pins is drawn a
 
 import json
 from argparse import ArgumentParser, Namespace
+from contextlib import nullcontext
 from math import floor
 from typing import Any
 
@@ -14,6 +15,7 @@ from proofs.cli import options
 from proofs.cli.output import Status, print_json
 from proofs.cli.progress import progress_bar
 from proofs.search.attack import DEFAULT_BUDGET, Record, attack
+from proofs.search.workers import parallel_map
 from reference.cases import Case
 from reference.errors import InputError
 
@@ -57,8 +59,9 @@ def execute(arguments: Namespace) -> Status:
         for formula in formulas
         for bound in conjectures(kind, formula, arguments.given, arguments.signed, **given)
     ]
-    with progress_bar() as stage:
-        effort = {"budget": arguments.budget, "seed": arguments.seed}
+    # Only the library's own algorithms can be sent to another process.
+    with nullcontext(map) if kind else parallel_map() as mapper, progress_bar() as stage:
+        effort = {"budget": arguments.budget, "seed": arguments.seed, "mapper": mapper}
         found = attack(kind, progress=stage("Attacking", 1), conjectures=typed, **effort, **given)
     records = list(found.values())
     if is_measuring:

@@ -27,7 +27,8 @@ def _drafts(plan: Plan) -> st.SearchStrategy[Draft]:
         costs |= st.floats(lowest, 1) | st.integers(16 * lowest, 16).map(lambda steps: steps / 16)
     rates = st.sampled_from(RATES) | st.floats(2**-16, 1 / 2)
     widths = st.just(min(plan.n, 40)) if plan.n else st.integers(2, 6) | st.integers(2, 40)
-    return st.builds(Draft, st.just(""), widths.flatmap(lambda n: tables(n, costs)), rates)
+    drawn = st.tuples(widths, st.lists(costs, min_size=2)).flatmap(lambda each: tables(*each))
+    return st.builds(Draft, st.just(""), drawn, rates)
 
 
 def _endless(strategy: st.SearchStrategy[Draft]) -> Iterator[Draft]:

@@ -5,9 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from proofs.search.costs import case_of
+from proofs.search.costs import Array, case_of
 from proofs.search.lockstep import Adversary, play_together
-from proofs.search.standings import Array
 from reference.algorithm import Algorithm
 from reference.cases import Case
 
@@ -35,30 +34,31 @@ def reversal(settings: Algorithm, behind: int, ahead: int, low: float = 0) -> Ca
     return _one_and_the_rest(settings, stretches((behind, [1, low]), (ahead, [low, 1])), "reversal")
 
 
+def feint(settings: Algorithm, turns: int, ahead: int) -> Case:
+    """Expert 0 and the others take turns to be wrong, and then it alone is right."""
+    pairs = stretches((turns // 2, [[0, 1], [1, 0]]), (ahead, [0, 1]))
+    return _one_and_the_rest(settings, pairs, "feint")
+
+
 def restless(settings: Algorithm, days: int, steady: float) -> Case:
     """Expert 0 pays 1 and −1 in turn, which costs it only weight. The rest pay little."""
     return _one_and_the_rest(settings, np.resize([1, steady, -1, steady], (days, 2)), "restless")
 
 
 def _heavier_half(weights: Array) -> Any:
-    order = np.argsort(-weights, axis=0, kind="stable")
-    falling = np.take_along_axis(weights, order, axis=0)
-    is_needed = 2 * (falling.cumsum(axis=0) - falling) < weights.sum(axis=0)
-    return np.take_along_axis(is_needed, order.argsort(axis=0), axis=0)
+    order = np.argsort(-weights, kind="stable")
+    reached = weights[order].cumsum()
+    return (2 * (reached - weights[order]) < reached[-1])[order.argsort()]
 
 
-def _experts(weights: Array) -> Array:
-    return np.broadcast_to(np.arange(len(weights))[:, None], weights.shape)
-
-
-# From the weights, with a column a run: whom to charge.
-VICTIMS: dict[str, Callable[[Array], Any]] = {
-    "heavier half": _heavier_half,
-    "leader": lambda weights: _experts(weights) == weights.argmax(axis=0),
-    "all but the leader": lambda weights: _experts(weights) != weights.argmax(axis=0),
-    "all but the last": lambda weights: _experts(weights) != weights.argmin(axis=0),
-    "expert 0": lambda weights: _experts(weights) == 0,
-    "all but expert 0": lambda weights: _experts(weights) != 0,
+# From the weights and the experts' numbers: whom to charge.
+VICTIMS: dict[str, Callable[[Array, Array], Any]] = {
+    "heavier half": lambda weights, experts: _heavier_half(weights),
+    "leader": lambda weights, experts: experts == weights.argmax(),
+    "all but the leader": lambda weights, experts: experts != weights.argmax(),
+    "all but the last": lambda weights, experts: experts != weights.argmin(),
+    "expert 0": lambda weights, experts: experts == 0,
+    "all but expert 0": lambda weights, experts: experts != 0,
 }
 
 
@@ -75,14 +75,15 @@ class Move(NamedTuple):
 def adaptive(settings: Algorithm, moves: Sequence[Move]) -> Case:
     """Pick each day's victims by the weights in force."""
     daily = [move for move in moves for _ in range(move.days)]
+    experts, outcomes = np.arange(settings.columns), np.array([move.outcome for move in daily])
 
     def adversary(day: int, weights: Array) -> Array:
-        return np.where(VICTIMS[daily[day].victims](weights), daily[day].high, daily[day].low)
+        victims, low, high, *_ = daily[day]
+        return np.where(VICTIMS[victims](weights, experts), high, low)
 
-    start = np.array(settings.starting_weights, float)[:, None]
-    outcomes = np.array([move.outcome for move in daily])
-    played = play_together(settings, start, len(daily), adversary, outcomes)
-    return case_of(settings, played.rows[:, :, 0], "adaptive", outcomes)
+    start = np.array(settings.starting_weights, float)
+    rows = play_together(settings, start, adversary, outcomes).rows
+    return case_of(settings, rows, "adaptive", outcomes)
 
 
 def coins(biases: Array, costs: tuple[int, int], rng: np.random.Generator) -> Adversary:
@@ -90,7 +91,8 @@ def coins(biases: Array, costs: tuple[int, int], rng: np.random.Generator) -> Ad
 
     def adversary(day: int, weights: Array) -> Array:
         tossed = rng.random(weights.shape) < biases
-        return np.take(costs, np.where(biases < 0, VICTIMS["leader"](weights), tossed))
+        leads = np.arange(len(weights))[:, None] == weights.argmax(axis=0)
+        return np.take(costs, np.where(biases < 0, leads, tossed))
 
     return adversary
 

@@ -1,7 +1,9 @@
 """Searches for runs that break the bounds, and reports how near to each it came."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import groupby
 from typing import Any
 
 import hypothesis
@@ -18,6 +20,7 @@ from reference.errors import InputError
 
 DEFAULT_BUDGET = 150
 MAX_BUDGET = 1_000_000
+_BATCH = 1000  # cases that one search of Hypothesis draws
 # Smaller runs meet some bounds trivially, so they do not count towards tightness.
 FEWEST_EXPERTS, FEWEST_DAYS = 2, 10
 
@@ -34,21 +37,25 @@ class Record:
     tightest: Case | None = None
     witness: Case | None = None  # the smallest violation
 
-    def add(self, case: Case, outcomes: list[Outcome]) -> float:
-        """Count a case, and give the share of the bound that it reached."""
-        self.cases += 1
+    @classmethod
+    def of(cls, case: Case, outcomes: Sequence[Outcome]) -> "Record":
+        """Of one case, from its outcomes for one theorem."""
         answers = {outcome.holds for outcome in outcomes}
-        self.undecided += None in answers
+        record = cls(outcomes[0].theorem, 1, undecided=int(None in answers))
         if False in answers:
-            self.violations += 1
-            if self.witness is None or _size(case) < _size(self.witness):
-                self.witness = case
-        if case.settings.n < FEWEST_EXPERTS or len(case.values) < FEWEST_DAYS:
-            return 0.0
-        share = max(0.0, *(outcome.share or 0.0 for outcome in outcomes))
-        if share > self.tightness:
-            self.tightness, self.tightest = share, case
-        return share
+            record.violations, record.witness = 1, case
+        if case.settings.n >= FEWEST_EXPERTS and len(case.values) >= FEWEST_DAYS:
+            record.tightness = max(0.0, *(outcome.share or 0.0 for outcome in outcomes))
+            record.tightest = case
+        return record
+
+    def add(self, other: "Record") -> None:
+        self.cases += other.cases
+        self.violations += other.violations
+        self.undecided += other.undecided
+        self.witness = min(filter(None, (self.witness, other.witness)), key=_size, default=None)
+        if other.tightness > self.tightness:
+            self.tightness, self.tightest = other.tightness, other.tightest
 
 
 def _size(case: Case) -> tuple[int, int]:
@@ -62,12 +69,14 @@ def attack(
     seed: int = 0,
     progress: Callable[[float], object] = lambda done: None,
     conjectures: Sequence[Bound] = (),
+    mapper: Callable[..., Iterable[Any]] = map,
     **options: Any,
 ) -> dict[str, Record]:
     """Attack one algorithm's theorems, or all. The bounds come first, then the daily inequalities.
 
-    Hypothesis draws `budget` cases for each variant of an algorithm, after the set pieces, and
+    Hypothesis draws `budget` cases for each variant of an algorithm, beside the set pieces, and
     draws each parameter that the `options` do not pin. `progress` is told the share that is done.
+    A pool's `imap` as the `mapper` shares the work out, with the same result.
     """
     if not 0 <= budget <= MAX_BUDGET:
         raise InputError(f"the budget must lie between 0 and {MAX_BUDGET:,}, not {budget}")
@@ -75,43 +84,50 @@ def attack(
         raise InputError("name the algorithm that these options are for")
     chosen = [algorithm] if algorithm else ALGORITHMS.values()
     planned = [campaign for each in chosen for campaign in campaigns(each, options)]
-    bounds = [bound for campaign in planned for bound in campaign.kind.bounds]
     # Pinned options rule some theorems out, and those are then not missed.
-    expected = [*conjectures, *([] if options else bounds)]
-    records = {bound.theorem: Record(bound.theorem) for bound in expected}
-    steering, drawn = {bound.theorem for bound in (*bounds, *conjectures)}, 0
-
-    def record(case: Case) -> dict[str, float]:
-        grouped: dict[str, list[Outcome]] = {}
-        for outcome in audit(case, conjectures):
-            grouped.setdefault(outcome.theorem, []).append(outcome)
-        return {
-            name: records.setdefault(name, Record(name)).add(case, outcomes)
-            for name, outcomes in grouped.items()
-        }
-
-    def steer(case: Case) -> None:
-        nonlocal drawn
-        for name, share in record(case).items():
-            if name in steering:
-                hypothesis.target(share, label=name)
-        drawn += 1
-        progress(drawn / (budget * len(planned)))
-
-    with no_folder():
-        for campaign in planned:
-            for case in campaign.set_pieces():
-                record(case)
-            if budget:
-                _draw(campaign, steer, budget, seed)
+    bounds = [] if options else [bound for campaign in planned for bound in campaign.kind.bounds]
+    records = {bound.theorem: Record(bound.theorem) for bound in (*conjectures, *bounds)}
+    batches = [range(budget)[first : first + _BATCH] for first in range(0, budget, _BATCH)]
+    # The short tasks come last, so that workers end together.
+    tasks = [(campaign, batch) for batch in (*batches, None) for campaign in planned]
+    for done, found in enumerate(mapper(partial(_search, conjectures, seed), tasks), 1):
+        _add_all(records, found)
+        progress(done / len(tasks))
     return records
 
 
-def _draw(campaign: Campaign, steer: Callable[[Case], None], budget: int, seed: int) -> None:
-    @hypothesis.seed(seed)
-    @quietly(budget, Phase.generate, Phase.target)
-    @hypothesis.given(campaign.cases())
-    def search(case: Case) -> None:
-        steer(case)
+def _add_all(records: dict[str, Record], found: Iterable[Record]) -> None:
+    for record in found:
+        records.setdefault(record.theorem, Record(record.theorem)).add(record)
 
-    search()
+
+def _search(
+    conjectures: Sequence[Bound], seed: int, task: tuple[Campaign, range | None]
+) -> list[Record]:
+    """A campaign's set pieces, or a batch of its drawn cases."""
+    (campaign, batch), records = task, dict[str, Record]()
+    steering = {bound.theorem for bound in (*campaign.kind.bounds, *conjectures)}
+
+    known: dict[str, list[Record]] = {}  # different draws often come to the same case
+
+    def play(case: Case) -> list[Record]:
+        if (key := repr(case)) not in known:
+            by_theorem = groupby(audit(case, conjectures), lambda outcome: outcome.theorem)
+            known[key] = [Record.of(case, list(outcomes)) for _, outcomes in by_theorem]
+        _add_all(records, known[key])
+        return known[key]
+
+    def steer(case: Case) -> None:
+        for record in play(case):
+            if record.theorem in steering:
+                hypothesis.target(record.tightness, label=record.theorem)
+
+    if batch is None:
+        for case in campaign.set_pieces():
+            play(case)
+    else:
+        search = hypothesis.given(campaign.cases())(steer)
+        search = quietly(len(batch), Phase.generate, Phase.target)(search)
+        with no_folder():
+            hypothesis.seed(f"{seed} {batch.start}")(search)()
+    return list(records.values())

@@ -11,16 +11,16 @@ from reference import play
 from reference.algorithm import Algorithm
 from reference.arithmetic import reals
 from reference.arithmetic.reals import Real
-from reference.arithmetic.rigorous import WORKING_BITS, enclosed
+from reference.arithmetic.rigorous import WORKING_BITS, at_bits, enclosed
 from reference.bounds import Bound, Facts
 from reference.cases import Case
-from reference.certify import RunFacts, verdicts_of
+from reference.certify import RunFacts, Verdict, check, verdicts_of
 from reference.errors import InputError, UndecidedError
 from reference.feedback import Day
 
 
 def audit(case: Case, conjectures: Sequence[Bound] = ()) -> list[Outcome]:
-    """A theorem comes once for each expert that it is checked against, or not at all."""
+    """The outcomes of one theorem stand together."""
     settings, days = case.settings, list(days_of(case))
     try:
         states = _states(settings, days)
@@ -45,12 +45,29 @@ def audit(case: Case, conjectures: Sequence[Bound] = ()) -> list[Outcome]:
 
 
 def outcomes_of(bound: Bound, case: Case, run: Any, score: Any) -> list[Outcome]:
-    return [*_at_its_rate(bound, case, run, score)] or [*_at_an_ideal_rate(bound, case, run)]
+    """One for each expert that it is checked against, or none if the run is outside it."""
+    # A bound against a mixture of experts is tried on an even one, and on one near the best expert.
+    comparators: list[Any] = [None]
+    if prior := case.settings.prior:
+        comparators.append(
+            [8 * len(prior) if j == run.best_expert else 1 for j in range(len(prior))]
+        )
+    verdicts = [each for q in comparators for each in verdicts_of(run, bound, q, score=score)]
+    try:
+        verdicts = [each for each in verdicts if each.facts or each.undecided]
+        return [
+            Outcome(bound.theorem, each.holds, _share(bound, each) if each.facts else None)
+            for each in verdicts or _at_an_ideal_rate(bound, case, run)
+        ]
+    except UndecidedError:
+        return [Outcome(bound.theorem, None)]
 
 
 def _states(settings: Algorithm, days: Sequence[Day]) -> list[Any]:
     """As each day begins, and after the last."""
-    return list(play.states(settings, days, play.working_bits(settings)))
+    # Under any other rule, exact weights may double their digits each day.
+    bits = play.working_bits(settings) if settings.votes or settings.is_product else WORKING_BITS
+    return list(play.states(settings.on(at_bits(WORKING_BITS)), days, bits))
 
 
 def _promises(bound: Bound, case: Case) -> bool:
@@ -66,20 +83,7 @@ def _promises(bound: Bound, case: Case) -> bool:
         return False
 
 
-def _at_its_rate(bound: Bound, case: Case, run: Any, score: Any) -> Iterator[Outcome]:
-    # A bound against a mixture of experts is tried on an even one, and on one near the best expert.
-    leaning = [
-        8 * run.settings.columns if j == run.best_expert else 1 for j in range(run.settings.columns)
-    ]
-    for comparator in (None, leaning) if case.settings.prior else (None,):
-        for verdict in verdicts_of(run, bound, comparator, score=score):
-            if verdict.undecided:
-                yield Outcome(bound.theorem, None)
-            elif verdict.facts:
-                yield Outcome(bound.theorem, verdict.holds, _share(bound, verdict.facts))
-
-
-def _at_an_ideal_rate(bound: Bound, case: Case, run: Any) -> Iterator[Outcome]:
+def _at_an_ideal_rate(bound: Bound, case: Case, run: Any) -> Iterator[Verdict]:
     """Where a bound asks for an irrational rate near the case's, its table is played at that."""
     facts, wanted = RunFacts(run=run, comparator=None), {}
 
@@ -92,21 +96,17 @@ def _at_an_ideal_rate(bound: Bound, case: Case, run: Any) -> Iterator[Outcome]:
 
     facts = facts.but(**bound.given(facts))
     conditions = bound.hypotheses(facts, SimpleNamespace(**vars(reals) | {"equal": equal}))
-    try:
-        if all(met for _, met in conditions) and wanted:
-            facts = RunFacts(run=run, score=score_at(case, wanted), **wanted)
-            yield Outcome(bound.theorem, bool(bound.conclusion(facts, reals)), _share(bound, facts))
-    except UndecidedError:
-        yield Outcome(bound.theorem, None)
+    if all(met for _, met in conditions) and wanted:
+        ideal = RunFacts(run=run, score=score_at(case, wanted), **wanted)
+        yield check(bound._replace(conditions=()), ideal)
 
 
-def _share(bound: Bound, facts: Facts) -> float | None:
+def _share(bound: Bound, verdict: Verdict) -> float | None:
     """Of the allowed mistakes where there is a vote, and otherwise of the allowed regret."""
+    facts: Any = verdict.facts
     # A bound's own comparator, such as a mixture or a sequence of experts, comes first.
     scores = [value for name, value in vars(facts).items() if name.endswith("_score")]
     level = 0 if facts.run.settings.votes else [*scores, facts.expert_score][0]
     base = bound.measured(facts.but(score=level, gain=-level), reals)
-    taken, allowed = (
-        Real.of(side(facts, reals) - base).estimate for side in (bound.measured, bound.limit)
-    )
+    taken, allowed = ((side - base).estimate for side in (verdict.measured, verdict.limit))
     return taken / allowed if abs(allowed) > 1e-9 else None

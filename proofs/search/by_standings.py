@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from gmpy2 import mpq
 
-from proofs.search.costs import losing_outcome, needs_perfect_expert
-from proofs.search.standings import Array, Block, blocks, moves_up_to, standings_within
+from proofs.search.costs import Array, losing_outcome, needs_perfect_expert
+from proofs.search.standings import Block, blocks, moves_up_to, standings_within
 from reference.algorithm import Algorithm, ProductRule, State, expected_cost
 from reference.algorithms.majority import VotingRule
 from reference.arithmetic import floats

@@ -4,15 +4,19 @@ Against a blend of forecasts a row holds the experts' errors, whose losses are t
 """
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from functools import cache
+from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from reference.algorithm import Algorithm
 from reference.algorithms.majority import VotingRule
 from reference.cases import Case
 from reference.errors import InputError
 from reference.feedback import COSTS, DOWN, Day, as_costs, wrong
+
+Array: TypeAlias = NDArray[Any]
 
 
 def cost_range(settings: Algorithm, signed: bool = False) -> tuple[int, int]:
@@ -52,4 +56,4 @@ def case_of(settings: Algorithm, rows: Any, name: str, outcomes: Any = None) -> 
 
 def days_of(case: Case) -> Iterator[Day]:
     outcomes: Sequence[Any] = [None] * len(case.values) if case.outcomes is None else case.outcomes
-    return map(case.settings.read, case.values, outcomes)
+    return map(cache(case.settings.read), map(tuple, case.values), outcomes)  # rows recur

@@ -1,25 +1,30 @@
 """Checks the lemmas behind the bounds, as the library states them, on each day of a run."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 from typing import Any, NamedTuple
 
+import gmpy2
 import numpy as np
 import sympy
-from gmpy2 import mpq
 
 from proofs.kernel import terms
 from proofs.kernel.terms import Node
-from proofs.language import Checker, Lemma, Result
+from proofs.language import Checker, Lemma
+from proofs.lemmas.playing import variables_of
 from proofs.library import accounts_of
-from proofs.search.standings import Array
-from proofs.search.tabulation import Tabulator
+from proofs.search.costs import Array
+from proofs.search.tabulation import RIGOROUS, ROUNDED, Tables, Tabulator
 from reference.algorithm import Algorithm
 from reference.arithmetic.intervals import Interval
 from reference.arithmetic.rigorous import WORKING_BITS, at_bits
+from reference.arithmetic.vectors import ExactVector, Vector
 from reference.bounds import Facts
 from reference.feedback import Day
+
+_CHECKER = Checker()
 
 
 class Outcome(NamedTuple):
@@ -31,11 +36,16 @@ class Outcome(NamedTuple):
 
 
 @cache
-def _stated(lemma: Lemma) -> Result:
-    return _CHECKER.check(lemma)
-
-
-_CHECKER = Checker()
+def _statement(lemma: Lemma) -> tuple[set[str], list[Node], Node]:
+    """Its variables, its hypotheses and its conclusion."""
+    result = _CHECKER.check(lemma)
+    hypotheses = [each.formula for each in result.hypotheses]
+    shapes = map(terms.shape, (*hypotheses, result.conclusion))
+    return (
+        {each.name for shape in shapes for each in shape.variables},
+        hypotheses,
+        result.conclusion,
+    )
 
 
 def daily_outcomes(
@@ -49,64 +59,89 @@ def daily_outcomes(
     if not lemmas or not days:
         return
     copies = settings.counts or (1,) * settings.n
-    tables, experts = _tables(settings, days, states), np.arange(len(copies))[None, :]
-    places = {"T": len(days), "t": np.arange(len(days))[:, None], "i": experts, "j": experts}
-    readings = [
-        (names, Tabulator(names | places, tables, copies)) for names in _parameters(settings)
-    ]
-    for result in map(_stated, lemmas):
-        formulas = [*(each.formula for each in result.hypotheses), result.conclusion]
-        needed = {v.name for each in formulas for v in terms.shape(each).variables} - places.keys()
-        for names, read in readings:
-            if needed <= names.keys() and all(np.min(read(each)) == 1 for each in formulas[:-1]):
-                holds = bool(np.min(read(result.conclusion)) > 0)
-                yield Outcome(
-                    result.lemma.name, holds, float(np.max(_share(read, result.conclusion)))
-                )
+    t, i = np.ogrid[: len(days), : len(copies)]
+    # Two experts are now one and the same, and now each other pair.
+    places = {"T": len(days), "t": t, "i": i, "j": (i + t) % len(copies)}
+    sequences = _sequences(settings, days, states)
+    table, points = (_tables(sequences, settings.counts, read) for read in (_entries, _points))
+    exact = [Tabulator(each | places, table, copies, RIGOROUS) for each in _parameters(settings)]
+    readings = [(read, replace(read, table=points, operations=ROUNDED)) for read in exact]
+    for lemma in lemmas:
+        names, hypotheses, conclusion = _statement(lemma)
+        for read, rounded in readings:
+            if names <= read.variables.keys() and all(read.truth(h) == 1 for h in hypotheses):
+                with gmpy2.context(precision=WORKING_BITS):
+                    judge = rounded if rounded.truth(conclusion) == 1 else read
+                    holds, share = judge.truth(conclusion) > 0, np.max(_share(judge, conclusion))
+                yield Outcome(lemma.name, holds, float(share))
                 break
 
 
 def _parameters(settings: Algorithm) -> Iterator[dict[str, Any]]:
     """The settings; then also with what a bound makes of them, such as the η that gives wm's β."""
-    own = {k: mpq(v) if isinstance(v, Fraction) else v for k, v in vars(settings).items()}
-    own["absolute"] = own.get("loss") == "absolute"
-    yield (own := {name: value for name, value in own.items() if value is not None})
+    own = variables_of(settings)
+    own |= {name: gmpy2.mpq(value) for name, value in own.items() if isinstance(value, Fraction)}
+    yield own
     for bound in settings.own_bounds if settings.spellings else ():
         if more := bound.given(Facts(**own)):
             yield own | more
 
 
-def _tables(settings: Algorithm, days: Sequence[Day], states: Sequence[Any]) -> Mapping[str, Array]:
-    """By the library's names for the sequences: an expert's index first, and then the day's."""
-
-    def table(values: Iterable[Any]) -> Array:
-        return np.array([getattr(each, "entries", each) for each in values], object).T
-
-    math = at_bits(WORKING_BITS)
-    tables = dict(zip(states[0]._fields, map(table, zip(*states, strict=True)), strict=True))
-    if settings.counts:
-        tables["weights"] /= np.array(settings.counts, object)[:, None]
-    return tables | {
-        **dict.fromkeys(("advice", "forecast"), table(day.values for day in days)),
-        "cost": table(settings.costs(day, math) for day in days),
-        "outcome": table(day.outcome for day in days),
-        "tie": table(getattr(settings, "tie", None) for _ in days),
+def _sequences(settings: Algorithm, days: Sequence[Day], states: Sequence[Any]) -> dict[str, Any]:
+    """A value for each day, by the library's name for the sequence."""
+    values, outcomes = zip(*days, strict=True)
+    costs = cache(lambda day: settings.costs(day, at_bits(WORKING_BITS)))  # days recur
+    return dict(zip(states[0]._fields, zip(*states, strict=True), strict=True)) | {
+        "advice": values,
+        "forecast": values,
+        "outcome": outcomes,
+        "cost": list(map(costs, days)),
+        "tie": [getattr(settings, "tie", None)] * len(days),
     }
 
 
-def _share(read: Tabulator, statement: Node) -> Any:
+def _tables(sequences: dict[str, Any], counts: Any, read: Callable[[Any], Any]) -> Tables:
+    @cache
+    def table(name: str) -> Array | None:
+        if name not in sequences:
+            return None
+        rows = {value: read(value) for value in set(sequences[name])}
+        array = np.array([rows[value] for value in sequences[name]], object)
+        if name == "weights" and counts:
+            array *= read(ExactVector.of(Fraction(1, count) for count in counts))
+        return array.T
+
+    return table
+
+
+def _entries(value: Any) -> Any:
+    is_whole = type(value) is ExactVector and value.denominator == 1
+    return value.numerators if is_whole else getattr(value, "entries", value)
+
+
+def _points(value: Any) -> Any:
+    """A vector or a number, in MPFR's floats."""
+    if type(value) is ExactVector:
+        unit = 1 / gmpy2.mpfr(value.denominator)
+        return [top * unit for top in value.numerators]
+    if type(value) is Vector:
+        return [each.lower if type(each) is Interval else each for each in value.entries]
+    return value.lower if type(value) is Interval else value
+
+
+def _share(read: Tabulator, statement: Node) -> Array | int:
     """The smaller side over the larger, in its last comparison. An equation has 1."""
     kind = terms.kind_of(statement)
     if kind is terms.All:
         return _share(read, statement.args[-1])
     if kind is sympy.Implies:
-        return read(statement.args[0]) * _share(read, statement.args[1])
+        return np.asarray(read(statement.args[0]) * _share(read, statement.args[1]))
     if kind not in (sympy.Le, sympy.Lt, sympy.Ge, sympy.Gt):
         return 1
-    return np.frompyfunc(_ratio, 2, 1)(read(statement.lts), read(statement.gts))
+    return np.asarray(np.frompyfunc(_ratio, 2, 1)(read(statement.lts), read(statement.gts)))
 
 
 def _ratio(smaller: Any, larger: Any) -> float:
-    smaller = smaller.lower if isinstance(smaller, Interval) else smaller
-    larger = larger.upper if isinstance(larger, Interval) else larger
-    return float(smaller / larger) if 0 < smaller <= larger else 0.0
+    smaller = smaller.lower if type(smaller) is Interval else smaller
+    larger = larger.upper if type(larger) is Interval else larger
+    return min(float(smaller / larger), 1) if smaller > 0 < larger else 0

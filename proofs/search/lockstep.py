@@ -10,8 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from proofs.search.costs import day_of, needs_perfect_expert
-from proofs.search.standings import Array
+from proofs.search.costs import Array, day_of, needs_perfect_expert
 from reference.algorithm import Algorithm
 from reference.arithmetic import floats
 
@@ -19,7 +18,7 @@ from reference.arithmetic import floats
 Adversary: TypeAlias = Callable[[int, Array], Any]
 
 _FADED = 1e-290  # a weight below it is about to underflow
-_SCALES = (-30, 1005)  # the powers of 2 between which the total weight is kept
+_LEAST, _MOST = -30, 1005  # the powers of 2 between which the total weight is kept
 
 
 class Together(NamedTuple):
@@ -33,10 +32,9 @@ class Together(NamedTuple):
 def play_together(
     settings: Algorithm,
     start: Array,
-    days: int,
     adversary: Adversary,
     outcomes: Array,
-    copies: Any = 1,
+    copies: Any = None,
 ) -> Together:
     """From the weights `start`. Each row stands for so many `copies` of an expert.
 
@@ -44,26 +42,29 @@ def play_together(
     """
     exact = {name: value for name, value in vars(settings).items() if isinstance(value, Fraction)}
     settings = settings.but(**{name: np.float64(value) for name, value in exact.items()})
-    vector, spared = _with_copies(copies), needs_perfect_expert(settings)
+    vector = floats.FloatVector if copies is None else _with_copies(copies)
+    days, spared = len(outcomes), needs_perfect_expert(settings)
     math = _doubles(vector)
     rows, costs = np.zeros((2, days, *start.shape))
-    scores = np.zeros((days + 1, start.shape[1]))
-    is_lost = np.zeros(start.shape[1], bool)
+    weights, scores = np.zeros((days + 1, *start.shape)), np.zeros((days + 1, *start.shape[1:]))
     with np.errstate(all="ignore"):
         state = settings.start(start.view(vector), math)
+        weights[0] = state.weights
         for day in range(days):
-            rows[day] = adversary(day, np.asarray(state.weights) * copies)
-            rows[day, 0] *= not spared
+            rows[day] = adversary(day, weights[day] if copies is None else weights[day] * copies)
+            if spared:
+                rows[day, 0] = 0
             today = day_of(settings, rows[day].view(vector), outcomes[day])
             costs[day], state = settings.costs(today, math), settings.day(state, today, math)
             # Scaling by a power of 2 keeps a tie a tie.
-            scale = np.frexp(state.weights.total())[1]
-            if (shift := scale.clip(*_SCALES) - scale).any():
+            total = state.weights.total()
+            if np.count_nonzero((total < 2.0 ** (_LEAST - 1)) | (total >= 2.0**_MOST)):
+                scale = np.frexp(total)[1]
+                shift = scale.clip(_LEAST, _MOST) - scale
                 state = state._replace(weights=np.ldexp(state.weights, shift))
-            weights = np.asarray(state.weights)
-            is_lost |= ~((weights > _FADED) | (weights == 0)).all(axis=0) | ~weights.any(axis=0)
-            scores[day + 1] = np.where(is_lost, np.nan, state.score)
-    return Together(rows, costs, scores)
+            weights[day + 1], scores[day + 1] = state.weights, state.score
+    is_kept = ((weights > _FADED) | (weights == 0)).all(axis=1) & weights.any(axis=1)
+    return Together(rows, costs, np.where(np.logical_and.accumulate(is_kept), scores, np.nan))
 
 
 def _with_copies(copies: Any) -> type[floats.FloatVector]:

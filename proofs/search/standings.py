@@ -8,12 +8,11 @@ numbered by the combinatorial number system, so those within reach of t days com
 from collections.abc import Iterator
 from itertools import chain, combinations_with_replacement
 from math import comb
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
+from proofs.search.costs import Array
 
 
 class Block(NamedTuple):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from proofs.search.standings import Array
+from proofs.search.costs import Array
 
 
 def least_costs(costs: Array, switches: int) -> Iterator[Array]:

@@ -1,14 +1,17 @@
 """The value of a lemma's statement on a run that the reference played, on all days at once.
 
-A term's value is an array of rationals or intervals. Its last two axes are for the day t and for an
-expert, and each sum adds an axis in front while it is worked out.
+A term's value is an array of numbers, and a statement's an array of degrees: 1 for true, 0 for
+false, and ½ where enclosures cannot tell. The last two axes are for the day t and for an expert,
+and each sum adds an axis in front while it is worked out.
 """
 
 import operator
-from collections.abc import Callable, Mapping
-from functools import reduce
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, reduce
+from typing import Any, TypeAlias
 
+import gmpy2
 import numpy as np
 import sympy
 from gmpy2 import mpq
@@ -16,103 +19,140 @@ from gmpy2 import mpq
 from proofs.kernel import terms
 from proofs.kernel.terms import Node
 from proofs.language.evaluation import Evaluator
-from proofs.search.standings import Array
-from reference.arithmetic.intervals import UNSURE
+from proofs.search.costs import Array
+from reference.arithmetic.intervals import Interval
 from reference.arithmetic.rigorous import WORKING_BITS, at_bits
 
+Operations: TypeAlias = Mapping[Any, Callable[..., Any]]  # by a term's kind, or its function
+Tables: TypeAlias = Callable[[str], Array | None]
+Comparing: TypeAlias = Callable[[Any, Any], Array]
+Reader: TypeAlias = Callable[["Tabulator", tuple[Array, ...]], Any]  # takes the sums' indices
+
+_ONE, _NOISE = mpq(1), gmpy2.mpfr(2) ** (24 - WORKING_BITS)
+
+
+def _where(truth: Any, then: Any, otherwise: Any) -> Any:
+    unknown: Any = Interval.everything(WORKING_BITS)
+    return np.where(truth == 1, then, np.where(truth == 0, otherwise, unknown))
+
+
+def _operations(at_most: Comparing, equal: Comparing, *functions: Callable[..., Any]) -> Operations:
+    """From two comparisons, and ln, exp and √."""
+    entrywise = (np.frompyfunc(function, 1, 1) for function in functions)
+    return dict(zip((terms.LN, terms.EXP, terms.SQRT), entrywise, strict=True)) | {
+        sympy.Add: lambda *parts: reduce(operator.add, parts),
+        sympy.Mul: lambda *parts: reduce(operator.mul, parts),
+        sympy.Pow: lambda base, power: base**power if power > 0 else _ONE / base**-power,
+        sympy.Abs: abs,
+        sympy.Eq: equal,
+        sympy.Ne: lambda left, right: 1 - equal(left, right),
+        sympy.Le: at_most,
+        sympy.Ge: lambda left, right: at_most(right, left),
+        sympy.Lt: lambda left, right: 1 - at_most(right, left),
+        sympy.Gt: lambda left, right: 1 - at_most(left, right),
+        sympy.Not: lambda truth: 1 - truth,
+        sympy.Implies: lambda premise, truth: np.maximum(1 - premise, truth),
+        terms.All: lambda *parts: reduce(np.minimum, parts),
+        terms.AnyOf: lambda *parts: reduce(np.maximum, parts),
+        terms.Where: _where,
+    }
+
+
+def _at_most(left: Any, right: Any) -> Array:
+    return np.asarray(np.less_equal(left, right, dtype=object), float)
+
+
 _MATH = at_bits(WORKING_BITS)
-_FUNCTIONS = {terms.LN: _MATH.ln, terms.EXP: _MATH.exp, terms.SQRT: _MATH.sqrt}
+RIGOROUS = _operations(
+    _at_most,
+    lambda left, right: np.minimum(_at_most(left, right), _at_most(right, left)),
+    _MATH.ln,
+    _MATH.exp,
+    _MATH.sqrt,
+)
+# On MPFR's floats, which take a tenth of the time. The caller sets their precision.
+ROUNDED = _operations(
+    lambda left, right: np.asarray(left - right <= _NOISE * abs(right), float),
+    lambda left, right: np.asarray(abs(left - right) <= _NOISE * abs(right), float),
+    gmpy2.log,
+    gmpy2.exp,
+    gmpy2.sqrt,
+)
 
 
-def _each(function: Callable[..., Any], *operands: Any) -> Any:
-    return np.frompyfunc(function, len(operands), 1)(*operands)
-
-
-def _truth(compare: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Array]:
-    """1 for true and 0 for false, and ½ where enclosures cannot tell."""
-
-    def degree(left: Any, right: Any) -> float:
-        return 0.5 if (answer := compare(left, right)) is UNSURE else answer
-
-    return lambda left, right: np.asarray(_each(degree, left, right), float)
-
-
-_OPERATIONS: dict[type, Callable[..., Any]] = {
-    sympy.Add: lambda *parts: reduce(operator.add, parts),
-    sympy.Mul: lambda *parts: reduce(operator.mul, parts),
-    sympy.Pow: lambda base, exponent: (base * mpq(1)) ** int(exponent),
-    sympy.Abs: abs,
-    sympy.Eq: _truth(_MATH.equal),
-    sympy.Ne: lambda left, right: 1 - _truth(_MATH.equal)(left, right),
-    sympy.Le: _truth(operator.le),
-    sympy.Lt: _truth(operator.lt),
-    sympy.Ge: _truth(operator.ge),
-    sympy.Gt: _truth(operator.gt),
-    sympy.Not: lambda truth: 1 - truth,
-    sympy.Implies: lambda premise, truth: np.maximum(1 - premise, truth),
-    terms.All: lambda *parts: reduce(np.minimum, parts),
-    terms.AnyOf: lambda *parts: reduce(np.maximum, parts),
-    terms.Where: lambda *parts: _each(
-        lambda truth, *both: _MATH.where(UNSURE if truth == 0.5 else bool(truth), *both), *parts
-    ),
-}
-
-
+@dataclass(frozen=True)
 class Tabulator:
-    """`variables` gives values by name, and `tables` each sequence that the run has recorded.
+    """`table` gives a sequence that the run has recorded by its name, or else None.
 
     A table is indexed by a sequence's last arguments. An expert is a column, which in a sum over
     the n experts counts so many `copies`.
     """
 
-    def __init__(
-        self, variables: Mapping[str, Any], tables: Mapping[str, Array], copies: Any
-    ) -> None:
-        self._variables, self._tables, self._copies = variables, tables, np.array(copies, object)
-        self._known: dict[Any, Any] = {}
-        self._recursion = Evaluator({}, lambda *_: None)
+    variables: Mapping[str, Any]
+    table: Tables
+    copies: Sequence[int]
+    operations: Operations
+    known: dict[Any, Any] = field(default_factory=dict, init=False)
 
-    def __call__(self, node: Node, indices: tuple[Array, ...] = ()) -> Any:
-        if terms.shape(node).open_sums:
-            return self._value(node, indices)
-        if node not in self._known:
-            self._known[node] = self._value(node, ())
-        return self._known[node]
+    def __call__(self, node: Node) -> Any:
+        return _compiled(node)(self, ())
 
-    def _value(self, node: Node, indices: tuple[Array, ...]) -> Any:
-        kind = terms.kind_of(node)
-        if node.is_Rational:
-            return node.p if node.q == 1 else mpq(node.p, node.q)
-        if node.is_Symbol:
-            return self._variables[node.name]
-        if kind is terms.Index:
-            return indices[node.args[0].p]
+    def truth(self, statement: Node) -> float:
+        """Its least degree, over the days and the experts."""
+        return float(np.asarray(self(statement)).min())
+
+
+@cache
+def _compiled(node: Node) -> Reader:
+    """Each part of it is worked out once for a run."""
+    if node.is_Rational:
+        number = node.p if node.q == 1 else mpq(node.p, node.q)
+        return lambda run, indices: number
+    if node.is_Symbol:
+        return lambda run, indices: run.variables[node.name]
+    if (kind := terms.kind_of(node)) is terms.Index:
+        depth = node.args[0].p
+        return lambda run, indices: indices[depth]
+    parts = list(map(_compiled, terms.operands(node)))
+    is_in_a_sum = terms.shape(node).open_sums
+    head = node.args[0] if kind is terms.Apply else kind
+
+    def afresh(run: Tabulator, indices: tuple[Array, ...]) -> Any:
         if kind is terms.Total:
-            count, body = node.args
-            is_over_experts = count.is_Symbol and count.name == "n"
-            copies = self._copies if is_over_experts else np.ones(int(self(count)), object)
-            shape = (-1, *[1] * (len(indices) + 2))
-            summands = self(body, (np.arange(len(copies)).reshape(shape), *indices))
-            return (summands * copies.reshape(shape)).sum(axis=0)
-        parts = [self(part, indices) for part in terms.operands(node)]
-        return (
-            self._apply(node.args[0], parts) if kind is terms.Apply else _OPERATIONS[kind](*parts)
-        )
+            return _total(run, node, indices)
+        operands = [part(run, indices) for part in parts]
+        operation = run.operations.get(head)
+        return operation(*operands) if operation else _applied(run, head, operands)
 
-    def _apply(self, symbol: Node, arguments: list[Any]) -> Any:
-        if symbol in _FUNCTIONS:
-            return _each(_FUNCTIONS[symbol], *arguments)
-        if (table := self._tables.get(symbol.name.rpartition("_")[2])) is not None:
-            return table[tuple(np.asarray(each, int) for each in arguments[-table.ndim :])]
-        if len(symbol.equations) > 1:
-            return _each(lambda *each: self._recur(symbol, *each), *arguments)
+    def remembered(run: Tabulator, indices: tuple[Array, ...]) -> Any:
+        key = (afresh, *map(len, indices)) if is_in_a_sum else afresh
+        if (value := run.known.get(key)) is None:
+            value = run.known[key] = afresh(run, indices if is_in_a_sum else ())
+        return value
+
+    return remembered
+
+
+def _total(run: Tabulator, node: Node, indices: tuple[Array, ...]) -> Any:
+    count, body = node.args
+    is_over_experts = count.is_Symbol and count.name == "n"
+    copies = run.copies if is_over_experts else [1] * int(run(count))
+    shape = (-1, *[1] * (len(indices) + 2))
+    summands = _compiled(body)(run, (np.arange(len(copies)).reshape(shape), *indices))
+    if max(copies) > 1 or np.shape(summands)[: -len(shape) + 1] != (len(copies),):
+        summands = summands * np.array(copies, object).reshape(shape)
+    return summands.sum(axis=0)
+
+
+def _applied(run: Tabulator, symbol: Node, arguments: list[Any]) -> Any:
+    if (table := run.table(symbol.name.rpartition("_")[2])) is not None:
+        return table[tuple([np.asarray(each, int) for each in arguments[-table.ndim :]])]
+    if len(symbol.equations) == 1:
         (equation,) = symbol.equations
         names = (parameter.name for parameter in terms.operands(equation.lhs))
-        return Tabulator(dict(zip(names, arguments, strict=True)), self._tables, self._copies)(
-            equation.rhs
-        )
-
-    def _recur(self, symbol: Node, *arguments: Any) -> Any:
-        """From 0 up, which keeps the stack short."""
-        *given, last = arguments
-        return [self._recursion.apply(symbol, (*given, k)) for k in range(int(last) + 1)][-1]
+        return replace(run, variables=dict(zip(names, arguments, strict=True)))(equation.rhs)
+    *given, last = arguments
+    recursion = Evaluator({}, lambda *_: None)
+    # From 0 up, which keeps the stack short.
+    values = [recursion.apply(symbol, (*given, k)) for k in range(int(np.max(last)) + 1)]
+    return np.array(values, object)[np.asarray(last, int)]

@@ -9,6 +9,8 @@ from fractions import Fraction
 from math import inf, isinf, isqrt, nextafter
 from typing import Any, TypeVar
 
+from gmpy2 import mpq
+
 from reference.arithmetic import intervals
 from reference.arithmetic.intervals import Interval
 from reference.arithmetic.numbers import fraction, nearest_double, rational, rounded
@@ -101,7 +103,8 @@ class Real:
     @property
     def estimate(self) -> float:
         """The middle of `lower` and `upper`, which takes no narrowing."""
-        return nearest_double((self.lower + self.upper) / 2)
+        ends = self._finite_enclosure()
+        return nearest_double((mpq(ends.lower) + mpq(ends.upper)) / 2)
 
     def _with(self, operation: Callable[[Any, Any], Any], other: Any) -> "Real":
         right = Real.of(other)

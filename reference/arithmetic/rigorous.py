@@ -63,7 +63,8 @@ class Rigorous:
             bottom = value.denominator
             return Vector([self._at_ratio(function, top, bottom) for top in value.numerators])
         if type(value) is Vector:
-            return Vector([self._rising(function, entry) for entry in value.entries])
+            images = {entry: self._rising(function, entry) for entry in set(value.entries)}
+            return Vector([images[entry] for entry in value.entries])
         return self._at_ratio(function, value.numerator, value.denominator)
 
     def _at_ratio_afresh(self, function: str, top: Any, bottom: Any) -> Any:

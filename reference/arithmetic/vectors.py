@@ -101,7 +101,8 @@ class Vector:
 
     def signs(self) -> list[int]:
         """−1 where an entry is surely negative, 0 where it is surely not positive, else 1."""
-        return [sign(entry.upper if type(entry) is Interval else entry) for entry in self.entries]
+        tops = [entry.upper if type(entry) is Interval else entry for entry in self.entries]
+        return [1 if top > 0 else sign(top) for top in tops]
 
     def fractions(self) -> list[Fraction]:
         return list(map(fraction, self.entries))
@@ -151,6 +152,10 @@ class ExactVector(Vector):
         if isinstance(other, ExactVector):
             tops = list(map(operator.mul, self.numerators, other.numerators))
             return ExactVector(tops, self.denominator * other.denominator)
+        if type(other) is Interval:
+            unit, distinct = [other / self.denominator], set(self.numerators)
+            products = {top: intervals.combination(unit, [top], other.bits) for top in distinct}
+            return Vector([products[top] for top in self.numerators])
         if not isinstance(other, _RATIONALS):
             return super().__mul__(other)
         # Without this, dividing by their total would double the weights' digits.
@@ -170,8 +175,6 @@ class ExactVector(Vector):
         return ExactVector([1] * len(self.numerators)).__mul__(scalar)
 
     def enclose(self, bits: int) -> Vector:
-        around = {top: Interval.around(top, bits) for top in set(self.numerators)}
-        if self.denominator != 1:
-            bottom = Interval.around(self.denominator, bits)
-            around = {top: whole / bottom for top, whole in around.items()}
+        bottom = Interval.around(self.denominator, bits)
+        around = {top: top / bottom for top in set(self.numerators)}
         return Vector([around[top] for top in self.numerators])

@@ -1,4 +1,8 @@
 import json
+import multiprocessing
+import os
+import signal
+import time
 import subprocess
 import sys
 from fractions import Fraction
@@ -8,6 +12,7 @@ import pytest
 
 from proofs.search.attack import attack
 from proofs.search.audit import audit
+from proofs.search.workers import parallel_map
 from reference.algorithms.halving import HalvingRule
 from reference.algorithms.hedge import HedgeRule
 from reference.algorithms.linear import LinearFactors
@@ -122,6 +127,42 @@ def test_a_seed_repeats_and_no_folder_is_left(tmp_path):
 
     assert report("1") == report("1")
     assert not list(tmp_path.iterdir())
+
+
+def test_workers_that_are_not_forked_find_the_same(monkeypatch):
+    monkeypatch.setattr(multiprocessing, "Pool", multiprocessing.get_context("spawn").Pool)
+    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+
+    def figures(mapper):
+        found = attack("rwm", budget=9, mapper=mapper).values()
+        return [(each.theorem, each.cases, each.tightness) for each in found]
+
+    with parallel_map() as mapper:
+        assert figures(mapper) == figures(map)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="it signals a process group")
+def test_ctrl_c_ends_the_workers_and_leaves_nothing(tmp_path):
+    words = [sys.executable, "-m", "proofs", "attack", "--budget", "100000"]
+    environment = os.environ | {"TMPDIR": str(tmp_path)}
+    with subprocess.Popen(
+        words, env=environment, stderr=subprocess.PIPE, text=True, start_new_session=True
+    ) as process:
+        while not list(tmp_path.glob("*/*")) and process.poll() is None:
+            time.sleep(0.02)
+        os.killpg(process.pid, signal.SIGINT)
+        assert process.stderr.read() == "mwu: interrupted\n"  # it ends once no worker holds it
+    assert process.returncode == 130 and not list(tmp_path.iterdir())
+
+
+def test_a_lemma_is_held_to_far_more_than_a_double(monkeypatch):
+    def factors(rule, costs, math):
+        return math.exp(-rule.eta * costs) * (1 + Fraction(1, 10**28))
+
+    case = Case.from_json({"algorithm": "share", "n": 2, "eta": 1, "alpha": 0.5, "costs": [[0, 1]]})
+    assert all(each.holds for each in audit(case))
+    monkeypatch.setattr(type(case.settings), "factors", factors)
+    assert [each.theorem for each in audit(case) if not each.holds] == ["share.potential"]
 
 
 def test_a_negative_budget_is_refused(mwu):

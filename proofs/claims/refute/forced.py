@@ -19,9 +19,8 @@ from proofs.claims.refute.steering import (
     parameters,
     score,
 )
-from proofs.search.costs import losing_outcome
+from proofs.search.costs import Array, losing_outcome
 from proofs.search.splits import even_splits
-from proofs.search.standings import Array
 from reference.algorithms.majority import majority_limit
 from reference.bounds import Facts
 

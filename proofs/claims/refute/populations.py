@@ -9,9 +9,8 @@ from proofs.claims.question import Question
 from proofs.claims.refute.sizes import Sizes, draw_experts, draw_sizes
 from proofs.claims.refute.steering import Candidate, Pool, parameters
 from proofs.search import adversaries
-from proofs.search.costs import case_of, losing_outcome
+from proofs.search.costs import Array, case_of, losing_outcome
 from proofs.search.lockstep import Adversary, play_together
-from proofs.search.standings import Array
 from proofs.search.switching import least_costs
 
 GENES = 5 + adversaries.CAMP_GENES  # and one more for each free parameter
@@ -55,7 +54,7 @@ class _Field(NamedTuple):
     start: Array
     priors: Array | None  # of one expert of each row
     columns: Callable[[int], tuple[list[int], list[int] | None]]  # of a run: their rows, and counts
-    copies: Any = 1
+    copies: Any = None
 
 
 def _lone_expert(question: Question, pick: Array) -> _Field:
@@ -95,7 +94,7 @@ def _pool(
         n=sizes.n, **{name: known[name] for name in model.numbers() if name in known}
     )
     daily = np.broadcast_to(outcomes, (days, len(luck)))
-    rows, costs, scores = play_together(settings, field.start, days, adversary, daily, field.copies)
+    rows, costs, scores = play_together(settings, field.start, adversary, daily, field.copies)
     totals = np.concatenate([np.zeros_like(costs[:1]), costs.cumsum(axis=0)])
     if model.prior:
         known["p"] = np.take_along_axis(np.asarray(field.priors), totals.argmin(axis=1), axis=0)

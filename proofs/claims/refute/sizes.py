@@ -8,7 +8,7 @@ import numpy as np
 
 from proofs.claims.question import Question, Rates
 from proofs.claims.refute.steering import near_edges, parameters, seems_met
-from proofs.search.standings import Array
+from proofs.search.costs import Array
 
 MOST_EXPERTS = 2.0**1000
 

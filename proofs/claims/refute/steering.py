@@ -8,7 +8,7 @@ import numpy as np
 
 from proofs.claims.formula.tree import SIGNS, Relation
 from proofs.claims.question import Question, Rates
-from proofs.search.standings import Array
+from proofs.search.costs import Array
 from reference.cases import Case
 
 DOUBLES = SimpleNamespace(

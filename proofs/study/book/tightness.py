@@ -32,7 +32,7 @@ def bars() -> dict[str, list[Bar]]:
             for bound in case.settings.own_bounds:
                 if outcomes := outcomes_of(bound, case, run, run.score):
                     record = records.setdefault((bound.theorem, is_hard), Record(bound.theorem))
-                    record.add(case, outcomes)
+                    record.add(Record.of(case, outcomes))
     found: dict[str, list[Bar]] = {name: [] for name in BOUNDS}
     for (name, _), record in sorted(records.items()):
         if worst := record.witness or record.tightest:
