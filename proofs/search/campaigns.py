@@ -130,8 +130,8 @@ class Campaign:
             return even_splits(settings, draw(_integers(0, 12)), days=80, precision=7)
         rows = np.resize(draw(_tables(settings.columns, levels, 8)), (days, settings.columns))
         rows[:, 0] *= not needs_perfect_expert(settings)
-        ups = draw(_integers(0, 2**days - 1)) if feedback.has_outcomes else 0
-        return case_of(settings, rows, "table", ups >> np.arange(days) & 1)
+        outcomes = np.resize(draw(_tables(1, (0, 1), 2)), days) if feedback.has_outcomes else 0
+        return case_of(settings, rows, "table", outcomes)
 
     def _drawn_settings(self, draw: st.DrawFn, days: int) -> Algorithm:
         columns = draw(_integers(1, 8))
@@ -148,7 +148,11 @@ def _levels(lowest: int, grain: int) -> tuple[float, ...]:
 
 
 def _pick(draw: st.DrawFn, choices: Sequence[Any]) -> Any:
-    return choices[draw(_integers(0, len(choices) - 1)) if len(choices) > 1 else 0]
+    """Hypothesis also tries the constants of whatever source is loaded, from ±100 outward. These
+    draws stay nearer to 0, so that a seed gives the same cases in every process.
+    """
+    half, odd = divmod(len(choices), 2)
+    return choices[draw(_integers(1 - odd - half, half)) if half else 0]
 
 
 def _often_first(draw: st.DrawFn, choices: Sequence[Any]) -> Any:
@@ -165,7 +169,7 @@ def _move(draw: st.DrawFn, levels: Sequence[float], has_outcomes: bool) -> Move:
 def _number(draw: st.DrawFn, number: Number) -> Fraction:
     """Strictly between its ends, and below 2."""
     lowest, highest = number.lowest or 0, min(2, number.safe_below or number.highest or 1)
-    tops = range(1, max(highest - lowest, 1) * _GRAIN)
+    tops = range(1, 2 * _GRAIN if highest - lowest > 1 else _GRAIN)
     return lowest + Fraction(_often_first(draw, [_GRAIN // 2, *tops]), _GRAIN)
 
 

@@ -12,18 +12,21 @@ from hypothesis.configuration import set_hypothesis_home_dir, storage_directory
 
 from proofs.search.costs import Array
 
+_MOST_STRETCHES = 11
+
 
 def tables(columns: int, costs: Sequence[float], longest: int = 40) -> st.SearchStrategy[Array]:
     """Stretches of equal rows, since faults hide in long leads, ties and reversals."""
 
-    def table(drawn: list[bytes]) -> Array:
-        """A byte for a stretch's length, and one for each cost: Hypothesis charges by the draw."""
-        rows = np.take(costs, [list(each[1:]) for each in drawn], mode="wrap")
-        lengths = [1 + each[0] % 2 * (each[0] // 2 % longest) for each in drawn]
-        return np.repeat(rows, lengths, axis=0)
+    def table(drawn: tuple[int, bytes]) -> Array:
+        """A byte for each cost, and one for a stretch's length: Hypothesis charges by the draw."""
+        stretches = np.array(list(drawn[1])).reshape(-1, columns + 1)[-drawn[0] :]
+        is_long, length = stretches[:, 0] % 2, stretches[:, 0] // 2 % longest
+        return np.take(costs, stretches[:, 1:], mode="wrap").repeat(1 + is_long * length, axis=0)
 
-    stretch = st.binary(min_size=columns + 1, max_size=columns + 1)
-    return st.lists(stretch, min_size=1, max_size=10).map(table)
+    size = _MOST_STRETCHES * (columns + 1)
+    drawn = st.tuples(st.integers(1, _MOST_STRETCHES), st.binary(min_size=size, max_size=size))
+    return drawn.map(table)
 
 
 def quietly(examples: int, *phases: Phase) -> settings:

@@ -2,9 +2,9 @@ import json
 import multiprocessing
 import os
 import signal
-import time
 import subprocess
 import sys
+import time
 from fractions import Fraction
 from math import log
 
