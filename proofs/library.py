@@ -25,7 +25,7 @@ CHAPTERS = (
     ("anytime",),
     ("share",),
     ("blend",),
-    ("game",),
+    ("game", "replies"),
     ("prior",),
     ("doubling", "periods"),
     ("rounding",),

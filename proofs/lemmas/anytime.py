@@ -12,29 +12,11 @@ from collections.abc import Callable
 from proofs.language import And, Eq, Fact, Proof, Sum, Term, exp, lemma, ln, sqrt, symbolic, term
 from proofs.language.definitions import define
 from proofs.language.syntax import Notation
-from proofs.lemmas import discounting, exponential, logarithm, sums
+from proofs.lemmas import discounting, exponential, logarithm, setting, sums
 from proofs.lemmas.accounts import Account, drawn
-from proofs.lemmas.discounting import WeightedDay
 from proofs.lemmas.exponential import mu
 from proofs.lemmas.playing import played
-from proofs.lemmas.potential import total
-from proofs.lemmas.setting import (
-    HALF,
-    T,
-    assume_all,
-    assume_an_expert,
-    bound,
-    cost,
-    eta,
-    i,
-    j,
-    n,
-    t,
-    x,
-    y,
-    z,
-)
-from reference import bounds
+from proofs.lemmas.setting import HALF, T, Table, cost, eta, i, j, mean, n, t, total, x, y, z
 from reference.algorithms.anytime import AnytimeRule
 
 HEADLINE = ("anytime.regret",)
@@ -47,33 +29,28 @@ def rate(day: Term) -> Term:
     return term(run.algorithm.rate(day, symbolic))
 
 
-def _at(rate: Term) -> WeightedDay:
+def _at(rate: Term) -> Table:
     """The weights that this rate would give, had it been in force all along."""
-    return WeightedDay(lambda j, t: exp(-rate * totals(j, t)), rate=rate)
+    return discounting.factors(totals, rate)
 
 
 softest = define(
     "anytime.minimum",
     (x, t),
-    (ln(n) - ln(_at(x).whole)) / x,
+    (ln(n) - ln(total(_at(x)))) / x,
     given=(n,),
     shown=Notation("S({0}, {1})", "the soft minimum of the totals, at a rate and after some days"),
 )
-
-
-def _positive(rate: Term, days: Term | int = t) -> list[Fact]:
-    """The potential at this rate is a sum of exponentials."""
-    return [
-        exponential.inverse.at(x=-rate * totals(j, days)),
-        sums.positive.at(a=lambda j: exp(-rate * totals(j, days))),
-    ]
 
 
 @lemma("anytime.alive")
 def alive(proof: Proof) -> Fact:
     """At any rate, the potential is positive."""
     proof.assume(n >= 1)
-    return proof.have(_at(x).whole > 0, "It is a sum of exponentials.", *_positive(x))
+    proof.example(n=2)
+    each = exponential.inverse.at(x=-x * totals(j, t))
+    summed = sums.positive.at(a=lambda j: _at(x)(j, t))
+    return proof.have(total(_at(x)) > 0, "It is a sum of exponentials.", each, summed)
 
 
 @lemma("anytime.positive")
@@ -93,57 +70,42 @@ def positive(proof: Proof) -> Fact:
 def payment(proof: Proof) -> Fact:
     """Day t is paid for at the weights exp(−(η/√t)·total cost so far)."""
     proof.assume(n >= 1)
+    proof.example(n=2)
     now = _at(rate(t + 1))
     proof.defined(alive.at(x=rate(t + 1)))
-    each = proof.induct(
-        t,
-        Eq(run.weights(j, t), now.weight(j, t)),
-        "Read it off the code of a day. On day one every total is 0.",
-        run.weights,
-        totals,
-        exponential.zero,
-    )
-    same = proof.add_up(
-        j,
-        And(Eq(run.potential(t), now.whole), Eq(run.weighted_cost, now.weighted_cost)),
-        "Add up the experts.",
-        each,
-    )
-    return proof.have(
-        And(Eq(run.potential(t), now.whole), Eq(paid(t + 1), paid(t) + now.mean)),
-        "The day adds the mean cost.",
-        same,
-        paid,
-    )
+    coded, reason = Eq(run.weights(j, t), now(j, t)), "By the code. On day one every total is 0."
+    each = proof.induct(t, coded, reason, run.weights, totals, exponential.zero)
+    same = Eq(run.potential(t), total(now))
+    charged = Eq(run.weighted_cost, setting.weighted(now))
+    summed = proof.add_up(j, And(same, charged), "Add up the experts.", each)
+    added = Eq(paid(t + 1), paid(t) + mean(now))
+    return proof.have(And(same, added), "The day adds the mean cost.", summed, paid)
 
 
 @lemma("anytime.day")
 def one_day(proof: Proof) -> Fact:
     """At a fixed rate x, a day raises the soft minimum by its mean cost, less x/8."""
-    assume_all(proof, bounds.unit_costs, FACTS)
+    setting.assume_costs(proof, 0, 1)
     proof.assume(n >= 1, x > 0)
-    proof.example(cost=0)
+    proof.example(n=2, x=1)
     proof.defined(alive)
-    fixed = _at(x)
-    each = proof.have(
-        Eq(fixed.weight(j, t + 1), fixed.left(j)),
-        "The total grows by the day's cost.",
+    fixed, after = _at(x), total(_at(x), t + 1)
+    summed = proof.add_up(
+        j,
+        Eq(after, setting.weighted(fixed, discounting.factors(rate=x))),
+        "Each total grows by the day's cost.",
         totals,
         exponential.of_sum.at(x=-x * totals(j, t), y=-x * cost(j, t)),
     )
-    summed = proof.add_up(
-        j, Eq(total(fixed.weight, t + 1), fixed.kept), "Add up the experts.", each
-    )
     fall = proof.have(
-        ln(total(fixed.weight, t + 1)) <= ln(fixed.whole) - x * fixed.mean + x**2 / 8,
+        ln(after) <= ln(total(fixed)) - x * mean(fixed) + x**2 / 8,
         "So this is a day of Hedge.",
         summed,
         exponential.inverse.at(x=-x * totals(j, t)),
-        discounting.hoeffding.at(weight=fixed.weight, eta=x),
+        discounting.hoeffding.at(weight=fixed, eta=x),
     )
-    return proof.have(
-        softest(x, t + 1) >= softest(x, t) + fixed.mean - x / 8, "Divide by x.", fall, softest
-    )
+    raised = softest(x, t + 1) >= softest(x, t) + mean(fixed) - x / 8
+    return proof.have(raised, "Divide by x.", fall, softest)
 
 
 @lemma("exp.concave_power")
@@ -176,11 +138,10 @@ def slower(proof: Proof) -> Fact:
     """A lower rate y gives a higher soft minimum. This is the inequality of power means."""
     proof.assume(n >= 1, y > 0, y <= x)
     proof.example(n=2, x=1, y=HALF)
-    fast, slow, share = _at(x).whole, _at(y).whole, y / x
+    fast, slow, share = total(_at(x)), total(_at(y)), y / x
     is_share = proof.have(And(share > 0, share <= 1, Eq(share * x, y)), "y is a share of x.")
     each = proof.have(
-        _at(y).weight(j, t)
-        <= exp(share * z) * (1 - share + share * (_at(x).weight(j, t) / exp(z))),
+        _at(y)(j, t) <= exp(share * z) * (1 - share + share * (_at(x)(j, t) / exp(z))),
         "A slow weight is the fast one to the power y/x, and so below any tangent.",
         is_share,
         concave_power.at(mu=share, x=-x * totals(j, t)),
@@ -207,8 +168,7 @@ def slower(proof: Proof) -> Fact:
         below,
         alive.at(x=y),
         exponential.inverse.at(x=share * level),
-        logarithm.monotone.at(x=slow, y=top * n),
-        logarithm.product.at(x=top, y=n),
+        logarithm.scaled.at(z=slow, y=top, x=n),
     )
     return proof.have(softest(y, t) >= softest(x, t), "Divide by y.", logarithms, touching, softest)
 
@@ -216,14 +176,15 @@ def slower(proof: Proof) -> Fact:
 @lemma("anytime.near_best")
 def near_best(proof: Proof) -> Fact:
     """The soft minimum is within ln n / x of every expert's total."""
-    assume_an_expert(proof)
+    setting.assume_an_expert(proof)
     proof.assume(x > 0)
-    own, whole = _at(x).weight(i, T), total(_at(x).weight, T)
+    proof.example(x=1)
+    own, whole = _at(x)(i, T), total(_at(x), T)
     below = proof.have(
         -x * totals(i, T) <= ln(whole),
         "The expert's weight is part of the potential.",
         exponential.inverse.at(x=-x * totals(j, T)),
-        sums.term_at_most.at(a=lambda j: _at(x).weight(j, T)),
+        sums.term_at_most.at(a=lambda j: _at(x)(j, T)),
         exponential.inverse.at(x=-x * totals(i, T)),
         logarithm.monotone.at(x=own, y=whole),
     )
@@ -237,6 +198,7 @@ def near_best(proof: Proof) -> Fact:
 def rates(proof: Proof) -> Fact:
     """The rates are positive and falling, and add up to at most 2η√T."""
     proof.assume(eta > 0)
+    proof.example(eta=1)
     today, gap = rate(t + 1), sqrt(t + 1) - sqrt(t)
     roots = proof.have(
         And(sqrt(t + 1) > 0, gap > 0, sqrt(t + 1 + 1) >= sqrt(t + 1)), "Roots keep the order."
@@ -277,7 +239,7 @@ def _in_potentials(proof: Proof, credit: Callable[[Term], Term], *steps: Fact) -
 @lemma("anytime.regret")
 def regret(proof: Proof) -> Fact:
     """With no number of days given, the regret after T of them is at most √T (ln n / η + η/4)."""
-    goal = bound(proof, "anytime.regret", FACTS)
+    goal = setting.bound(proof, "anytime.regret", FACTS)
     proof.example(cost=0, eta=1)
     today, tomorrow = rate(T + 1), rate(T + 1 + 1)
 
@@ -298,11 +260,7 @@ def regret(proof: Proof) -> Fact:
         slower.at(x=today, y=tomorrow, t=T + 1),
     )
     count = proof.add_up(
-        j,
-        Eq(total(_at(x).weight, 0), n),
-        "Before day one every weight is 1.",
-        totals,
-        exponential.zero,
+        j, Eq(total(_at(x), 0), n), "Before day one every weight is 1.", totals, exponential.zero
     )
     first = proof.have(
         And(Eq(softest(x, 0), 0), Eq(paid(0), 0)), "So both start at 0.", count, softest, paid

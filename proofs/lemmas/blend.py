@@ -5,52 +5,20 @@ the mean does at least as well as a draw, and Hedge's bound carries over. For th
 does so much better that the regret does not grow with the days.
 """
 
-from functools import partial
 from typing import Any
 
-from proofs.language import (
-    And,
-    Eq,
-    Fact,
-    Implies,
-    Not,
-    Proof,
-    Term,
-    exp,
-    flag,
-    lemma,
-    ln,
-    sequence,
-    symbolic,
-    where,
-)
+from proofs.language import And, Eq, Fact, Implies, Not, Proof, Term, exp, lemma, ln, symbolic
 from proofs.language.definitions import define
-from proofs.language.syntax import Notation
-from proofs.lemmas import discounting, exponential, logarithm, pade, totals
-from proofs.lemmas import potential as method
+from proofs.language.syntax import Notation, flag, sequence, where
+from proofs.lemmas import discounting, exponential, logarithm, pade, setting, totals
 from proofs.lemmas.accounts import Account, stated_by
-from proofs.lemmas.discounting import WeightedDay
+from proofs.lemmas.discounting import tell_positive
 from proofs.lemmas.playing import played
-from proofs.lemmas.setting import (
-    HALF,
-    T,
-    assume_an_expert,
-    bound,
-    eta,
-    i,
-    j,
-    n,
-    outcome,
-    t,
-    x,
-    y,
-    z,
-)
+from proofs.lemmas.setting import HALF, T, bound, eta, i, j, n, outcome, t, x, y, z
 from reference.algorithms.blend import BlendRule
 
-SAMPLES = [{"forecast": [(1, HALF, 0), (HALF / 2, 1, 0), (1, HALF, HALF), (HALF, 1, 0), (0, 1, 1)]}]
-
 HEADLINE = ("ewa.convex", "ewa.square")
+SAMPLES = [{"forecast": [(1, HALF, 0), (HALF / 2, 1, 0), (1, HALF, HALF), (0, 1, 1)]}]
 
 absolute = flag("absolute")
 forecast = sequence("forecast", 2, shown=Notation("f_{0}^{1:day}", "an expert's forecast on a day"))
@@ -78,28 +46,15 @@ class _EitherLoss(BlendRule):
 
 run = played(_EitherLoss, values=forecast)
 weight, lost, FACTS = run.weights, run.score, run.facts
-today, forecasts = WeightedDay(weight, run.cost), WeightedDay(weight, forecast)
-potential, blend = today.whole, forecasts.mean
+potential, blend = run.potential(t), setting.mean(weight, forecast)
+factor, forecasts = discounting.factors(run.cost), {"weight": weight, "cost": forecast}
 error, own_loss = forecast(j, t) - outcome(t), loss(blend - outcome(t))
 
 
 def assume_forecasts(proof: Proof) -> None:
     for value in (forecast(j, t), outcome(t)):
         proof.assume(value >= 0, value <= 1, for_all=(j, t))
-    proof.example(forecast=0, outcome=0, eta=HALF)
-
-
-@lemma("ewa.weights")
-def weights(proof: Proof) -> Fact:
-    """The weights and their sum are positive."""
-    proof.assume(n >= 1)
-    return proof.have(
-        And(weight(j, t) > 0, potential > 0, today.kept > 0),
-        "They start at 1, and take exponentials as factors.",
-        discounting.positive(proof, run),
-        method.positive.at(weight=weight, factor=today.factor),
-        weight,
-    )
+    proof.example(forecast=0, outcome=0, eta=HALF, n=2, absolute=Eq(0, 1))
 
 
 def _slope(at: Term) -> Term:
@@ -116,37 +71,23 @@ def tangent(proof: Proof) -> Fact:
     )
 
 
-def _balanced(proof: Proof) -> Fact:
-    return proof.have(
-        And(potential > 0, Eq(forecasts.weighted_cost, blend * potential)),
-        "The forecasts' distances from their mean cancel.",
-        weights,
-    )
-
-
 @lemma("ewa.jensen")
 def jensen(proof: Proof) -> Fact:
     """The loss of the mean forecast is at most the mean of the losses."""
     proof.assume(n >= 1)
-    proof.defined(weights)
-    own, slope = loss(z - outcome(t)), _slope(z - outcome(t))
+    proof.example(n=2)
+    alive, slope = tell_positive(proof, run), _slope(blend - outcome(t))
     each = proof.have(
-        weight(j, t) * loss(error) >= weight(j, t) * (own + slope * (forecast(j, t) - z)),
-        "Take the tangent at the error of any forecast z, and multiply by the weight.",
-        weights,
-        tangent.at(x=z - outcome(t), y=error),
-    )
-    summed = proof.add_up(
-        j,
-        today.weighted_cost >= potential * own + slope * (forecasts.weighted_cost - z * potential),
-        "Add up the experts.",
-        each,
+        loss(error) >= own_loss + slope * (forecast(j, t) - blend),
+        "Take the tangent at the blend's error.",
+        tangent.at(x=blend - outcome(t), y=error),
     )
     return proof.have(
-        own_loss <= today.mean,
-        "Take the blend for z, and divide by the potential.",
-        summed.at(z=blend),
-        _balanced(proof),
+        own_loss <= setting.mean(weight, run.cost),
+        "Take the mean under the weights. The forecasts' distances from the blend cancel.",
+        each,
+        totals.line.at(**forecasts, b=run.cost, z=-1, x=slope * blend - own_loss, y=-slope),
+        alive,
     )
 
 
@@ -155,19 +96,13 @@ def convex(proof: Proof) -> Fact:
     """With either loss, the blend has Hedge's bound."""
     assume_forecasts(proof)
     goal = bound(proof, "ewa.convex", FACTS)
-    alive = discounting.positive(proof, run)
-    with proof.aside():
-        proof.have(And(loss(error) >= 0, loss(error) <= 1), "An error's size is at most 1.", loss)
-
-    def day() -> Fact:
-        return proof.have(
-            ln(run.potential(t + 1)) <= ln(potential) - eta * own_loss + eta**2 / 8,
-            "The loss is convex, so the blend loses at most that mean.",
-            discounting.hoeffding_day(proof, run, alive),
-            jensen,
-            run.expected,
-        )
-
+    day = proof.have(
+        ln(run.potential(t + 1)) <= ln(potential) - eta * own_loss + eta**2 / 8,
+        "The loss is convex, so the blend loses at most that mean.",
+        discounting.tell_hoeffding(proof, run, tell_positive(proof, run), loss),
+        jensen,
+        run.expected,
+    )
     return discounting.conclude(proof, run, goal, day, discounting.hoeffding_fall(run))
 
 
@@ -175,29 +110,18 @@ def convex(proof: Proof) -> Fact:
 def within(proof: Proof) -> Fact:
     """The blend loses between 0 and 1 a day, and with one expert it loses what that expert does."""
     assume_forecasts(proof)
-    assume_an_expert(proof)
-    mean = proof.have(
-        And(blend >= 0, blend <= 1, Implies(Eq(n, 1), Eq(blend, forecast(i, t)))),
-        "The blend is a mean of the forecasts.",
-        weights,
-        totals.between.at(x=0, y=1, **forecasts.sequences),
-        totals.alone.at(**forecasts.sequences),
-    )
-    own, c = own_loss, FACTS.expert_score
+    setting.assume_an_expert(proof)
+    tell_positive(proof, run)
+    own, c = run.cost(i, t), FACTS.expert_score
     unit = proof.have(
-        And(own >= 0, own <= 1, run.cost(i, t) >= 0, run.cost(i, t) <= 1),
-        "An error's size is at most 1.",
-        mean,
+        And(own_loss >= 0, own_loss <= 1, own >= 0, own <= 1, Implies(Eq(n, 1), Eq(own_loss, own))),
+        "The blend is a mean of the forecasts, so no error's size is above 1.",
+        totals.between.at(x=0, y=1, **forecasts),
+        totals.alone.at(**forecasts),
         loss,
     )
-    return proof.induct(
-        T,
-        And(c >= 0, c <= T, lost(T) >= 0, lost(T) <= T, Implies(Eq(n, 1), Eq(lost(T), c))),
-        "Add up the days.",
-        mean.at(t=T),
-        unit.at(t=T),
-        lost,
-    )
+    goal = And(c >= 0, c <= T, lost(T) >= 0, lost(T) <= T, Implies(Eq(n, 1), Eq(lost(T), c)))
+    return proof.induct(T, goal, "Add up the days.", unit.at(t=T), lost)
 
 
 @lemma("ln.one_minus_pade")
@@ -257,36 +181,28 @@ def square_day(proof: Proof) -> Fact:
     """With the square loss and η ≤ ½, ln Φ falls by at least η times the blend's own loss."""
     assume_forecasts(proof)
     proof.assume(Not(absolute), n >= 1, eta > 0, eta <= HALF)
-    proof.defined(weights)
-    off = z - outcome(t)
-    own, slope, in_range = exp(-eta * loss(off)), 2 * eta * off, And(z >= 0, z <= 1)
-    tangent = proof.have(
-        Implies(in_range, today.factor(j, t) <= own * (1 - slope * (forecast(j, t) - z))),
-        "Take the tangent at the error of any forecast z.",
+    alive, off = tell_positive(proof, run), blend - outcome(t)
+    kept, share, slope = setting.weighted(weight, factor), exp(-eta * own_loss), 2 * eta * off
+    each = proof.have(
+        factor(j, t) <= share * (1 - slope * (forecast(j, t) - blend)),
+        "Take the tangent at the blend's error, which lies in [−1, 1] too.",
+        totals.between.at(x=0, y=1, **forecasts),
         bell.at(x=off, y=error),
         loss,
     )
-    line = own * (potential - slope * (forecasts.weighted_cost - z * potential))
-    summed = proof.add_up(
-        j, Implies(in_range, today.kept <= line), "Weigh the experts, and add up.", tangent, weights
-    )
-    blended = exp(-eta * own_loss)
     below = proof.have(
-        today.kept <= potential * blended,
-        "Take the blend for z.",
-        summed.at(z=blend),
-        _balanced(proof),
-        weights,
-        totals.between.at(x=0, y=1, **forecasts.sequences),
+        kept <= potential * share,
+        "Take the mean under the weights. The forecasts' distances from the blend cancel.",
+        each,
+        totals.line.at(**forecasts, b=factor, z=1, x=share * (1 + slope * blend), y=-share * slope),
     )
     return proof.have(
-        ln(today.kept) <= ln(potential) - eta * own_loss,
+        ln(kept) <= ln(potential) - eta * own_loss,
         "Take logarithms.",
         below,
-        weights,
+        alive,
         exponential.inverse.at(x=-eta * own_loss),
-        logarithm.monotone.at(x=today.kept, y=potential * blended),
-        logarithm.product.at(x=potential, y=blended),
+        logarithm.scaled.at(z=kept, y=potential, x=share),
     )
 
 
@@ -296,11 +212,10 @@ def square(proof: Proof) -> Fact:
     assume_forecasts(proof)
     proof.assume(Not(absolute))
     goal = bound(proof, "ewa.square", FACTS)
-    day = partial(
-        proof.have,
+    day = proof.have(
         ln(run.potential(t + 1)) <= ln(potential) - eta * own_loss,
         "exp(−η·loss) is concave in the forecast, so no term is left over for the day.",
-        discounting.positive(proof, run),
+        tell_positive(proof, run),
         square_day,
     )
     return discounting.conclude(proof, run, goal, day, lambda days: eta * lost(days))

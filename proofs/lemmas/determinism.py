@@ -8,27 +8,13 @@ out is to draw an expert at random.
 from proofs.language import And, Eq, Fact, Ne, Or, Proof, lemma, where
 from proofs.language.definitions import define, recursive
 from proofs.language.syntax import Notation, Sum, sequence
-from proofs.lemmas import voting
-from proofs.lemmas.setting import (
-    HALF,
-    T,
-    advice,
-    beta,
-    errs,
-    is_label,
-    j,
-    k,
-    n,
-    outcome,
-    over_days,
-    t,
-)
+from proofs.lemmas import setting, voting
+from proofs.lemmas.setting import HALF, T, advice, beta, errs, is_label, j, k, n, outcome, t
 from proofs.lemmas.voting import M, mistaken, tie, weight
 
+HEADLINE = ("wm.alternating",)
 # This predictor expects yesterday's outcome again.
 SAMPLES = [{"n": 2, "advice": [(0, 1), (1, 0)], "outcome": [0], "predictor": [0, 1]}]
-
-HEADLINE = ("wm.alternating",)
 
 even = recursive(
     "even",
@@ -104,7 +90,7 @@ def alternating(proof: Proof) -> Fact:
     Then it errs on every day, and the better expert on at most half of them.
     """
     assume_alternating(proof)
-    first_errors = over_days(errs(0, t))
+    first_errors = setting.over_days(errs(0, t))
     halves = proof.induct(
         T,
         And(is_label(even(T)), Eq(2 * first_errors + even(T), T)),
@@ -158,7 +144,8 @@ def lower_bound(proof: Proof) -> Fact:
     """
     came_true = contrary(history(t))
     own, up, down = (
-        over_days(where(Ne(said, came_true), 1, 0)) for said in (predictor(history(t)), 1, 0)
+        setting.over_days(where(Ne(said, came_true), 1, 0))
+        for said in (predictor(history(t)), 1, 0)
     )
     split = proof.induct(
         T, Eq(up + down, T), "Each day exactly one of the two experts is wrong.", contrary

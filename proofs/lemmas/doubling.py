@@ -15,9 +15,8 @@ from proofs.lemmas.logarithm import CURVATURE
 from proofs.lemmas.periods import FACTS, assume_rates, ends, lead, length, rate, regret, today
 from proofs.lemmas.setting import T, bound, n, t, x, y
 
-SAMPLES = periods.SAMPLES
-
 HEADLINE = ("mwu.doubling",)
+SAMPLES = periods.SAMPLES
 
 allowance = define(
     "doubling.allowance",
@@ -155,27 +154,21 @@ def doubling(proof: Proof) -> Fact:
         periods.calendar,
         periods.allowed_rate.at(k=period),
     )
-    roots = proof.have(
-        And(
-            whole >= 0,
-            Implies(period <= T, here <= whole),
-            Implies(period <= 2 * T, here <= Fraction(10, 7) * whole),
-            Implies(T <= 8 * price, 2 * T <= 7 * whole),
-        ),
-        "Compare the squares.",
-        positive_price,
-    )
     fresh = proof.have(
         Implies(period > T, regret(T) <= allowance(period, price)),
         "A period that has not begun has added nothing.",
         invariant,
         periods.calendar,
     )
+    early = And(whole >= 0, Implies(T <= 8 * price, 2 * T <= 7 * whole))
+    early_roots = proof.have(early, "Compare the squares.", positive_price)
+    later = Implies(period <= T, here <= whole), Implies(period <= 2 * T, 7 * here <= 10 * whole)
+    later_roots = proof.have(And(*later), "And so here.", positive_price)
     limit = 7 * whole + 3 * price
     short = proof.have(
         Implies(Or(period < 4 * price, Eq(T, 0)), regret(T) <= limit),
         "While L < 4 ln n, T is below 8 ln n, and 2 a day is within the bound.",
-        roots,
+        early_roots,
         periods.crude,
         periods.calendar,
         positive_price,
@@ -185,7 +178,7 @@ def doubling(proof: Proof) -> Fact:
         "After that, L ≤ T gives 4.9 + 2 ≤ 7, and L = T + 1 ≤ 2T gives 4.9·√2 ≤ 7.",
         tuned,
         fresh,
-        roots,
+        later_roots,
         periods.calendar,
         allowance,
     )

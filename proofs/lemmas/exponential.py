@@ -14,6 +14,7 @@ inverse = axiom("exp.inverse", "The exponential is positive, and the logarithm u
 def of_logarithm(proof: Proof) -> Fact:
     """The exponential undoes the logarithm."""
     proof.assume(x > 0)
+    proof.example(x=1)
     return proof.have(
         Eq(exp(ln(x)), x),
         "Both sides have the same logarithm, and the logarithm is increasing.",
@@ -66,6 +67,7 @@ def of_multiple(proof: Proof) -> Fact:
 def monotone(proof: Proof) -> Fact:
     """The exponential keeps the order of numbers."""
     proof.assume(x <= y)
+    proof.example(x=0, y=1)
     return proof.have(
         exp(x) <= exp(y),
         "Otherwise their logarithms would be out of order.",
@@ -79,6 +81,7 @@ def monotone(proof: Proof) -> Fact:
 def increasing(proof: Proof) -> Fact:
     """It keeps a strict order too."""
     proof.assume(x < y)
+    proof.example(x=0, y=1)
     return proof.have(
         exp(x) < exp(y),
         "Equal values would have equal logarithms.",

@@ -12,9 +12,8 @@ from proofs.lemmas.setting import HALF, T, beta, bound, i, is_label, j, n, over_
 from proofs.lemmas.voting import M, mistaken, weight
 from reference.algorithms.halving import HALVING_BETA
 
-SAMPLES = [{"n": 4, "advice": [(0, 1, 0, 1), (0, 0, 1, 1), (0, 1, 1, 1)], "outcome": [0]}]
-
 HEADLINE = ("halving.mistakes",)
+SAMPLES = [{"n": 4, "advice": [(0, 1, 0, 1), (0, 0, 1, 1), (0, 1, 1, 1)], "outcome": [0]}]
 
 
 def remaining(days: Term) -> Term:

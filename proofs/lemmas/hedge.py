@@ -7,44 +7,27 @@ which needs Hoeffding's lemma on the mean of an exponential.
 
 from fractions import Fraction
 from functools import partial
-from typing import Any
 
-from proofs.language import And, Eq, Fact, Implies, Proof, Sum, Term, exp, lemma, ln, sqrt
-from proofs.lemmas import discounting, exponential, logarithm, potential, tuning
+from proofs.language import And, Eq, Fact, Implies, Proof, Sum, Term, exp, lemma, ln, sqrt, term
+from proofs.lemmas import discounting, exponential, logarithm, potential, setting, totals, tuning
 from proofs.lemmas.accounts import Account, drawn
-from proofs.lemmas.discounting import WeightedDay, conclude, positive
+from proofs.lemmas.discounting import conclude, factor, tell_positive
 from proofs.lemmas.playing import played
 from proofs.lemmas.prior import assume_distribution, assume_prior, prior
-from proofs.lemmas.setting import (
-    HALF,
-    T,
-    assume_an_expert,
-    bound,
-    cost,
-    eta,
-    i,
-    j,
-    n,
-    over_days,
-    over_experts,
-    t,
-    x,
-    y,
-)
+from proofs.lemmas.setting import HALF, T, bound, cost, eta, i, j, n, t, x, y
 from reference.algorithms.hedge import ROUNDING_PRICE, SLOWEST_SHARE, HedgeRule
 
-SAMPLES = [{"cost": [(0, -1, -HALF), (-HALF, -1, -1), (-1, 0, 0), (0, 0, -1), (0, -HALF, -1)]}]
-
 HEADLINE = ("hedge.hoeffding", "hedge.tuned")
+SAMPLES = [{"cost": [(0, -1, -HALF), (-HALF, -1, -1), (-1, 0, 0), (0, -HALF, -1)]}]
 
-run = played("hedge")
+run, informed = played("hedge"), played("hedge", name="informed", prior=prior)
 weight, paid, expected = run.weights, run.score, run.expected(t)
-today = WeightedDay(weight)
 before, after = run.potential(t), run.potential(t + 1)
 
-weighted_square = over_experts(weight(j, t) * cost(j, t) ** 2)
+weighted_square = setting.weighted(weight, lambda j, t: cost(j, t) ** 2)
 expected_square = weighted_square / before
-FACTS = run.facts.but(expected_squares=over_days(expected_square))
+FACTS = run.facts.but(expected_squares=setting.over_days(expected_square))
+INFORMED_FACTS = informed.facts.but(prior=prior(i))
 C, c = FACTS.score, FACTS.expert_score
 
 
@@ -53,21 +36,25 @@ def _hedge_bound(proof: Proof, theorem: str) -> Term:
     return bound(proof, theorem, FACTS)
 
 
+def _assume_range(proof: Proof, low: Term | int, high: Term | int) -> None:
+    setting.assume_an_expert(proof)
+    setting.assume_costs(proof, low, high)
+    proof.assume(eta > 0)
+    proof.example(eta=HALF, x=-1, y=1)
+
+
 def _logarithms(proof: Proof, lost: Term, *by: Fact) -> Fact:
     """From a day that leaves at most the share 1 − `lost` of the potential."""
-    return proof.have(
-        ln(after) <= ln(before) - lost,
-        "Take logarithms: ln(1 − x) ≤ −x.",
-        *by,
-        logarithm.shrink_upper.at(x=lost, y=before, z=after),
-    )
+    shrunk = logarithm.shrink_upper.at(x=lost, y=before, z=after)
+    reason = "Take logarithms: ln(1 − x) ≤ −x."
+    return proof.have(ln(after) <= ln(before) - lost, reason, *by, shrunk)
 
 
 @lemma("hedge.hoeffding")
 def hoeffding(proof: Proof) -> Fact:
     """With costs in [0, 1], at any rate, Hedge's regret is at most ln n / η + ηT/8."""
-    goal, alive = _hedge_bound(proof, "hedge.hoeffding"), positive(proof, run)
-    day = partial(discounting.hoeffding_day, proof, run, alive)
+    goal = _hedge_bound(proof, "hedge.hoeffding")
+    day = discounting.tell_hoeffding(proof, run, tell_positive(proof, run))
     return conclude(proof, run, goal, day, discounting.hoeffding_fall(run))
 
 
@@ -75,73 +62,49 @@ def hoeffding(proof: Proof) -> Fact:
 def one_day(proof: Proof) -> Fact:
     """In a day the potential loses the share η of the mean cost, less a term of second order."""
     _hedge_bound(proof, "hedge.regret")
-    alive = positive(proof, run)
+    alive = tell_positive(proof, run)
     each = proof.have(
         weight(j, t + 1) <= weight(j, t) * (1 - eta * cost(j, t) + eta**2 * cost(j, t) ** 2),
         "The exponent lies in [−1, 1], where the exponential is below a parabola.",
         exponential.quadratic.at(x=eta * cost(j, t)),
-        potential.positive.at(weight=weight, factor=today.factor),
+        discounting.positive.at(weight=weight),
         weight,
     )
-    summed = proof.add_up(
-        j,
-        after <= before - eta * run.weighted_cost + eta**2 * weighted_square,
-        "Add up the experts.",
-        each,
-    )
-    return proof.have(
-        after <= before * (1 - eta * expected + eta**2 * expected_square),
-        "Take the potential out as a factor.",
-        summed,
-        alive,
-        run.expected,
-    )
+    left = before - eta * run.weighted_cost + eta**2 * weighted_square
+    summed = proof.add_up(j, after <= left, "Add up the experts.", each)
+    goal = after <= before * (1 - eta * expected + eta**2 * expected_square)
+    return proof.have(goal, "Take the potential out as a factor.", summed, alive, run.expected)
 
 
 @lemma("hedge.regret")
 def regret(proof: Proof) -> Fact:
     """Hedge's regret is at most η times its own expected squared costs, plus ln n / η."""
-    goal, alive = _hedge_bound(proof, "hedge.regret"), positive(proof, run)
+    goal, alive = _hedge_bound(proof, "hedge.regret"), tell_positive(proof, run)
+
+    def fallen(days: Term) -> Term:
+        return term(eta * paid(days) - eta**2 * Sum(expected_square, t, days))
+
     lost = eta * expected - eta**2 * expected_square
-
-    def day() -> Fact:
-        reason = "The exponential lies below a parabola."
-        return _logarithms(
-            proof, lost, proof.have(after <= before * (1 - lost), reason, one_day), alive
-        )
-
-    return conclude(
-        proof,
-        run,
-        goal,
-        day,
-        lambda days: eta * paid(days) - eta**2 * Sum(expected_square, t, days),
-    )
+    left = proof.have(after <= before * (1 - lost), "Each factor lies below a parabola.", one_day)
+    return conclude(proof, run, goal, _logarithms(proof, lost, left, alive), fallen)
 
 
-def _by_chord(proof: Proof, goal: Term, slope: Term, *by: Fact) -> Fact:
-    """Where the chord leaves at most the share 1 − slope·mean of the potential."""
-    alive = positive(proof, run)
+def _by_chord(proof: Proof, goal: Term, slope: Term, chord: Fact) -> Fact:
+    """Where each factor is at most 1 − slope·cost, by the exponential's `chord`."""
+    alive, increasing = tell_positive(proof, run), exponential.increasing.at
     with proof.aside():
-        rising = proof.have(
-            slope > 0,
-            "The exponential is increasing, and is 1 at 0.",
-            exponential.zero,
-            exponential.increasing.at(x=-eta, y=0),
-            exponential.increasing.at(x=0, y=eta),
-        )
+        ends = exponential.zero, increasing(x=-eta, y=0), increasing(x=0, y=eta)
+        rising = proof.have(slope > 0, "The exponential is increasing, and is 1 at 0.", *ends)
     proof.defined(rising)
-
-    def day() -> Fact:
-        chord = proof.have(
-            after <= before * (1 - slope * expected),
-            "Each factor lies below the exponential's chord.",
-            alive,
-            *by,
-            run.expected,
-        )
-        return _logarithms(proof, slope * expected, chord, alive)
-
+    left = proof.have(
+        after <= before * (1 - slope * expected),
+        "Each factor lies below the exponential's chord.",
+        chord,
+        totals.line.at(weight=weight, b=factor, z=1, x=1, y=-slope),
+        alive,
+        run.expected,
+    )
+    day = _logarithms(proof, slope * expected, left, alive)
     return conclude(proof, run, goal, day, lambda days: slope * paid(days), rising)
 
 
@@ -149,83 +112,15 @@ def _by_chord(proof: Proof, goal: Term, slope: Term, *by: Fact) -> Fact:
 def small_loss(proof: Proof) -> Fact:
     """Freund and Schapire's bound, which does not grow with the number of days."""
     goal = _hedge_bound(proof, "hedge.small_loss")
-    return _by_chord(proof, goal, 1 - exp(-eta), discounting.chord.at(**today.sequences))
-
-
-def _assume_range(proof: Proof, low: Any, high: Any) -> None:
-    assume_an_expert(proof)
-    proof.assume(cost(j, t) >= low, cost(j, t) <= high, for_all=(j, t))
-    proof.assume(eta > 0)
-    proof.example(eta=HALF, cost=0, x=-1, y=1)
+    return _by_chord(proof, goal, 1 - exp(-eta), exponential.chord.at(x=cost(j, t)))
 
 
 @lemma("hedge.gains")
 def gains(proof: Proof) -> Fact:
     """The same for costs in [−1, 0], which are gains in [0, 1]."""
     _assume_range(proof, -1, 0)
-    slope, gained = exp(eta) - 1, WeightedDay(weight, lambda j, t: -cost(j, t), -eta)
-    with proof.aside():
-        turned = proof.add_up(
-            j,
-            And(Eq(gained.kept, today.kept), Eq(gained.weighted_cost, -run.weighted_cost)),
-            "Turn the signs of the costs and of the rate.",
-        )
-    chord = discounting.chord.at(eta=-eta, **gained.sequences)
-    return _by_chord(proof, C <= (eta * c + ln(n)) / slope, slope, turned, chord)
-
-
-@lemma("hedge.spread_day")
-def spread_day(proof: Proof) -> Fact:
-    """Hoeffding's lemma for costs anywhere from x to y."""
-    _assume_range(proof, x, y)
-    proof.assume(x < y)
-    alive, rate = positive(proof, run), eta * (y - x)
-    moved = WeightedDay(weight, lambda j, t: (cost(j, t) - x) / (y - x), rate)
-    hoeffding = proof.have(
-        ln(moved.kept) <= ln(before) - rate * moved.mean + rate**2 / 8,
-        "Move the costs to [0, 1], and scale the rate to match.",
-        discounting.hoeffding.at(eta=rate, **moved.sequences),
-    )
-    each = proof.have(
-        Eq(moved.factor(j, t), exp(eta * x) * today.factor(j, t)),
-        "That multiplies every factor by exp(ηx).",
-        exponential.of_sum.at(x=eta * x, y=-eta * cost(j, t)),
-    )
-    weighed = proof.add_up(j, Eq(moved.kept, exp(eta * x) * today.kept), "Add them up.", each)
-    charged = proof.add_up(
-        j,
-        Eq((y - x) * moved.weighted_cost, run.weighted_cost - x * before),
-        "The weighted costs move as each cost does.",
-    )
-    back = proof.have(
-        And(Eq(ln(moved.kept), ln(after) + eta * x), Eq((y - x) * moved.mean, expected - x)),
-        "Take logarithms, and divide by the potential.",
-        weighed,
-        charged,
-        alive,
-        run.expected,
-        exponential.inverse.at(x=eta * x),
-        logarithm.product.at(x=exp(eta * x), y=today.kept),
-    )
-    proof.defined(potential.part.at(weight=weight, t=t + 1))
-    return proof.have(
-        ln(after) <= ln(before) - eta * expected + rate**2 / 8,
-        "The two terms in ηx cancel.",
-        hoeffding,
-        back,
-    )
-
-
-def _spread(proof: Proof, goal: Term, low: Any, high: Any, squared: Term) -> Fact:
-    """`squared` is the square of η times the spread, over 8."""
-    positive(proof, run)
-    day = partial(
-        proof.have,
-        ln(after) <= ln(before) - eta * expected + squared,
-        "Hoeffding's lemma, whose last term grows with the square of the costs' spread.",
-        spread_day.at(x=low, y=high),
-    )
-    return conclude(proof, run, goal, day, lambda days: eta * paid(days) - squared * days)
+    slope, chord = exp(eta) - 1, exponential.chord.at(x=-cost(j, t), eta=-eta)
+    return _by_chord(proof, C <= (eta * c + ln(n)) / slope, slope, chord)
 
 
 @lemma("hedge.spread")
@@ -233,39 +128,42 @@ def spread(proof: Proof) -> Fact:
     """With costs anywhere from x to y, the second term grows with the square of y − x."""
     _assume_range(proof, x, y)
     proof.assume(x < y)
-    goal = C <= c + ln(n) / eta + eta * (y - x) ** 2 * T / 8
-    return _spread(proof, goal, x, y, (eta * (y - x)) ** 2 / 8)
+    goal, left_over = C <= c + ln(n) / eta + eta * (y - x) ** 2 * T / 8, (eta * (y - x)) ** 2 / 8
+    day = proof.have(
+        ln(after) <= ln(before) - eta * expected + left_over,
+        "Hoeffding's lemma, whose last term grows with the square of the costs' spread.",
+        tell_positive(proof, run),
+        discounting.spread.at(weight=weight),
+        run.expected,
+    )
+    return conclude(proof, run, goal, day, lambda days: eta * paid(days) - left_over * days)
 
 
 @lemma("hedge.signed")
 def signed(proof: Proof) -> Fact:
     """Costs in [−1, 1] have twice the spread, which makes the second term four times as large."""
-    return _spread(proof, _hedge_bound(proof, "hedge.signed"), -1, 1, eta**2 / 2)
-
-
-informed = played("hedge", name="informed", prior=prior)
+    goal = _hedge_bound(proof, "hedge.signed")
+    general = proof.have(
+        C <= c + ln(n) / eta + eta * term(2) ** 2 * T / 8,
+        "Hoeffding's bound grows with the square of the costs' spread, which is 2.",
+        spread.at(x=-1, y=1),
+    )
+    return proof.have(goal, "Four eighths make a half.", general)
 
 
 @lemma("hedge.prior")
 def from_prior(proof: Proof) -> Fact:
     """From a starting distribution p, the price of finding expert i is ln(1/pᵢ), not ln n."""
     assume_distribution(proof)
-    goal = bound(proof, "hedge.prior", informed.facts.but(prior=prior(i)))
-    alive, whole = positive(proof, informed), informed.potential(0)
-    with proof.aside():
-        same = proof.add_up(j, Eq(whole, over_experts(prior(j))), "Term by term.", informed.weights)
-    first = proof.have(Eq(whole, 1), "The weights start at p.", same)
-    day, fallen = (
-        discounting.hoeffding_day(proof, informed, alive),
-        discounting.hoeffding_fall(informed),
-    )
-    over = discounting.ceiling(proof, informed, fallen, first, day, start=1)
-    return proof.have(
-        goal,
-        "Compare the two ends, and divide by η.",
-        discounting.sandwich(proof, informed, over, prior(i)),
-        logarithm.quotient.at(x=1, y=prior(i)),
-    )
+    goal, whole = bound(proof, "hedge.prior", INFORMED_FACTS), informed.potential(0)
+    day = discounting.tell_hoeffding(proof, informed, tell_positive(proof, informed))
+    shares = setting.over_experts(prior(j))
+    first = proof.add_up(j, Eq(whole, shares), "The weights start at p.", informed.weights)
+    fallen = discounting.hoeffding_fall(informed)
+    over = potential.tell_ceiling(proof, informed, fallen, day, first, start=1)
+    under = discounting.tell_floor(proof, informed, ln(prior(i)) - eta * c)
+    flipped = logarithm.quotient.at(x=1, y=prior(i))
+    return proof.have(goal, "Compare the two, and divide by η.", under, over, flipped)
 
 
 @lemma("hedge.balance")
@@ -295,17 +193,11 @@ def balance(proof: Proof) -> Fact:
 
 def _tuned(proof: Proof, theorem: str) -> Fact:
     goal = bound(proof, theorem, FACTS)
-    several = proof.have(ln(n) > 0, "n ≥ 2.", logarithm.positive.at(x=n))
-    proof.defined(several)
-    balanced = balance.at(x=ln(n), y=T)
-    before = proof.have(
-        C <= c + ln(n) / eta + eta * T / 8,
-        "Start from the bound at any rate.",
-        several,
-        balanced,
-        hoeffding,
-    )
-    return proof.have(goal, "This rate balances the two terms.", before, several, balanced)
+    balanced = tuning.ln_n_positive, balance.at(x=ln(n), y=T)
+    proof.defined(tuning.ln_n_positive)
+    general = C <= c + ln(n) / eta + eta * T / 8
+    before = proof.have(general, "Start from the bound at any rate.", hoeffding, *balanced)
+    return proof.have(goal, "This rate balances the two terms.", before, *balanced)
 
 
 @lemma("hedge.tuned")
@@ -324,9 +216,9 @@ def tuned_rational(proof: Proof) -> Fact:
 
 def _accounts(settings: HedgeRule) -> list[Account]:
     if settings.prior:
-        facts = informed.facts.but(prior=prior(i))
-        return [Account(facts, drawn(informed, positive), partial(assume_prior, settings))]
-    return [Account(FACTS, drawn(run, positive), sharper=(spread, gains), daily=(one_day,))]
+        assume = partial(assume_prior, settings)
+        return [Account(INFORMED_FACTS, drawn(informed, tell_positive), assume)]
+    return [Account(FACTS, drawn(run, tell_positive), sharper=(spread, gains), daily=(one_day,))]
 
 
 ACCOUNTS = {HedgeRule: _accounts}

@@ -4,16 +4,15 @@ from typing import Any
 
 from proofs.language import And, Eq, Fact, Proof, Sum, Term, lemma, ln, sequence
 from proofs.language.syntax import Notation
-from proofs.lemmas import logarithm, potential, sums
+from proofs.lemmas import logarithm, potential, setting, sums
 from proofs.lemmas.logarithm import CURVATURE
 from proofs.lemmas.playing import Played
-from proofs.lemmas.potential import total, weight
-from proofs.lemmas.setting import HALF, T, assume_an_expert, cost, eta, i, j, n, over_experts, t
+from proofs.lemmas.potential import weight
+from proofs.lemmas.setting import HALF, T, assume_an_expert, cost, eta, i, j, n, t, total, weighted
 
 paid = sequence("paid", shown=Notation("C_{0}", "the expected cost in the first t days"))
 
-weighted_cost = over_experts(weight(j, t) * cost(j, t))
-mean = weighted_cost / total(weight, t)
+mean = setting.mean(weight)
 head_start = ln(total(weight, 0)) - ln(weight(i, 0))
 
 
@@ -44,7 +43,7 @@ def _positive(proof: Proof) -> None:
 
 
 def _assume_small_steps(proof: Proof) -> None:
-    proof.assume(cost(j, t) >= -1, cost(j, t) <= 1, for_all=(j, t))
+    setting.assume_costs(proof, -1, 1)
     proof.assume(Eq(paid(0), 0), eta > 0, eta <= HALF)
     assume_an_expert(proof)
     _assume_play(proof)
@@ -56,8 +55,8 @@ def day(proof: Proof) -> Fact:
     """The factors take from the potential the share η of the mean cost."""
     proof.assume(weight(j, t) > 0, factor(j, t) > 0, for_all=j)
     proof.assume(n >= 1)
-    proof.example(weight=1, cost=0, n=2)
-    before, kept = total(weight, t), over_experts(weight(j, t) * factor(j, t))
+    proof.example(weight=1, cost=0, n=2, eta=HALF)
+    before, kept = total(weight, t), weighted(weight, factor)
     with proof.aside():
         alive = proof.have(
             And(before > 0, kept > 0),
@@ -66,7 +65,7 @@ def day(proof: Proof) -> Fact:
             sums.positive.at(a=lambda j: weight(j, t) * factor(j, t)),
         )
     proof.defined(alive)
-    summed = proof.add_up(j, Eq(kept, before - eta * weighted_cost), "Multiply out.")
+    summed = proof.add_up(j, Eq(kept, before - eta * weighted(weight)), "Multiply out.")
     share = Eq(kept, before * (1 - eta * mean))
     factored = proof.have(share, "Take the potential out as a factor.", summed, alive)
     return proof.have(
@@ -86,7 +85,7 @@ def fall(proof: Proof) -> Fact:
     _assume_play(proof)
     _positive(proof)
     before, after = total(weight, t), total(weight, t + 1)
-    same = Eq(after, over_experts(weight(j, t) * factor(j, t)))
+    same = Eq(after, weighted(weight, factor))
     return proof.have(
         And(
             Eq(after, before * (1 - eta * mean)),

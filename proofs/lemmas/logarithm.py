@@ -209,18 +209,22 @@ def one_minus_lower(proof: Proof) -> Fact:
     return proof.have(-x - x**2 <= ln(1 - x), "x² is not negative.", sharper)
 
 
+@lemma("ln.scaled")
+def scaled(proof: Proof) -> Fact:
+    """Keeping at most the share x adds at most ln x to the logarithm."""
+    proof.assume(y > 0, z > 0, z <= y * x)
+    proof.example(x=HALF, y=2, z=1)
+    ordered = monotone.at(x=z, y=y * x)
+    return proof.have(ln(z) <= ln(y) + ln(x), "Split the product.", ordered, product.at(x=y, y=x))
+
+
 @lemma("ln.shrink_upper")
 def shrink_upper(proof: Proof) -> Fact:
     """Losing a share x or more lowers the logarithm by x or more."""
     proof.assume(y > 0, z > 0, z <= y * (1 - x))
     proof.example(x=HALF, y=2, z=1)
-    change = proof.have(z / y - 1 <= -x, "Divide the last hypothesis by y.")
-    return proof.have(
-        ln(z) <= ln(y) - x,
-        "The logarithm changes by at most the relative change.",
-        change,
-        ratio_upper.at(x=y, y=z),
-    )
+    reason = "The logarithm changes by at most the relative change."
+    return proof.have(ln(z) <= ln(y) - x, reason, ratio_upper.at(x=y, y=z))
 
 
 @lemma("ln.shrink_lower")
@@ -228,10 +232,8 @@ def shrink_lower(proof: Proof) -> Fact:
     """Losing a small share x lowers the logarithm by little more than x."""
     proof.assume(y > 0, Eq(z, y * (1 - x)), x >= -HALF, x <= HALF)
     proof.example(x=HALF, y=2, z=1)
-    split = proof.have(Eq(ln(z), ln(y) + ln(1 - x)), "Split the product.", product.at(x=y, y=1 - x))
-    return proof.have(
-        ln(z) >= ln(y) - x - CURVATURE * x**2, "Estimate ln(1 − x).", split, one_minus_sharp
-    )
+    reason, split = "Split the product, and estimate ln(1 − x).", product.at(x=y, y=1 - x)
+    return proof.have(ln(z) >= ln(y) - x - CURVATURE * x**2, reason, split, one_minus_sharp)
 
 
 def literal_power(proof: Proof, base: Fraction | int, exponent: int) -> Fact:

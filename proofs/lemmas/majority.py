@@ -10,22 +10,10 @@ from fractions import Fraction
 from typing import Any
 
 from proofs.language import And, Eq, Fact, Implies, Lemma, Not, Proof, Term, lemma, ln, log2, term
-from proofs.lemmas import determinism, halving, logarithm, voting
+from proofs.lemmas import determinism, halving, logarithm, setting, voting
 from proofs.lemmas.accounts import Account, stated_by
 from proofs.lemmas.potential import logarithms
-from proofs.lemmas.setting import (
-    HALF,
-    T,
-    assume_all,
-    assume_an_expert,
-    beta,
-    bound,
-    eta,
-    i,
-    n,
-    power,
-    t,
-)
+from proofs.lemmas.setting import HALF, T, assume_all, beta, bound, eta, i, n, power, t
 from proofs.lemmas.voting import M, m, mistaken, potential, weight
 from reference import bounds
 from reference.algorithms import majority as rule
@@ -228,10 +216,8 @@ def divide_mistakes(proof: Proof) -> Fact:
     )
     with proof.aside():
         cleared = proof.have(M * drop <= m * base + ln(n), "Clear the denominators.", line, signs)
-        scaled = proof.have(
-            M * (eta / bottom) <= m * eta + ln(n), "No count is negative.", cleared, estimates
-        )
-        scaled = proof.have(M * eta <= bottom * (m * eta + ln(n)), "Multiply by 2(1 + η).", scaled)
+        less = M * (eta / bottom) <= m * eta + ln(n)
+        scaled = proof.have(less, "No count is negative.", cleared, estimates)
     return proof.have(goal, "Put in these estimates.", scaled)
 
 
@@ -249,13 +235,12 @@ def drop(proof: Proof) -> Fact:
 def sandwich(proof: Proof) -> Fact:
     """One expert's mistakes bound the potential from below, and the algorithm's from above."""
     assume_conditions(proof, rule.proper_beta)
-    assume_an_expert(proof)
+    setting.assume_an_expert(proof)
     return tell_sandwich(proof, beta, share_left, drop)
 
 
-def _any_factor(proof: Proof, theorem: str) -> Fact:
-    goal, rate = majority_bound(proof, theorem), ln(2 / (1 + beta))
-    taken = _logarithms(proof, beta, share_left, tell_sandwich(proof, beta, share_left, drop))
+def _any_factor(proof: Proof, goal: Term, sandwich: Fact) -> Fact:
+    taken, rate = _logarithms(proof, beta, share_left, sandwich), ln(2 / (1 + beta))
     with proof.aside():
         flipped = proof.have(
             And(Eq(ln(1 / beta), -ln(beta)), Eq(rate, -ln(share_left)), rate > 0),
@@ -275,7 +260,8 @@ def _any_factor(proof: Proof, theorem: str) -> Fact:
 @lemma("wm.mistakes")
 def mistakes(proof: Proof) -> Fact:
     """The sharpest bound that the sandwich gives, for any factor."""
-    return _any_factor(proof, "wm.mistakes")
+    goal = majority_bound(proof, "wm.mistakes")
+    return _any_factor(proof, goal, tell_sandwich(proof, beta, share_left, drop))
 
 
 @lemma("wm.lazy")
@@ -285,7 +271,9 @@ def lazy(proof: Proof) -> Fact:
     The argument needs an update on those days alone, and fewer updates only raise the floor.
     """
     proof.example(lazy=Eq(0, 0))
-    return _any_factor(proof, "wm.lazy")
+    goal = majority_bound(proof, "wm.lazy")
+    ends = And(power(beta, m) <= potential(T), potential(T) <= power(share_left, M) * n)
+    return _any_factor(proof, goal, proof.have(ends, "The sandwich holds here too.", sandwich))
 
 
 def _accounts(settings: rule.VotingRule) -> list[Account]:

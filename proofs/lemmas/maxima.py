@@ -9,7 +9,7 @@ from proofs.language import And, Eq, Fact, Implies, Ne, Or, Proof, Term, lemma, 
 from proofs.language.printing import maximum
 from proofs.language.printing.names import Notation
 from proofs.language.symbolic import SymbolicVector
-from proofs.lemmas.setting import i, j, k, n, x
+from proofs.lemmas.setting import assume_an_expert, i, j, k, n, x
 from proofs.lemmas.sums import a, term_at_most
 
 best_of = recursive(
@@ -44,6 +44,7 @@ def first_largest(proof: Proof) -> Fact:
 def unrivalled(proof: Proof) -> Fact:
     """The sum that spells a maximum picks out the first largest term."""
     proof.assume(n >= 1)
+    proof.example(n=1)
     best = best_of(n)
 
     def rivals(index: Term) -> Term:
@@ -68,7 +69,7 @@ def unrivalled(proof: Proof) -> Fact:
 @lemma("max.above")
 def above(proof: Proof) -> Fact:
     """No term exceeds the maximum."""
-    proof.assume(i < n)
+    assume_an_expert(proof)
     return proof.have(
         a(i) <= largest_of(a), "It is the largest term.", unrivalled, first_largest.at(j=i)
     )

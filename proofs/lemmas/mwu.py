@@ -9,24 +9,11 @@ from collections.abc import Callable
 
 from proofs.language import And, Eq, Fact, Proof, Sum, Term, lemma, ln
 from proofs.language.facts import Citation
-from proofs.lemmas import linear, logarithm, potential
+from proofs.lemmas import linear, logarithm, potential, setting
 from proofs.lemmas.accounts import Account, drawn
 from proofs.lemmas.logarithm import CURVATURE
 from proofs.lemmas.playing import Played, played
-from proofs.lemmas.setting import (
-    HALF,
-    T,
-    assume_all,
-    assume_an_expert,
-    bound,
-    cost,
-    eta,
-    i,
-    j,
-    n,
-    t,
-)
-from reference import bounds
+from proofs.lemmas.setting import HALF, T, assume_an_expert, bound, cost, eta, i, j, n, t
 from reference.algorithms.linear import LinearRule
 
 HEADLINE = ("mwu.unit_costs", "mwu.signed_costs")
@@ -42,21 +29,17 @@ def mwu_bound(proof: Proof, theorem: str) -> Term:
     return bound(proof, theorem, FACTS)
 
 
+def _factors(run: Played) -> setting.Table:
+    return lambda expert, days: 1 - eta * run.cost(expert, days)
+
+
 def positive(proof: Proof, run: Played, *by: Citation) -> Fact:
     """The side conditions of a run whose factors are 1 − η·cost, and positive."""
-
-    def factor(expert: Term, days: Term) -> Term:
-        return 1 - eta * run.cost(expert, days)
-
+    weight, factor = run.weights, _factors(run)
     with proof.aside():
         proof.have(factor(j, t) > 0, "No day takes the whole of a weight.", *by)
-        return proof.have(
-            run.weights(j, t) > 0,
-            "So every weight stays positive.",
-            potential.positive.at(weight=run.weights, factor=factor),
-            run.weights,
-            *by,
-        )
+        kept = potential.positive.at(weight=weight, factor=factor)
+        return proof.have(weight(j, t) > 0, "So every weight stays positive.", kept, weight, *by)
 
 
 def _assume_positive_factors(proof: Proof) -> None:
@@ -115,11 +98,8 @@ def one_day(proof: Proof) -> Fact:
     proof.example(n=2)
     positive(proof, run)
     weight, before, after = run.weights, run.potential(t), run.potential(t + 1)
-    updated = proof.have(
-        Eq(weight(j, t + 1), weight(j, t) * (1 - eta * cost(j, t))),
-        "Read it off the code of a day.",
-        weight,
-    )
+    multiplied = Eq(weight(j, t + 1), weight(j, t) * (1 - eta * cost(j, t)))
+    updated = proof.have(multiplied, "Each weight takes its factor.", update)
     summed = proof.add_up(j, Eq(after, before - eta * run.weighted_cost), "Add them up.", updated)
     return proof.have(
         Eq(after, before * (1 - eta * run.expected(t))),
@@ -133,82 +113,55 @@ def one_day(proof: Proof) -> Fact:
 def tell(
     proof: Proof,
     run: Played,
+    goal: Term,
     drop: Citation,
-    estimate: Callable[[], Fact],
     loss: Callable[[Term], Term],
+    least: Term,
+    why: str,
     *by: Citation,
 ) -> Fact:
-    """The potential argument on one run, up to the sandwich.
+    """The potential argument on one run. `by` is whatever else spells out the run's costs.
 
-    `estimate` gives the step that bounds the logarithm of expert i's factor, and `loss` adds that
-    bound up over so many days. `by` is whatever else spells out the run's costs.
+    The logarithm of expert i's factor is at `least` so much, and `loss` adds that up over the days.
     """
-    weight, paid, expected = run.weights, run.score, run.expected
+    weight, paid, expected = run.weights, run.score, run.expected(t)
     before, after, last = run.potential(t), run.potential(t + 1), ln(run.potential(T))
-    part = potential.part.at
-    first = proof.have(
-        Eq(run.potential(0), n),
-        "Every weight starts at 1.",
-        potential.even.at(weight=weight),
-        weight,
-    )
+    first, lost = potential.tell_start(proof, run), eta * run.cost(i, t)
     dropped = proof.have(
-        Eq(after, before * (1 - eta * expected(t))),
+        Eq(after, before * (1 - eta * expected)),
         "Each weight loses the share η of its cost, so Φ loses that of the expected cost.",
         drop,
         *by,
     )
     fallen = proof.have(
-        ln(after) <= ln(before) - eta * expected(t),
+        ln(after) <= ln(before) - eta * expected,
         "Take logarithms: ln(1 − x) ≤ −x.",
         dropped,
-        part(weight=weight, i=0),
-        part(weight=weight, i=0, t=t + 1),
-        logarithm.shrink_upper.at(x=eta * expected(t), y=before, z=after),
+        *(potential.part.at(weight=weight, i=0, t=days) for days in (t, t + 1)),
+        logarithm.shrink_upper.at(x=eta * expected, y=before, z=after),
     )
-    ceiling = proof.have(
-        last <= ln(n) - eta * paid(T),
-        "Add up the days: their expected costs make C.",
-        first,
-        fallen,
-        *by,
-        potential.ceiling.at(weight=weight, fall=lambda days: eta * paid(days)),
-        paid,
-        expected,
-    )
+    over = potential.tell_ceiling(proof, run, lambda days: eta * paid(days), first, fallen, *by)
+    reason = f"ln(1 − x) ≥ −x − x² for |x| ≤ ½{why}."
+    estimate = proof.have(ln(1 - lost) >= least, reason, logarithm.one_minus_lower.at(x=lost), *by)
     floor = proof.have(
         ln(weight(i, T)) >= -loss(T),
         "Expert i's weight starts at 1, and takes that factor each day.",
-        estimate(),
+        estimate,
         logarithm.one,
         *by,
-        potential.floor.at(weight=weight, factor=lambda j, t: 1 - eta * run.cost(j, t), loss=loss),
+        potential.floor.at(weight=weight, factor=_factors(run), loss=loss),
         weight,
     )
-    return proof.have(
-        And(-loss(T) <= last, last <= ln(n) - eta * paid(T)),
-        "The weight is part of the potential.",
-        floor,
-        part(weight=weight, t=T),
-        ceiling,
-    )
-
-
-def estimated(proof: Proof, run: Played, least: Term, reason: str, *by: Citation) -> Fact:
-    lost = eta * run.cost(i, t)
-    return proof.have(
-        ln(1 - lost) >= least,
-        f"ln(1 − x) ≥ −x − x² for |x| ≤ ½{reason}.",
-        logarithm.one_minus_lower.at(x=lost),
-        *by,
-    )
+    ends = And(-loss(T) <= last, last <= ln(n) - eta * paid(T))
+    part = potential.part.at(weight=weight, t=T)
+    sandwich = proof.have(ends, "The weight is part of the potential.", floor, part, over)
+    return proof.have(goal, "Compare the two ends, and divide by η.", sandwich)
 
 
 def _argue(proof: Proof, theorem: str, least: Term, why: str, loss: Callable[[Term], Term]) -> Fact:
     goal = mwu_bound(proof, theorem)
     positive(proof, run)
-    sandwich = tell(proof, run, one_day, lambda: estimated(proof, run, least, why), loss)
-    return proof.have(goal, "Compare the two ends, and divide by η.", sandwich)
+    return tell(proof, run, goal, one_day, loss, least, why)
 
 
 def _own(days: Term) -> Term:
@@ -278,8 +231,7 @@ def sharp(proof: Proof) -> Fact:
 @lemma("mwu.squares")
 def few_squares(proof: Proof) -> Fact:
     """An expert's squared costs add up to at most T."""
-    assume_all(proof, bounds.signed_costs, FACTS)
-    proof.example(cost=0)
+    setting.assume_costs(proof, -1, 1)
     return proof.induct(T, squares <= T, "Each day's square is at most 1.")
 
 
@@ -300,7 +252,7 @@ def tell_unrounded(proof: Proof, run: Played, *by: Citation) -> Fact:
 @lemma("mwu.unrounded")
 def unrounded(proof: Proof) -> Fact:
     """MWU's bound for costs in [0, 1] and any rate below 1, before ln(1 − η) is estimated."""
-    assume_all(proof, bounds.unit_costs, FACTS)
+    setting.assume_costs(proof, 0, 1)
     return tell_unrounded(proof, run)
 
 

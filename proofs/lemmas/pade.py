@@ -61,19 +61,14 @@ def halving(proof: Proof) -> Fact:
     estimates = proof.have(
         rational(x) <= 2 * rational(y), "The difference is (y − 1)⁴ times a positive fraction."
     )
-    halved = proof.have(
-        surplus(x) >= 2 * surplus(y),
+    quartered = distance(x) >= 4 * distance(y)
+    return proof.have(
+        And(surplus(x) >= 2 * surplus(y), quartered),
         "The logarithm itself halves exactly.",
         estimates,
         logarithm.product.at(x=y),
         surplus,
-    )
-    quartered = proof.have(distance(x) >= 4 * distance(y), "(y + 1)² ≥ 4y.", distance)
-    return proof.have(
-        And(surplus(x) >= 2 * surplus(y), distance(x) >= 4 * distance(y)),
-        "Both hold.",
-        halved,
-        quartered,
+        proof.have(quartered, "(y + 1)² ≥ 4y.", distance),
     )
 
 

@@ -7,24 +7,11 @@ from proofs.language import And, Eq, Fact, Implies, Not, Proof, Term, lemma, ln,
 from proofs.language.definitions import Defined, define
 from proofs.language.facts import Citation
 from proofs.language.syntax import Notation, natural, sequence
-from proofs.lemmas import linear, logarithm, potential, sums, tuning
+from proofs.lemmas import linear, logarithm, potential, setting, totals, tuning
 from proofs.lemmas.accounts import Account, drawn
 from proofs.lemmas.logarithm import CURVATURE
 from proofs.lemmas.playing import Played, played
-from proofs.lemmas.setting import (
-    HALF,
-    T,
-    assume_all,
-    assume_an_expert,
-    cost,
-    i,
-    j,
-    k,
-    n,
-    over_days,
-    over_experts,
-    t,
-)
+from proofs.lemmas.setting import HALF, T, assume_an_expert, cost, i, j, k, n, t
 from reference import bounds
 from reference.algorithms.doubling import DoublingRule
 from reference.algorithms.linear import SLOWEST_SHARE, capped_rate, tuned_rate
@@ -46,7 +33,7 @@ paid, length, expected = run.score, run.length, run.expected
 regret = define(
     "doubling.regret",
     (T,),
-    paid(T) - over_days(cost(i, t)),
+    paid(T) - setting.over_days(cost(i, t)),
     given=(n, i),
     shown=Notation("R_{0}", "the regret against expert i in the first T days"),
 )
@@ -65,8 +52,8 @@ ends = t + 2 >= 2 * length(t)
 
 def assume_rates(proof: Proof) -> None:
     assume_an_expert(proof)
-    assume_all(proof, bounds.signed_costs, FACTS)
-    assume_all(proof, bounds.several_experts, FACTS)
+    setting.assume_all(proof, bounds.signed_costs, FACTS)
+    setting.assume_all(proof, bounds.several_experts, FACTS)
     capped = capped_rate(n, L, syntax)
     fits = And(rate(L) >= SLOWEST_SHARE * capped, rate(L) <= capped)
     proof.assume(Implies(L >= 1, fits), for_all=(L,))
@@ -177,18 +164,13 @@ def payment(proof: Proof) -> Fact:
 def crude(proof: Proof) -> Fact:
     """No day adds more than 2 to the regret. That is enough for the short periods."""
     assume_rates(proof)
-    capped = proof.add_up(
-        j, run.weighted_cost <= run.potential(t), "No cost is above 1.", positive.at(T=t)
+    between = totals.between.at(weight=weight, x=-1, y=1)
+    average = proof.have(
+        expected(t) <= 1, "No cost is above 1.", positive.at(T=t), between, expected
     )
-    average = proof.have(expected(t) <= 1, "Nor is their average.", capped, floor.at(T=t), expected)
-    return proof.induct(
-        T,
-        regret(T) <= 2 * T,
-        "The expert's cost is at least −1.",
-        average.at(t=T),
-        payment.at(t=0),
-        payment.at(t=T),
-    )
+    paid = payment.at(t=0), payment.at(t=T)
+    reason = "The expert's cost is at least −1."
+    return proof.induct(T, regret(T) <= 2 * T, reason, average.at(t=T), *paid)
 
 
 @lemma("doubling.day")
@@ -200,19 +182,11 @@ def day(proof: Proof) -> Fact:
     def updated(expert: Term) -> Term:
         return weight(expert, t) * (1 - today * cost(expert, t))
 
-    own, whole, before = updated(i), over_experts(updated(j)), floor.at(T=t)
+    own, whole, before = updated(i), setting.over_experts(updated(j)), floor.at(T=t)
     with proof.aside():
         alive = proof.have(weight(j, t) > 0, "The weights are positive.", positive.at(T=t))
         proof.have(1 - today * cost(j, t) > 0, "So are their factors.", small)
-        still = proof.have(updated(j) > 0, "So are the updated weights.", small, alive)
-    ordered = proof.have(
-        ln(own) <= ln(whole),
-        "An updated weight is part of their sum.",
-        still,
-        still.at(j=i),
-        sums.term_at_most.at(a=updated),
-        logarithm.monotone.at(x=own, y=whole),
-    )
+        proof.have(updated(j) > 0, "So are the updated weights.", small, alive)
     ceiling = proof.have(
         ln(whole) <= ln(run.potential(t)) - today * expected(t),
         "It is a day of MWU at the period's rate.",
@@ -250,10 +224,10 @@ def day(proof: Proof) -> Fact:
     return proof.have(
         today * (regret(t + 1) - regret(t)) + where(ends, 0, lead(t + 1))
         <= lead(t) + CURVATURE * today**2,
-        "At the end of a period, drop what is left of the lead.",
+        "At the end of a period, drop what is left of the lead, which is not negative.",
         spent,
         carried,
-        ordered,
+        potential.part.at(weight=lambda j, _: updated(j)),
         payment,
     )
 

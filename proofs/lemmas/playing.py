@@ -13,20 +13,8 @@ from proofs.language.printing.names import Notation
 from proofs.language.symbolic import SymbolicVector
 from proofs.language.syntax import Sequence
 from proofs.language.unrolling import Recurrence, unroll
-from proofs.lemmas.setting import (
-    WEIGHT,
-    T,
-    advice,
-    cost,
-    each_expert,
-    i,
-    j,
-    n,
-    outcome,
-    over_days,
-    over_experts,
-    t,
-)
+from proofs.lemmas import setting
+from proofs.lemmas.setting import WEIGHT, T, each_expert, i, j, n, over_days, t
 from reference.algorithm import EXPECTED_COST, MISTAKES, TOTAL_LOSS, Algorithm, kind_of
 from reference.bounds import Facts
 from reference.errors import InputError
@@ -81,10 +69,6 @@ class Played:
     def __getattr__(self, field: str) -> Any:
         return getattr(object.__getattribute__(self, "state"), field)
 
-    @property
-    def setting(self) -> str:
-        return str(self.algorithm.summary)
-
     def cost(self, expert: Any, days: Any) -> Term:
         """What the expert pays on the day after so many days."""
         if self._written_cost:
@@ -108,16 +92,16 @@ class Played:
         return self.score
 
     def potential(self, days: Any) -> Term:
-        return over_experts(self.weights(j, days))
+        return setting.total(self.weights, days)
 
     @property
     def weighted_cost(self) -> Term:
-        return over_experts(self.weights(j, t) * self.cost(j, t))
+        return setting.weighted(self.weights, self.cost)
 
     @cached_property
     def expected(self) -> Defined:
         """The mean cost of the day after t days, at the weights that it began with."""
-        mean = self.weighted_cost / self.potential(t)
+        mean = setting.mean(self.weights, self.cost)
         given = dict.fromkeys((n.node, *(each.node for each in self.weights.given)))
         shown = Notation("E^{0:day}", "that day's expected cost, Σ wⱼ·costⱼ / Φ")
         return define(f"{self._name}_expected", (t,), mean, given=(*map(Term, given),), shown=shown)
@@ -153,7 +137,7 @@ class Played:
         return stand_ins, state, following
 
     def _today(self, days: Any) -> Day:
-        known = outcome(days) if self.algorithm.feedback.has_outcomes else None
+        known = setting.outcome(days) if self.algorithm.feedback.has_outcomes else None
         return Day(each_expert(lambda expert: self.values(expert, days)), known)
 
     def _shown(self, field: str) -> Notation | None:
@@ -193,7 +177,7 @@ def played(
     settings = kind(n=n, **options)
     if values is None:
         field = settings.feedback.field(settings)
-        usual = {"advice": advice, "costs": cost}
+        usual = {"advice": setting.advice, "costs": setting.cost}
         values = usual.get(field) or sequence(field.removesuffix("s"), 2)
     return Played(settings, values, prior, name or Path(kind.name).stem)
 

@@ -6,26 +6,15 @@ weights and any factors. It is easier to meet it first on an algorithm: read on,
 a proof cites it.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 from proofs.language import And, Eq, Fact, Implies, Or, Proof, Term, lemma, ln, natural, sequence
+from proofs.language.facts import Citation
 from proofs.language.syntax import Notation
-from proofs.lemmas import logarithm, sums
-from proofs.lemmas.setting import (
-    HALF,
-    WEIGHT,
-    T,
-    assume_an_expert,
-    i,
-    j,
-    k,
-    n,
-    over_experts,
-    power,
-    t,
-    x,
-    y,
-)
+from proofs.lemmas import logarithm, setting, sums
+from proofs.lemmas.playing import Played
+from proofs.lemmas.setting import HALF, WEIGHT, T, i, j, k, n, power, t, total, x, y
 
 HEADLINE = ("potential.method",)
 
@@ -34,10 +23,6 @@ factor = sequence("factor", 2, shown=Notation("f_{0}^{1:day}", "what a weight is
 fall = sequence("fall", shown=Notation("F_{0}", "what ln Φ loses in t days, at least"))
 loss = sequence("loss", shown=Notation("G_{0}", "what expert i's ln w loses in t days, at most"))
 drops = sequence("drops", whole=True, shown=Notation("D_{0}", "the drops in the first t days"))
-
-
-def total(weights: Any, days: Term | int) -> Term:
-    return over_experts(weights(j, days))
 
 
 def assume_positive_weights(proof: Proof) -> None:
@@ -83,7 +68,7 @@ def positive(proof: Proof) -> Fact:
 def part(proof: Proof) -> Fact:
     """A weight is part of the potential, and so their logarithms are in that order too."""
     assume_positive_weights(proof)
-    assume_an_expert(proof)
+    setting.assume_an_expert(proof)
     own, whole = weight(i, t), total(weight, t)
     below = proof.have(
         And(own > 0, own <= whole),
@@ -132,7 +117,7 @@ def method(proof: Proof) -> Fact:
     _assume_products(proof)
     _assume_falls(proof)
     _assume_losses(proof)
-    assume_an_expert(proof)
+    setting.assume_an_expert(proof)
     with proof.aside():
         proof.have(weight(j, t) > 0, "Every weight is positive.", positive)
     proof.defined(*(part.at(t=days) for days in (0, t, t + 1)))
@@ -146,6 +131,20 @@ def method(proof: Proof) -> Fact:
         below,
         over,
     )
+
+
+def tell_start(proof: Proof, run: Played) -> Fact:
+    start = even.at(weight=run.weights)
+    return proof.have(Eq(run.potential(0), n), "Every weight starts at 1.", start, run.weights)
+
+
+def tell_ceiling(
+    proof: Proof, run: Played, fallen: Callable[[Term], Term], *by: Citation, start: Any = n
+) -> Fact:
+    """From a potential that starts at `start`, and from what its logarithm loses in a day."""
+    added = ceiling.at(weight=run.weights, fall=fallen)
+    claim = ln(run.potential(T)) <= ln(start) - fallen(T)
+    return proof.have(claim, "Add up the days.", *by, added, run.score, run.expected)
 
 
 # A vote needs no logarithms until the end, since its days are of two kinds only.
@@ -188,16 +187,9 @@ def logarithms(proof: Proof) -> Fact:
     proof.assume(x > 0, y > 0, n >= 1)
     proof.example(x=HALF, y=HALF, n=2)
     powers = logarithm.of_power.at(), logarithm.of_power.at(x=y, k=L)
-    ordered = proof.have(
-        Implies(under <= shrunk * n, ln(under) <= ln(shrunk * n)),
-        "The logarithm keeps their order.",
-        *powers,
-        logarithm.monotone.at(x=under, y=shrunk * n),
-    )
     return proof.have(
         Implies(under <= shrunk * n, k * ln(x) <= L * ln(y) + ln(n)),
         "Split the product, and bring the exponents down.",
-        ordered,
         *powers,
-        logarithm.product.at(x=shrunk, y=n),
+        logarithm.scaled.at(z=under, y=shrunk, x=n),
     )

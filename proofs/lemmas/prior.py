@@ -22,27 +22,11 @@ from proofs.language import (
     syntax,
 )
 from proofs.language.syntax import Notation
-from proofs.lemmas import linear, logarithm, mwu, potential
+from proofs.lemmas import linear, logarithm, mwu, potential, setting
 from proofs.lemmas.accounts import Account, drawn
 from proofs.lemmas.logarithm import CURVATURE
 from proofs.lemmas.playing import played
-from proofs.lemmas.setting import (
-    HALF,
-    T,
-    assume_all,
-    bound,
-    conclusion,
-    cost,
-    eta,
-    i,
-    j,
-    n,
-    over_days,
-    over_experts,
-    t,
-    x,
-    y,
-)
+from proofs.lemmas.setting import HALF, T, cost, eta, i, j, n, over_days, over_experts, t, x, y
 from reference import bounds
 from reference.algorithm import Algorithm
 from reference.algorithms.linear import LinearRule, divergence_term
@@ -104,7 +88,7 @@ def initial(proof: Proof) -> Fact:
 def from_prior(proof: Proof) -> Fact:
     """From a starting distribution p, the price of finding expert i is ln(1/pᵢ), not ln n."""
     assume_distribution(proof)
-    goal = bound(proof, "mwu.prior", FACTS)
+    goal = setting.bound(proof, "mwu.prior", FACTS)
     first = ln(run.potential(0)) - ln(weight(i, 0))
     general = proof.have(
         eta * FACTS.score <= eta * FACTS.expert_score + CURVATURE * eta**2 * FACTS.squares + first,
@@ -121,15 +105,7 @@ def from_prior(proof: Proof) -> Fact:
     )
     with proof.aside():
         nonnegative = proof.induct(T, FACTS.squares >= 0, "No square is negative.")
-        scaled = proof.have(
-            eta * FACTS.score
-            <= eta * FACTS.expert_score + eta**2 * FACTS.squares + ln(1 / prior(i)),
-            "Put the one into the other.",
-            general,
-            start,
-            nonnegative,
-        )
-    return proof.have(goal, "Round 9/10 up to 1, and divide by η.", scaled)
+    return proof.have(goal, "Round 9/10 up to 1, and divide by η.", general, start, nonnegative)
 
 
 p, q = real("p"), real("q")
@@ -163,8 +139,8 @@ def gibbs(proof: Proof) -> Fact:
 def mixture_floor(proof: Proof) -> Fact:
     """The logarithms of the weights, averaged by q, fall by little more than η times q's cost."""
     assume_positive_start(proof)
-    assume_all(proof, bounds.small_rate, FACTS)
-    assume_all(proof, bounds.signed_costs, FACTS)
+    setting.assume_all(proof, bounds.small_rate, FACTS)
+    setting.assume_all(proof, bounds.signed_costs, FACTS)
     assume_mixture(proof)
     proof.example(eta=HALF, cost=0)
     positive = mwu.positive(proof, run)
@@ -209,7 +185,7 @@ def relative_entropy(proof: Proof) -> Fact:
     assume_mixture(proof)
     shares = over_experts(mixture(j))
     proof.assume(n >= 1, Eq(shares, 1))
-    goal = conclusion(proof, "mwu.relative_entropy", FACTS)
+    goal = setting.conclusion(proof, "mwu.relative_entropy", FACTS)
     each, whole = mwu.positive(proof, run), run.potential(T)
     with proof.aside():
         part = potential.part.at(weight=weight, i=0, t=T)

@@ -3,7 +3,7 @@
 It is multiplicative weights, where wrong advice costs 1.
 """
 
-from proofs.language import And, Eq, Fact, Proof, Sum, lemma
+from proofs.language import And, Eq, Fact, Proof, Sum, Term, lemma
 from proofs.lemmas import linear, mwu
 from proofs.lemmas.accounts import Account, drawn
 from proofs.lemmas.playing import played
@@ -62,15 +62,11 @@ def mistakes(proof: Proof) -> Fact:
     with proof.aside():
         coded = proof.have(A_DAY, "An error is the code's cost.", day)
     least, why = -eta * (1 + eta) * errs(i, t), ", and an error of 0 or 1 is its own square"
-    sandwich = mwu.tell(
-        proof,
-        run,
-        one_day,
-        lambda: mwu.estimated(proof, run, least, why, errs),
-        lambda days: eta * (1 + eta) * Sum(errs(i, t), t, days),
-        coded,
-    )
-    return proof.have(goal, "Compare the two ends, and divide by η.", sandwich)
+
+    def loss(days: Term) -> Term:
+        return eta * (1 + eta) * Sum(errs(i, t), t, days)
+
+    return mwu.tell(proof, run, goal, one_day, loss, least, why, coded, errs)
 
 
 @lemma("rwm.unrounded")

@@ -117,27 +117,20 @@ def expected_cost(proof: Proof) -> Fact:
     sums = [(over_experts(w(j)), over_experts(w(j) * charge(j))) for w in (true, rounded)]
     (up, down), (near_up, near_down) = ((whole + paid, whole - paid) for whole, paid in sums)
     exact, computed = (paid / whole for whole, paid in sums)
+    signs = And(up >= 0, down >= 0, near_up >= 0, near_down >= 0)
+    claims = signs, near_up <= g * up, down <= g * near_down
     split = "Split each weight w into w(1 + c) and w(1 − c), neither of which is negative."
-    parts = [
-        proof.add_up(j, claim, split)
-        for claim in (
-            And(up >= 0, down >= 0, near_up >= 0, near_down >= 0),
-            near_up <= g * up,
-            down <= g * near_down,
-        )
-    ]
+    parts = [proof.add_up(j, claim, split) for claim in claims]
     before, after = up / (up + down), near_up / (near_up + near_down)
-    shares = [
-        proof.have(Eq(cost, 2 * part - 1), "The expected cost is twice the first share, less 1.")
-        for cost, part in ((exact, before), (computed, after))
-    ]
+    doubled = And(Eq(exact, 2 * before - 1), Eq(computed, 2 * after - 1))
+    shares = proof.have(doubled, "The expected cost is twice the first share, less 1.")
     risen = proof.have(
         after <= before + (g - 1) / 2,
         "So the first part's share rises little.",
         *parts,
         share.at(x=up, y=down, u=near_up, v=near_down),
     )
-    return proof.have(computed <= exact + g - 1, "Double that.", *shares, risen)
+    return proof.have(computed <= exact + g - 1, "Double that.", shares, risen)
 
 
 @lemma("rounding.vote")

@@ -6,7 +6,7 @@ paid on the day after t days, and the potential after T days is the notes' Φ^(T
 
 from collections.abc import Callable
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeAlias
 
 from proofs.language import Eq, Ne, Or, Proof, Sum, Term, natural, real, recursive, sequence, syntax
 from proofs.language.definitions import define
@@ -15,6 +15,8 @@ from proofs.language.syntax import Notation, where
 from reference.bounds import BOUNDS, Conditions, Facts
 
 HALF = Fraction(1, 2)
+
+Table: TypeAlias = Callable[[Any, Any], Term]  # of an expert and a day
 
 n, T = natural("n"), natural("T")  # how many experts, and how many days
 i, j = natural("i"), natural("j")  # the expert to compare with, and any expert
@@ -58,6 +60,19 @@ def over_days(summand: Any) -> Term:
     return Sum(summand, t, T)
 
 
+def total(weight: Table, days: Term | int = t) -> Term:
+    """The potential."""
+    return over_experts(weight(j, days))
+
+
+def weighted(weight: Table, value: Table = cost) -> Term:
+    return over_experts(weight(j, t) * value(j, t))
+
+
+def mean(weight: Table, value: Table = cost) -> Term:
+    return weighted(weight, value) / total(weight)
+
+
 def each_expert(entry: Callable[[Term], Any]) -> SymbolicVector:
     return SymbolicVector(n, entry)
 
@@ -69,6 +84,11 @@ def is_label(value: Term) -> Term:
 def assume_labels(proof: Proof) -> None:
     proof.assume(is_label(advice(j, t)), is_label(outcome(t)), for_all=(j, t))
     proof.example(advice=0, outcome=0)
+
+
+def assume_costs(proof: Proof, low: Any, high: Any) -> None:
+    proof.assume(cost(j, t) >= low, cost(j, t) <= high, for_all=(j, t))
+    proof.example(cost=0)
 
 
 def assume_an_expert(proof: Proof) -> None:

@@ -6,56 +6,25 @@ The algorithm then keeps up with any sequence of experts that seldom switches. A
 staying with an expert keeps 1 − α of its weight, and a switch carries over α/n of it.
 """
 
-from proofs.language import (
-    And,
-    Eq,
-    Fact,
-    Implies,
-    Ne,
-    Proof,
-    Sum,
-    Term,
-    define,
-    lemma,
-    ln,
-    real,
-    recursive,
-    sequence,
-    syntax,
-    where,
-)
-from proofs.language.syntax import Notation
-from proofs.lemmas import discounting, exponential, logarithm, sums
+from proofs.language import And, Eq, Fact, Implies, Ne, Proof, Sum, Term, lemma, ln, syntax
+from proofs.language.definitions import define, recursive
+from proofs.language.syntax import Notation, real, sequence, where
+from proofs.lemmas import discounting, exponential, logarithm, setting, sums
 from proofs.lemmas import potential as method
 from proofs.lemmas.accounts import Account, drawn
-from proofs.lemmas.discounting import WeightedDay
+from proofs.lemmas.discounting import factor
 from proofs.lemmas.playing import played
-from proofs.lemmas.setting import (
-    HALF,
-    T,
-    assume_all,
-    assume_an_expert,
-    conclusion,
-    cost,
-    eta,
-    i,
-    j,
-    k,
-    n,
-    t,
-)
+from proofs.lemmas.setting import HALF, T, assume_all, cost, eta, i, j, k, n, t
 from reference import bounds
 from reference.algorithms.share import ShareRule, proper_share, stay_price, switch_price
 
-SAMPLES = [{"followed": [0, 0, 2, 1, 0]}]
-
 HEADLINE = ("share.tracking",)
+SAMPLES = [{"followed": [0, 0, 2, 1, 0]}]
 
 alpha = real("alpha")
 run = played("share")
 weight, paid = run.weights, run.score
-today = WeightedDay(weight)
-potential, kept, _kept = run.potential, today.kept, today.left
+potential, kept = run.potential, setting.weighted(weight, factor)
 
 followed = sequence(
     "followed", whole=True, shown=Notation("u^{0:day}", "the sequence's expert on a day")
@@ -76,6 +45,10 @@ switched = define(
 )
 
 
+def _kept(expert: Term, days: Term = t) -> Term:
+    return syntax.term(weight(expert, days) * factor(expert, days))
+
+
 def switches(days: Term) -> Term:
     return Sum(switched(t), t, days)
 
@@ -93,11 +66,6 @@ _FLOOR = ln(potential(T)) >= -(
 )
 
 
-def _starts_at_one(proof: Proof) -> Fact:
-    with proof.aside():
-        return proof.have(Eq(ln(weight(j, 0)), 0), "A weight starts at 1.", weight, logarithm.one)
-
-
 def _assume_sequence(proof: Proof) -> None:
     proof.assume(followed(t) < n, for_all=t)
     proof.example(followed=0)
@@ -113,6 +81,7 @@ def _assume_share(proof: Proof) -> None:
 def update(proof: Proof) -> Fact:
     """Each expert keeps 1 − α of its weight under Hedge, and gets α/n of everyone's."""
     proof.assume(n >= 1)
+    proof.example(n=2)
     return proof.have(
         Eq(weight(j, t + 1), (1 - alpha) * _kept(j) + alpha / n * kept),
         "Read it off the code of a day.",
@@ -120,16 +89,23 @@ def update(proof: Proof) -> Fact:
     )
 
 
+@lemma("share.initial")
+def initial(proof: Proof) -> Fact:
+    """Every weight starts at 1."""
+    goal = And(weight(j, 0) > 0, Eq(ln(weight(j, 0)), 0))
+    proof.defined(weight)
+    return proof.have(goal, "Read it off the code.", weight, logarithm.one)
+
+
 @lemma("share.positive")
 def positive(proof: Proof) -> Fact:
     """Every weight is positive."""
     _assume_share(proof)
-    first = proof.have(weight(j, 0) > 0, "It starts at 1.", weight)
     return proof.induct(
         t,
         weight(j, t) > 0,
         "If all are positive today, so is what each keeps, and so is the shared part.",
-        first,
+        initial,
         update,
         exponential.inverse.at(x=-eta * cost(j, t)),
         sums.positive.at(a=_kept),
@@ -160,7 +136,7 @@ def charged(proof: Proof) -> Fact:
         "Split the product.",
         positive,
         exponential.inverse.at(x=-eta * cost(j, t)),
-        logarithm.product.at(x=weight(j, t), y=today.factor(j, t)),
+        logarithm.product.at(x=weight(j, t), y=factor(j, t)),
     )
     proof.defined(shown)
     return shown
@@ -170,7 +146,7 @@ def charged(proof: Proof) -> Fact:
 def carried(proof: Proof) -> Fact:
     """Of what expert i keeps, it gets 1 − α for tomorrow, and any expert j gets α/n."""
     _assume_share(proof)
-    assume_an_expert(proof)
+    setting.assume_an_expert(proof)
     within = proof.have(
         And(_kept(i) > 0, _kept(i) <= kept),
         "It is part of the total.",
@@ -193,8 +169,7 @@ def carried(proof: Proof) -> Fact:
         least,
         within,
         positive.at(t=t + 1),
-        logarithm.monotone.at(x=_kept(i), y=weight(j, t + 1) * divisor),
-        logarithm.product.at(x=weight(j, t + 1), y=divisor),
+        logarithm.scaled.at(z=_kept(i), y=weight(j, t + 1), x=divisor),
     )
 
 
@@ -214,7 +189,7 @@ def floor(proof: Proof) -> Fact:
         charged.at(j=followed(0), t=0),
         charged.at(j=followed(T + 1), t=T + 1),
         carried.at(i=followed(T), j=followed(T + 1), t=T),
-        _starts_at_one(proof).at(j=followed(0)),
+        initial.at(j=followed(0)),
         switched,
         before,
     )
@@ -234,9 +209,9 @@ def floor(proof: Proof) -> Fact:
 def _ceiling(proof: Proof, *some: Fact) -> Fact:
     with proof.aside():
         proof.have(weight(j, t) > 0, "Every weight is positive.", *some, positive)
-    first, fallen = discounting.even_start(proof, run), discounting.hoeffding_fall(run)
-    day = discounting.hoeffding_day(proof, run, *some, one_day)
-    return discounting.ceiling(proof, run, fallen, *some, first, day)[1]
+    day = discounting.tell_hoeffding(proof, run, *some, one_day)
+    fallen, first = discounting.hoeffding_fall(run), method.tell_start(proof, run)
+    return method.tell_ceiling(proof, run, fallen, *some, day, first)
 
 
 @lemma("share.tracking")
@@ -244,7 +219,7 @@ def tracking(proof: Proof) -> Fact:
     """Fixed share does nearly as well as any sequence of experts that switches seldom."""
     _assume_sequence(proof)
     proof.example(alpha=HALF, n=2, cost=0, eta=1, T=2)
-    goal = conclusion(proof, "share.tracking", FACTS)
+    goal = setting.conclusion(proof, "share.tracking", FACTS)
     with proof.aside():
         some = proof.have(And(n >= 1, followed(0) < n), "The sequence needs an expert.")
     proof.defined(some)
@@ -264,13 +239,13 @@ def regret(proof: Proof) -> Fact:
     _assume_share(proof)
     assume_all(proof, bounds.unit_costs, FACTS)
     assume_all(proof, bounds.positive_rate, FACTS)
-    assume_an_expert(proof)
+    setting.assume_an_expert(proof)
     c, ceiling = FACTS.expert_score, _ceiling(proof)
     stays = proof.induct(
         T,
         ln(weight(i, T)) >= -eta * c - T * _STAY,
         "Each day the expert pays, and stays.",
-        _starts_at_one(proof).at(j=i),
+        initial.at(j=i),
         carried.at(j=i, t=T),
         charged.at(j=i, t=T),
     )

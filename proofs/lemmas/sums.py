@@ -5,7 +5,7 @@ They are of arbitrary sequences. Cite one as `term_at_most.at(a=lambda j: …, i
 
 from proofs.language import And, Eq, Fact, Implies, Proof, Sum, Term, lemma, sequence
 from proofs.language.syntax import Notation
-from proofs.lemmas.setting import T, i, j, n, t
+from proofs.lemmas.setting import T, i, j, k, n, t
 
 a = sequence("a", shown=Notation("a({0})", "any sequence"))
 b = sequence("b", 2, shown=Notation("b({0}, {1})", "any table"))
@@ -13,24 +13,25 @@ b = sequence("b", 2, shown=Notation("b({0}, {1})", "any table"))
 
 def _assume_nonnegative(proof: Proof) -> None:
     proof.assume(Implies(j < n, a(j) >= 0), for_all=j)
-    proof.example(a=1)
-
-
-@lemma("sum.nonnegative")
-def nonnegative(proof: Proof) -> Fact:
-    """A sum with no negative term is not negative."""
-    _assume_nonnegative(proof)
-    return proof.add_up(j, Sum(a(j), j, n) >= 0, "Term by term.")
+    proof.example(a=1, n=2)
 
 
 @lemma("sum.term_at_most")
 def term_at_most(proof: Proof) -> Fact:
     """A term is at most its sum, if no term is negative."""
     _assume_nonnegative(proof)
-    total = Sum(a(j), j, n)
-    return proof.add_up(
-        j, And(total >= 0, Implies(i < n, a(i) <= total)), "One more term never lowers the sum."
-    )
+    so_far = Sum(a(j), j, k)
+    claim = And(Sum(a(j), j, n) >= 0, Implies(i < n, a(i) <= Sum(a(j), j, n)))
+    partly = Implies(k <= n, And(so_far >= 0, Implies(i < k, a(i) <= so_far)))
+    grown = proof.induct(k, partly, "One more term never lowers the sum.")
+    return proof.have(claim, "Take all n terms.", grown.at(k=n))
+
+
+@lemma("sum.nonnegative")
+def nonnegative(proof: Proof) -> Fact:
+    """A sum with no negative term is not negative."""
+    _assume_nonnegative(proof)
+    return proof.have(Sum(a(j), j, n) >= 0, "That is shown along the way.", term_at_most)
 
 
 @lemma("sum.positive")

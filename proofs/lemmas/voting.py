@@ -9,27 +9,9 @@ from proofs.language import And, Eq, Fact, Implies, Ne, Not, Or, Proof, Term, fl
 from proofs.language.definitions import define
 from proofs.language.syntax import Notation, sequence, where
 from proofs.lemmas import potential as method
-from proofs.lemmas import sums
+from proofs.lemmas import setting, sums
 from proofs.lemmas.playing import played
-from proofs.lemmas.setting import (
-    HALF,
-    T,
-    advice,
-    assume_an_expert,
-    assume_labels,
-    beta,
-    each_expert,
-    errs,
-    i,
-    is_label,
-    j,
-    n,
-    outcome,
-    over_days,
-    over_experts,
-    power,
-    t,
-)
+from proofs.lemmas.setting import HALF, T, advice, beta, errs, i, j, n, outcome, power, t
 from reference.algorithm import State
 from reference.algorithms.majority import MajorityRule
 
@@ -49,8 +31,8 @@ prediction = define(
     "wm_prediction",
     (t,),
     run.algorithm.predict(
-        State(each_expert(lambda expert: weight(expert, t)), 0),
-        each_expert(lambda expert: advice(expert, t)),
+        State(setting.each_expert(lambda expert: weight(expert, t)), 0),
+        setting.each_expert(lambda expert: advice(expert, t)),
         symbolic,
     ),
     given=weight.given,
@@ -58,18 +40,18 @@ prediction = define(
 )
 
 mistaken = Ne(prediction(t), outcome(t))
-weight_up = over_experts(weight(j, t) * advice(j, t))
-weight_down = over_experts(weight(j, t) * (1 - advice(j, t)))
+weight_up = setting.weighted(weight, advice)
+weight_down = setting.weighted(weight, lambda j, t: 1 - advice(j, t))
 weight_wrong = run.weighted_cost
 updates = Or(Not(lazy), mistaken)
 
-M, m = mistakes(T), over_days(errs(i, t))
+M, m = mistakes(T), setting.over_days(errs(i, t))
 FACTS = run.facts
 
 
 def assume_votes(proof: Proof) -> None:
-    assume_labels(proof)
-    proof.assume(is_label(tie(t)), for_all=(t,))
+    setting.assume_labels(proof)
+    proof.assume(setting.is_label(tie(t)), for_all=(t,))
     proof.example(tie=1, beta=HALF)
 
 
@@ -133,7 +115,7 @@ def initial(proof: Proof) -> Fact:
 def weight_floor(proof: Proof) -> Fact:
     """An expert's weight takes the factor β at most once for each of its mistakes."""
     assume_factor(proof)
-    own = over_days(errs(j, t))
+    own = setting.over_days(errs(j, t))
     floor = power(beta, own)
     first = proof.have(Eq(weight(j, 0), 1), "The weight starts at 1.", weight)
     return proof.induct(
@@ -246,7 +228,7 @@ def potential_ceiling(proof: Proof) -> Fact:
 def potential_floor(proof: Proof) -> Fact:
     """The potential is at least any one expert's weight."""
     assume_factor(proof)
-    assume_an_expert(proof)
+    setting.assume_an_expert(proof)
     return proof.have(
         weight(i, T) <= potential(T),
         "No weight is negative.",

@@ -16,11 +16,12 @@ from proofs.language.evaluation import Evaluator
 from proofs.language.facts import Step
 from proofs.language.printing.notation import DAY, Printer
 from proofs.language.printing.styles import TEXT, Piece, Text
-from proofs.lemmas.playing import PLAYED, Played
+from proofs.lemmas.playing import PLAYED
 from proofs.lemmas.setting import advice, is_label, j, outcome, t
 from proofs.lemmas.voting import tie
 from proofs.study import glossary
 from proofs.study.contents import MAIN
+from reference.algorithm import Algorithm
 
 # The only hypotheses that a page may leave out, since it says them in words.
 _LABELS = {is_label(each).node for each in (advice(j, t), outcome(t), tie(t))}
@@ -119,10 +120,10 @@ class Derivation:
         return self.result.lemma.flat_summary
 
     @property
-    def algorithm(self) -> Played | None:
-        """The run that it speaks of, if that can say what it does."""
+    def algorithm(self) -> Algorithm | None:
+        """The algorithm that it speaks of, if that can say what it does."""
         runs = (PLAYED.get(each) for each in glossary.functions_behind(self.formulas))
-        return next((run for run in runs if run and run.setting), None)
+        return next((run.algorithm for run in runs if run and run.algorithm.summary), None)
 
     @property
     def reads_code(self) -> bool:

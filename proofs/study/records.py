@@ -33,7 +33,7 @@ def listing(shelf: Shelf) -> dict[str, Any]:
 def derivation(shown: Derivation, example: Example | None) -> dict[str, Any]:
     shelf, name = shown.shelf, shown.name
     record = _heading(shelf, name) | {
-        "setting": shown.algorithm and shown.algorithm.setting,
+        "setting": shown.algorithm and shown.algorithm.summary,
         "notation": {str(symbol): meaning for symbol, meaning in shown.glossary},
         "hypotheses": [*map(str, shown.hypotheses)],
         "conclusion": [*map(str, shown.conclusion)],

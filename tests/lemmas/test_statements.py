@@ -17,7 +17,7 @@ import sympy
 from proofs.kernel import terms
 from proofs.language.definitions import DEFINITIONS
 from proofs.language.evaluation import Evaluator
-from proofs.lemmas import game as game_lemmas
+from proofs.lemmas import replies
 from proofs.lemmas.playing import Played
 from proofs.lemmas.setting import T
 from proofs.lemmas.voting import M, prediction
@@ -264,7 +264,7 @@ def test_the_statement_is_true_of_real_runs(name, checker):
 def test_the_definitions_of_a_game_compute_its_rounds():
     run = scenarios()[-1]
     defined = WithMpmath(run.variables | {"m": 2}, run.sequences, {})
-    for definition in (game_lemmas.weight, game_lemmas.rows, game_lemmas.columns):
+    for definition in (replies.weight, replies.rows, replies.columns):
         for place in product(range(2), range(4)):
             assert defined(definition(*place).node) == run.recorded[definition.symbol.name](*place)
 
