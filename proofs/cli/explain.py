@@ -12,9 +12,10 @@ from proofs.cli import options
 from proofs.cli.output import Status, print_json, print_lines
 from proofs.language.printing.styles import LATEX
 from proofs.study import latex, records, terminal
-from proofs.study.derivation import Derivation, Shelf
+from proofs.study.derivation import Derivation
 from proofs.study.example import Example
 from proofs.study.own_example import OwnExample
+from proofs.study.shelf import Shelf
 from reference.errors import InputError
 
 
@@ -43,7 +44,8 @@ def execute(arguments: Namespace) -> Status:
     if arguments.latex and (arguments.json or arguments.example):
         raise InputError("--latex goes with neither --json nor --example")
 
-    shelf = checked(files)
+    # Only what is shown is checked. A name beside a file may be the library's or the file's.
+    shelf = checked(files) if files and name else checked(arguments.targets, everything=False)
     if shelf.report.obstacles:
         return report_obstacles(shelf, arguments)
     if name not in (None, *shelf.results, *shelf.errata):
@@ -66,10 +68,9 @@ def execute(arguments: Namespace) -> Status:
     return Status.FAILS if failed else Status.HOLDS
 
 
-def checked(files: Sequence[str]) -> Shelf:
-    """The whole library, and the lemmas in a user's files."""
+def checked(targets: Sequence[str], *, everything: bool = True) -> Shelf:
     with redirect_stdout(sys.stderr):  # what a file prints is no part of the report
-        return Shelf(prove(files, everything=True))
+        return Shelf(prove(targets, everything=everything))
 
 
 def report_obstacles(shelf: Shelf, arguments: Namespace) -> Status:

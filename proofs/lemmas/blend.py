@@ -111,13 +111,14 @@ def within(proof: Proof) -> Fact:
     """The blend loses between 0 and 1 a day, and with one expert it loses what that expert does."""
     assume_forecasts(proof)
     setting.assume_an_expert(proof)
-    tell_positive(proof, run)
+    alive = tell_positive(proof, run)
     own, c = run.cost(i, t), FACTS.expert_score
     unit = proof.have(
         And(own_loss >= 0, own_loss <= 1, own >= 0, own <= 1, Implies(Eq(n, 1), Eq(own_loss, own))),
         "The blend is a mean of the forecasts, so no error's size is above 1.",
         totals.between.at(x=0, y=1, **forecasts),
         totals.alone.at(**forecasts),
+        alive,
         loss,
     )
     goal = And(c >= 0, c <= T, lost(T) >= 0, lost(T) <= T, Implies(Eq(n, 1), Eq(lost(T), c)))

@@ -2,73 +2,30 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache
 from typing import NamedTuple
 
 import sympy
 
-from proofs.checking import Checkup
 from proofs.kernel import terms
 from proofs.kernel.rules import Assumption
 from proofs.kernel.terms import All, Apply, Node, build, shape, substitute
 from proofs.language import Defined, Fact, Result, citing, walking
 from proofs.language.evaluation import Evaluator
 from proofs.language.facts import Step
-from proofs.language.printing.notation import DAY, Printer
+from proofs.language.printing import forms
+from proofs.language.printing.notation import DAY, Printer, text
 from proofs.language.printing.styles import TEXT, Piece, Text
 from proofs.lemmas.playing import PLAYED
 from proofs.lemmas.setting import advice, is_label, j, outcome, t
 from proofs.lemmas.voting import tie
 from proofs.study import glossary
-from proofs.study.contents import MAIN
+from proofs.study.shelf import Shelf
 from reference.algorithm import Algorithm
 
 # The only hypotheses that a page may leave out, since it says them in words.
 _LABELS = {is_label(each).node for each in (advice(j, t), outcome(t), tie(t))}
 _LONGEST_CONJUNCTION = 56  # characters; a longer one gets a line for each claim
-
-
-class Shelf:
-    """What one check of the whole library found, by name."""
-
-    def __init__(self, report: Checkup) -> None:
-        self.report = report
-        self.results = {result.lemma.name: result for result in report.results}
-        self.errata = {checked.name: checked for checked in report.errata}
-
-    @property
-    def failed(self) -> list[str]:
-        results = [name for name, result in self.results.items() if result.failure]
-        return results + [name for name, checked in self.errata.items() if checked.failure]
-
-    def uses(self, name: str) -> list[str]:
-        """Of a failed proof too, as far as it got."""
-        result = self.results[name]
-        sources = (fact.source for step in result.steps for fact in step.cited)
-        cited = {source.name for source in sources if not isinstance(source, Step)}
-        return sorted((cited | set(result.uses)) & self.results.keys())
-
-    def used_by(self, name: str) -> list[str]:
-        return [other for other, below in self._uses.items() if name in below]
-
-    def below(self, name: str) -> list[str]:
-        """All that a lemma rests on, each after what it cites."""
-        reached: set[str] = set()
-        pending = [name]
-        while pending:
-            new = set(self._uses[pending.pop()]) - reached
-            reached |= new
-            pending += new
-        return [other for other in self.results if other in reached]
-
-    def kind(self, name: str) -> str:
-        if self.results[name].lemma.argument is None:
-            return "axiom"
-        return "theorem" if name in MAIN else "lemma"
-
-    @cached_property
-    def _uses(self) -> dict[str, list[str]]:
-        return {name: self.uses(name) for name in self.results}
 
 
 class Citation(NamedTuple):
@@ -131,8 +88,7 @@ class Derivation:
         return any(each.symbol in PLAYED for step in self.result.steps for each in step.unfolded)
 
     def _claims(self, node: Node) -> list[Piece]:
-        length = len(str(Printer(self.formulas).formula(node)))
-        if length > _LONGEST_CONJUNCTION or node.has(sympy.Implies):
+        if type(node) is All and _is_long(node):
             return self.printer.conjuncts(node)
         return [self.printer.formula(node)]
 
@@ -182,7 +138,8 @@ class Derivation:
             if cited is None or cited.theorem is None:
                 return Citation(source, [], [], [])
             premises, claim = _split(cited)
-            numbers_days = Printer(_formulas(cited, cited.hypotheses, cited.steps)).numbers_days
+            stated = _formulas(cited, cited.hypotheses, cited.steps)
+            numbers_days = any(DAY in forms.day_counts(node) for node in stated)
         variables = {v.name: v for node in (*premises, claim) for v in shape(node).variables}
         values = {variables[k]: v.node for k, v in fact.values.items() if k in variables}
         put = []
@@ -202,7 +159,7 @@ class Derivation:
         return Citation(source, put, conditions, self._claims(terms.interpret(claim, meanings)))
 
 
-def shared_glossary(derivations: Iterable[Derivation]) -> list[glossary.Entry]:
+def shared_glossary(derivations: Iterable[Derivation]) -> list[glossary.Letter]:
     """One for several derivations in one style."""
     first, *others = derivations
     formulas = [node for each in (first, *others) for node in each.formulas]
@@ -210,6 +167,11 @@ def shared_glossary(derivations: Iterable[Derivation]) -> list[glossary.Entry]:
     for each in (first, *others):
         printer.shorthands = each.printer.shorthands | printer.shorthands
     return glossary.entries(printer, formulas)
+
+
+@cache
+def _is_long(conjunction: Node) -> bool:
+    return conjunction.has(sympy.Implies) or len(text(conjunction)) > _LONGEST_CONJUNCTION
 
 
 def _method(step: Step) -> str:

@@ -103,7 +103,7 @@ class Comparison(NamedTuple):
     certain: bool  # rather than to AGREEING_DIGITS
 
 
-class Row(NamedTuple):
+class Quantity(NamedTuple):
     label: str
     values: list[Any]
 
@@ -122,7 +122,9 @@ def _sign(difference: Any) -> int | None:
     return difference.sign()
 
 
-class _Lenient(Evaluator):
+class Lenient(Evaluator):
+    """Takes two irrational numbers to be equal if they agree to AGREEING_DIGITS."""
+
     def compare(self, kind: type, left: Any, right: Any) -> bool:
         return super().compare(kind, _sign(left - right) or 0, 0)
 
@@ -146,7 +148,7 @@ class Example:
             self._asked: dict[Node, Any] = {}
             if values := next(self._search({"n": self._data["n"]}), None):
                 self._values = values
-                self.evaluate = _Lenient(values, self._sequence)
+                self.evaluate = Lenient(values, self._sequence)
                 return
         raise UndecidedError(f"no small run is known to meet the hypotheses of {derivation.name}")
 
@@ -178,7 +180,7 @@ class Example:
         return (False, True) if is_flag else _CHOICES.get(name, _REALS)
 
     def _meets(self, hypothesis: Assumption, values: Mapping[str, Any]) -> bool:
-        evaluate, bound = _Lenient(values, self._sequence), [v.name for v in hypothesis.for_all]
+        evaluate, bound = Lenient(values, self._sequence), [v.name for v in hypothesis.for_all]
         ranges = [range(values["n"] if name == "j" else max(_CHOICES["T"]) + 2) for name in bound]
         try:
             return all(
@@ -194,7 +196,7 @@ class Example:
             node, lacking = hypothesis.formula, _needs(hypothesis) - values.keys()
             is_equation = type(node) is Eq and not hypothesis.for_all
             if is_equation and lacking == {name} and self._choices(name) is _REALS:
-                evaluate = _Lenient(values, self._sequence)
+                evaluate = Lenient(values, self._sequence)
                 one, two = (
                     evaluate(node.lhs, **{name: k}) - evaluate(node.rhs, **{name: k})
                     for k in (Fraction(1), Fraction(2))
@@ -202,14 +204,14 @@ class Example:
                 if _sign(two - one):
                     yield 1 - one / (two - one)
 
-    def variables(self) -> list[Row]:
+    def variables(self) -> list[Quantity]:
         printer = self._derivation.printer
         shown = {name: value for name, value in self._values.items() if name in self._free}
         if printer.numbers_days and DAY.name in shown:
             shown[DAY.name] += 1
-        return [Row(printer.style.name(name), [value]) for name, value in shown.items()]
+        return [Quantity(printer.style.name(name), [value]) for name, value in shown.items()]
 
-    def days(self) -> list[Row]:
+    def days(self) -> list[Quantity]:
         """A row for each quantity that changes from day to day, with a value for each day."""
         rows: list[tuple[Node, int]] = []
         count = self._values.get("T", _CHOICES["T"][0])
@@ -226,18 +228,22 @@ class Example:
                     rows.append((terms.total(each, terms.Natural("n"), node), length))
         printer = Printer(node for node, _ in rows)
         return [
-            Row(str(printer.formula(node)), [self.evaluate(node, t=t) for t in range(length)])
+            Quantity(str(printer.formula(node)), [self.evaluate(node, t=t) for t in range(length)])
             for node, length in rows
         ]
 
-    def constants(self) -> list[Row]:
+    def constants(self) -> list[Quantity]:
         """The values that were asked of arbitrary sequences with no day, such as a prior."""
         self._asked.clear()
-        fresh = _Lenient(self._values, self._sequence)
+        fresh = Lenient(self._values, self._sequence)
         for node in self._claims:
             fresh(node)
         rows = [
-            (node.args[0].name, node.args[1:], Row(str(Printer([node]).formula(node)), [value]))
+            (
+                node.args[0].name,
+                node.args[1:],
+                Quantity(str(Printer([node]).formula(node)), [value]),
+            )
             for node, value in self._asked.items()
             if ":day" not in NOTATIONS[node.args[0]].template
         ]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sympy import Add
 
-from proofs.kernel import terms
+from proofs.kernel import rules, terms
 from proofs.kernel.terms import Apply, Node, Where, build, shape
 from proofs.language.printing import forms
 from proofs.language.printing.names import NOTATIONS, Notation
@@ -25,7 +25,7 @@ _VARIABLES = {
 }
 
 
-class Entry(NamedTuple):
+class Letter(NamedTuple):
     symbol: Piece
     meaning: str
 
@@ -49,20 +49,20 @@ def through_today(count: Node) -> Node:
     return build(Apply, *count.args[:-1], build(Add, DAY, terms.ONE))
 
 
-def entries(printer: Printer, formulas: Sequence[Node]) -> list[Entry]:
+def entries(printer: Printer, formulas: Sequence[Node]) -> list[Letter]:
     """For all that the printer has shown so far."""
     shown = sorted(printer.shorthands.items(), key=lambda pair: pair[1].dummy_index)
     generic = Printer([], printer.style)
     generic.numbers_days = True
     found = dict.fromkeys(entry for pair in shown for entry in _entries(generic, *pair))
     if any(forms.is_indicator(each) for node in formulas for each in node.atoms(Where)):
-        found[Entry(Piece("[P]"), "1 if P holds, else 0")] = None
+        found[Letter(Piece("[P]"), "1 if P holds, else 0")] = None
     names = {name for node in formulas for name in _visible_variables(node)} | {EXPERTS.name}
     names &= {variable.name for node in formulas for variable in shape(node).variables}
     if not any(DAY in shape(typical(function)).variables for _, function in shown):
         names &= {EXPERTS.name}  # it is about numbers, not about a run
     variables = [(name, meaning) for name, meaning in _variables().items() if name in names]
-    return [*(Entry(Piece(printer.style.name(name)), text) for name, text in variables), *found]
+    return [*(Letter(Piece(printer.style.name(name)), text) for name, text in variables), *found]
 
 
 def _variables() -> dict[str, str]:
@@ -83,14 +83,14 @@ def _visible_variables(node: Node) -> Iterator[str]:
         yield from _visible_variables(part)
 
 
-def _entries(printer: Printer, notation: Notation, function: Node) -> Iterator[Entry]:
+def _entries(printer: Printer, notation: Notation, function: Node) -> Iterator[Letter]:
     own, node = NOTATIONS[function], typical(function)
     if notation == own.final:
-        yield Entry(printer.formula(build(Apply, *node.args[:-1], DAYS)), notation.meaning)
+        yield Letter(printer.formula(build(Apply, *node.args[:-1], DAYS)), notation.meaning)
     elif notation == own:
         node = through_today(node) if own.final else node
         if not own.template.startswith("{"):  # a power needs no explaining
-            yield Entry(printer.formula(node), own.meaning)
+            yield Letter(printer.formula(node), own.meaning)
     else:
         yield from _entries(printer, own, function)
         if notation == own.total:
@@ -99,15 +99,10 @@ def _entries(printer: Printer, notation: Notation, function: Node) -> Iterator[E
             expert = ANY_EXPERT if "{" in notation.template else EXPERT
             total = terms.total(DAY, DAYS, terms.substitute(node, {ANY_EXPERT: expert}))
         symbol = Piece(f"{printer.formula(total)} = {printer.spelled_out(total)}")
-        yield Entry(symbol, notation.meaning)
+        yield Letter(symbol, notation.meaning)
 
 
 def functions_behind(formulas: Sequence[Node]) -> list[Node]:
     """Those in the formulas and in their definitions, each after what defines it."""
-    reached: set[Node] = set()
-    pending = list(formulas)
-    while pending:
-        new = terms.functions(pending.pop()) - reached
-        reached |= new
-        pending += [equation for function in new for equation in function.equations]
+    reached = rules.beneath(*formulas).union(*map(terms.functions, formulas))
     return sorted(reached & NOTATIONS.keys(), key=lambda f: (bool(f.equations), f.dummy_index))

@@ -12,7 +12,7 @@ from proofs.language.examples import example_meanings
 from proofs.language.printing.notation import Printer
 from proofs.language.walking import arbitrary
 from proofs.study.derivation import Derivation
-from proofs.study.example import Example, Row, _Lenient
+from proofs.study.example import Example, Lenient, Quantity
 from reference.errors import UndecidedError
 
 _WHERE_ANY_WILL_DO = {Sort.NATURAL: 2, Sort.REAL: Fraction(1, 2), Sort.TRUTH: False}
@@ -30,7 +30,7 @@ class OwnExample(Example):
         free = fixed.union(*(shape(claim).variables for claim in self._claims))
         self._values = {each.name: self._value(each) for each in sorted(free, key=str)}
         self._free, self._asked = set(self._values), {}
-        self.evaluate = _Lenient(self._values, self._sequence)
+        self.evaluate = Lenient(self._values, self._sequence)
         try:
             for claim in self._claims:
                 self.comparisons(claim)
@@ -57,12 +57,12 @@ class OwnExample(Example):
         self._asked[node] = value
         return value
 
-    def constants(self) -> list[Row]:
+    def constants(self) -> list[Quantity]:
         asked = sorted(self._asked, key=lambda node: (node.args[0].name, node.args[1:]))
         shown = asked[:_MOST_VALUES]
-        return [Row(str(Printer([node]).formula(node)), [self._asked[node]]) for node in shown]
+        return [Quantity(str(Printer([node]).formula(node)), [self._asked[node]]) for node in shown]
 
-    def days(self) -> list[Row]:
+    def days(self) -> list[Quantity]:
         return []
 
 

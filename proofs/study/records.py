@@ -4,8 +4,9 @@ from typing import Any
 
 from proofs.checking import CheckedErratum
 from proofs.study.contents import chapters
-from proofs.study.derivation import Derivation, Line, Shelf
+from proofs.study.derivation import Derivation, Line
 from proofs.study.example import Comparison, Example
+from proofs.study.shelf import Shelf
 from reference.arithmetic.printing import number_json
 
 

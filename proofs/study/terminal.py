@@ -12,9 +12,10 @@ from proofs.language.printing import styles
 from proofs.language.printing.styles import Piece
 from proofs.study import witness
 from proofs.study.contents import chapters
-from proofs.study.derivation import Citation, Derivation, Line, Shelf
+from proofs.study.derivation import Citation, Derivation, Line
 from proofs.study.example import AGREEING_DIGITS, Comparison, Example
-from proofs.study.glossary import Entry
+from proofs.study.glossary import Letter
+from proofs.study.shelf import Shelf
 from reference.arithmetic.printing import number_text
 
 WIDTH = 80
@@ -148,7 +149,7 @@ def derivation(
         yield from prose(text, " " * 9, f"{label:9}")
 
 
-def _glossary(entries: Sequence[Entry]) -> Iterator[str]:
+def _glossary(entries: Sequence[Letter]) -> Iterator[str]:
     width = max((len(str(entry.symbol)) for entry in entries), default=0)
     for symbol, meaning in entries:
         yield from prose(meaning, " " * (width + 6), f"    {symbol!s:{width}}  ")

@@ -4,7 +4,7 @@ from proofs.checking import prove
 from proofs.cli import book as command
 from proofs.cli import explain
 from proofs.cli.main import main
-from proofs.study.derivation import Shelf
+from proofs.study.shelf import Shelf
 from reference.bounds import BOUNDS
 
 

@@ -5,13 +5,14 @@ from fractions import Fraction
 
 import pytest
 
-from proofs.checking import Checkup
+from proofs.checking import Checkup, prove
 from proofs.language import Lemma, Result
 from proofs.language.printing.styles import LATEX
 from proofs.lemmas.setting import x
 from proofs.study import contents, latex, terminal
-from proofs.study.derivation import Derivation, Shelf
+from proofs.study.derivation import Derivation
 from proofs.study.example import Example
+from proofs.study.shelf import Shelf
 from reference import WeightedMajority
 
 
@@ -162,3 +163,11 @@ def test_a_library_that_cannot_load_is_a_failure(mwu, use, tmp_path):
     assert mwu("explain", "wm.drop") == (1, "a rule is broken\n", "")
     assert mwu("book", tmp_path / "book").status == 1
     assert not (tmp_path / "book").exists()
+
+
+def test_only_what_is_shown_is_checked_yet_every_user_is_listed(mwu, shelf):
+    alone = Shelf(prove(["ln.one"]))
+    assert alone.results.keys() == {"ln.product", "ln.one"}
+    assert all(alone.used_by(name) == shelf.used_by(name) for name in shelf.results)
+    assert mwu("explain", "ln.one", "--json").json["used_by"] == shelf.used_by("ln.one")
+    assert "wm.half.mistakes" in shelf.used_by("ln.one")

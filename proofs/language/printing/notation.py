@@ -68,7 +68,8 @@ class Printer:
         functions = {function for node in context for function in terms.functions(node)}
         templates = [NOTATIONS[each].template for each in functions if each in NOTATIONS]
         self._shared = {template for template in templates if templates.count(template) > 1}
-        self._free: set[str] = set()
+        self._free: frozenset[str] = frozenset()
+        self._shown: dict[tuple[Node, _Scope, frozenset[str]], Piece] = {}
 
     def formula(self, node: Node) -> Piece:
         self._enter(node)
@@ -110,9 +111,14 @@ class Printer:
         return shown
 
     def _enter(self, node: Node) -> None:
-        self._free = {variable.name for variable in shape(node).variables}
+        self._free = frozenset(variable.name for variable in shape(node).variables)
 
     def _show(self, node: Node, scope: _Scope) -> Piece:
+        if (key := (node, scope, self._free)) not in self._shown:
+            self._shown[key] = self._laid_out(node, scope)
+        return self._shown[key]
+
+    def _laid_out(self, node: Node, scope: _Scope) -> Piece:
         style, parts = self.style, terms.operands(node)
         kind = terms.kind_of(node)
         if kind is Add or self._is_day(node, scope) or forms.negated(node) is not None:

@@ -16,8 +16,8 @@ from proofs.language.printing.notation import Printer
 from proofs.language.printing.styles import LATEX
 from proofs.search.adversaries import alternating, reversal
 from proofs.study import plots
-from proofs.study.derivation import Shelf
 from proofs.study.plots import COLOURS, GREY
+from proofs.study.shelf import Shelf
 from reference.algorithm import Algorithm
 from reference.algorithms.linear import ideal_rate
 from reference.arithmetic import reals
@@ -33,10 +33,6 @@ class Plot(NamedTuple):
     caption: str
 
 
-def _statement(shelf: Shelf, name: str) -> Node:
-    return shelf.results[name].conclusion
-
-
 def _label(node: Node) -> str:
     return f"${Printer([node], LATEX).formula(node)}$"
 
@@ -49,7 +45,8 @@ def _curve(
 
 
 def _estimates(axes: Axes, shelf: Shelf) -> str:
-    upper, lower = (_statement(shelf, f"ln.one_minus_{side}") for side in ("upper", "lower"))
+    stated: dict[str, Node] = {name: result.conclusion for name, result in shelf.results.items()}
+    upper, lower = stated["ln.one_minus_upper"], stated["ln.one_minus_lower"]
     places = [Fraction(k, 100) for k in range(51)]
     evaluate = Evaluator({}, lambda *_: 0)
     for node, colour in ((upper.rhs, _UPPER), (upper.lhs, _ACTUAL), (lower.lhs, _LOWER)):

@@ -14,7 +14,8 @@ from proofs.language.printing.styles import LATEX
 from proofs.study import contents, terminal, witness
 from proofs.study.book import figures, sandwich, stepper, steps, tightness, typeset, words
 from proofs.study.contents import Chapter
-from proofs.study.derivation import Derivation, Shelf, shared_glossary
+from proofs.study.derivation import Derivation, shared_glossary
+from proofs.study.shelf import Shelf
 from reference.algorithm import ALGORITHMS
 
 _AFTER_CHAPTERS = {

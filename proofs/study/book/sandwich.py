@@ -21,8 +21,8 @@ from proofs.language.printing.names import NOTATIONS
 from proofs.language.printing.notation import DAY, DAYS, SIGNS, Printer
 from proofs.language.printing.styles import LATEX, Latex
 from proofs.lemmas.playing import variables_of
-from proofs.study.derivation import Shelf
 from proofs.study.glossary import functions_behind
+from proofs.study.shelf import Shelf
 from reference.arithmetic.reals import Real
 from reference.cases import Case
 from reference.errors import UndecidedError

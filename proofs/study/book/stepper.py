@@ -13,7 +13,7 @@ from proofs.search.costs import case_of, days_of, needs_perfect_expert
 from proofs.search.splits import even_splits
 from proofs.study.book import sandwich
 from proofs.study.book.sandwich import Inequality, RunValues, Sandwich, rough
-from proofs.study.derivation import Shelf
+from proofs.study.shelf import Shelf
 from reference import play
 from reference.algorithm import EXPECTED_COST, Algorithm, tuning
 from reference.arithmetic.intervals import Interval

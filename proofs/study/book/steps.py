@@ -1,15 +1,11 @@
 """Where a step stands on its page: among the steps of the argument, or the side conditions."""
 
 from proofs.language import Result
-from proofs.language.facts import Step
-
-UNSPELLED = (
-    "defined"  # the place of the lemmas that no step cites, which show that terms have values
-)
+from proofs.study.shelf import lemmas_among
 
 
 def place(result: Result, number: int) -> str:
-    """ "3" for the argument's third step, and "s2" for the second side condition."""
+    """Such as "3" for the argument's third step, and "s2" for the second side condition."""
     step = result.steps[number - 1]
     if result.status == "failed":  # all of an attempt is shown
         return str(number)
@@ -18,12 +14,10 @@ def place(result: Result, number: int) -> str:
 
 
 def citing(result: Result, name: str) -> str:
-    """The first place at which a proof uses that lemma."""
-    for step in sorted(result.steps, key=lambda step: step.is_aside):
-        sources = (fact.source for fact in step.cited)
-        if any(not isinstance(source, Step) and source.name == name for source in sources):
-            return place(result, step.number)
-    return UNSPELLED
+    """The first place at which a proof uses that lemma, or "defined" if no step does."""
+    steps = sorted(result.steps, key=lambda step: step.is_aside)
+    places = (place(result, step.number) for step in steps if name in lemmas_among(step.cited))
+    return next(places, "defined")
 
 
 def worded(place: object) -> str:

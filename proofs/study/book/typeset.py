@@ -8,7 +8,7 @@ the style sheet draws those.
 import inspect
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from importlib.metadata import distribution
 from itertools import pairwise
 from math import inf
@@ -109,6 +109,7 @@ def _opened(node: Element) -> str:
     return _whole([node])
 
 
+@lru_cache(1000)  # each level of a formula asks again
 def _width(node: Element) -> float:
     """A generous guess, in ems."""
     widths = [*map(_width, node)]
