@@ -6,9 +6,9 @@ from dataclasses import replace
 from fractions import Fraction
 
 from proofs.conformance.adapters.answers import FIELDS, ROWS
+from proofs.conformance.diagnosis.choices import SAMPLER_CAUSES
 from proofs.conformance.diagnosis.diagnose import diagnose
 from proofs.conformance.diagnosis.evidence import Evidence
-from proofs.conformance.diagnosis.slips import SAMPLER_CAUSES
 from proofs.conformance.diagnosis.worst import worst_of
 from proofs.conformance.findings import counted
 from proofs.conformance.judging import sampling

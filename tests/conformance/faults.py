@@ -372,6 +372,12 @@ class DrawsWholePercents(Logs):
         return self.random.choices(range(self.n), percents if any(percents) else None)[0]
 
 
+class DrawsAByte(Logs):
+    def choose(self, shares):
+        self.random.random = lambda: self.random.getrandbits(8) / 256
+        return super().choose(shares)
+
+
 @fault("mwu", "choices", "sampling")
 class StartsWithExpertZero(Logs):
     def choose(self, shares):

@@ -12,6 +12,7 @@ from tests.conformance.learners import Logs
 from tests.reference import rule_files
 
 SHORT = ["tiny", "reversal", "rate", "random"]
+OPEN = "these answers do not single out a cause"
 RULE_FILE = "rule file, and check it with mwu verify RULE.py"
 
 
@@ -229,6 +230,80 @@ def test_one_wrong_total_is_not_explained_by_a_variant_that_fits_anything(days):
     case = {"algorithm": "hedge", "n": 3, "eta": 0.25, "seed": 1, "costs": costs}
     trace = case | relatives.CubeRootOfTime.giving("expected_cost")(case)
     assert verify_trace(trace, "hedge").failures[0].diagnosis is None
+
+
+class RoundsSharesUp(Logs):
+    def choose(self, shares):
+        return self.random.choices(range(self.n), [int(1000 * share) + 1 for share in shares])[0]
+
+
+@pytest.mark.parametrize("learner", [faults.DrawsAByte, RoundsSharesUp])
+@pytest.mark.usefixtures("lean")
+def test_draws_that_are_slightly_off_single_out_no_cause(learner):
+    failure = first_failure(learner, "hedge", "choices", skip="range")
+    assert failure.cause is None
+    assert failure.diagnosis is None or failure.diagnosis.startswith(OPEN)
+    if learner is faults.DrawsAByte:
+        assert "256 values" in failure.diagnosis
+        assert "mixed" not in failure.diagnosis
+
+
+def diagnosis_of(learner, algorithm, fields, **case):
+    case = {"algorithm": algorithm, "seed": 3, **case}
+    failure = verify_trace(case | learner.giving(fields)(case), algorithm).failures[0]
+    return failure.cause, failure.diagnosis
+
+
+def test_causes_that_a_short_trace_cannot_tell_apart_are_all_given():
+    case = {"n": 2, "beta": 0.75, "advice": [[0, 1], [1, 1]], "outcomes": [1, 1]}
+    cause, text = diagnosis_of(faults.PenalisesEveryone, "wm", "log_weights", **case)
+    assert cause is None
+    assert re.match(f"{OPEN}.*--lazy.*penalised alike", text)
+
+
+def test_one_rate_does_not_tell_a_fixed_rate_from_a_doubled_one():
+    costs = [[0.1, 0.7, 0.4], [0.9, 0.2, 0.3]]
+    cause, text = diagnosis_of(faults.AlwaysHalves, "hedge", "weights", n=3, eta=0.25, costs=costs)
+    assert cause is None
+    assert re.match(f"{OPEN}.*applied twice.*always η = 0.5", text)
+
+
+def test_a_few_draws_do_not_tell_two_samplers_apart():
+    case = {"n": 4, "eta": 0.25, "costs": [[0, 1, 1, 1]] + [[0, 0, 0, 0]] * 60}
+    cause, text = diagnosis_of(faults.GeneratorRestarts, "mwu", "choices", **case)
+    assert cause is None
+    assert all(words in text for words in (OPEN, "restarts", "heaviest"))
+
+
+def test_one_wrong_vote_singles_out_no_cause():
+    case = {"n": 3, "beta": 0.5, "advice": [[1, 1, 0]], "outcomes": [1]}
+    trace = case | {"algorithm": "wm", "predictions": [0]}
+    assert verify_trace(trace, "wm").failures[0].cause is None
+
+
+def test_a_wrong_schedule_is_shown_beside_the_right_one():
+    failure = first_failure(relatives.CubeRootOfTime, "anytime", only=SHORT, eta=1)
+    assert failure.cause == "changing-rate"
+    assert f"{2 ** (-1 / 3):.6g} on day 2 (not {2**-0.5:.6g})" in failure.diagnosis
+
+
+class StopsCounting(relatives.Anytime):
+    def rate(self, day):
+        return super().rate(min(day, 1023))
+
+
+class SkipsFreeDays(relatives.Anytime):
+    def update(self, costs):
+        if any(costs):
+            super().update(costs)
+
+
+@pytest.mark.parametrize(
+    ("learner", "words"), [(StopsCounting, "stops counting at 1,023"), (SkipsFreeDays, "no cost")]
+)
+@pytest.mark.usefixtures("lean")
+def test_a_day_counter_that_goes_wrong_is_named(learner, words):
+    assert words in first_failure(learner, "anytime").diagnosis
 
 
 def test_the_worst_day_is_shown_beside_the_first():

@@ -13,6 +13,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias
 
+import orjson
+
 from proofs.conformance.adapters import worker
 from proofs.conformance.adapters.answers import NoAnswerError, Reply, roughly
 from proofs.conformance.adapters.orphans import descendants
@@ -255,7 +257,10 @@ def _excerpt(output: bytes | bytearray) -> str:
 
 def _parse(line: bytes) -> Any:
     try:
-        value = json.loads(line, parse_int=float)
+        try:
+            value = orjson.loads(line)
+        except orjson.JSONDecodeError:  # it takes no NaN, and no number past the range of doubles
+            value = json.loads(line, parse_int=float)
         return Reply(line, value) if isinstance(value, dict) else value
     except (ValueError, ArithmeticError, RecursionError) as error:
         if not line.startswith(b"{"):

@@ -8,10 +8,14 @@ import os
 import sys
 import traceback
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from importlib.machinery import SourceFileLoader
 from importlib.util import module_from_spec, spec_from_loader
+from operator import methodcaller
 from pathlib import Path
 from typing import Any
+
+import orjson
 
 RAISED = "__raised__"
 
@@ -43,9 +47,17 @@ def load(path: Path, *names: str) -> list[Callable[..., Any]]:
     return [getattr(module, name) for name in names]
 
 
+def _line(answer: Any) -> bytes:
+    """orjson is ten times quicker, but writes null for a NaN, and takes only lists and arrays."""
+    with suppress(TypeError):
+        if b"null" not in (line := orjson.dumps(answer, default=methodcaller("tolist"))):
+            return line
+    return json.dumps(answer, default=plain).encode()
+
+
 def serve(path: str, function_in: Callable[[Path], Callable[[Any], Any]]) -> None:
     # The protocol moves to descriptors of its own, so that the function may print and read.
-    cases, answers = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
+    cases, answers = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     sys.stdout = sys.stderr
@@ -55,10 +67,11 @@ def serve(path: str, function_in: Callable[[Path], Callable[[Any], Any]]) -> Non
     function = function_in(Path(path).resolve())
     for line in cases:
         try:
-            answer = json.dumps(function(json.loads(line)), default=plain)
+            answer = _line(function(json.loads(line)))
         except Exception as error:
-            answer = json.dumps(raised(error))
-        print(answer, file=answers, flush=True)
+            answer = _line(raised(error))
+        answers.write(answer + b"\n")
+        answers.flush()
 
 
 def _main(file: str, name: str) -> None:

@@ -1,75 +1,77 @@
 """Names the cause of a failure, or says nothing where no known cause gives the answers."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
 from proofs.conformance.adapters.answers import double
-from proofs.conformance.diagnosis import slips, symptoms
-from proofs.conformance.diagnosis.amendments import amendments
-from proofs.conformance.diagnosis.evidence import Evidence, Found
-from proofs.conformance.diagnosis.fitting import LONGEST_REPLAYED, Fitter
+from proofs.conformance.diagnosis import symptoms
+from proofs.conformance.diagnosis.choices import SAMPLER_CAUSES, wrong_choices
+from proofs.conformance.diagnosis.evidence import Diagnosis, Evidence
+from proofs.conformance.diagnosis.fitting import Fitter, Variant
 from proofs.conformance.diagnosis.limits import out_of_range
-from proofs.conformance.diagnosis.rates import wrong_parameters, wrong_rates
 from proofs.conformance.diagnosis.relatives import relatives
 from proofs.conformance.diagnosis.scenes import Scene, scenes_of
-from proofs.conformance.diagnosis.variants import RULE_FILE, Variant
+from proofs.conformance.diagnosis.slips import slips
 from proofs.conformance.suite.probes import LOGIC, RANGE, SAMPLING
 
-
-class Diagnosis(NamedTuple):
-    cause: str  # a stable name
-    text: str
+_MOST_LISTED = 3
 
 
 def diagnose(evidence: Evidence) -> Diagnosis | None:
     if any(r.probe is evidence.failure.probe and not r.findings for r in evidence.results):
         return None  # its answer was right, and the failure came after it
     with np.errstate(all="ignore"):
-        return next((Diagnosis(*found) for rule in _RULES for found in rule(evidence)), None)
+        return next((found for rule in _RULES for found in rule(evidence)), None)
 
 
-def _variant(evidence: Evidence) -> Found:
-    finding, failure = evidence.finding, evidence.failure
-    if finding.kind not in ("value", "draws") or failure.answer is None:
+def _variants(evidence: Evidence) -> Iterator[Diagnosis]:
+    finding = evidence.finding
+    if finding.kind not in ("value", "draws") or evidence.failure.answer is None:
         return
-    results = evidence.of(LOGIC)
+    results = evidence.of(SAMPLING if finding.is_sampled else LOGIC)
     if evidence.group == RANGE and not any(result.findings for result in results[1:]):
         results += evidence.of(RANGE)[1:]
-    if finding.is_sampled:
-        results = sorted(evidence.of(SAMPLING), key=lambda result: bool(result.probe.original))
-    scenes = scenes_of(results)
-    first, settings = scenes[0], failure.probe.case.settings
-    mistakes = [*slips.slips(settings), *wrong_rates(settings), *slips.thresholds(first)]
-    if evidence.is_whole_suite and finding.day and finding.day > 3:
-        mistakes += slips.on_the_day(finding.day)
-    others = [*relatives(first), *wrong_parameters(settings), *amendments(first)]
-    if not finding.is_sampled:
-        variants = Fitter(scenes, evidence.tolerance, draws=False).best([*mistakes, *others])
-    elif not (variants := Fitter(scenes, evidence.tolerance, draws=True).best(mistakes)):
-        # Most of the others are played day by day, which is too slow for the longest samples.
-        short = [scene for scene in scenes if scene.days <= LONGEST_REPLAYED]
-        variants = Fitter(short, evidence.tolerance, draws=True).best(others)
-    fits = [_described(variant, scenes, evidence) for variant in variants]
-    if finding.is_sampled and fits and fits[0][0] not in slips.SAMPLER_CAUSES:
-        if not evidence.is_whole_suite:
-            return  # the draws of a few runs fit many rules
-        fits[0] = fits[0][0], f"as far as samples can show, {fits[0][1]}"
-    if len(fits) == 1:
-        yield fits[0]
-    elif len(fits) == 2 or (fits and evidence.is_whole_suite and not finding.is_sampled):
-        yield fits[0][0], f"{fits[0][1]}. Or, which these answers fit as well: {fits[1][1]}"
+    scenes, days = scenes_of(results), _suspect_days(evidence)
+    first, fitter = scenes[0], Fitter(scenes, evidence.tolerance, draws=finding.is_sampled)
+    known = [*wrong_choices(first.settings), *slips(first, days), *relatives(first, days)]
+    fits = fitter.best(known)
+    found = [*symptoms.laziness(evidence), *(_described(f.variant, scenes, evidence) for f in fits)]
+    if not found:
+        return
+    cause, texts = found[0][0], [text for _, text in found[:_MOST_LISTED]]
+    texts += [f"{len(found) - _MOST_LISTED} more"] * (len(found) > _MOST_LISTED)
+    is_inferred = finding.is_sampled and cause not in SAMPLER_CAUSES
+    is_settled = all(other == cause for other, _ in found)
+    if evidence.is_whole_suite:
+        # Those that fit the whole suite exactly as well are accounts of one behaviour.
+        is_settled = is_settled or all(fit.surprise == fits[0].surprise for fit in fits)
+    elif fitter.has_few_votes or is_inferred:
+        is_settled = False
+    is_slight = bool(fits) and fitter.is_slight(fits[0].variant)
+    if is_settled and not is_slight:
+        opening = "as far as samples can show, " * is_inferred
+        yield cause, opening + ". Or, which these answers fit as well: ".join(texts[:2])
+    else:
+        why = ", as many faults leave the draws just so slightly off" * is_slight
+        opening = f"these answers do not single out a cause{why}. What would fit them: "
+        yield None, opening + ". Or: ".join(texts)
 
 
-def _described(variant: Variant, scenes: Sequence[Scene], evidence: Evidence) -> tuple[str, str]:
+def _suspect_days(evidence: Evidence) -> list[int]:
+    """After which something may have changed, for a failure that first shows late in a run."""
+    day = evidence.finding.day or 0
+    if day <= 3 or not evidence.is_whole_suite or evidence.finding.is_sampled:
+        return []
+    unit, power = 10 ** (len(str(day)) - 1), 1 << day.bit_length() - 1
+    return list(dict.fromkeys((day // unit * unit, power, power - 1, day - 1, day - 2)))
+
+
+def _described(variant: Variant, scenes: Sequence[Scene], evidence: Evidence) -> Diagnosis:
     if variant.cause == "no-update" and any(map(_changes_scale, scenes[:20])):
         return "all-penalised", "every expert is penalised alike, whatever its own cost"
-    if not variant.checked_as:
-        return variant.cause, variant.text
-    if variant.checked_as == RULE_FILE:
-        return variant.cause, f"{variant.text}. {evidence.rule_file_advice}"
-    return variant.cause, f"{variant.text}. Check it with {evidence.command(*variant.checked_as)}"
+    text, *checked_as = (part.format(x=variant.x) for part in (variant.text, *variant.checked_as))
+    return variant.cause, f"{text}. {evidence.how_to_check(*checked_as)}" if checked_as else text
 
 
 def _changes_scale(scene: Scene) -> bool:
@@ -78,8 +80,8 @@ def _changes_scale(scene: Scene) -> bool:
     return any(double(table[0][0]) != double(table[-1][0]) for table in tables)
 
 
-_RULES: tuple[Callable[[Evidence], Found], ...] = (
+_RULES: tuple[Callable[[Evidence], Iterator[Diagnosis]], ...] = (
     *(symptoms.horizon, out_of_range, symptoms.labels, symptoms.blending, symptoms.lengths),
-    *(symptoms.unnormalised, symptoms.laziness, _variant, symptoms.size, symptoms.precision),
+    *(symptoms.unnormalised, _variants, symptoms.size, symptoms.precision),
     *(symptoms.bandit, symptoms.changing_rate, symptoms.restarts, symptoms.history),
 )

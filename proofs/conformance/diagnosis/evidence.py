@@ -1,17 +1,17 @@
 """What a diagnosis has to go on."""
 
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
-from proofs.conformance.diagnosis.variants import RULE_FILE
+from proofs.conformance.diagnosis.fitting import RULE_FILE
 from proofs.conformance.findings import Finding
 from proofs.conformance.judging.examine import Examiner, Result
-from reference.algorithm import ALGORITHMS
+from reference.algorithm import ALGORITHMS, Algorithm
 from reference.feedback import COSTS
 
-# Each cause that the evidence bears out, as a stable name and a text, the likeliest first.
-Found: TypeAlias = Iterator[tuple[str, str]]
+# A stable name, unless the evidence leaves the cause open, and a text.
+Diagnosis: TypeAlias = tuple[str | None, str]
 
 
 class Evidence(NamedTuple):
@@ -29,6 +29,10 @@ class Evidence(NamedTuple):
         return self.failure.findings[self.group]
 
     @property
+    def settings(self) -> Algorithm:
+        return self.failure.probe.case.settings
+
+    @property
     def tolerance(self) -> float:
         return float(self.examiner.tolerance)
 
@@ -38,20 +42,18 @@ class Evidence(NamedTuple):
         results = [r for r in distinct if r.probe.group == group and not r.skipped]
         return [self.failure, *sorted(results, key=lambda result: not result.findings)]
 
-    def command(self, algorithm: str, *flags: str) -> str:
-        """What verifies the same implementation as another algorithm, with the pins that apply."""
-        own = self.failure.probe.case.settings.options().keys() | {"set"}
+    def how_to_check(self, algorithm: str, *flags: str) -> str:
+        """How to verify the same implementation as another algorithm, with the pins that apply."""
+        own = self.settings.options().keys() | {"set"}
         taken = ALGORITHMS[algorithm].options() if algorithm in ALGORITHMS else ("eta", "gains")
         dropped = {*flags, *(f"--{name}" for name in own if name not in taken)}
         kept, is_kept = [], True
         for word in self.flags:
             is_kept = word not in dropped if word.startswith("--") else is_kept
             kept += [word] * is_kept
-        return shlex.join(["mwu", "verify", algorithm, *flags, *kept, *self.words])
-
-    @property
-    def rule_file_advice(self) -> str:
-        if self.failure.probe.case.settings.feedback is not COSTS:
+        command = shlex.join(["mwu", "verify", algorithm, *flags, *kept, *self.words])
+        if algorithm not in RULE_FILE:
+            return f"Check it with {command}"
+        if self.settings.feedback is not COSTS:
             return "If that is meant, it is not yet covered: a rule file takes costs only"
-        command = self.command(*RULE_FILE)
         return f"If that is meant, write it as a rule file, and check it with {command}"

@@ -1,113 +1,134 @@
-"""Finds the known variants, if there are any, that give all of an implementation's answers."""
+"""Variants of an algorithm, and the search for those that give all of some code's answers."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from proofs.conformance.diagnosis.scenes import MissingError, Model, Scene
-from proofs.conformance.diagnosis.variants import RIGHT, Variant, VariantFamily
 from proofs.conformance.judging import sampling
-from proofs.conformance.suite.rates import Array
 from proofs.conformance.suite.truth import Truth
+
+RULE_FILE = ("RULE.py",)  # as a variant's `checked_as`
+SHOWN, ACTED_ON, SCORED = Model._fields
 
 _LIKELY = 12  # nats of surprise that a variant may leave in the draws
 _DECISIVE = 5  # nats by which one variant must beat another
+_PRICE = 10  # nats for a number that was chosen to fit the draws
+_SLIGHT = 0.02
 _FLOAT_NOISE = 1e-10
 _UNEXPLAINED = 1e-3  # the part of the worst error that a variant may leave
-_AMPLE = 4  # different errors, which no one number fits by coincidence
-_BRACKETS = 10
-LONGEST_REPLAYED = 7000  # days of a case that is played some hundreds of times over
+_AMPLE = 4  # errors, which no one variant or number fits by coincidence
+_SHORT = 300  # days of a case that is quick to replay
+_MIDDLING = 7000  # and of one that may still be replayed some hundreds of times
 
 
-class _Clue(NamedTuple):
-    """A field of an answer that has wrong numbers."""
+class Variant(NamedTuple):
+    """A departure from the algorithm. It may have a positive number x, which answers give away."""
 
-    scene: Scene
-    field: str
-    errors: Array  # 0 where a number is right, or is no number
+    cause: str
+    text: str  # {x} stands for the number, here and in `checked_as`
+    shares: Callable[..., Any]  # from a scene and x: a row a day and one more, or a whole `Model`
+    uses: tuple[str, ...] = Model._fields  # the right shares serve for the others
+    usual: Sequence[float] = ()  # values of x to try
+    span: tuple[float, float] | None = None  # within which x is solved for
+    checked_as: tuple[str, ...] = ()  # for a valid variant, what `mwu verify` needs to be told
+    x: float | None = None
 
-    def miss(self, variant: Variant) -> float:
-        """At the first error that is large. The very largest may be stuck at a share of 0 or 1."""
-        place = np.argmax(self.errors >= self.errors.max() / 10)
-        try:
-            modelled = self.scene.numbers(variant.model(self.scene))[self.field]
-        except MissingError:
-            return math.nan
-        return float(modelled.flat[place] - self.scene.values[self.field].flat[place])
+    def model(self, scene: Scene) -> Model:
+        shares = self.shares(scene) if self.x is None else self.shares(scene, self.x)
+        if isinstance(shares, Model):
+            return shares
+        changed = scene.model(shares)
+        return scene.right._replace(**{use: getattr(changed, use) for use in self.uses})
 
 
-def _clues(scene: Scene, tolerance: float) -> Iterator[_Clue]:
-    gaps = scene.gaps(scene.right, tolerance)
-    for field in scene.numbers(scene.right):
-        errors = np.where(np.isfinite(gaps[field]) & (gaps[field] > tolerance / 2), gaps[field], 0)
-        if errors.any():
-            yield _Clue(scene, field, errors)
+class Fit(NamedTuple):
+    variant: Variant
+    surprise: float  # that it leaves in the draws, in nats, with the price of its number
 
 
 class Fitter:
     """Holds variants to some scenes, of which the first is the failure to be explained."""
 
     def __init__(self, scenes: Sequence[Scene], tolerance: float, *, draws: bool) -> None:
-        self._scenes, self._tolerance, self._draws = scenes, tolerance + _FLOAT_NOISE, draws
-        wrong = [scene for scene in scenes if scene.result.findings]
-        clues = [clue for scene in wrong for clue in _clues(scene, self._tolerance)]
+        self._failure, self._tolerance, self._draws = scenes[0], tolerance + _FLOAT_NOISE, draws
+        self._scenes = _quickest_to_refute(scenes, _MIDDLING if draws else _SHORT)
+        failed = [scene for scene in self._scenes if scene.result.findings]
+        errors = [(scene, *pair) for scene in failed for pair in scene.errors(tolerance).items()]
+        self._clues = [clue for clue in errors if clue[1] in clue[0].numbers(clue[0].right)]
+        sizes = np.concatenate([[], *(gaps[gaps > 0] for *_, gaps in self._clues)])
         # An error that barely passes the tolerance would otherwise be explained by anything.
-        worst = max((clue.errors.max() for clue in clues), default=math.inf)
-        self._precision = min(self._tolerance, worst * _UNEXPLAINED)
-        sizes = np.concatenate([[], *(np.log(clue.errors[clue.errors > 0]) for clue in clues)])
-        self._is_scant = 0 < len(np.unique(sizes.round(5))) < _AMPLE
-        short = (clue for clue in clues if clue.scene.days <= LONGEST_REPLAYED)
-        self._short_clues = sorted(short, key=lambda clue: clue.scene.days)
+        self._precision = min(self._tolerance, (sizes.max(initial=0) or 1) * _UNEXPLAINED)
+        self._fits_any_number = 0 < len(np.unique(np.log(sizes).round(5))) < _AMPLE
+        votes = sum(np.count_nonzero(gaps) for *_, gaps in errors)
+        self.has_few_votes = not (draws or sizes.size) and votes < _AMPLE  # each tells one bit
 
-    def best(self, candidates: Iterable[Variant | VariantFamily]) -> list[Variant]:
-        """A variant for each cause that fits, the likeliest first."""
-        if self.misfit(RIGHT) < math.inf:
+    def is_slight(self, variant: Variant) -> bool:
+        """Whether it barely moves any chance, as countless faults of a sampler would."""
+        return self._draws and all(
+            abs(variant.model(s).acted_on - s.right.acted_on).max() < _SLIGHT for s in self._scenes
+        )
+
+    def best(self, variants: Sequence[Variant]) -> list[Fit]:
+        """Those that fit about as well as any, the likeliest first, and one for each text."""
+        if self._surprise(Variant("right", "", lambda scene: scene.right)) < math.inf:
             return []  # the fault is in something that no model speaks of
-        listed = list(candidates)
-        scored = [(self.misfit(each), each) for each in listed if isinstance(each, Variant)]
-        # A number taken from the answers is quick to fit, so it yields to a plain variant.
-        if all(score for score, _ in scored) and not self._is_scant:
-            families = (each for each in listed if isinstance(each, VariantFamily))
-            scored += [pair for family in families for pair in self._members(family)]
-        least, causes = min(score for score, _ in scored), dict[str, Variant]()
-        for score, variant in sorted(scored, key=lambda pair: pair[0]):
-            if score < least + _DECISIVE:
-                causes.setdefault(variant.cause, variant)
-        return list(causes.values())
+        fits = [
+            Fit(each, self._surprise(each)) for each in variants if not (each.usual or each.span)
+        ]
+        fits += [fit for each in variants for fit in self._tried(each, each.usual)]
+        # A number that is taken from the answers is quick to fit, so it yields to all others.
+        if all(fit.surprise for fit in fits) and not self._fits_any_number:
+            fits += [fit for each in variants for fit in self._tried(each, self._solutions(each))]
+        fits.sort(key=lambda fit: fit.surprise)
+        texts: dict[str, Fit] = {}
+        for fit in fits:
+            if fit.surprise < fits[0].surprise + _DECISIVE:
+                texts.setdefault(fit.variant.text, fit)
+        return list(texts.values())
 
-    def _members(self, family: VariantFamily) -> Iterator[tuple[float, Variant]]:
-        is_solved = self._short_clues and family.lowest < family.highest
-        for value in self._solutions(family) if is_solved else family.usual:
-            variant = family.at(value)
-            yield (misfit := self.misfit(variant)) + 2 * _DECISIVE, variant
-            if not misfit:
+    def _tried(self, variant: Variant, values: Iterable[float]) -> Iterator[Fit]:
+        for each in (variant._replace(x=x) for x in values):
+            yield Fit(each, (surprise := self._surprise(each)) + _PRICE * self._draws)
+            if not surprise:
                 return
 
-    def _solutions(self, family: VariantFamily) -> Iterator[float]:
-        """Values that give a wrong number in a short answer, the round ones first."""
+    def _solutions(self, variant: Variant) -> Iterator[float]:
+        """Values of x that give one wrong number of a short answer, the round ones first."""
+        clues = [clue for clue in self._clues if clue[0].days <= _MIDDLING]
+        if not (variant.span and clues):
+            return
+
+        def miss(x: float, scene: Scene, field: str, errors: Any) -> float:
+            # The very largest error may be stuck at a share of 0 or 1.
+            place = np.argmax(errors >= errors.max() / 10)
+            try:
+                modelled = scene.numbers(variant._replace(x=x).model(scene))[field]
+            except MissingError:
+                return math.nan
+            return float(modelled.flat[place] - scene.values[field].flat[place])
+
+        def side(x: float, clue: Any) -> float:
+            return float(np.nan_to_num(np.sign(miss(x, *clue)), nan=2))
+
         # A case on which a floor, say, is never reached does not tell where the floor is.
-        least = family.at(family.lowest)
-        telling = (c for c in self._short_clues if not abs(c.miss(least)) <= self._precision)
-        clue = next(telling, self._short_clues[0])
-
-        def side(value: float) -> str:
-            miss = clue.miss(family.at(value))
-            return "undefined" if math.isnan(miss) else "above" if miss > 0 else "below"
-
-        grid = np.geomspace(family.lowest, family.highest, _BRACKETS + 1).tolist()
-        for (low, start), (high, end) in pairwise((value, side(value)) for value in grid):
-            if start == end:
-                continue
-            for digits in (2, 4, 14):
+        telling = (c for c in clues if not abs(miss(variant.span[0], *c)) <= self._precision)
+        clue = next(telling, clues[0])
+        other = next((each for each in clues if each[0] is not clue[0]), clue)
+        grid = np.geomspace(*variant.span, 11 if clue[0].days <= _SHORT else 3).tolist()
+        for (low, start), (high, end) in pairwise((x, side(x, clue)) for x in grid):
+            for digits in (2, 4, 14) if start != end else ():
                 while high > low * (1 + 0.1 ** (digits + 1)):
                     middle = math.sqrt(low) * math.sqrt(high)
-                    low, high = (middle, high) if side(middle) == start else (low, middle)
+                    low, high = (middle, high) if side(middle, clue) == start else (low, middle)
                 yield float(f"{high:.{digits}g}")
+                if miss(low, *other) * miss(high, *other) > self._precision**2:
+                    break  # another answer needs another number
 
-    def misfit(self, variant: Variant) -> float:
+    def _surprise(self, variant: Variant) -> float:
         """Infinite unless the variant gives every answer; else how surprising the draws are."""
         pools: dict[Truth, sampling.Tally] = {}  # repeats of a case share their truth
         for scene in self._scenes:
@@ -117,34 +138,40 @@ class Fitter:
                 return math.inf
             if not scene.fits(model, self._tolerance, self._precision):
                 return math.inf
-            if scene is self._scenes[0] and _is_vague(model, scene):
+            if scene is self._failure and _is_vague(model, scene):
                 return math.inf
             if self._draws and scene.answer.sampled and scene.n > 1:
-                if (counts := tally(model, scene, self._tolerance)) is None:
+                counts, pool = tally(model, scene, self._tolerance), pools.get(scene.truth)
+                if counts and pool and pool.events == counts.events:
+                    counts += pool
+                if not counts or not is_likely(counts):
                     return math.inf
-                pool = pools.get(scene.truth)
-                pools[scene.truth] = (
-                    pool + counts if pool and pool.events == counts.events else counts
-                )
-                if not is_likely(pools[scene.truth]):
-                    return math.inf
-        return sum(pool.surprises().max() for pool in pools.values())
+                pools[scene.truth] = counts
+        return round(sum(float(pool.surprises().max()) for pool in pools.values()), 6)
+
+
+def _quickest_to_refute(scenes: Sequence[Scene], longest: int) -> list[Scene]:
+    """Of runs up to so many days the failures and one from each check, then the failure at hand."""
+    by_cost = sorted(scenes, key=lambda scene: (bool(scene.result.probe.original), scene.days))
+    short = [scene for scene in by_cost if scene.days <= longest]
+    by_check = {scene.result.probe.case.id.partition("/")[0]: scene for scene in short}
+    failed = (scene for scene in short if scene.result.findings)
+    return list(dict.fromkeys([*failed, *by_check.values(), scenes[0], *by_cost]))
 
 
 def _is_vague(model: Model, scene: Scene) -> bool:
     """Whether it fits a definite answer only by allowing anything, which explains nothing."""
-    pairs = ((scene.values[name], modelled) for name, modelled in scene.numbers(model).items())
-    if any((np.isnan(modelled) & np.isfinite(given)).any() for given, modelled in pairs):
-        return True
-    return not scene.numbers(model) and bool(np.isnan(model.acting).any())
+    if numbers := scene.numbers(model):
+        return any(np.isnan(numbers[f][np.isfinite(scene.values[f])]).any() for f in numbers)
+    return bool(np.isnan(model.acted_on).any())
 
 
 def tally(model: Model, scene: Scene, tolerance: float) -> sampling.Tally | None:
     """The draws against the model's shares, or None if these could not have given them."""
-    is_void = scene.days < scene.horizon or np.isnan(model.acting).any()
+    is_void = scene.days < scene.horizon or np.isnan(model.acted_on).any()
     if is_void or sampling.impossible(scene.truth, scene.answer):
         return None
-    return sampling.tally(scene.truth, scene.answer, model.acting, tolerance)
+    return sampling.tally(scene.truth, scene.answer, model.acted_on, tolerance)
 
 
 def is_likely(counts: sampling.Tally | None) -> bool:

@@ -1,12 +1,13 @@
 """Explains a failure by replaying the rule in plain floats, until they run out of range."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from proofs.conformance.adapters.answers import TOTALS
-from proofs.conformance.diagnosis.evidence import Evidence, Found
+from proofs.conformance.diagnosis.evidence import Diagnosis, Evidence
 from proofs.conformance.diagnosis.fitting import is_likely, tally
 from proofs.conformance.diagnosis.scenes import Model, Scene, has_factors, normalised
 from proofs.conformance.judging.examine import Result
@@ -51,7 +52,7 @@ def _never_rescaled(scene: Scene, factors: Array) -> Array:
 
 
 def _from_shares(scene: Scene, factors: Array) -> Array:
-    return np.cumprod(np.vstack([scene.right.shown[0].astype(factors.dtype), factors]), axis=0)
+    return np.cumprod(np.vstack([scene.shares[0].astype(factors.dtype), factors]), axis=0)
 
 
 def _unshifted(scene: Scene, factors: Array) -> Array:
@@ -59,7 +60,7 @@ def _unshifted(scene: Scene, factors: Array) -> Array:
 
 
 def _normalised_daily(scene: Scene, factors: Array) -> Array:
-    rows = [scene.right.shown[0].astype(factors.dtype)]
+    rows = [scene.shares[0].astype(factors.dtype)]
     for daily in factors:
         rows.append(rows[-1] / rows[-1].sum() * daily)
     return np.array(rows)
@@ -69,13 +70,14 @@ def _logs_of_factors(scene: Scene, factors: Array) -> Array:
     return shares_of_logs(scene.log_weights(np.log(factors)))
 
 
+def _by_own_day(keep: Callable[[Array], Array], scene: Scene, factors: Array) -> Array:
+    return np.array([state.weights for state in scene.own_days(keep, scene.costs, [])])
+
+
 _Way = Callable[[Scene, Array], Array]
 # Those that need no fallback to fit an answer come first.
 _PRODUCTS = (_logs_of_factors, _normalised_daily, _never_rescaled, _from_shares, _unshifted)
-_OWN_DAYS: tuple[_Way, ...] = (
-    lambda scene, _: scene.own_days(np.asarray),
-    lambda scene, _: scene.own_days(normalised),
-)
+_OWN_DAYS = (partial(_by_own_day, np.asarray), partial(_by_own_day, normalised))
 _CRASHES: tuple[Callable[[_Replay], Any], ...] = (
     lambda replay: not replay.factors.all() or np.isinf(replay.factors).any(),
     lambda replay: replay.lost.any(),
@@ -84,7 +86,7 @@ _CRASHES: tuple[Callable[[_Replay], Any], ...] = (
 )
 
 
-def out_of_range(evidence: Evidence) -> Found:
+def out_of_range(evidence: Evidence) -> Iterator[Diagnosis]:
     """The way of computing that comes nearest to the answer, if any comes near."""
     scene, kinds = Scene(evidence.failure), ("value", "draws", "label", "index", "crash")
     # Only for a product does a case's group say whether its weights leave the range.
@@ -115,9 +117,15 @@ def _explained(evidence: Evidence, way: _Way, kind: Any) -> Iterator[tuple[float
         return _Replay(scene, way(scene, factors), factors)
 
     shrunk, others = replay(evidence.failure), evidence.of(RANGE)[1:]
-    whole, day = replay(evidence.original), evidence.finding.day
-    if not (event := _event(shrunk, whole, day, way)):
+    if not (event := _event(shrunk, evidence.finding.day, way)):
         return
+    whole = replay(evidence.original)
+    if event[0] == "all-underflow" and not whole.lost.any() and whole.factors.min() > 1 / 2:
+        day = np.argmax(shrunk.weights.max(axis=1) < np.finfo(kind).smallest_normal)
+        event = (
+            "subnormal",
+            f"the weights became subnormal on day {day:,}, and stuck there: {_CURE}",
+        )
     if evidence.finding.kind == "crash":
         if _crashes_alike([shrunk, *map(replay, others)]):
             yield 0, event
@@ -139,7 +147,7 @@ def _goes_wrong(shrunk: _Replay, evidence: Evidence) -> bool:
     """Whether it fails when the implementation did, and not with a far shallower case as well."""
     finding, scene = evidence.finding, shrunk.scene
     rows = slice(finding.day - 1, finding.day) if finding.day and not finding.is_sampled else ...
-    if (abs(shrunk.shares - scene.right.shown)[rows] <= evidence.tolerance / 100).all():
+    if (abs(shrunk.shares - scene.shares)[rows] <= evidence.tolerance / 100).all():
         return False
     depth = scene.truth.depths().max()
     reach = -np.log(np.finfo(shrunk.factors.dtype).smallest_subnormal)
@@ -147,7 +155,7 @@ def _goes_wrong(shrunk: _Replay, evidence: Evidence) -> bool:
     return not (is_least and shrunk.factors.dtype == np.float32 and depth > 1.2 * reach)
 
 
-def _event(replay: _Replay, whole: _Replay, day: int | None, way: _Way) -> tuple[str, str] | None:
+def _event(replay: _Replay, day: int | None, way: _Way) -> tuple[str, str] | None:
     """What has become of the weights by this day. Row t holds what day t's update left."""
     weights, factors = replay.weights[:day], replay.factors[:day]
     least = np.finfo(factors.dtype).smallest_normal
@@ -163,9 +171,6 @@ def _event(replay: _Replay, whole: _Replay, day: int | None, way: _Way) -> tuple
     if (overflown := np.isinf(weights.sum(axis=1))).any():
         return "overflow", f"a weight, or their sum, overflowed {when(overflown)}: {_CURE}"
     top, bottom = weights.max(axis=1), weights.min(axis=1)
-    if (top < least).any() and not whole.lost.any() and whole.factors.min() > 1 / 2:
-        text = f"the weights became subnormal {when(top < least)}, and stuck there"
-        return "subnormal", f"{text}: {_CURE}"
     if (top < least).any():
         return "all-underflow", f"every weight underflowed {when(top == 0, top < least)}: {_CURE}"
     if (lost := replay.lost[:day]).any():
@@ -185,7 +190,7 @@ def _crashes_alike(replays: Sequence[_Replay]) -> bool:
 
 def _is_plainly_wrong(replay: _Replay) -> bool:
     scene = replay.scene
-    errors = scene.model(replay.shares).scores - scene.right.scores
+    errors = scene.model(replay.shares).scored - scene.right.scored
     return bool(max(abs(np.nansum(errors)), replay.lost.sum()) > _PLAIN_TO_SEE)
 
 
@@ -208,7 +213,7 @@ def _left(replay: _Replay, tolerance: float) -> float:
     for label in (0, 1) if scene.settings.takes_advice else ():
         saying = (scene.told == label) * 1.0
         saying = saying - (1 - saying) if scene.settings.votes else normalised(saying + 1e-300)
-        models.append(models[0]._replace(acting=np.where(lost[:-1, None], saying, shares[:-1])))
+        models.append(models[0]._replace(acted_on=np.where(lost[:-1, None], saying, shares[:-1])))
     if scene.answer.only_sampled:
         return 0 if any(is_likely(tally(model, scene, tolerance)) for model in models) else 1
 

@@ -5,7 +5,6 @@ Floats only explain failures here. They never decide a verdict.
 
 import math
 from collections.abc import Callable, Iterable
-from copy import copy
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -19,7 +18,7 @@ from reference.algorithm import EXPECTED_COST, TOTAL_LOSS, Algorithm
 from reference.arithmetic import floats
 from reference.feedback import COSTS, Day
 
-_LONG = 2000  # days, after which a run that has gone wrong tells little more
+_LONG = 500  # days, after which a run that has gone wrong tells little more
 
 
 class MissingError(Exception):
@@ -30,8 +29,8 @@ class Model(NamedTuple):
     """Shares for each day, where NaN means that anything may come of them."""
 
     shown: Array
-    acting: Array  # for the vote, the draw or the blend
-    scores: Array  # each day's expected cost, or the loss of its blend
+    acted_on: Array  # by the vote, the draw or the blend
+    scored: Array  # each day's expected cost, or the loss of its blend
 
 
 class Scene:
@@ -43,16 +42,19 @@ class Scene:
         self.costs, self.horizon = self.truth.costs[:last], self.truth.days
         self.days, self.n = self.costs.shape
         self.day, self.expert = np.arange(1, self.days + 1)[:, None], np.arange(self.n)
-        self.values = self.answer.values
+        self.values, self.rows = self.answer.values, self.answer.rows
+        self._states: list[Any] = []  # of the right run by its own day, as far as was needed
         if self.days < self.horizon:
             daily = (name for name in self.values if name not in TOTALS)
             self.values = {name: self.values[name][: self.days + (name in ROWS)] for name in daily}
+            self.rows = None if self.rows is None else self.rows[: self.days + 1]
 
     # What was asked and answered
 
-    @property
-    def rows(self) -> Array | None:
-        return next((self.values[name] for name in ROWS if name in self.values), None)
+    @cached_property
+    def totals(self) -> Array:
+        """Each expert's cost before each day, and after the last."""
+        return np.cumsum(np.vstack([np.zeros(self.n), self.costs]), axis=0)
 
     def given(self, *names: str) -> Array:
         """The first of these fields that the answer has."""
@@ -86,7 +88,7 @@ class Scene:
 
     def under(self, settings: Algorithm) -> "Scene":
         """The same case, put to another algorithm that is told the same things."""
-        other = copy(self)
+        other = Scene(self.result, self.days)
         other.settings = settings
         if settings.scored == TOTAL_LOSS:
             other.costs = other.losses(self.told)
@@ -129,7 +131,15 @@ class Scene:
         """The shares as each day begins and after the last, for these costs and at this rate."""
         if self.multiplies:
             return self.with_factors(self.logs(costs, rate))
-        return normalised(self.own_days(_in_range, costs, rate))
+        costs = self.costs if costs is None else costs
+        # A day takes long, so the days before the first change are played only once.
+        same = (costs == self.costs[: len(costs)]).all(axis=1) & np.all(
+            rate is None or rate == self.rate
+        )
+        days = int(np.logical_and.accumulate(same).sum())
+        self._states = self.own_days(_in_range, self.costs[:days], self._states)
+        states = self.own_days(_in_range, costs, self._states[: days + 1], rate)
+        return normalised(np.array([state.weights for state in states]))
 
     def with_factors(self, logs: Array) -> Array:
         """The shares, if these were the logarithms of the factors."""
@@ -140,53 +150,58 @@ class Scene:
             raise MissingError
         return self.play(costs)
 
-    def amended(self, amend: Callable[[Array], Array]) -> Array:
+    def amended(self, amend: Callable[[Array], Array], start: Array | None = None) -> Array:
         """The shares, if the logarithms of the weights were amended after each update."""
         if not self.multiplies:
             raise MissingError
-        rows = [self.start]
+        rows = [self.start if start is None else start]
         for daily in self.applied(self.logs()):
             rows.append(amend(rows[-1] + daily))
         return shares_of_logs(np.array(rows))
 
     def own_days(
-        self, keep: Callable[[Array], Array], costs: Array | None = None, rate: Any = None
-    ) -> Array:
-        """The weights that the algorithm's own day gives in doubles, each as `keep` leaves it."""
+        self, keep: Callable[[Array], Array], costs: Array, known: list[Any], rate: Any = None
+    ) -> list[Any]:
+        """The states that the algorithm's own day gives in doubles, going on from those `known`.
+
+        `keep` says what is kept of each day's weights.
+        """
         if self.settings.feedback is not COSTS:
             raise MissingError
         rule = self.settings.on(floats).but(gains=False)
         rule = rule if rate is None else at_rate(rule, floats.number(rate))
-        state = rule.start(floats.vector(np.exp(self.start)), floats)
-        rows = [state.weights]
-        for today in floats.vector(self.costs if costs is None else costs):
-            state = rule.day(state, Day(today), floats)
-            rows.append(floats.vector(keep(np.asarray(state.weights))))
-            state = state._replace(weights=rows[-1])
-        return np.array(rows)
+        states = known[:] or [rule.start(floats.vector(np.exp(self.start)), floats)]
+        for today in floats.vector(costs[len(states) - 1 :]):
+            state = rule.day(states[-1], Day(today), floats)
+            states.append(state._replace(weights=floats.vector(keep(np.asarray(state.weights)))))
+        return states
 
     # Models beside the answer
 
-    def scores(self, shares: Array) -> Array:
-        if self.settings.scored == TOTAL_LOSS:
-            return self.losses((shares[: self.days] * self.told).sum(axis=1, keepdims=True))[:, 0]
-        return np.asarray((shares[: self.days] * self.costs).sum(axis=1))
+    @property
+    def shares(self) -> Array:
+        """The right ones."""
+        return self.truth.shares[: self.days + 1]
 
     def model(self, shares: Array) -> Model:
-        return Model(shares, shares[:-1], self.scores(shares))
+        daily = shares[: self.days]
+        if self.settings.scored != TOTAL_LOSS:
+            return Model(shares, daily, (daily * self.costs).sum(axis=1))
+        blends = (daily * self.told).sum(axis=1, keepdims=True)
+        return Model(shares, daily, self.losses(blends)[:, 0])
 
     @cached_property
     def right(self) -> Model:
-        return self.model(self.truth.shares[: self.days + 1])
+        return self.model(self.shares)
 
     def numbers(self, model: Model) -> dict[str, Array]:
         """What the model gives for each field of the answer that holds real numbers."""
         given = self.values
         modelled = {name: model.shown[: len(given[name])] for name in ROWS if name in given}
-        modelled["expected_costs"] = model.scores
-        modelled[EXPECTED_COST] = modelled[TOTAL_LOSS] = model.scores.sum()
+        modelled["expected_costs"] = model.scored
+        modelled[EXPECTED_COST] = modelled[TOTAL_LOSS] = model.scored.sum()
         if self.settings.scored == TOTAL_LOSS:
-            modelled["predictions"] = (model.acting * self.told).sum(axis=1)
+            modelled["predictions"] = (model.acted_on * self.told).sum(axis=1)
         return {name: np.asarray(value) for name, value in modelled.items() if name in given}
 
     def gaps(self, model: Model, tolerance: float) -> dict[str, Array]:
@@ -196,11 +211,11 @@ class Scene:
         """
         gaps = {}
         for name, modelled in self.numbers(model).items():
-            gap = np.nan_to_num(abs(self.values[name] - modelled), nan=math.inf, posinf=math.inf)
+            gap = np.fmin(abs(self.values[name] - modelled), math.inf)
             gaps[name] = np.where(np.isnan(modelled), 0, gap)
         if not self.settings.votes:
             return gaps
-        leads = (model.acting * (1 - 2 * self.costs)).sum(axis=1)  # of those who were right
+        leads = (model.acted_on * (1 - 2 * self.costs)).sum(axis=1)  # of those who were right
         leads = np.where(abs(leads) > tolerance, leads, 0)
         if "predictions" in self.values:
             against = np.where(self.erred, leads, -leads).clip(0)
@@ -209,6 +224,12 @@ class Scene:
             got = np.nan_to_num(self.values["mistakes"], nan=math.inf)
             gaps["mistakes"] = abs(got - got.clip((leads < 0).sum(), (leads <= 0).sum()))
         return gaps
+
+    def errors(self, tolerance: float) -> dict[str, Array]:
+        """The gaps from the right answer that count and have a size, for each field with any."""
+        gaps = self.gaps(self.right, tolerance).items()
+        counted = {name: np.where((tolerance / 2 < g) & (g < math.inf), g, 0) for name, g in gaps}
+        return {name: errors for name, errors in counted.items() if errors.any()}
 
     def fits(self, model: Model, tolerance: float, precision: float) -> bool:
         """`tolerance` frees a vote, and numbers must be within `precision`."""

@@ -1,38 +1,40 @@
-"""Known mistakes: in the order of the steps, the factor, the inputs, the vote and the draw."""
+"""Known mistakes: in the order of the steps, the factor, the rate, the inputs and the choice.
 
+Each is a function of a scene `s`. Where answers cannot tell two apart, the likelier comes first.
+"""
+
+import math
 from collections.abc import Callable, Iterator
 from functools import partial
-from operator import methodcaller
+from typing import Any
 
 import numpy as np
 
+from proofs.conformance.diagnosis.fitting import ACTED_ON, SCORED, SHOWN, Variant
 from proofs.conformance.diagnosis.scenes import Scene, has_factors, normalised
-from proofs.conformance.diagnosis.variants import Reshape, Variant, VariantFamily
+from proofs.conformance.suite.plan import flags_for
 from proofs.conformance.suite.rates import Array, log_factors, rate_name
 from proofs.conformance.suite.truth import shares_of_logs
-from reference.algorithm import EXPECTED_COST, MISTAKES, TOTAL_LOSS, Algorithm
-from reference.algorithms.linear import linear_factors
+from reference.algorithm import Algorithm
 
-SAMPLER_CAUSES = (
-    *("heaviest", "fresh-random", "uniform-draw", "never-last"),
-    *("truncated", "restarts", "non-index", "late-choice"),
-)
+_RATES = (0.5, 0.1, 0.01, 0.05, 0.2, 0.25, 0.3, 1)
+_DIGITS = range(1, 10)
 
 
-def slips(settings: Algorithm) -> Iterator[Variant]:
-    """Where answers cannot tell two apart, the likelier comes first."""
-    yield from {MISTAKES: _votes, EXPECTED_COST: _samplers, TOTAL_LOSS: _blends}[settings.scored]()
-    text = "the shares never move: the update is not applied, or every expert is penalised alike"
-    yield _only("no-update", text, lambda _: False)
-    yield from _timing()
+def slips(first: Scene, days: list[int]) -> Iterator[Variant]:
+    """`first` is the case that the report shows, and something may have happened on these days."""
+    settings = first.settings
+    yield from _timing(settings)
     if rate_name(settings):
-        yield from _factors(settings)
+        yield from (*_other_factors(settings), *_updates(settings), *_rates(settings))
+    elif settings.votes:
+        text = "a wrong expert is kept, as with β = {x:.6g}"
+        yield Variant("keeps-wrong", text, lambda s, x: s.play(rate=1 - x), usual=_RATES)
+    for name in sorted(settings.numbers().keys() - {rate_name(settings)}):
+        yield from _parameter(settings, name)
     yield from _inputs(settings)
-    text = "the expected cost is the mean over the days; it must be their sum"
-    yield Variant("mean", text, scoring=lambda shares, s: shares / s.horizon)
-    if settings.gains:
-        text = "the expected gain is given; the expected cost is minus that"
-        yield Variant("gain-for-cost", text, scoring=lambda shares, _: -shares)
+    for day in days:
+        yield from _on_the_day(day)
 
 
 def _only(cause: str, text: str, counts: Callable[[Scene], Array | bool]) -> Variant:
@@ -40,102 +42,89 @@ def _only(cause: str, text: str, counts: Callable[[Scene], Array | bool]) -> Var
     return Variant(cause, text, lambda s: s.play(s.costs * counts(s)))
 
 
-def _everywhere(cause: str, text: str, reshape: Reshape) -> Variant:
-    return Variant(cause, text, lambda s: reshape(s.right.shown, s))
+def _late(s: Scene) -> Array:
+    return np.vstack([s.shares[1:], s.shares[-1]])
 
 
-def _late(shares: Array, _: Scene) -> Array:
-    return np.vstack([shares[1:], shares[-1]])
+def _without_last_day(s: Scene) -> Any:
+    counts = s.day < s.horizon
+    model = s.model(s.play(s.costs * counts))
+    return model._replace(scored=model.scored * counts[:, 0])
 
 
-def _early(shares: Array, _: Scene) -> Array:
-    return np.vstack([shares[:1], shares[:-1]])
+def _without_even_days(counts: Callable[..., Array], s: Scene) -> Array:
+    kept = counts(s.costs, axis=1) > 0
+    return np.asarray(s.play(s.costs[kept])[np.cumsum([0, *kept])])
 
 
-def _ones_at_first(shares: Array, scene: Scene) -> Array:
-    return np.vstack([np.ones(scene.n), shares[1:]])
+def _stale(s: Scene) -> Array:
+    return s.shares[np.maximum.accumulate([0, *s.day[:, 0] * s.costs.any(axis=1)])]
 
 
-def _timing() -> Iterator[Variant]:
-    late = "uses the weights after that day's update; it must come first"
-    yield Variant("late-score", "the day's cost is scored after the update", scoring=_late)
-    yield Variant("late-choice", f"the vote or choice {late}", acting=_late)
+def _timing(settings: Algorithm) -> Iterator[Variant]:
+    text = "the shares never move: the update is not applied, or every expert is penalised alike"
+    yield _only("no-update", text, lambda _: False)
+    yield Variant("late-score", "the day's cost is scored after the update", _late, (SCORED,))
+    text = "the vote or choice uses the weights after that day's update; it must come first"
+    yield Variant("late-choice", text, _late, (ACTED_ON,))
     text = "each row holds the weights after the day's update, not those that the day began with"
-    yield Variant("late-rows", text, shown=_late)
+    yield Variant("late-rows", text, _late, (SHOWN,))
     text = "the update comes first: the day is played with weights that have already seen it"
-    yield _everywhere("late-choice", text, _late)
-    yield Variant("late-choice", text, acting=_late, scoring=_late)
-    yield _everywhere("delayed", "each update takes effect a day late", _early)
-    text = "day one is not normalised: it is paid for with weights of 1, not shares of 1/n"
-    yield Variant("day-one", text, scoring=_ones_at_first)
+    yield Variant("late-choice", text, _late)
+    yield Variant("late-choice", text, _late, (ACTED_ON, SCORED))
+    text = "each update takes effect a day late"
+    yield Variant("delayed", text, lambda s: np.vstack([s.shares[0], s.shares[:-1]]))
     text = "only the chosen expert is updated; every expert must be"
     yield _only("only-chosen", text, lambda s: s.chosen)
-    text = "the weights change only on the algorithm's own mistakes; they must change every day"
-    yield _only("own-mistakes", text, lambda s: s.erred[:, None])
-    text = "the last day is skipped"
-    yield Variant(
-        "last-day",
-        text,
-        lambda s: s.play(s.costs * (s.day < s.horizon)),
-        scoring=lambda shares, s: shares[:-1] * (s.day < s.horizon),
-    )
-    yield _only("last-day", f"{text} by the update", lambda s: s.day < s.horizon)
+    if not settings.votes:  # for a vote that is no mistake, but the lazy variant
+        text = "the weights change only on the algorithm's own mistakes; they must change every day"
+        yield _only("own-mistakes", text, lambda s: s.erred[:, None])
+    yield Variant("last-day", "the last day is skipped", _without_last_day)
+    yield _only("last-day", "the last day is skipped by the update", lambda s: s.day < s.horizon)
     yield _only("first-day", "the first day's update is skipped", lambda s: s.day > 1)
+    if not (settings.is_product or settings.takes_advice):  # such days change no product
+        text = "a day on which every expert has {} is skipped, but here such a day counts"
+        for what, counts in (("no cost", np.any), ("the same cost", np.ptp)):
+            yield Variant("even-day", text.format(what), partial(_without_even_days, counts))
+        yield Variant("even-day", "the shares are not renewed after a day without costs", _stale)
+    text = "the expected cost is the mean over the days; it must be their sum"
+    yield Variant("mean", text, lambda s: s.shares / s.horizon, (SCORED,))
+    if settings.gains:
+        text = "the expected gain is given; the expected cost is minus that"
+        yield Variant("gain-for-cost", text, lambda s: -s.shares, (SCORED,))
 
 
-def on_the_day(day: int) -> Iterator[Variant]:
-    """Mistakes that first show on about this day, late in a run."""
-
-    def frozen(last: int) -> Variant:
-        text = f"the horizon is hard-coded: updates stop after day {last:,} (--days pins it)"
-        return _only("horizon", text, lambda s: s.day <= last)
-
-    def lost(which: int) -> Variant:
-        return _only(
-            "lost-update", f"the update of day {which:,} is lost", lambda s: s.day != which
-        )
-
-    def reset(period: int, once: bool) -> Variant:
-        def shares(scene: Scene) -> Array:
-            starts = range(period, scene.days + 1, period)[: 1 if once else None]
-            if not scene.multiplies:
-                parts = [scene.play(costs) for costs in np.split(scene.costs, starts)]
-                return np.vstack([*(part[:-1] for part in parts), parts[-1][-1]])
-            logs, fresh = scene.log_weights(scene.logs()), np.zeros(scene.days + 1, int)
-            fresh[starts] = starts
-            return shares_of_logs(scene.start + logs - logs[np.maximum.accumulate(fresh)])
-
-        when = f"after day {period:,}" if once else f"every {period:,} days"
-        return Variant("reset", f"the weights start afresh {when}", shares)
-
-    unit = 10 ** (len(str(day)) - 1)
-    for last in dict.fromkeys((day // unit * unit, 1 << day.bit_length() - 1, day - 1, day - 2)):
-        yield from (frozen(last), reset(last, once=True), reset(last, once=False), lost(last))
+def _afresh(starts: range, s: Scene) -> Array:
+    days = [day for day in starts if day <= s.days]
+    if not s.multiplies:
+        parts = [s.play(costs) for costs in np.split(s.costs, days)]
+        return np.vstack([*(part[:-1] for part in parts), parts[-1][-1]])
+    logs, fresh = s.log_weights(s.logs()), np.zeros(s.days + 1, int)
+    fresh[days] = days
+    return shares_of_logs(s.start + logs - logs[np.maximum.accumulate(fresh)])
 
 
-def _whole_weights(scene: Scene) -> Array:
-    return scene.amended(lambda logs: np.log(np.floor(np.exp(logs) * (1 + 1e-12))))
+def _on_the_day(day: int) -> Iterator[Variant]:
+    text = f"the horizon is hard-coded: updates stop after day {day:,} (--days pins it)"
+    yield _only("horizon", text, lambda s: s.day <= day)
+    yield _only("lost-update", f"the update of day {day:,} is lost", lambda s: s.day != day)
+    text = f"the weights start afresh after day {day:,}"
+    yield Variant("reset", text, partial(_afresh, range(day, day + 1)))
+    text = f"the weights start afresh every {day:,} days"
+    yield Variant("reset", text, lambda s: _afresh(range(day, s.days + 1, day), s))
 
 
-def _subtracting(scene: Scene) -> Array:
-    weights = 1 - scene.rate * np.cumsum(np.vstack([np.zeros(scene.n), scene.costs]), axis=0)
-    return normalised(np.where(weights > 1e-9, weights, np.nan))
+def _by_formula(logs: Callable[[Array, float], Array], s: Scene) -> Array:
+    return s.with_factors(logs(s.costs, s.rate))
 
 
-Formula = Callable[[Array, float], Array]  # the logarithm of a factor, from a cost and a rate
-
-
-def _by_formula(logs: Formula, scene: Scene) -> Array:
-    return scene.with_factors(logs(scene.costs, scene.rate))
-
-
-def _other_factors(settings: Algorithm) -> Iterator[tuple[str, str, Formula]]:
+def _other_factors(settings: Algorithm) -> Iterator[Variant]:
     cost = "" if settings.takes_advice else "·cost"
     linear, exponential = f"1 − η{cost}", f"exp(−η{cost})"
     if settings.gains:
         linear, exponential = "1 + η·gain", "exp(η·gain)"
-    formulas: list[tuple[str, str, Formula]] = [
-        ("linear", "β = " * settings.votes + linear, lambda c, eta: np.log(linear_factors(c, eta))),
+    formulas: list[tuple[str, str, Callable[[Array, float], Array]]] = [
+        ("linear", "β = " * settings.votes + linear, lambda c, eta: np.log1p(-eta * c)),
         ("exponential", exponential, lambda c, eta: -eta * c),
         ("divide", f"1/(1 + η{cost})", lambda c, eta: -np.log1p(eta * c)),
         ("divide", "(1 + η) to the power −cost", lambda c, eta: -c * np.log1p(eta)),
@@ -147,176 +136,122 @@ def _other_factors(settings: Algorithm) -> Iterator[tuple[str, str, Formula]]:
     }
     trial = np.array([0.3, 1.0])
     own = log_factors(settings, trial, 0.2) if has_factors(settings) else np.nan
-    for right_cause, right, _ in (
-        each for each in formulas if np.allclose(each[2](trial, 0.2), own)
-    ):
-        for cause, formula, logs in formulas:
-            opening = openings.get((cause, right_cause), "")
-            yield cause, f"{opening}the factor is {formula}, not {right}", logs
+    for right_cause, right, right_logs in formulas:
+        for cause, formula, logs in formulas if np.allclose(right_logs(trial, 0.2), own) else ():
+            text = f"{openings.get((cause, right_cause), '')}the factor is {formula}, not {right}"
+            yield Variant(cause, text, partial(_by_formula, logs))
 
 
-def _factors(settings: Algorithm) -> Iterator[Variant]:
-    def other(cause: str, text: str, logs: Callable[[Scene], Array]) -> Variant:
+def _subtracting(s: Scene) -> Array:
+    weights = 1 - s.rate * s.totals
+    return normalised(np.where(weights > 1e-9, weights, np.nan))
+
+
+def _whole(logs: Array) -> Array:
+    return np.asarray(np.log(np.floor(np.exp(logs) * (1 + 1e-12))))
+
+
+def _updates(settings: Algorithm) -> Iterator[Variant]:
+    def factors(cause: str, text: str, logs: Callable[[Scene], Array]) -> Variant:
         return Variant(cause, text, lambda s: s.with_factors(logs(s)))
 
     sign = -1 if settings.gains else 1
-    for cause, text, logs in _other_factors(settings):
-        yield Variant(cause, text, partial(_by_formula, logs))
     text = "β and η are mixed up: 1 − η, which is β, stands where η should"
     yield Variant("beta-for-eta", text, lambda s: s.play(rate=1 - s.rate))
-    yield other("beta-for-eta", text, lambda s: s.costs * np.log(s.rate))
+    yield factors("beta-for-eta", text, lambda s: s.costs * np.log(s.rate))
     text = "the sign is flipped, or the cost inverted: the worse experts gain weight"
     yield Variant("sign", text, lambda s: s.play(-s.costs))
     yield Variant("sign", text, lambda s: s.play(sign - s.costs))
-    yield other("sign", text, lambda s: -s.logs())
+    yield factors("sign", text, lambda s: -s.logs())
     if not settings.takes_advice:  # where it is the same as 1/(1 + η)
         text = "the factor rewards 1 − cost, where it should penalise the cost"
         yield Variant("reward", text, lambda s: s.play(s.costs - sign))
     yield Variant("additive", "the update subtracts, where it should multiply", _subtracting)
     text = "only the latest day counts: the factors do not accumulate"
-    yield other("memoryless", text, lambda s: np.diff(s.logs(), axis=0, prepend=0))
+    yield factors("memoryless", text, lambda s: np.diff(s.logs(), axis=0, prepend=0))
     text = "each update uses the cost so far, not the day's cost"
-    yield Variant("cumulative", text, lambda s: s.play(np.cumsum(s.costs, axis=0)))
-    yield other("twice", "each update is applied twice", lambda s: 2 * s.logs())
+    yield Variant("cumulative", text, lambda s: s.play(s.totals[1:]))
+    yield factors("twice", "each update is applied twice", lambda s: 2 * s.logs())
     text = "a penalised weight drops to 0, as it does when weights are stored as integers"
-    yield Variant("integers", text, _whole_weights)
+    yield Variant("integers", text, lambda s: s.amended(_whole))
     text = "the rate is rounded to single precision; use doubles"
     yield Variant("single-precision", text, lambda s: s.play(rate=float(np.float32(s.rate))))
 
 
-def _changed(settings: Algorithm, how: str, change: Callable[[Array], Array]) -> Variant:
-    noun, sign = ("gains", -1) if settings.gains else ("costs", 1)
-    text = f"the update uses {noun} that are {how}"
-    return Variant("costs-changed", text, lambda s: s.play(sign * change(sign * s.costs)))
+def _tuned(factor: int, cap: float, s: Scene) -> float:
+    return min(cap, math.sqrt(factor * math.log(s.n) / s.horizon))
 
 
-def _left_out(name: str, index: int) -> Variant:
-    text = f"the {name} expert is never updated"
-    return _only(f"{name}-expert", text, lambda s: s.expert != s.expert[index])
+def _rates(settings: Algorithm) -> Iterator[Variant]:
+    def at(how: str, rate: Callable[..., float], *usual: float, span: Any = None) -> Variant:
+        text = f"the rate is {how}"
+        return Variant("rate", text, lambda s, *x: s.play(rate=rate(s, *x)), usual=usual, span=span)
+
+    wide = (1e-3, 1000)
+    if settings.votes:
+        text = "ignored: it is always β = {x:.6g} (--beta pins it)"
+        yield at(text, lambda _, x: 1 - x, *(1 - rate for rate in _RATES), span=(1e-6, 1))
+    else:
+        text = "ignored: it is always η = {x:.6g} (--eta pins it)"
+        yield at(text, lambda _, x: x, *_RATES, span=(1e-6, 1000))
+    factors = (2, 0.5, math.log(2), 0.8, 0.9, 0.95, 1.05, 1.1, 1.25)
+    yield at("{x:.9g} times what it should be", lambda s, x: x * s.rate, *factors, span=wide)
+    for factor, times in ((1, ""), (2, "2 "), (8, "8 ")):
+        text = f"overwritten with √({times}ln n / T)"
+        yield from (at(text, partial(_tuned, factor, cap)) for cap in (math.inf, 1 / 2))
+    text = "overwritten with √({x:.6g} ln n) (--n and --eta pin it)"
+    yield at(text, lambda s, x: math.sqrt(x * math.log(s.n)), 1, 2, 4, 8, span=wide)
+    yield at("divided by n", lambda s: s.rate / s.n)
+    yield at("clamped to {x:.6g}", lambda s, x: min(s.rate, x), 1 / 2, 1, span=wide)
+    yield at("raised to at least {x:.6g}", lambda s, x: max(s.rate, x), span=(1e-9, 1))
+    yield at("rounded to {x} decimals", lambda s, x: round(s.rate, x), *_DIGITS)
 
 
-def _without_last(shares: Array, scene: Scene) -> Array:
-    return normalised(shares * (scene.expert < scene.n - 1))
+def _parameter(settings: Algorithm, name: str) -> Iterator[Variant]:
+    def fixed(s: Scene, x: float) -> Array:
+        return s.under(s.settings.but(**{name: x})).play()
+
+    def scaled(s: Scene, x: float) -> Array:
+        return fixed(s, x * getattr(s.settings, name))
+
+    pin = " ".join(flags_for(type(settings), {name: "{x:.12g}"}))
+    text = f"{name} is always {{x:.6g}}, whatever the case says ({pin} pins it)"
+    span = (1e-9, float(settings.numbers()[name].highest or 1000))
+    yield Variant("parameter", text, fixed, usual=_RATES, span=span)
+    text = f"{name} is {{x:.6g}} times what it should be"
+    yield Variant("parameter", text, scaled, usual=(2, 0.5), span=(1e-3, 1000))
+
+
+def without_last(s: Scene) -> Array:
+    return normalised(s.shares * (s.expert < s.n - 1))
 
 
 def _inputs(settings: Algorithm) -> Iterator[Variant]:
+    noun, sign = ("gains", -1) if settings.gains else ("costs", 1)
+
+    def changed(how: str, change: Callable[..., Array], **number: Any) -> Variant:
+        def shares(s: Scene, *x: float) -> Array:
+            return s.play(sign * change(sign * s.costs, *x))
+
+        return Variant("costs-changed", f"the update uses {noun} that are {how}", shares, **number)
+
     if settings.prior:
         text = "the prior is ignored: the experts start alike"
-        yield _everywhere("prior", text, lambda shares, _: normalised(shares / shares[0]))
-    yield from (_left_out("last", -1), _left_out("first", 0))
-    yield _everywhere("last-expert", "the last expert is left out", _without_last)
-    changes: tuple[tuple[str, Callable[[Array], Array]], ...] = (
-        ("truncated to integers", np.trunc),
-        ("rounded to integers", np.round),
-        ("rounded to integers", lambda values: np.floor(values + 1 / 2)),
-        ("rounded to single precision", lambda values: values.astype(np.float32).astype(float)),
-        ("taken as all or nothing", np.sign),
-        ("stripped of their sign", np.abs),
-        ("clipped at 0, so that a negative one counts as none", lambda values: values.clip(0)),
-        ("squared", np.square),
-    )
-    yield from (_changed(settings, how, change) for how, change in changes)
-    for digits in range(1, 10):
-        yield _changed(settings, f"rounded to {digits} decimals", methodcaller("round", digits))
-
-
-def thresholds(first: Scene) -> Iterator[VariantFamily]:
-    """Mistakes that have a number to them. `first` is the case that the report shows."""
-    settings = first.settings
-
-    def pruned(depth: float) -> Variant:
-        def prune(logs: Array) -> Array:
-            return np.where(logs.max() - logs < depth * (1 - 1e-9), logs, -np.inf)
-
-        text = f"an expert who falls {depth:,.4g} nats behind is given up, and never returns"
-        return Variant("pruned", text, lambda s: s.amended(prune))
-
-    def dropped(least: float) -> Variant:
-        how = f"taken as 0 below about {least:g}"
-        return _changed(settings, how, lambda values: values * (abs(values) >= least))
-
-    def capped(cap: float) -> Variant:
-        return _changed(settings, f"capped at {cap:.9g}", lambda values: values.clip(-cap, cap))
-
-    yield VariantFamily(pruned, 1, 1, (first.truth.depths()[: first.days + 1].max(),))
-    if not settings.takes_advice:
-        yield VariantFamily(dropped, 1, 1, tuple(10.0**-digits for digits in range(1, 10)))
-        yield VariantFamily(capped, 1e-3, 1)
-
-
-def _uniform(shares: Array, scene: Scene) -> Array:
-    return np.full(shares.shape, 1 / scene.n)
-
-
-def _heaviest(shares: Array, scene: Scene) -> Array:
-    return np.asarray(scene.expert == np.argmax(shares.round(12), axis=1)[:, None], float)
-
-
-def _last_heaviest(shares: Array, scene: Scene) -> Array:
-    return _heaviest(shares[:, ::-1], scene)[:, ::-1]
-
-
-def _saying_up(text: str, lead: Reshape) -> Variant:
-    """`lead` takes the weight that says 1. Its sign decides the vote."""
-
-    def acting(shares: Array, scene: Scene) -> Array:
-        return np.asarray(lead(_raw_ups(shares, scene), scene) * (2 * scene.told - 1))
-
-    return Variant("threshold", text, acting=acting)
-
-
-def _raw(_: Array, scene: Scene) -> Array:
-    return np.asarray(np.exp(scene.log_weights(scene.logs())))
-
-
-def _raw_ups(shares: Array, scene: Scene) -> Array:
-    return np.asarray((_raw(shares, scene)[:-1] * scene.told).sum(axis=1, keepdims=True))
-
-
-def _votes() -> Iterator[Variant]:
-    yield Variant("head-count", "the vote counts heads, not weights", acting=_uniform)
-    for reshape in (_heaviest, _last_heaviest):
-        yield Variant("heaviest", "the vote follows the heaviest expert alone", acting=reshape)
-    yield Variant("last-expert", "the last expert has no vote", acting=_without_last)
-    text = "the weight that says 1 is compared with {}, not with half of the total weight"
-    anyone = f"the vote is 1 whenever any expert with weight says 1: {text.format(0)}"
-    yield _saying_up(anyone, lambda ups, _: 2.0 * (ups > 0) - 1)
-    yield _saying_up(text.format("n/2"), lambda ups, s: ups - s.n / 2)
-    yield _saying_up(text.format("½"), lambda ups, _: ups - 1 / 2)
-    yield Variant("inverted", "the vote goes to the lighter side", acting=lambda shares, _: -shares)
-
-
-def _blends() -> Iterator[Variant]:
-    text = "day one is not normalised: its blend is the sum of the forecasts, not their mean"
-    yield Variant("day-one", text, acting=_ones_at_first, scoring=_ones_at_first)
-    text = "the blend is not divided by the total weight"
-    yield Variant("unnormalised", text, acting=_raw, scoring=_raw)
-    text = "the blend is the plain mean of the forecasts, whatever the weights"
-    yield Variant("plain-mean", text, acting=_uniform, scoring=_uniform)
-    for reshape in (_heaviest, _last_heaviest):
-        text = "the prediction is the heaviest expert's forecast, not the weighted mean"
-        yield Variant("heaviest", text, acting=reshape, scoring=reshape)
-
-
-def _stopping(stops: Array) -> Array:
-    """Each expert in turn is taken with its own chance, and the last if none was."""
-    stops = np.column_stack([stops[:, :-1], np.ones(len(stops))]).clip(0, 1)
-    reached = np.cumprod(np.column_stack([np.ones(len(stops)), 1 - stops[:, :-1]]), axis=1)
-    return np.asarray(stops * reached)
-
-
-def _truncated(shares: Array, scene: Scene) -> Array:
-    shares = normalised(np.floor(_raw(shares, scene)))[:-1]
-    stranded = np.isnan(shares[:, :1])  # with no weight left, code falls back on one expert
-    return np.where(stranded, scene.chosen[stranded.argmax()], shares) if stranded.any() else shares
-
-
-def _samplers() -> Iterator[Variant]:
-    for reshape in (_heaviest, _last_heaviest):
-        yield Variant("heaviest", "the heaviest expert is always chosen", acting=reshape)
-    text = "a fresh random number is drawn for each expert; draw one, and walk the running sum"
-    yield Variant("fresh-random", text, acting=lambda shares, _: _stopping(shares.cumsum(axis=1)))
-    yield Variant("fresh-random", text, acting=lambda shares, _: _stopping(shares))
-    yield Variant("uniform-draw", "the draw is uniform, whatever the weights", acting=_uniform)
-    yield Variant("never-last", "the last expert is never drawn", acting=_without_last)
-    yield Variant("truncated", "the weights are truncated to integers to draw", acting=_truncated)
+        yield Variant("prior", text, lambda s: normalised(s.shares / s.shares[0]))
+    yield _only("last-expert", "the last expert is never updated", lambda s: s.expert < s.n - 1)
+    yield _only("first-expert", "the first expert is never updated", lambda s: s.expert > 0)
+    yield Variant("last-expert", "the last expert is left out", without_last)
+    if settings.takes_advice:
+        return
+    yield changed("truncated to integers", np.trunc)
+    yield changed("rounded to integers", np.round)
+    yield changed("rounded to integers", lambda c: np.floor(c + 1 / 2))
+    yield changed("rounded to single precision", lambda c: c.astype(np.float32).astype(float))
+    yield changed("taken as all or nothing", np.sign)
+    yield changed("stripped of their sign", np.abs)
+    yield changed("clipped at 0, so that a negative one counts as none", lambda c: c.clip(0))
+    yield changed("squared", np.square)
+    yield changed("rounded to {x} decimals", np.round, usual=_DIGITS)
+    small = [10.0**-digits for digits in _DIGITS]
+    yield changed("taken as 0 below about {x:g}", lambda c, x: c * (abs(c) >= x), usual=small)
+    yield changed("capped at {x:.9g}", lambda c, x: c.clip(-x, x), span=(1e-3, 1))

@@ -1,7 +1,7 @@
 """Causes that show in the pattern of the failures, or in the form of the answers."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 from typing import Any
@@ -9,22 +9,24 @@ from typing import Any
 import numpy as np
 
 from proofs.conformance.adapters.answers import FIELDS, double
-from proofs.conformance.diagnosis.evidence import Evidence, Found
+from proofs.conformance.diagnosis.evidence import Diagnosis, Evidence
+from proofs.conformance.diagnosis.fitting import RULE_FILE
 from proofs.conformance.diagnosis.relatives import NOT_COVERED
 from proofs.conformance.diagnosis.scenes import Scene, scenes_of
 from proofs.conformance.findings import counted, shown
 from proofs.conformance.suite.probes import LOGIC, RANGE, SAFE_NATS, SAMPLING
 from proofs.conformance.suite.rates import Array
 from proofs.conformance.suite.truth import shares_of_logs
-from reference.algorithm import EXPECTED_COST
+from reference.algorithm import ALGORITHMS, EXPECTED_COST
 from reference.errors import InputError
+from reference.feedback import FORECASTS
 
 _FEW_EXPERTS = 10
 _TELLING_DAYS = 10  # on which a pattern holds that the right rule would break
 _NOISE = 1e-8
 
 
-def size(evidence: Evidence) -> Found:
+def size(evidence: Evidence) -> Iterator[Diagnosis]:
     """Failures that hang on nothing but the number of experts."""
     if evidence.group != LOGIC or not evidence.is_whole_suite:
         return
@@ -43,7 +45,7 @@ def size(evidence: Evidence) -> Found:
         yield "size", f"it fails with some numbers of experts, {shown(sorted(wrong))}: {text}"
 
 
-def horizon(evidence: Evidence) -> Found:
+def horizon(evidence: Evidence) -> Iterator[Diagnosis]:
     """Crashes that hang on nothing but the number of days."""
     results = evidence.of(LOGIC)
     if evidence.group != LOGIC:
@@ -62,7 +64,7 @@ def horizon(evidence: Evidence) -> Found:
         yield "horizon", f"{start}: runs of {min(wrong):,} days fail, and shorter ones pass"
 
 
-def lengths(evidence: Evidence) -> Found:
+def lengths(evidence: Evidence) -> Iterator[Diagnosis]:
     results = [result for result in evidence.of(LOGIC) if result.lengths]
     if evidence.finding.kind != "shape" or len({r.probe.days for r in results}) < 3:
         return
@@ -79,7 +81,7 @@ def lengths(evidence: Evidence) -> Found:
             yield "horizon", f"the horizon is hard-coded: {name} always has length {found[0]:,}"
 
 
-def labels(evidence: Evidence) -> Found:
+def labels(evidence: Evidence) -> Iterator[Diagnosis]:
     failure, finding = evidence.failure, evidence.finding
     if finding.kind == "label" and failure.probe.case.settings.votes:
         tolerance = evidence.examiner.tolerance
@@ -96,7 +98,7 @@ def labels(evidence: Evidence) -> Found:
         yield "non-index", f"the sampler returns {finding.got}, which is not an expert's index"
 
 
-def unnormalised(evidence: Evidence) -> Found:
+def unnormalised(evidence: Evidence) -> Iterator[Diagnosis]:
     if evidence.finding.field != "probabilities":
         return
     days: set[int] = set()
@@ -112,10 +114,11 @@ def unnormalised(evidence: Evidence) -> Found:
         yield "unnormalised", "the probabilities are in proportion, but do not sum to 1"
 
 
-def blending(evidence: Evidence) -> Found:
+def blending(evidence: Evidence) -> Iterator[Diagnosis]:
     """Code that takes forecasts, or that gives the mean of the advice."""
-    finding, settings = evidence.finding, evidence.failure.probe.case.settings
-    advice = f"A blend of real-valued forecasts is checked with {evidence.command('ewa')}"
+    finding, settings = evidence.finding, evidence.settings
+    name = next(name for name, kind in ALGORITHMS.items() if kind.feedback is FORECASTS)
+    advice = f"It may be a blend of real-valued forecasts. {evidence.how_to_check(name)}"
     if finding.kind == "crash" and finding.message.endswith("KeyError: 'forecasts'"):
         yield "blend", f"it looks for forecasts, which these cases lack. {advice}"
     if finding.kind != "label" or not settings.takes_advice:
@@ -128,11 +131,10 @@ def blending(evidence: Evidence) -> Found:
         yield "blend", f"each prediction is some mean of the advice, not a vote. {advice}"
 
 
-def laziness(evidence: Evidence) -> Found:
-    settings: Any = evidence.failure.probe.case.settings
+def laziness(evidence: Evidence) -> Iterator[Diagnosis]:
+    settings: Any = evidence.settings
     if "lazy" not in settings.parameters or evidence.finding.kind != "value":
         return
-    has_updated = settings.lazy  # weights that never change are another fault
     for result in evidence.of(LOGIC):
         if result.answer is None:
             return
@@ -144,16 +146,14 @@ def laziness(evidence: Evidence) -> Found:
             return
         if judged.findings or judged.skipped:
             return
-        has_updated = has_updated or np.any(judged.truth.updated)
-    if not has_updated:
-        return
     if settings.lazy:
         yield "eager", "the weights change every day, not only on mistakes: drop --lazy"
-    text = "the weights change only on the algorithm's own mistakes"
-    yield "lazy", f"{text}. That is a valid variant, but another algorithm: verify it with --lazy"
+    else:
+        advice = "That is a valid variant, but another algorithm: verify it with --lazy"
+        yield "lazy", f"the weights change only on the algorithm's own mistakes. {advice}"
 
 
-def precision(evidence: Evidence) -> Found:
+def precision(evidence: Evidence) -> Iterator[Diagnosis]:
     scenes = scenes_of(evidence.of(LOGIC))
     if evidence.finding.kind != "value" or not evidence.failure.answer:
         return
@@ -196,11 +196,8 @@ def _moves_one(rows: Array, scene: Scene) -> Array:
     return np.asarray((abs(_slopes(rows[:-1], steps, others)[1]) * others).max(axis=1) < _NOISE)
 
 
-def bandit(evidence: Evidence) -> Found:
-    if (
-        evidence.finding.kind != "value"
-        or evidence.failure.probe.case.settings.scored != EXPECTED_COST
-    ):
+def bandit(evidence: Evidence) -> Iterator[Diagnosis]:
+    if evidence.finding.kind != "value" or evidence.settings.scored != EXPECTED_COST:
         return
     telling = 0
     for scene in scenes_of(evidence.of(LOGIC)):
@@ -208,7 +205,7 @@ def bandit(evidence: Evidence) -> Found:
             if not _moves_one(rows, scene).all():
                 return
             moved = np.diff(rows, axis=0).any(axis=1)
-            telling += (moved & ~_moves_one(scene.right.shown[: len(rows)], scene)).sum()
+            telling += (moved & ~_moves_one(scene.shares[: len(rows)], scene)).sum()
     if telling > _TELLING_DAYS:
         text = (
             "only one expert's cost counts each day, as in Exp3, which sees only the chosen one's"
@@ -216,40 +213,57 @@ def bandit(evidence: Evidence) -> Found:
         yield "bandit", f"{text}. {NOT_COVERED}; otherwise every expert must be updated"
 
 
-def _is_rate_by_day(scenes: Sequence[Scene], since: Callable[[Array], Array]) -> bool:
-    """Whether each row is an earlier one times exp(−some rate of its own · the costs since)."""
-    telling = 0
+def _daily_rates(rows: Array, scene: Scene, *, on_totals: bool) -> Array | None:
+    """For each row after the first, the rate at which Hedge gives it, if there is one for all.
+
+    With two levels of cost any shares at all are those of some rate, so that is given as NaN.
+    """
+    earlier = np.arange(len(rows) - 1) * (not on_totals)
+    costs, before = scene.totals[1 : len(rows)] - scene.totals[earlier], rows[earlier]
+    growth = np.nan_to_num(np.log(rows[1:] / before), posinf=0, neginf=0)
+    rates, _ = _slopes(-costs, growth, rows[1:] * (before > 0))
+    fitted = shares_of_logs(np.log(before) - rates[:, None] * costs)
+    levels = 1 + (np.diff(np.sort(costs), axis=1) > 0.01).sum(axis=1)
+    return np.where(levels > 2, rates, np.nan) if np.allclose(fitted, rows[1:], 0, _NOISE) else None
+
+
+def _schedule(scenes: Sequence[Scene], *, on_totals: bool) -> str | None:
+    """An example of it, if every answer has a rate for each day, and enough of these change."""
+    changing, wrong = 0, []
     for scene in scenes:
         if (rows := scene.rows) is None or len(rows) < 2:
             continue
-        earlier = since(np.arange(1, len(rows)))
-        totals = np.cumsum(np.vstack([np.zeros(scene.n), scene.costs]), axis=0)
-        costs, before = totals[1 : len(rows)] - totals[earlier], rows[earlier]
-        growth = np.nan_to_num(np.log(rows[1:] / before), posinf=0, neginf=0)
-        rates, _ = _slopes(-costs, growth, rows[1:] * (before > 0))
-        if not np.allclose(
-            shares_of_logs(np.log(before) - rates[:, None] * costs), rows[1:], 0, _NOISE
-        ):
-            return False
-        # With two levels of cost, any factor at all is that of some rate.
-        rates = rates[(np.diff(np.sort(costs), axis=1) > 0.01).sum(axis=1) > 1]
-        if rates.size and rates.min() > 0 and rates.max() > 1.01 * rates.min():
-            telling += rates.size
-    return telling > _TELLING_DAYS
+        if (rates := _daily_rates(rows, scene, on_totals=on_totals)) is None:
+            return None
+        if 0 < 1.01 * np.fmin.reduce(rates) < np.fmax.reduce(rates):
+            changing += np.isfinite(rates).sum()
+        is_wrong = abs(rows - scene.shares[: len(rows)])[1:].max(axis=1) > _NOISE
+        if (days := np.flatnonzero(is_wrong & np.isfinite(rates))).size:
+            wrong.append((scene, days[:2], rates))
+    if changing <= _TELLING_DAYS or not wrong:
+        return None
+    scene, days, rates = min(wrong, key=lambda each: each[1][0])
+    right = _daily_rates(scene.shares, scene, on_totals=on_totals)
+    uses = (
+        f"{rates[day]:.6g} on day {day + 1 + on_totals:,}"
+        + ("" if right is None else f" (not {right[day]:.6g})")
+        for day in days
+    )
+    return f"In {scene.result.probe.name}, the rate is {' and '.join(uses)}"
 
 
-def changing_rate(evidence: Evidence) -> Found:
+def changing_rate(evidence: Evidence) -> Iterator[Diagnosis]:
     if evidence.finding.kind != "value":
         return
-    scenes, advice = scenes_of(evidence.of(LOGIC)), evidence.rule_file_advice
-    text = "this is Hedge at a rate that changes by the day, applied to"
-    if _is_rate_by_day(scenes, np.zeros_like):
-        yield "changing-rate", f"{text} each expert's total cost. {advice}"
-    elif _is_rate_by_day(scenes, lambda days: days - 1):
-        yield "daily-rate", f"{text} that day's cost alone. {advice}"
+    scenes, advice = scenes_of(evidence.of(LOGIC)), evidence.how_to_check(*RULE_FILE)
+    text = "the rate changes by the day on a schedule of its own, and is applied to"
+    if example := _schedule(scenes, on_totals=True):
+        yield "changing-rate", f"{text} each expert's total cost. {example}. {advice}"
+    if example := _schedule(scenes, on_totals=False):
+        yield "daily-rate", f"{text} that day's cost alone. {example}. {advice}"
 
 
-def restarts(evidence: Evidence) -> Found:
+def restarts(evidence: Evidence) -> Iterator[Diagnosis]:
     repeats = 0
     for scene in scenes_of(evidence.of(SAMPLING)) if evidence.finding.kind == "draws" else ():
         if (choices := scene.values.get("choices")) is not None:
@@ -262,7 +276,7 @@ def restarts(evidence: Evidence) -> Found:
         yield "restarts", f"{text}, as when the generator restarts at each draw: seed it once"
 
 
-def history(evidence: Evidence) -> Found:
+def history(evidence: Evidence) -> Iterator[Diagnosis]:
     if evidence.failure.is_right_alone:
         causes = "state is kept from case to case, the answers are out of step, or they are random"
         yield "history", f"asked again on its own, this case is answered rightly: {causes}"

@@ -52,7 +52,7 @@ def _errors(scene: Scene, tolerance: float) -> Iterator[WorstDay]:
         if field in right:
             expected = right[field][day]
         else:
-            expected = float(scene.right.acting[day] @ scene.told[day] > 1 / 2)
+            expected = float(scene.shares[day] @ scene.told[day] > 1 / 2)
         yield WorstDay(
             scene.result.probe.name,
             field,
