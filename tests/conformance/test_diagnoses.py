@@ -262,7 +262,7 @@ def test_causes_that_a_short_trace_cannot_tell_apart_are_all_given():
 
 
 def test_one_rate_does_not_tell_a_fixed_rate_from_a_doubled_one():
-    costs = [[0.1, 0.7, 0.4], [0.9, 0.2, 0.3]]
+    costs = [[0.1, 0.7, 0.4], [0.9, 0.2, 0.3]] * 30
     cause, text = diagnosis_of(faults.AlwaysHalves, "hedge", "weights", n=3, eta=0.25, costs=costs)
     assert cause is None
     assert re.match(f"{OPEN}.*applied twice.*always η = 0.5", text)
@@ -282,7 +282,7 @@ def test_one_wrong_vote_singles_out_no_cause():
 
 
 def test_a_wrong_schedule_is_shown_beside_the_right_one():
-    failure = first_failure(relatives.CubeRootOfTime, "anytime", only=SHORT, eta=1)
+    failure = first_failure(relatives.CubeRootOfTime, "anytime", only=["tiny", "random"], eta=1)
     assert failure.cause == "changing-rate"
     assert f"{2 ** (-1 / 3):.6g} on day 2 (not {2**-0.5:.6g})" in failure.diagnosis
 

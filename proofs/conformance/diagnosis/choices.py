@@ -90,14 +90,14 @@ def _truncated(s: Scene) -> Array:
 
 def _coarse(s: Scene, values: int) -> Array:
     reached = np.ceil(s.shares.cumsum(axis=1) * values * (1 - 1e-12)) / values
-    return np.diff(reached, axis=1, prepend=0)
+    return np.asarray(np.diff(reached, axis=1, prepend=0))
 
 
 def _by_one_number(s: Scene) -> Array:
     """The least number that is past the running sum before each choice is drawn on every day."""
     sums = s.shares[:-1].cumsum(axis=1)
     drawn = (sums - s.shares[:-1])[s.chosen].max(initial=0) + 1e-12
-    return np.diff(1.0 * (sums > drawn), axis=1, prepend=0)
+    return np.asarray(np.diff(1.0 * (sums > drawn), axis=1, prepend=0))
 
 
 def _draws() -> Iterator[Variant]:

@@ -117,7 +117,7 @@ def _log_shares(logs: Array) -> Array:
 
 
 def _mixed(shares: Array, alpha: float) -> Array:
-    return (1 - alpha) * shares + alpha / shares.shape[-1]
+    return np.asarray((1 - alpha) * shares + alpha / shares.shape[-1])
 
 
 def _by_loss(loss: str, s: Scene) -> Model:

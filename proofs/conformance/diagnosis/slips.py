@@ -198,7 +198,8 @@ def _rates(settings: Algorithm) -> Iterator[Variant]:
     yield at("{x:.9g} times what it should be", lambda s, x: x * s.rate, *factors, span=wide)
     for factor, times in ((1, ""), (2, "2 "), (8, "8 ")):
         text = f"overwritten with √({times}ln n / T)"
-        yield from (at(text, partial(_tuned, factor, cap)) for cap in (math.inf, 1 / 2))
+        yield at(text, partial(_tuned, factor, math.inf))
+        yield at(f"{text}, or ½ if that is less", partial(_tuned, factor, 1 / 2))
     text = "overwritten with √({x:.6g} ln n) (--n and --eta pin it)"
     yield at(text, lambda s, x: math.sqrt(x * math.log(s.n)), 1, 2, 4, 8, span=wide)
     yield at("divided by n", lambda s: s.rate / s.n)
