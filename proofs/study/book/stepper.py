@@ -55,7 +55,7 @@ class ShownRun(NamedTuple):
 
 def _settings(kind: type[Algorithm], n: int) -> Algorithm:
     """A rate of ½ moves the weights visibly, and is easy to follow by hand."""
-    options = tuning(kind, n, _DAYS, {})
+    options = dict.fromkeys(kind.required(), HALF) | tuning(kind, n, _DAYS, {})
     return Algorithm.of(kind, n, **options | ({"eta": HALF} if "eta" in options else {}))
 
 
