@@ -2,7 +2,7 @@
 
 import numbers
 import reprlib
-from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal, InvalidOperation
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal, InvalidOperation
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -81,10 +81,16 @@ def nearest_double(value: Any) -> float:
     return float(mpfr(value, 53, _DOUBLES))
 
 
-def rounded(value: Fraction | int, digits: int, *, up: bool) -> Decimal:
-    """`value` to so many significant digits, rounded in the given direction."""
-    context = Context(prec=digits, rounding=ROUND_CEILING if up else ROUND_FLOOR)
-    return context.divide(value.numerator, value.denominator)
+def compact(value: Fraction) -> float | Fraction:
+    """The double that prints as the value, where there is one."""
+    double = nearest_double(value)
+    return double if Decimal(repr(double)) == value else value
+
+
+def rounded(value: Fraction | int, digits: int, *, up: bool | None) -> Decimal:
+    """`value` to so many significant digits: rounded up, down, or else to the nearest."""
+    rounding = {True: ROUND_CEILING, False: ROUND_FLOOR, None: ROUND_HALF_EVEN}[up]
+    return Context(prec=digits, rounding=rounding).divide(value.numerator, value.denominator)
 
 
 def exact_text(value: Fraction | int) -> str:

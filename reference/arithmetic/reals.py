@@ -4,23 +4,48 @@ This module is also the `Math` that a bound takes to check a run.
 """
 
 import operator
+import re
 from collections.abc import Callable, Iterable, Iterator
+from decimal import Decimal
 from fractions import Fraction
-from math import inf, isinf, isqrt, nextafter
+from math import ceil, floor, inf, isinf, isqrt, nextafter, trunc
 from typing import Any, TypeVar
 
 from gmpy2 import mpq
 
 from reference.arithmetic import intervals
 from reference.arithmetic.intervals import Interval
-from reference.arithmetic.numbers import fraction, nearest_double, rational, rounded
+from reference.arithmetic.numbers import compact, fraction, nearest_double, rational, rounded
 from reference.errors import InputError, UndecidedError
 
 FIRST_BITS = 64
 _BEFORE_EXACT_BITS = (FIRST_BITS, 96, 256)  # a run has a quick way to the second
 _AFTER_EXACT_BITS = (2048, 32768)
+_FORMAT = re.compile(r"(?s)(.*?)(?:\.(\d+))?([eEfFgGn%]?)\Z")
 
 Value = TypeVar("Value")
+
+
+def _arithmetic(operation: Callable[[Any, Any], Any]) -> Callable[["Real", Any], "Real"]:
+    def method(left: "Real", other: Any) -> "Real":
+        right = Real.of(other)
+
+        def solve() -> Fraction | None:
+            if (second := right._solve()) is None or (first := left._solve()) is None:
+                return None
+            return Fraction(operation(first, second))
+
+        return Real(lambda bits: operation(left.enclose(bits), right.enclose(bits)), solve)
+
+    return method
+
+
+def _relation(holds: Callable[[float, float], bool]) -> Callable[["Real", Any], bool]:
+    def method(left: "Real", other: Any) -> bool:
+        is_infinite = isinstance(other, float) and isinf(other)
+        return holds(-other if is_infinite else (left - other).sign(), 0)
+
+    return method
 
 
 class Real:
@@ -73,13 +98,11 @@ class Real:
 
     def _narrowing(self) -> Iterator[tuple[Any, Any]]:
         """Ever closer ends. Enclosures never reach a number such as 1/10, so it is solved for."""
-        for bits in _BEFORE_EXACT_BITS:
-            yield self.enclose(bits).lower, self.enclose(bits).upper
+        yield from ((each.lower, each.upper) for each in map(self.enclose, _BEFORE_EXACT_BITS))
         try:
             value = self.exact()
         except InputError:
-            for bits in _AFTER_EXACT_BITS:
-                yield self.enclose(bits).lower, self.enclose(bits).upper
+            yield from ((each.lower, each.upper) for each in map(self.enclose, _AFTER_EXACT_BITS))
         else:
             yield value, value
 
@@ -90,15 +113,13 @@ class Real:
                 return int(lower > 0) - int(upper < 0)
         raise UndecidedError(f"two numbers agree to {_AFTER_EXACT_BITS[-1]:,} bits")
 
-    def _rounded(self, rounding: Callable[[Any], Value]) -> Value:
-        """What both ends round to, or the lower one once they are within a double's step."""
+    def _rounded(self, rounding: Callable[[Fraction], Value]) -> Value:
+        """What both ends round to. Raises `UndecidedError` rather than guess."""
         for lower, upper in self._narrowing():
-            if not -inf < lower <= upper < inf:
-                continue
-            low, high = nearest_double(lower), nearest_double(upper)
-            if (value := rounding(low)) == rounding(high) or nextafter(low, high) == high:
+            is_finite = -inf < lower <= upper < inf
+            if is_finite and (value := rounding(fraction(lower))) == rounding(fraction(upper)):
                 return value
-        raise UndecidedError("the number could not be narrowed to a double")
+        raise UndecidedError("the number is too close to a step of its rounding: use .estimate")
 
     @property
     def estimate(self) -> float:
@@ -106,38 +127,26 @@ class Real:
         ends = self._finite_enclosure()
         return nearest_double((mpq(ends.lower) + mpq(ends.upper)) / 2)
 
-    def _with(self, operation: Callable[[Any, Any], Any], other: Any) -> "Real":
-        right = Real.of(other)
+    __add__ = __radd__ = _arithmetic(operator.add)
+    __mul__ = __rmul__ = _arithmetic(operator.mul)
+    __sub__, __rsub__ = _arithmetic(operator.sub), _arithmetic(lambda a, b: b - a)
+    __truediv__, __rtruediv__ = _arithmetic(operator.truediv), _arithmetic(lambda a, b: b / a)
+    __lt__, __le__ = _relation(operator.lt), _relation(operator.le)
+    __gt__, __ge__ = _relation(operator.gt), _relation(operator.ge)
 
-        def solve() -> Fraction | None:
-            if (second := right._solve()) is None or (first := self._solve()) is None:
-                return None
-            return Fraction(operation(first, second))
-
-        return Real(lambda bits: operation(self.enclose(bits), right.enclose(bits)), solve)
-
-    def __add__(self, other: Any) -> "Real":
-        return self._with(operator.add, other)
-
-    def __sub__(self, other: Any) -> "Real":
-        return self._with(operator.sub, other)
-
-    def __mul__(self, other: Any) -> "Real":
-        return self._with(operator.mul, other)
-
-    def __truediv__(self, other: Any) -> "Real":
-        return self._with(operator.truediv, other)
-
-    __radd__, __rmul__ = __add__, __mul__
-
-    def __rsub__(self, other: Any) -> "Real":
-        return Real.of(other) - self
-
-    def __rtruediv__(self, other: Any) -> "Real":
-        return Real.of(other) / self
+    def __pos__(self) -> "Real":
+        return self
 
     def __neg__(self) -> "Real":
         return 0 - self
+
+    def __floordiv__(self, other: Any) -> int:
+        quotient: Real = self / other
+        return floor(quotient)
+
+    def __mod__(self, other: Any) -> "Real":
+        remainder: Real = self - Real.of(other) * (self // other)
+        return remainder
 
     def __pow__(self, exponent: int) -> "Real":
         if not isinstance(exponent, int):
@@ -147,39 +156,53 @@ class Real:
         half = self ** (exponent // 2)
         return half * half * self if exponent % 2 else half * half
 
-    def _versus(self, other: Any) -> int:
-        if isinstance(other, float) and isinf(other):
-            return -1 if other > 0 else 1
-        return self._with(operator.sub, other).sign()
-
-    def __lt__(self, other: Any) -> bool:
-        return self._versus(other) < 0
-
-    def __le__(self, other: Any) -> bool:
-        return self._versus(other) <= 0
-
-    def __gt__(self, other: Any) -> bool:
-        return self._versus(other) > 0
-
-    def __ge__(self, other: Any) -> bool:
-        return self._versus(other) >= 0
-
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Real | Fraction | int | float):
             return NotImplemented
-        return self is other or self._versus(other) == 0
+        return self is other or _relation(operator.eq)(self, other)
 
     def __bool__(self) -> bool:
         return self.sign() != 0
 
     def __float__(self) -> float:
-        return self._rounded(float) + 0.0  # never −0
+        for low, high in (map(nearest_double, ends) for ends in self._narrowing()):
+            if nextafter(low, high) == high:
+                return low + 0.0  # never −0
+        raise UndecidedError("the number could not be narrowed to a double")
+
+    def __floor__(self) -> int:
+        return self._rounded(floor)
+
+    def __ceil__(self) -> int:
+        return self._rounded(ceil)
+
+    def __int__(self) -> int:
+        return self._rounded(trunc)
+
+    __trunc__ = __int__
 
     def __round__(self, digits: int | None = None) -> Any:
-        return self._rounded(lambda double: round(double, digits))
+        """A half goes to the even side. With `digits`, a float if one prints as the result."""
+        if digits is None:
+            return self._rounded(round)
+        return compact(self._rounded(lambda end: round(end, operator.index(digits))))
 
     def __format__(self, spec: str) -> str:
-        return self._rounded(lambda double: format(double, spec)) if spec else repr(self)
+        """As a float is laid out, or a `Decimal` past 15 digits. Every digit is right."""
+        [(layout, precision, kind), *_] = _FORMAT.findall(spec)
+        if not precision and not kind:
+            return format(float(self), spec) if spec else repr(self)
+        places = int(precision or 6)
+        if kind in ("f", "F", "%"):
+            shift = places + 2 * (kind == "%")
+            units = round(self * 10**shift)
+            digits = Decimal(units).adjusted() + 1
+            shown = rounded(Fraction(units, 10**shift), digits, up=None)
+        else:
+            digits = max(1, places + (kind in ("e", "E")))
+            shown = self._rounded(lambda end: rounded(end, digits, up=None))
+        fits_a_double = not shown or (digits <= 15 and abs(shown.adjusted()) < 300)
+        return format(float(shown) if fits_a_double else shown, f"{layout}.{places}{kind}")
 
     def __abs__(self) -> "Real":
         return -self if self < 0 else self

@@ -17,6 +17,7 @@ from hypothesis import strategies as st
 from reference import Hedge, InputError, MultiplicativeWeights, Real, UndecidedError, tuned_rate
 from reference.arithmetic import reals
 from reference.arithmetic.intervals import UNSURE, Interval
+from reference.arithmetic.numbers import rational
 from reference.arithmetic.vectors import ExactVector
 
 mp = mpmath.mp.clone()
@@ -131,13 +132,44 @@ def test_round_and_format():
     assert -math.inf < cost < math.inf
 
 
+@given(fractions | st.integers(-99, 99).map(lambda k: Fraction(k, 20)), st.integers(-2, 30))
+def test_every_rounding_is_that_of_the_fraction(value, digits):
+    number = Real.of(value) / 3 * 3
+    for rounding in (int, round, math.floor, math.ceil, math.trunc, lambda x: x // Fraction(1, 10)):
+        assert (type(whole := rounding(number)), whole) == (int, rounding(value))
+    assert (+number % 3).exact() == value % 3
+    assert rational(round(number, digits)) == round(value, digits)
+    assert Fraction(f"{number:.{abs(digits)}f}") == round(value, abs(digits))
+
+
+@given(
+    st.floats(-1e8, 1e8).filter(lambda x: abs(x) > 1e-99) | st.sampled_from([0.0, 0.125, 2.5, 99.5]),
+    st.sampled_from(["zf", "+z.0f", "*^z24,.2f", "z012.3e", "zE", "z#g", "z.4", "z_.1f", "z.15g"]),
+)
+def test_a_format_is_laid_out_as_a_floats(double, spec):
+    """With z, since a Real that rounds to 0 has no sign."""
+    assert format(Real.of(Fraction(double)), spec) == format(double, spec)
+
+
+def test_digits_past_a_double_and_halves():
+    assert f"{reals.ln(2):.30f}" == "0.693147180559945309417232121458"
+    assert f"{reals.sqrt(2):.20e}" == "1.41421356237309504880e+0"
+    assert f"{Real.of('1/3'):.18%}" == "33.333333333333333333%"
+    assert f"{Real.of('1e-400'):.1e}" == "1.0e-400"
+    assert (f"{Real.of('2.675'):.2f}", round(one_day([0.1, 0.2]), 1)) == ("2.68", 0.2)
+    hair = Fraction(1, 10**40)
+    assert (int(1 - Real.of(hair)), round(Real.of("1/2") + hair)) == (0, 1)
+    with pytest.raises(UndecidedError):
+        math.floor(reals.ln(4) / reals.ln(2))
+
+
 def test_the_users_global_settings_change_nothing():
     def answers():
         learner = Hedge(2, np.float64(1 / 3))
         learner.update(np.array([0.1234567890123456, 1e-9]))
         learner.update(np.array([0.12345678, 1], np.float32))
         cost = learner.expected_cost
-        return cost.lower, cost.upper, float(cost), f"{cost:.15f}", repr(cost), tuned_rate(7, 99)
+        return cost.lower, cost.upper, float(cost), f"{cost:.25f}", repr(cost), tuned_rate(7, 99)
 
     usual = answers()
     coarse = gmpy2.context(precision=10, round=gmpy2.RoundUp, emin=-20, emax=20)
