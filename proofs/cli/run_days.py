@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import Any
 
 from gmpy2 import mpq
 
@@ -19,15 +19,11 @@ _EXACT_BITS = 2000  # longer numbers go on as enclosures, so that every day take
 _MEASURED_ROWS, _WIDEST = 50, 13  # a longer table leaves room for any number
 _LABELS = {UP: "up", DOWN: "down"}
 
-
-class Entry(NamedTuple):
-    """A day as it began, and what it came to. The entry after the last day has weights alone."""
-
-    weights: Any
-    results: dict[str, Any]
+# Each day's weights as it began, and what it came to. After the last day come the weights alone.
+Daily = Iterator[tuple[Any, dict[str, Any]]]
 
 
-def entries(run: Run) -> Iterator[Entry]:
+def _daily(run: Run) -> Daily:
     return _votes(run) if run.settings.votes else _payments(run)
 
 
@@ -37,22 +33,20 @@ def _step(settings: Any, state: Any, day: Any) -> Any:
     return play.advance(settings, state._replace(score=0), day, WORKING_BITS if is_long else None)
 
 
-def _votes(run: Run) -> Iterator[Entry]:
+def _votes(run: Run) -> Daily:
     """An enclosure cannot show a tie, so the run's own votes say when a lazy voter updates."""
     settings, mistakes = run.settings, 0
     is_lazy = getattr(settings, "lazy", False)
     eager, state = settings.but(lazy=False) if is_lazy else settings, play.opening(settings)
     for day, vote in zip(run.each_day(), run.predictions, strict=True):
         mistakes += vote != day.outcome
-        yield Entry(
-            state.weights, {"prediction": vote, "outcome": day.outcome, "mistakes": mistakes}
-        )
+        yield state.weights, {"prediction": vote, "outcome": day.outcome, "mistakes": mistakes}
         if vote != day.outcome or not is_lazy:
             state = _step(eager, state, day)
-    yield Entry(state.weights, {})
+    yield state.weights, {}
 
 
-def _payments(run: Run) -> Iterator[Entry]:
+def _payments(run: Run) -> Daily:
     settings, state, total = run.settings, play.opening(run.settings), mpq(0)
     for day in run.each_day():
         before, state = state, _step(settings, state, day)
@@ -63,12 +57,12 @@ def _payments(run: Run) -> Iterator[Entry]:
             blend = settings.predict(before, day.values, at_bits(WORKING_BITS))
             said, outcome = settings.feedback.in_units(settings, [blend, day.outcome])
             results = {"prediction": said, "outcome": outcome, "loss": state.score}
-        yield Entry(before.weights, results | {"total": total})
-    yield Entry(state.weights, {})
+        yield before.weights, results | {"total": total}
+    yield state.weights, {}
 
 
 def as_json(run: Run) -> Iterator[dict[str, Any]]:
-    for day, (weights, results) in enumerate(entries(run), 1):
+    for day, (weights, results) in enumerate(_daily(run), 1):
         yield {
             "day": day,
             "weights": list(map(number_json, weights.entries)),
@@ -90,7 +84,7 @@ def as_text(run: Run, given: Input) -> Iterator[str]:
 
 def _rows(run: Run, given: Input) -> Iterator[list[str]]:
     settings = run.settings
-    for index, (weights, results) in enumerate(entries(run)):
+    for index, (weights, results) in enumerate(_daily(run)):
         if not index:
             headings = (score_name(settings) if n == settings.scored else n for n in results)
             yield ["day", *given.table.experts, "Φ", *headings]

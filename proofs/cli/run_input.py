@@ -10,20 +10,19 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from reference.algorithm import Algorithm, kind_of, tuning
+from reference.algorithm import ALGORITHMS, Algorithm, kind_of, tuning
 from reference.cases import FRAME, case_with_options, parse_json
 from reference.errors import InputError
 from reference.fast.entries import doubles, extremes
 from reference.feedback import ADVICE, COSTS, FORECASTS
 from reference.tables.arrays import as_arrays
 from reference.tables.columns import OutcomeError, Reading
-from reference.tables.files import read_table
+from reference.tables.files import Table, read_table
 from reference.tables.sources import read_text
-from reference.tables.table import Table
 
 _JSON = re.compile(rb'\s*(\{\s*["\'}/]|\[\s*[\[{])')
-# What a table of each kind is called, and an algorithm that plays any such table.
-_KINDS = {ADVICE: ("advice", "wm"), COSTS: ("costs", "mwu"), FORECASTS: ("forecasts", "ewa")}
+_HOLDS = {ADVICE: "advice", COSTS: "costs", FORECASTS: "forecasts"}
+_USUAL = {ADVICE: "wm", COSTS: "mwu"}  # to offer for such a table, in place of the first that fits
 
 
 def _names(text: str) -> list[str]:
@@ -31,11 +30,7 @@ def _names(text: str) -> list[str]:
 
 
 _READING: dict[str, dict[str, Any]] = {
-    "experts": {
-        "metavar": "A,B,…",
-        "type": _names,
-        "help": "just these columns, by name or number",
-    },
+    "experts": {"metavar": "A,B,…", "type": _names, "help": "just these, by name or number"},
     "day": {"metavar": "COLUMN", "help": "the column that holds the day"},
     "outcome": {"metavar": "COLUMN", "help": "the column that holds the outcomes"},
     "labels": {"metavar": "UP,DOWN", "type": _names, "help": "the two labels of advice"},
@@ -82,16 +77,15 @@ def input_of(
         if flags:
             raise InputError(f"--{min(flags)} and its like are for tables, and this is a case")
         return _from_case(parse_json(data.decode()), arguments.algorithm, options)
-    reading = Reading(_KINDS[kind.feedback][0], **flags)
+    reading = Reading(_HOLDS[kind.feedback], **flags)
     for flag, is_taken in [("outcome", reading.has_outcomes), ("labels", kind.feedback is ADVICE)]:
         if flag in flags and not is_taken:
             raise InputError(f"{kind.name} takes {reading.holds}, so it has no --{flag}")
     try:
         return _from_table(read_table(data, reading, progress), kind, options)
     except OutcomeError as error:
-        raise InputError(
-            f"{error}{_other_reading(data, arguments, reading, error.column)}"
-        ) from None
+        offer = _other_reading(data, arguments, reading, error.column)
+        raise InputError(f"{error}{offer}") from None
 
 
 def _from_table(table: Table, kind: type[Algorithm], options: dict[str, Any]) -> Input:
@@ -116,7 +110,9 @@ def _is_signed(kind: type[Algorithm], values: Any, options: Mapping[str, Any]) -
 
 def _other_reading(data: bytes, arguments: Namespace, reading: Reading, column: str | None) -> str:
     """A command that takes the table in another way. It is tried before it is offered."""
-    for holds, name in sorted(_KINDS.values(), key=lambda kind: kind[0] != reading.holds):
+    for feedback, holds in sorted(_HOLDS.items(), key=lambda item: item[1] != reading.holds):
+        fitting = (name for name, kind in ALGORITHMS.items() if kind.feedback is feedback)
+        name = _USUAL.get(feedback) or next(fitting)
         other = reading._replace(holds=holds)
         other = other._replace(outcome=(reading.outcome or column) if other.has_outcomes else None)
         if other == reading or (reading.labels and holds != "advice"):
@@ -135,7 +131,7 @@ def _other_reading(data: bytes, arguments: Namespace, reading: Reading, column: 
 
 def _flag_words(flag: str, value: str | list[str] | bool | None) -> list[str]:
     if isinstance(value, bool | None):
-        return {True: [f"--{flag}"], False: [f"--no-{flag}"], None: []}[value]
+        return [] if value is None else [f"--{flag}" if value else f"--no-{flag}"]
     if isinstance(value, list):
         value = ",".join(f'"{name}"' if "," in name else name for name in value)
     return [f"--{flag}={value}"] if value.startswith("-") else [f"--{flag}", value]

@@ -107,10 +107,8 @@ def _how_read(run: Run, given: Input) -> Iterator[tuple[str, str]]:
         yield "Outcome", table.outcome
     if table.left_out:
         yield "Left out", _some(table.left_out)
-    if table.day_names is None:
-        yield "Days", str(run.days)
-    else:
-        yield "Days", f"{run.days}, from {given.day_name(0)} to {given.day_name(-1)}"
+    span = "" if table.day_names is None else f", from {given.day_name(0)} to {given.day_name(-1)}"
+    yield "Days", f"{run.days}{span}"
 
 
 def _results(run: Run, names: Sequence[str]) -> Iterator[tuple[str, str]]:
@@ -118,18 +116,13 @@ def _results(run: Run, names: Sequence[str]) -> Iterator[tuple[str, str]]:
     name, sign = score_name(settings), -1 if settings.gains else 1
     unit = "mistakes" if settings.takes_advice else name.split()[-1]
     best = names[run.best_expert]
-    yield (
-        f"Expected {unit}" if "expected" in name else name.capitalize(),
-        number_text(sign * run.score),
-    )
+    title = f"Expected {unit}" if "expected" in name else name.capitalize()
+    yield title, number_text(sign * run.score)
     yield "Best expert", f"{best} ({unit}: {_total_text(sign * run.best_cost)})"
     yield "Regret", number_text(run.regret)
     if errors := [number_text(error, 6) for error in _mean_errors(run).values()]:
-        measure = _ERRORS[settings.loss][0]
-        yield (
-            "Error",
-            f"{errors[0]}, against {errors[1]} for {best} ({measure}, in the table's units)",
-        )
+        measure = f"{_ERRORS[settings.loss][0]}, in the table's units"
+        yield "Error", f"{errors[0]}, against {errors[1]} for {best} ({measure})"
     shares = run.final_probabilities()
     heavy = np.flatnonzero(shares >= np.sort(shares)[-_MOST_WEIGHTS:][0])
     heaviest = heavy[np.argsort(-shares[heavy], kind="stable")[:_MOST_WEIGHTS]].tolist()

@@ -1,213 +1,139 @@
-"""Reads a block of regular lines at NumPy's speed, or declines.
+"""Text at NumPy's speed: cutting lines into cells, and reading the digits of many cells at once.
 
-Nothing here decides what a cell means. Each distinct cell goes to the caller's function, and its
-answer is remembered. The one shortcut is a plain decimal of at most 19 digits.
+A cell's template is its text with every digit made 0. A table has few templates, so each is parsed
+once. What is not regular raises `ValueError`, and the caller then goes cell by cell.
 """
 
 import re
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from reference.fast.entries import MOST_DIGITS, WRITTEN
-from reference.fast.scaled import Floats, running
-from reference.tables.cells import grouped
-from reference.tables.columns import Role
-from reference.tables.dates import DAY_BYTES
-from reference.tables.layout import Layout
+from reference.tables.cells import Reader
 
-_WORD, _WIDEST = 8, 64  # bytes
-_SLOT_BITS = 18
-_MEMO_COLUMNS = 1 << 14  # at a time, so that a long row finds most of its cells remembered
-_FEW_VALUES = 300  # up to so many, looking a cell up is faster than parsing it
-_MIXERS = np.uint64(0x9E3779B97F4A7C15) ** np.arange(1, _WIDEST // _WORD + 1, dtype=np.uint64)
-_LONG_EXPONENT = re.compile(rb"e[-+]?\d{3}")
-_TO_POINTS = bytes.maketrans(b",", b".")
+Texts = NDArray[np.bytes_]  # in UTF-8, and a whole number of 64-bit words wide
+Array = NDArray[Any]
+
+WIDEST = 64  # bytes
+_MASKS = np.tri(WIDEST + 1, WIDEST, -1, np.uint8) * np.uint8(255)  # each keeps so many bytes
 _TENS = 10 ** np.arange(MOST_DIGITS + 1, dtype=np.uint64)
-_OTHER_SPACES = re.compile(rb"[\t\v\f\x1c-\x1f\x85\xa0]")  # at which NumPy would split too
+_DECIMAL = re.compile(rb"\s*([-+]?)(0*)[.,]?(0*)(?:[eE]([-+]?)(0{1,3}))?(%?)\s*")
 
 
-class _Memo:
-    """A function of a cell's bytes, applied to whole arrays through a direct-mapped cache."""
-
-    def __init__(self, read: Callable[[str], Any], dtype: type, width: int) -> None:
-        self._read, self.width = read, width
-        self._keys = np.zeros((1 << _SLOT_BITS, width // _WORD), np.uint64)
-        self._keys[0] = 1  # else the empty cell, whose slot this is, would count as known
-        self._values: NDArray[Any] = np.zeros(1 << _SLOT_BITS, dtype)
-        self.misses = 0
-
-    @property
-    def has_fractions(self) -> bool:
-        return self._values.dtype.kind == "O"
-
-    def __call__(self, texts: NDArray[np.bytes_]) -> NDArray[Any]:
-        keys = np.ascontiguousarray(texts).reshape(-1, 1).view(np.uint64)
-        mixed = keys[:, 0] * _MIXERS[0]
-        for word in range(1, keys.shape[1]):
-            mixed += keys[:, word] * _MIXERS[word]
-        slots = (mixed >> np.uint64(64 - _SLOT_BITS)).view(np.int64)
-        missed = np.flatnonzero(self._keys.take(slots, axis=0) != keys) // keys.shape[1]
-        values: NDArray[Any] = self._values.take(slots)
-        if missed.size:
-            new, first, inverse = np.unique(
-                texts.ravel()[missed], return_index=True, return_inverse=True
-            )
-            self.misses += len(new)
-            answers = np.array([self._read(text.decode()) for text in new.tolist()])
-            if answers.dtype == object:
-                values, self._values = (
-                    values.astype(object),
-                    self._values.astype(object, copy=False),
-                )
-            values[missed] = answers[inverse]
-            # One writer a slot, so that a key is never stored beside another's value.
-            taken, writers = np.unique(slots[missed[first]], return_index=True)
-            self._keys[taken], self._values[taken] = keys[missed[first[writers]]], answers[writers]
-        return values.reshape(texts.shape)
+def cut(block: bytes, separator: str) -> tuple[Array, Array, Array]:
+    """Where each cell starts and how long it is, in rows of one length, and each row's line."""
+    codes = np.frombuffer(block, np.uint8)
+    is_edge = codes == ord("\n")
+    breaks = np.flatnonzero(is_edge)
+    is_filled = np.diff(breaks, prepend=-1) > 1
+    is_edge[breaks], breaks = is_filled, breaks[is_filled]  # an empty line pads the next cell
+    is_edge |= codes == ord(separator)
+    if separator == " ":  # and so do further spaces
+        is_edge &= np.roll((codes != ord(" ")) & (codes != ord("\n")), 1)
+    if has_quotes := b'"' in block:
+        is_edge &= ~np.logical_xor.accumulate(codes == ord('"'))
+    edges = np.flatnonzero(np.append(True, is_edge))
+    starts, ends = (each.reshape(len(breaks), -1) for each in (edges[:-1], edges[1:] - 1))
+    if not ends.size or (ends[:, -1] > breaks).any() or (ends[1:, 0] <= breaks[:-1]).any():
+        raise ValueError("the rows differ in length")
+    if has_quotes:
+        is_quoted = (codes[starts] == ord('"')) & (codes[ends - 1] == ord('"'))
+        if 2 * is_quoted.sum() != block.count(b'"'):
+            raise ValueError("a quotation mark inside a cell")
+        starts, ends = starts + is_quoted, ends - is_quoted
+    return starts, ends - starts, np.flatnonzero(is_filled)
 
 
-class BulkReader:
-    def __init__(
-        self, layout: Layout, values: list[int], read: Callable[[str], Any], holds: str
-    ) -> None:
-        self._layout, self._read, self._holds = layout, read, holds
-        self._limit = 1e15 if holds == "forecasts" else 1
-        # Neighbouring values load as one field, and every other column as a field of its own.
-        others = {i: role for i, role in layout.columns.others.items() if role is not Role.OUTCOME}
-        edges = sorted({0, *others, *(index + 1 for index in others), len(layout.columns.names)})
-        self._fields = [(others.get(start), stop - start) for start, stop in pairwise(edges)]
-        self._order = None if values == sorted(values) else np.argsort(np.argsort(values))
-        self._memo = self._new_memo(_WORD)
-        self._is_varied = len(set(layout.first.cells[:_MEMO_COLUMNS])) > _FEW_VALUES
-        days = layout.columns.having(Role.DAY, Role.INDEX)
-        self._days_have_commas = any("," in "".join(layout.first.cells[i : i + 1]) for i in days)
-
-    def _new_memo(self, width: int) -> _Memo:
-        return _Memo(self._read, np.int8 if self._holds == "advice" else np.float64, width)
-
-    def __call__(self, block: bytes, lines: list[bytes]) -> tuple[NDArray[Any], NDArray[np.bytes_]]:
-        """A block's values and days' names. Raises `ValueError` at anything irregular."""
-        if not block.strip() or (self._layout.separator == " " and _OTHER_SPACES.search(block)):
-            raise ValueError("no rows, or unusual spaces")
-        lines = list(filter(None, lines))
-        is_varied = self._is_varied or self._memo.misses > _FEW_VALUES or self._memo.has_fractions
-        if is_varied and self._holds != "advice":
-            with suppress(ValueError):
-                return self._decimals(block, lines)
-        texts, days = self._texts(lines)
-        parts = np.array_split(texts, texts.shape[1] // _MEMO_COLUMNS + 1, axis=1)
-        return np.hstack(list(map(self._memo, parts))), days
-
-    def _load(self, lines: Sequence[bytes], dtype: str) -> tuple[NDArray[Any], NDArray[np.bytes_]]:
-        separator = self._layout.separator
-        extra = 0 if separator == " " else _trailing(lines[0], separator.encode())
-        fields = [*self._fields, (Role.BLANK, extra)]
-        # Latin-1 hands each byte through as it is.
-        table = np.loadtxt(
-            lines,
-            [("", f"S{DAY_BYTES}" if role else dtype, (size,)) for role, size in fields],
-            comments=None,
-            delimiter=None if separator == " " else separator,
-            encoding="latin1",
-            quotechar='"',
-            ndmin=1,
-        )
-
-        def parts(*roles: Role | None) -> list[NDArray[Any]]:
-            return [table[f"f{index}"] for index, (role, _) in enumerate(fields) if role in roles]
-
-        days = np.hstack([np.empty((len(table), 0), "S1"), *parts(Role.DAY, Role.INDEX)])
-        days = np.strings.strip(days)
-        is_irregular = np.strings.startswith(days, b'"').any() or any(
-            map(np.any, parts(Role.BLANK))
-        )
-        if is_irregular or len(table) != len(lines):
-            raise ValueError("a stray quotation mark, or a cell where there is no column")
-        first, *others = parts(None)
-        values = np.hstack([first, *others]) if others else first
-        return (values if self._order is None else values.take(self._order, axis=1)), days
-
-    def _texts(self, lines: Sequence[bytes]) -> tuple[NDArray[np.bytes_], NDArray[np.bytes_]]:
-        while True:
-            width = self._memo.width
-            texts, days = self._load(lines, f"S{width}")
-            texts = np.ascontiguousarray(texts)
-            if not texts.view(np.uint8)[:, width - 1 :: width].any():  # so none was cut short
-                return texts, days
-            if width == _WIDEST:
-                raise ValueError("a very long cell")
-            misses, self._memo = self._memo.misses, self._new_memo(2 * width)
-            self._memo.misses = misses
-
-    def _decimals(self, block: bytes, lines: list[bytes]) -> tuple[NDArray[Any], NDArray[Any]]:
-        dotted, mark = lines, self._layout.thousands
-        may_group = self._holds == "forecasts" and mark != self._layout.separator
-        if may_group and mark.encode() in block and re.search(grouped(mark).encode(), block):
-            raise ValueError("a mark that may set off thousands")
-        if self._layout.separator != "," and b"," in block:
-            block = block.translate(_TO_POINTS)
-            dotted = list(filter(None, block.splitlines()))
-        doubles, days = self._load(dotted, "f8")
-        if not -self._limit <= doubles.min() <= doubles.max() <= self._limit:
-            raise ValueError("out of range")
-        if not _is_short(block):
-            texts, days = self._texts(lines)
-            return _written(texts.ravel(), doubles.ravel(), self._limit).reshape(
-                doubles.shape
-            ), days
-        return doubles, self._texts(lines)[1] if self._days_have_commas else days
+def in_words(lengths: Array) -> int:
+    """The bytes that the longest takes, as whole words."""
+    return 8 * ((int(lengths.max(initial=1)) + 7) // 8)
 
 
-def _trailing(line: bytes, separator: bytes) -> int:
-    line = line.rstrip(b" ")
-    return len(line) - len(line.rstrip(separator))
+def texts(block: bytes, starts: Array, lengths: Array) -> Texts:
+    if (size := in_words(lengths)) > WIDEST:
+        raise ValueError("a very long cell")
+    windows: Texts = np.ndarray(len(block), f"S{size}", block + bytes(size), strides=(1,))
+    cells = windows.take(starts) if len(block) < 6 * starts.size else windows[starts]  # the faster
+    cells[..., None].view(np.uint64)[...] &= _MASKS[:, :size].view(np.uint64).take(lengths, 0)
+    return cells
 
 
-def _is_short(block: bytes) -> bool:
-    """Whether each number has under 16 significant digits and is not tiny, as a double keeps."""
-    figures = np.frombuffer(block.translate(None, b"."), np.uint8) - np.uint8(ord("0"))
-    runs = figures <= 9
-    for length in (1, 2, 4, 8):  # what is left marks where 16 digits begin
-        runs = runs[length:] & runs[:-length]
-    is_long = runs & (figures[: len(runs)] > 0)
-    if is_long.any() or (runs[16:] & runs[:-16]).any():
-        return False
-    return not ((b"e" in block or b"E" in block) and _LONG_EXPONENT.search(block.lower()))
+def distinct(cells: Texts) -> tuple[Texts, Array]:
+    """The cells without most of their repeats, found by a hash, and where each is among those."""
+    words, rows = cells[:, None].view(np.uint64), np.arange(len(cells))
+    slots = words[:, 0] * np.uint64(0x9E3779B97F4A7C15)
+    for word in words.T[1:]:
+        slots = (slots + word) * np.uint64(0x9E3779B97F4A7C15)
+    slots, firsts = (slots >> np.uint64(48)).view(np.int64), np.empty(1 << 16, np.intp)
+    firsts[slots[::-1]] = rows[::-1]
+    twins = firsts.take(slots)
+    collided = np.flatnonzero(words.take(twins, 0) != words) // words.shape[1]
+    twins[collided] = collided
+    kept = np.flatnonzero(twins == rows)
+    rows[kept] = np.arange(len(kept))
+    return cells.take(kept), rows.take(twins)
 
 
-def _written(texts: NDArray[np.bytes_], doubles: Floats, limit: float) -> NDArray[Any]:
-    """Every digit of the decimals that NumPy has read as these doubles."""
-    codes = texts[:, None].view(np.uint8)[:, : np.strings.str_len(texts).max()].T.copy()
-    in_exponent = running(np.logical_or, codes | 0x20 == ord("e"))
+def templates(cells: Texts) -> tuple[Texts, Array]:
+    """Each cell's template, and its digits, with a 0 in place of any other character."""
+    codes = np.ascontiguousarray(cells)[:, None].view(np.uint8)
     figures = codes - np.uint8(ord("0"))
-    is_figure = figures <= 9
-    counted = is_figure & ~in_exponent
-    figures *= counted
-    length = _count(running(np.logical_or, figures > 0) & counted)
-    if length.max() > MOST_DIGITS or _count(is_figure & in_exponent).max() > 3:
-        raise ValueError("too many digits")
-    digits = np.zeros(len(texts), np.uint64)
-    for figure, shift in zip(figures, 1 + np.uint8(9) * counted, strict=True):
-        digits *= shift
-        digits += figure
-    digits *= _TENS.take(MOST_DIGITS - length)
-    sizes, is_zero = abs(doubles), digits == 0
-    if ((sizes == 0) != is_zero).any():
-        raise ValueError("too small for a double")
-    # Even a subnormal double is within a factor 2 of its decimal, so it shows where the point is.
-    places = np.rint(np.log10(digits + is_zero) - np.log10(sizes + is_zero)).astype(np.int16)
-    if limit == 1 and (digits[sizes == 1] > _TENS[places[sizes == 1]]).any():
-        raise ValueError("a hair out of range")
-    written = np.empty(len(texts), WRITTEN)
+    figures *= figures <= 9
+    return (codes - figures).view(cells.dtype)[:, 0], figures
+
+
+def by_template(cells: Texts) -> Iterator[tuple[bytes, Array, Array]]:
+    """Each template, with its rows and their digits."""
+    shapes, figures = templates(cells)
+    shapes, places = distinct(shapes)
+    shapes, kinds = np.unique(shapes, return_inverse=True)
+    kinds = kinds.astype(np.min_scalar_type(len(shapes))).take(places)  # small integers sort fast
+    groups = np.split(np.argsort(kinds, kind="stable"), np.bincount(kinds).cumsum()[:-1])
+    for shape, rows in zip(shapes.tolist(), groups, strict=True):
+        yield shape, rows, figures.take(rows, 0)
+
+
+def whole(figures: Array, places: Sequence[int], dtype: type) -> Array:
+    """The number that each row's digits spell in these places."""
+    tens: Array = np.full(len(places), 10, dtype) ** np.arange(len(places), dtype=dtype)[::-1]
+    return np.asarray(np.einsum("i,ij", tens, figures.T[places]))
+
+
+def decimals(cells: Texts, read: Reader) -> Array | None:
+    """Doubles if no cell has over 15 digits, `WRITTEN` if none has over 19, or else None.
+
+    `read` is given the cells that it would refuse first.
+    """
+    digits, places, signs = (np.empty(len(cells), kind) for kind in (np.uint64, int, int))
+    for template, rows, figures in by_template(cells):
+        if not (parts := _DECIMAL.fullmatch(template)):
+            return None
+        mantissa = [*range(*parts.span(2)), *range(*parts.span(3))]
+        if figures[:, mantissa[:-MOST_DIGITS]].any():
+            return None
+        exponent = whole(figures, range(*parts.span(5)), int) * (-1 if parts[4] == b"-" else 1)
+        digits[rows] = own = whole(figures, mantissa, np.uint64)
+        places[rows] = len(parts[3]) + 2 * len(parts[6]) - exponent
+        signs[rows] = -1 if parts[1] == b"-" else 1
+        read(cells[rows[own.argmax()]].decode())  # a mark in it may set off thousands
+    if abs(places).max() > 250:  # near the end of the doubles
+        return None
+    # Where both are exact as doubles, the quotient rounds as reading the decimal would.
+    doubles = digits / _TENS.take(places, mode="clip") * signs + 0.0
+    long = (digits >= 2**53) | (places < 0) | (places > MOST_DIGITS)
+    dotted = np.frombuffer(cells[long].tobytes().replace(b",", b"."), cells.dtype)
+    doubles[long] = np.fromiter(map(float, dotted.tolist()), float, len(dotted))
+    if digits.max() < 10**15:
+        read(cells[abs(doubles).argmax()].decode())  # the largest
+        return doubles
+    padding = MOST_DIGITS - np.searchsorted(_TENS, digits, "right")
+    digits, places = digits * _TENS.take(padding), np.where(digits, places + padding, 999)
+    read(cells[(digits * (places == places.min())).argmax()].decode())
+    if not (digits % _TENS[MOST_DIGITS - 15]).any():
+        return doubles
+    written = np.empty(len(cells), WRITTEN)
     written["double"], written["digits"], written["places"] = doubles, digits, places
     return written
-
-
-def _count(marks: NDArray[np.bool_]) -> NDArray[np.uint8]:
-    counts: NDArray[np.uint8] = marks.view(np.uint8).sum(axis=0, dtype=np.uint8)
-    return counts

@@ -1,6 +1,5 @@
 """A file's bytes as UTF-8 text, whether it is plain, gzipped or a workbook."""
 
-import codecs
 import csv
 import gzip
 import io
@@ -15,7 +14,7 @@ _GZIP, _WORKBOOKS = b"\x1f\x8b", (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def read_text(stream: IO[bytes], encoding: str | None = None, sheet: str | None = None) -> bytes:
-    """The stream's text in UTF-8, with no byte-order mark. A workbook's sheet comes as CSV."""
+    """The stream's text in UTF-8, with a line feed at each line's end. A sheet comes as CSV."""
     if stream.seekable():
         start = stream.tell()
         _check_size(stream.seek(0, io.SEEK_END) - start)
@@ -31,7 +30,8 @@ def read_text(stream: IO[bytes], encoding: str | None = None, sheet: str | None 
         return _sheet_as_csv(data, sheet)
     if sheet is not None:
         raise InputError("--sheet is for workbooks, and this is text")
-    return _as_utf8(data, encoding).removeprefix(codecs.BOM_UTF8)
+    data = _as_utf8(data, encoding).removeprefix("\N{BYTE ORDER MARK}".encode())
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
 
 
 def _check_size(size: int) -> None:
@@ -75,7 +75,7 @@ def _sheet_as_csv(data: bytes, name: str | None) -> bytes:
         raise InputError(f"the sheet is past the limit of {MAX_CELLS:,} cells")
     text = io.StringIO()
     rows = filled[0].to_python(skip_empty_area=False, preserve_errors=True)
-    csv.writer(text).writerows(map(_cell_text, row) for row in rows)
+    csv.writer(text, lineterminator="\n").writerows(map(_cell_text, row) for row in rows)
     return text.getvalue().encode()
 
 

@@ -41,6 +41,8 @@ ASCENDING = [
     ["Mon", "Tue", "Wed"],
     ["999", "1000", "1001"],
     ["20240229", "20240301", "20240302"],
+    ["30122023", "02012024", "15012024"],
+    ["12302023", "1022024", "1152024"],
     ["1958.5", "1958.75", "1959"],
 ]
 
@@ -78,6 +80,7 @@ def test_a_subtotal_out_of_range_is_named_as_the_cause():
     [
         ["01/02/2024", "02/01/2024"],
         ["02/01/2024", "01/02/2024"],
+        ["301223", "020124", "150124"],
         ["Fri", "Mon", "Tue"],
         ["Dec 30", "Dec 31", "Jan 1"],
         ["23:00", "23:30", "0:00"],
@@ -114,6 +117,18 @@ def test_dates_count_before_an_index_and_a_time_of_day_sorts_equal_dates():
     days = ["0;2024-03-02;9:00", "1;2024-03-01;15:00", "2;2024-03-01;9:00"]
     assert "do not ascend" in refusal(table(days, ";date;time"))
     assert played(table(days, ";date;time"), order="date") == [2, 1, 0]
+
+
+@pytest.mark.parametrize("name", ["", "index", "id"])
+def test_an_index_may_be_shuffled_but_not_count_down(name):
+    assert played(table([7, 0, 4], name)) == [0, 1, 2]
+    assert "--order" in refusal(table([9, 4, 0], name))
+    assert played(table([9, 4, 0], name), order="date") == [2, 1, 0]
+    assert played(table(["2;Mar 1, 2024", "1;Mar 2, 2024"], f"{name};date")) == [0, 1]
+
+
+def test_dates_run_together_need_no_telling_name():
+    assert played(table(["30122023", "02012024", "15012024"], "when")) == [0, 1, 2]
 
 
 def test_sorting_keeps_outcomes_and_names_with_their_days():

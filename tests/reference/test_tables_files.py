@@ -24,12 +24,10 @@ def decline(*_):
     raise ValueError
 
 
-@pytest.fixture(params=["in bulk", "as decimals", "row by row", "in tiny blocks"])
+@pytest.fixture(params=["in bulk", "cell by cell", "in tiny blocks"])
 def every_path(request, monkeypatch):
-    if request.param == "as decimals":
-        monkeypatch.setattr(bulk, "_FEW_VALUES", -1)
-    elif request.param == "row by row":
-        monkeypatch.setattr(bulk.BulkReader, "__call__", decline)
+    if request.param == "cell by cell":
+        monkeypatch.setattr(bulk, "cut", decline)
     elif request.param == "in tiny blocks":
         monkeypatch.setattr(files, "BLOCK_BYTES", 1)
 
@@ -185,7 +183,7 @@ def test_one_expert():
         ("a,b\n1,1,0\n", "line 2 has 3 cells"),
         ("a,b\n0,1\n0,1\n0,1,1\n", "line 4 has 3 cells"),
         ("a,,b\n0,1,0\n1,1,0\n", "column 2 has no name"),
-        (",a\n0.5,1\n0.25,1\n", "column 1 could name the days"),
+        (",a\n0.5,1\n0.25,1\n", "column 1 has no name"),
         ("day,a\n1,0.25\n2,0.25\n,0.5\n", "line 4, column 'day': the cell is empty"),
         ("a,b\n.1,.2\n.2,.1\n.1,.3\n.4,.6\n", "the last row is the sum"),
         ("a,b,outcome\n0,1,1\n", "looks like an outcome"),
@@ -284,23 +282,20 @@ _cells = st.one_of(
 )
 
 
-@given(st.lists(st.tuples(_cells, _cells), min_size=1, max_size=3), st.sampled_from([-1, 300]))
-def test_every_digit_counts(rows, few):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(bulk, "_FEW_VALUES", few)
-        table = read("day,a,b\n" + "".join(f"1,{a},{b}\n" for a, b in rows))
+@given(st.lists(st.tuples(_cells, _cells), min_size=1, max_size=3))
+def test_every_digit_counts(rows):
+    table = read("day,a,b\n" + "".join(f"1,{a},{b}\n" for a, b in rows))
     assert exact(table.values) == [[Fraction(cell) for cell in row] for row in rows]
 
 
-def test_the_memo_survives_collisions(monkeypatch):
-    monkeypatch.setattr(bulk, "_SLOT_BITS", 3)
-    percents = np.random.default_rng(0).integers(0, 101, (3000, 3))
-    text = "a,b,c\n" + "".join("{}%,{}%,{}%\n".format(*row) for row in percents)
-    assert (read(text).values == percents / 100).all()
+def test_cells_that_share_a_hash_stay_apart():
+    cells = np.random.default_rng(0).integers(0, 10**5, 200_000).astype("S16")
+    distinct, places = bulk.distinct(cells)
+    assert (distinct[places] == cells).all() and len(distinct) < len(cells)
 
 
-def test_regular_files_never_go_row_by_row(monkeypatch):
-    monkeypatch.setattr(files._Body, "_row_by_row", decline)
+def test_regular_files_never_go_cell_by_cell(monkeypatch):
+    monkeypatch.setattr(files._Body, "_cell_by_cell", decline)
     doubles = np.random.default_rng(0).random((2000, 2))
     text = "date;a;b;\n" + "".join(f'"Mar 1";{a!r};{b!r};\n' for a, b in doubles.tolist())
     values = read(text.replace(".", ",")).values

@@ -70,7 +70,7 @@ def test_refused_as_the_file_is(load, text, cause):
 def test_a_pandas_index_names_the_days():
     frame = pd.DataFrame({"a": [0.1, 0.3], "b": [0.2, 0.1]})
     dated = frame.set_index(pd.to_datetime(["2024-03-02", "2024-03-01"]))
-    with pytest.raises(InputError, match=r"row 2, index: .* do not ascend"):
+    with pytest.raises(InputError, match=r"row 2, column 1: .* do not ascend"):
         as_arrays("costs", 2, dated, None)
     frame.loc["Total"] = frame.sum()
     for same in (frame, dated.reset_index(drop=True), frame.iloc[[0, 1]]):

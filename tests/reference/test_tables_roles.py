@@ -9,7 +9,7 @@ import openpyxl
 import pytest
 
 from reference.fast import entries
-from reference.tables import bulk, layout, sources
+from reference.tables import layout, sources
 from tests.reference.tables import read, refusal
 
 MATCHES = """Div,Date,Time,Home,Away,Goals,FTR,B365,PS,Spare
@@ -17,6 +17,7 @@ E0,11/08/2023,20:00,Burnley,Man City,3,A,0.25,0.5,
 E0,12/08/2023,15:00,Arsenal,Forest,1,H,0.75,1,7
 E0,12/08/2023,12:30,Luton,Fulham,2,H,0,0.125
 """
+CHANCES = "p,q,rain\n0.9,0.7,1\n0.2,0.4,0\n0.6,0.8,1\n0.3,0.5,0\n"
 RAMP = "clock,a\n" + "".join(f"0.{tick},0.5\n" for tick in range(6))
 
 
@@ -57,6 +58,13 @@ RAMP = "clock,a\n" + "".join(f"0.{tick},0.5\n" for tick in range(6))
         ("missing,missing\n0.5,1\n1,0\n", "line 1, column 1", None, None),
         ("a,b\n1e-2024,0\n", "exponent beyond", None, None),
         ("day a b\n1 0.5 0.5\nРх 0.5\n", "line 3 has 2 cells", None, None),
+        (CHANCES, "'rain' alone holds just 0 and 1", {"experts": ["p", "q"]}, "p q"),
+        (CHANCES.partition("\n")[2], "column 3 alone", {"experts": ["3"]}, "column 3"),
+        (".2,.4,.6,.8\n.5,.1,.9,.3\n.7,.7,.2,.4\n", "unlike", {"header": True}, ".2 .4 .6 .8"),
+        (",Mo,Di\nann,0,1\nbob,1,1\n", "transpose the table", {"day": "1"}, "Mo Di"),
+        (",a,b\n2,0,1\n1,1,1\n0,1,0\n", "do not ascend", {"order": "date"}, "a b"),
+        ("t,a\n12/30,0\n12/31,1\n", "--day 1", {"day": "t"}, "a"),
+        ("t,k,v\n1,0,.3\n2,0,.6\n1,1,.4\n2,1,1\n", "'k' says whose", None, None),
         (MATCHES, "--experts", {"experts": ["ps", "B365"]}, "PS B365"),
     ],
 )
@@ -69,6 +77,20 @@ def test_a_doubt_is_refused_and_a_flag_settles_it(text, message, settling, exper
 @pytest.mark.parametrize("header", ["x,y,z", "result_a,result_b,result_c", "t1,t2,t3"])
 def test_names_alike_are_experts(header):
     assert read(f"{header}\n0,1,0.5\n").experts == header.split(",")
+
+
+@pytest.mark.parametrize(
+    ("text", "holds"),
+    [
+        ("safe,steady,risky\n" + "0.5,0.4,0\n0.5,0.4,1\n" * 6, "costs"),
+        ("a,b,perfect\n0.9,0.7,0\n0.2,0.4,0\n0.6,0.8,0\n0.3,0.5,0\n", "costs"),
+        ("0.1,0.2,0.3\n0.3,0.2,0.1\n0.5,0.1,0.4\n", "costs"),
+        (",a,b,c,outcome\nalpha,1,0,1,1\nbeta,0,0,1,1\n", "advice"),
+        ("index,t,no\n0.3,0.5,0.1\n0.9,0.5,0.2\n", "costs"),
+    ],
+)
+def test_a_table_with_one_plain_reading_is_not_refused(text, holds):
+    assert len(read(text, holds).experts) == 3
 
 
 def test_chosen_experts_come_in_the_order_given_and_the_dates_still_count():
@@ -87,13 +109,16 @@ def test_chosen_experts_come_in_the_order_given_and_the_dates_still_count():
         ({"experts": ["b", "3"]}, "named twice"),
         ({"experts": ["b"], "day": "b"}, "named twice"),
         ({"day": "a"}, "2 columns are named"),
-        ({"labels": ["x", "X"]}, "two different labels"),
         ({"encoding": "rot13"}, "not the name of an encoding"),
         ({"sheet": "Data"}, "for workbooks"),
     ],
 )
 def test_bad_flags(options, message):
     assert message in refusal("a,a,b\n0,1,1\n", **options)
+
+
+def test_labels_must_differ():
+    assert "two different labels" in refusal("a,outcome\nx,x\n", "advice", labels=["x", "X"])
 
 
 def test_a_second_outcome_is_no_expert():
@@ -158,12 +183,7 @@ def test_too_many_columns(monkeypatch):
     assert "limit of 4 columns" in refusal("a,b,c,d,e\n0,1,0,1,0\n")
 
 
-@pytest.mark.parametrize("few", [-1, 300])
 class TestForecasts:
-    @pytest.fixture(autouse=True)
-    def path(self, few, monkeypatch):
-        monkeypatch.setattr(bulk, "_FEW_VALUES", few)
-
     def test_any_size_and_every_digit(self):
         text = "year,outcome,a\n1990,-40.5,12345.678901234567891\n1991,1e3,1\n"
         table = read(text, "forecasts")
