@@ -12,7 +12,7 @@ from collections.abc import Callable
 from proofs.language import And, Eq, Fact, Proof, Sum, Term, exp, lemma, ln, sqrt, symbolic, term
 from proofs.language.definitions import define
 from proofs.language.syntax import Notation
-from proofs.lemmas import discounting, exponential, logarithm, setting, sums
+from proofs.lemmas import discounting, exponential, logarithm, potential, setting, sums
 from proofs.lemmas.accounts import Account, drawn
 from proofs.lemmas.exponential import mu
 from proofs.lemmas.playing import played
@@ -115,19 +115,16 @@ def concave_power(proof: Proof) -> Fact:
     proof.example(mu=HALF)
     proof.defined(exponential.inverse.at(x=z))
     split = proof.have(
-        And(Eq(exp(mu * x), exp(mu * z) * exp(-(z - x) * mu)), Eq(exp(x), exp(z) * exp(-(z - x)))),
+        And(Eq(exp(mu * x), exp(mu * z) * exp(-(z - x) * mu)), Eq(exp(-(z - x)), exp(x) / exp(z))),
         "Measure both exponents from z.",
         exponential.of_sum.at(x=mu * z, y=-(z - x) * mu),
         exponential.of_sum.at(x=z, y=-(z - x)),
-    )
-    ratio = proof.have(
-        Eq(exp(-(z - x)), exp(x) / exp(z)), "Divide by exp z.", split, exponential.inverse.at(x=z)
+        exponential.inverse.at(x=z),
     )
     return proof.have(
         exp(mu * x) <= exp(mu * z) * (1 - mu + mu * (exp(x) / exp(z))),
         "What is left lies below the exponential's chord.",
         split,
-        ratio,
         exponential.inverse.at(x=mu * z),
         exponential.chord.at(x=mu, eta=z - x),
     )
@@ -259,11 +256,14 @@ def regret(proof: Proof) -> Fact:
         rates.at(t=T),
         slower.at(x=today, y=tomorrow, t=T + 1),
     )
-    count = proof.add_up(
-        j, Eq(total(_at(x), 0), n), "Before day one every weight is 1.", totals, exponential.zero
-    )
     first = proof.have(
-        And(Eq(softest(x, 0), 0), Eq(paid(0), 0)), "So both start at 0.", count, softest, paid
+        And(Eq(softest(x, 0), 0), Eq(paid(0), 0)),
+        "Before day one every weight is 1, so both start at 0.",
+        potential.even.at(weight=_at(x)),
+        exponential.zero,
+        totals,
+        softest,
+        paid,
     )
     ahead = proof.induct(
         T,

@@ -157,16 +157,8 @@ def chord(proof: Proof) -> Fact:
         inverse.at(x=-eta),
         logarithm.scaled_ratio.at(x=middle, y=end),
     )
-    shares = proof.have(
-        And(
-            (1 - x) * (1 - middle * (1 + eta * x)) >= 0,
-            x * (end - middle * (1 + eta * x - eta)) >= 0,
-        ),
-        "Weigh the two gaps by 1 − x and x.",
-        at_start,
-        at_end,
-    )
-    return proof.have(middle <= 1 - x + x * end, "Add them; the tangent's slope cancels.", shares)
+    reason = "Weigh the two by 1 − x and x, and add them. The tangent's slope cancels."
+    return proof.have(middle <= 1 - x + x * end, reason, at_start, at_end)
 
 
 mu = real("mu")

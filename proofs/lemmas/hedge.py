@@ -172,9 +172,7 @@ def balance(proof: Proof) -> Fact:
     rate, least = sqrt(8 * x / y), sqrt(y * x / 2)
     proof.assume(x > 0, y > 0, eta >= SLOWEST_SHARE * rate, eta <= rate)
     proof.example(x=2, y=16, eta=1)
-    roots = proof.have(
-        And(rate > 0, Eq(8 * x, y * rate**2)), "That is what a root is.", tuning.root.at(x=8 * x)
-    )
+    roots = tuning.root.at(x=8 * x)
     quarter = proof.have(Eq(4 * least, y * rate), "Both are positive, with the same square.", roots)
     parabola = proof.have(
         rate**2 + eta**2 <= 2 * ROUNDING_PRICE * rate * eta,

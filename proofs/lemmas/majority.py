@@ -43,8 +43,6 @@ def majority_bound(proof: Proof, theorem: str) -> Term:
 
 def tell_sandwich(proof: Proof, factor: Any, left: Any, drop: Lemma) -> Fact:
     """The notes' steps, where a wrong weight takes `factor`, and a mistake leaves `left` of Φ."""
-    with proof.aside():
-        proper = proof.have(And(beta > 0, beta < 1, Eq(beta, factor), left > term(0)), "Put in β.")
     floor, ceiling = power(factor, m), power(left, M) * n
     first = proof.have(Eq(potential(0), n), "Every weight starts at 1.", voting.initial)
     dropped = proof.have(
@@ -52,12 +50,11 @@ def tell_sandwich(proof: Proof, factor: Any, left: Any, drop: Lemma) -> Fact:
         "After a mistake, half of the weight or more is wrong, and takes the factor.",
         drop,
     )
-    shrunk = voting.tell_ceiling(proof, left, dropped, proper, voting.loss.at())
+    shrunk = voting.tell_ceiling(proof, left, dropped, voting.loss.at())
     over = proof.have(potential(T) <= ceiling, "The potential starts at n.", shrunk, first)
     kept = proof.have(
         weight(i, T) >= floor,
         "Expert i's weight takes the factor for each of its m mistakes, at most.",
-        proper,
         voting.weight_floor.at(j=i),
     )
     return proof.have(
@@ -65,7 +62,6 @@ def tell_sandwich(proof: Proof, factor: Any, left: Any, drop: Lemma) -> Fact:
         "That weight is part of the potential.",
         kept,
         over,
-        proper,
         voting.potential_floor,
     )
 
@@ -218,6 +214,7 @@ def divide_mistakes(proof: Proof) -> Fact:
         cleared = proof.have(M * drop <= m * base + ln(n), "Clear the denominators.", line, signs)
         less = M * (eta / bottom) <= m * eta + ln(n)
         scaled = proof.have(less, "No count is negative.", cleared, estimates)
+        scaled = proof.have(M * eta <= bottom * (m * eta + ln(n)), "Multiply by 2(1 + η).", scaled)
     return proof.have(goal, "Put in these estimates.", scaled)
 
 
@@ -228,7 +225,8 @@ def divide_mistakes(proof: Proof) -> Fact:
 def drop(proof: Proof) -> Fact:
     """The potential never rises, and a mistake leaves at most (1 + β)/2 of it."""
     assume_conditions(proof, rule.proper_beta)
-    return voting.tell_day(proof)
+    dropped = voting.tell_drop(proof, 1 - beta, share_left)
+    return proof.have(voting.A_DAY, "And no day raises a weight.", dropped, voting.loss)
 
 
 @lemma("wm.sandwich", notes="Maheshwari, “Bounds on Potential Function”")

@@ -201,16 +201,11 @@ def day(proof: Proof) -> Fact:
         before,
         logarithm.shrink_lower.at(x=lost, y=weight(i, t), z=own),
     )
-    kept = proof.add_up(
-        j,
-        Implies(Not(ends), Eq(run.potential(t + 1), whole)),
-        "Within a period the updates stand.",
-        update,
-    )
+    stands = Implies(Not(ends), Eq(run.potential(t + 1), whole))
     carried = proof.have(
         Implies(Not(ends), Eq(lead(t + 1), ln(whole) - ln(own))),
         "So that is the next day's lead.",
-        kept,
+        proof.add_up(j, stands, "Within a period the updates stand.", update),
         update.at(j=i),
         lead,
     )

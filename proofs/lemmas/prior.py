@@ -146,14 +146,9 @@ def mixture_floor(proof: Proof) -> Fact:
     positive = mwu.positive(proof, run)
     proof.defined(positive.at(t=0), positive.at(t=T))
     today, before, after = cost(j, t), weight(j, t), weight(j, t + 1)
-    shrunk = proof.have(
-        CURVATURE * (eta * today) ** 2 <= eta**2 * abs(today),
-        "Within [−1, 1], squaring shrinks a size.",
-    )
     fallen = proof.have(
         ln(after) >= ln(before) - eta * today - eta**2 * abs(today),
-        "The weight takes the factor 1 − x with x = η·cost; estimate ln(1 − x) from below.",
-        shrunk,
+        "The weight takes the factor 1 − η·cost, and a cost's square is at most its size.",
         positive,
         weight,
         logarithm.shrink_lower.at(x=eta * today, y=before, z=after),
@@ -188,8 +183,6 @@ def relative_entropy(proof: Proof) -> Fact:
     goal = setting.conclusion(proof, "mwu.relative_entropy", FACTS)
     each, whole = mwu.positive(proof, run), run.potential(T)
     with proof.aside():
-        part = potential.part.at(weight=weight, i=0, t=T)
-        positive = proof.have(whole > 0, "It holds a positive weight.", part)
         first = proof.have(Eq(ln(weight(j, 0)), ln(prior(j))), "The weights start at p.", weight)
     summed = proof.add_up(
         j,
@@ -206,7 +199,7 @@ def relative_entropy(proof: Proof) -> Fact:
         mixed_log(T) - mixed_log(0) - FACTS.divergence <= ln(whole),
         "Take the potential for y. The shares sum to 1.",
         summed.at(y=whole),
-        positive,
+        potential.part.at(weight=weight, i=0, t=T),
     )
     ceiling = proof.have(
         ln(whole) <= -eta * FACTS.score,

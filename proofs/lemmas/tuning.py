@@ -35,11 +35,9 @@ def root(proof: Proof) -> Fact:
     proof.assume(x > 0, y > 0)
     proof.example(x=1, y=4)
     rate = sqrt(x / y)
-    squared = proof.have(And(rate > 0, Eq(x, y * rate**2)), "That is what a root is.")
     return proof.have(
         And(rate > 0, Eq(x, y * rate**2), Eq(sqrt(y * x), y * rate)),
         "Both sides of the last equation are positive, with the same square.",
-        squared,
     )
 
 
@@ -147,12 +145,6 @@ def no_regret(proof: Proof) -> Fact:
     """After 4 ln n / ε² days, the regret per day is at most ε."""
     goal = tuned_bound(proof, "mwu.no_regret")
     before = proof.have(C / T <= 2 * ideal + c / T, "Start from the bound per day.", average)
-    with proof.aside():
-        squared = proof.have(
-            And(T > 0, Eq(ln(n), T * ideal**2), ideal > 0),
-            "Square the rate.",
-            ln_n_positive,
-            root.at(x=ln(n), y=T),
-        )
-    within = proof.have(2 * ideal <= epsilon, "Compare the squares: 4 ln n / T ≤ ε².", squared)
+    rooted = ln_n_positive, root.at(x=ln(n), y=T)
+    within = proof.have(2 * ideal <= epsilon, "Compare the squares: 4 ln n / T ≤ ε².", *rooted)
     return proof.have(goal, "So the regret per day falls as T grows.", before, within)

@@ -45,6 +45,11 @@ weight_down = setting.weighted(weight, lambda j, t: 1 - advice(j, t))
 weight_wrong = run.weighted_cost
 updates = Or(Not(lazy), mistaken)
 
+A_DAY = And(
+    potential(t + 1) <= potential(t),
+    Implies(mistaken, potential(t + 1) <= (1 + beta) / 2 * potential(t)),
+)
+
 M, m = mistakes(T), setting.over_days(errs(i, t))
 FACTS = run.facts
 
@@ -173,12 +178,9 @@ def tell_drop(proof: Proof, share: Term, left: Term) -> Fact:
         "The algorithm followed the heavier side, so half of the weight or more was wrong.",
         wrong_half,
     )
-    with proof.aside():
-        factor = proof.have(And(beta >= 0, beta <= 1, Eq(1 - beta, share)), "This is the factor.")
     lost = proof.have(
         Implies(mistaken, Eq(after, before - share * weight_wrong)),
         "Each wrong expert loses this share of its weight, and the others lose nothing.",
-        factor,
         loss,
     )
     return proof.have(
@@ -190,18 +192,8 @@ def tell_drop(proof: Proof, share: Term, left: Term) -> Fact:
 def day(proof: Proof) -> Fact:
     """One day of the potential, for every factor from 0 to 1."""
     assume_factor(proof)
-    return tell_day(proof)
-
-
-def tell_day(proof: Proof) -> Fact:
-    before, after, left = potential(t), potential(t + 1), (1 + beta) / 2
-    dropped = tell_drop(proof, 1 - beta, left)
-    return proof.have(
-        And(after <= before, Implies(mistaken, after <= left * before)),
-        "And no day raises a weight.",
-        dropped,
-        loss,
-    )
+    reason = "After a mistake, half of the weight or more loses the share 1 − β."
+    return proof.have(A_DAY, reason, wrong_half, loss)
 
 
 def tell_ceiling(proof: Proof, left: Term, *drop: Fact) -> Fact:
