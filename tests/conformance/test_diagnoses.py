@@ -265,7 +265,7 @@ def test_one_rate_does_not_tell_a_fixed_rate_from_a_doubled_one():
     costs = [[0.1, 0.7, 0.4], [0.9, 0.2, 0.3]] * 30
     cause, text = diagnosis_of(faults.AlwaysHalves, "hedge", "weights", n=3, eta=0.25, costs=costs)
     assert cause is None
-    assert re.match(f"{OPEN}.*applied twice.*always η = 0.5", text)
+    assert re.match(f"{OPEN}.*applied twice.*η = 0.5, where it should be 0.25", text)
 
 
 def test_a_few_draws_do_not_tell_two_samplers_apart():

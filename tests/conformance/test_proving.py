@@ -177,7 +177,7 @@ def test_the_solvers_counterexample_becomes_a_case(fault, tmp_path):
 def test_code_that_departs_from_its_trace_is_noted(tmp_path):
     path, note = written(tmp_path, RIGHT["hedge/raw"]), tmp_path / "note"
     note.touch()
-    player = serving.RuleServer(path, note)
+    player = serving.RuleServer(path, note, ["eta"])
     case = {"algorithm": "hedge", "id": "two", "n": 2, "eta": 1, "costs": [[0, 0], [0, 1]]}
     player.answer(case)
     assert not note.read_text()

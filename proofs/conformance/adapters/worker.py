@@ -74,9 +74,6 @@ def serve(path: str, function_in: Callable[[Path], Callable[[Any], Any]]) -> Non
         answers.flush()
 
 
-def _main(file: str, name: str) -> None:
-    serve(file, lambda path: load(path, name)[0])
-
-
 if __name__ == "__main__":
-    _main(*sys.argv[1:])
+    _, _file, _name = sys.argv
+    serve(_file, lambda path: load(path, _name)[0])

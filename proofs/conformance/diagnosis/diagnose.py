@@ -34,7 +34,7 @@ def _variants(evidence: Evidence) -> Iterator[Diagnosis]:
         results += evidence.of(RANGE)[1:]
     scenes, days = scenes_of(results), _suspect_days(evidence)
     first, fitter = scenes[0], Fitter(scenes, evidence.tolerance, draws=finding.is_sampled)
-    known = [*wrong_choices(first.settings), *slips(first, days), *relatives(first, days)]
+    known = [*wrong_choices(first.settings), *slips(scenes, days), *relatives(first, days)]
     fits = fitter.best(known)
     found = [*symptoms.laziness(evidence), *(_described(f.variant, scenes, evidence) for f in fits)]
     if not found:

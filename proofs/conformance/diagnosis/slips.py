@@ -4,7 +4,7 @@ Each is a function of a scene `s`. Where answers cannot tell two apart, the like
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -17,16 +17,17 @@ from proofs.conformance.suite.rates import Array, log_factors, rate_name
 from proofs.conformance.suite.truth import shares_of_logs
 from reference.algorithm import Algorithm
 
-_RATES = (0.5, 0.1, 0.01, 0.05, 0.2, 0.25, 0.3, 1)
+_NEAR_ONE = (0.8, 0.9, 0.95, 1.05, 1.1, 1.25)
+_RATES: tuple[float, ...] = (0.5, 0.1, 0.01, 0.05, 0.2, 0.25, 0.3, 1)
 _DIGITS = range(1, 10)
 
 
-def slips(first: Scene, days: list[int]) -> Iterator[Variant]:
-    """`first` is the case that the report shows, and something may have happened on these days."""
-    settings = first.settings
+def slips(scenes: Sequence[Scene], days: list[int]) -> Iterator[Variant]:
+    """Something may have happened on one of these days."""
+    settings = scenes[0].settings
     yield from _timing(settings)
     if rate_name(settings):
-        yield from (*_other_factors(settings), *_updates(settings), *_rates(settings))
+        yield from (*_other_factors(settings), *_updates(settings), *_rates(scenes))
     elif settings.votes:
         text = "a wrong expert is kept, as with β = {x:.6g}"
         yield Variant("keeps-wrong", text, lambda s, x: s.play(rate=1 - x), usual=_RATES)
@@ -171,7 +172,8 @@ def _updates(settings: Algorithm) -> Iterator[Variant]:
     yield factors("memoryless", text, lambda s: np.diff(s.logs(), axis=0, prepend=0))
     text = "each update uses the cost so far, not the day's cost"
     yield Variant("cumulative", text, lambda s: s.play(s.totals[1:]))
-    yield factors("twice", "each update is applied twice", lambda s: 2 * s.logs())
+    text = "the weights come out squared, as when each update is applied twice"
+    yield factors("twice", text, lambda s: 2 * s.logs())
     text = "a penalised weight drops to 0, as it does when weights are stored as integers"
     yield Variant("integers", text, lambda s: s.amended(_whole))
     text = "the rate is rounded to single precision; use doubles"
@@ -182,30 +184,37 @@ def _tuned(factor: int, cap: float, s: Scene) -> float:
     return min(cap, math.sqrt(factor * math.log(s.n) / s.horizon))
 
 
-def _rates(settings: Algorithm) -> Iterator[Variant]:
+def _rates(scenes: Sequence[Scene]) -> Iterator[Variant]:
     def at(how: str, rate: Callable[..., float], *usual: float, span: Any = None) -> Variant:
         text = f"the rate is {how}"
         return Variant("rate", text, lambda s, *x: s.play(rate=rate(s, *x)), usual=usual, span=span)
 
-    wide = (1e-3, 1000)
-    if settings.votes:
-        text = "ignored: it is always β = {x:.6g} (--beta pins it)"
-        yield at(text, lambda _, x: 1 - x, *(1 - rate for rate in _RATES), span=(1e-6, 1))
-    else:
-        text = "ignored: it is always η = {x:.6g} (--eta pins it)"
-        yield at(text, lambda _, x: x, *_RATES, span=(1e-6, 1000))
-    factors = (2, 0.5, math.log(2), 0.8, 0.9, 0.95, 1.05, 1.1, 1.25)
-    yield at("{x:.9g} times what it should be", lambda s, x: x * s.rate, *factors, span=wide)
+    def as_given(rate: float) -> float:
+        """β for η, or η for β, in a vote."""
+        return 1 - rate if settings.votes else rate
+
+    settings, own, wide = scenes[0].settings, scenes[0].rate, (1e-3, 1000)
     for factor, times in ((1, ""), (2, "2 "), (8, "8 ")):
         text = f"overwritten with √({times}ln n / T)"
         yield at(text, partial(_tuned, factor, math.inf))
         yield at(f"{text}, or ½ if that is less", partial(_tuned, factor, 1 / 2))
-    text = "overwritten with √({x:.6g} ln n) (--n and --eta pin it)"
-    yield at(text, lambda s, x: math.sqrt(x * math.log(s.n)), 1, 2, 4, 8, span=wide)
-    yield at("divided by n", lambda s: s.rate / s.n)
-    yield at("clamped to {x:.6g}", lambda s, x: min(s.rate, x), 1 / 2, 1, span=wide)
-    yield at("raised to at least {x:.6g}", lambda s, x: max(s.rate, x), span=(1e-9, 1))
-    yield at("rounded to {x} decimals", lambda s, x: round(s.rate, x), *_DIGITS)
+    if len({scene.n for scene in scenes}) > 1:
+        text = "overwritten with √({x:.6g} ln n) (--n and --eta pin it)"
+        yield at(text, lambda s, x: math.sqrt(x * math.log(s.n)), 1, 2, 4, 8, span=wide)
+        yield at("divided by n", lambda s: s.rate / s.n)
+    symbol, factors = "β" if settings.votes else "η", (2, 0.5, math.log(2), *_NEAR_ONE)
+    text = f"ignored: it is always {symbol} = {{x:.6g}} (--{rate_name(settings)} pins it)"
+    rates, is_alone = _RATES, len({scene.rate for scene in scenes}) == 1
+    if is_alone:  # one rate does not show what is done to it
+        text = f"about {symbol} = {{x:.6g}}, where it should be {as_given(own):.6g}"
+        rates = (*rates, *(factor * own for factor in factors))
+    span = (1e-6, 1 if settings.votes else 1000)
+    yield at(text, lambda _, x: as_given(x), *map(as_given, rates), span=span)
+    if not is_alone:
+        yield at("{x:.9g} times what it should be", lambda s, x: x * s.rate, *factors, span=wide)
+        yield at("clamped to {x:.6g}", lambda s, x: min(s.rate, x), 1 / 2, 1, span=wide)
+        yield at("raised to at least {x:.6g}", lambda s, x: max(s.rate, x), span=(1e-9, 1))
+        yield at("rounded to {x} decimals", lambda s, x: round(s.rate, x), *_DIGITS)
 
 
 def _parameter(settings: Algorithm, name: str) -> Iterator[Variant]:
@@ -242,6 +251,9 @@ def _inputs(settings: Algorithm) -> Iterator[Variant]:
     yield _only("last-expert", "the last expert is never updated", lambda s: s.expert < s.n - 1)
     yield _only("first-expert", "the first expert is never updated", lambda s: s.expert > 0)
     yield Variant("last-expert", "the last expert is left out", without_last)
+    text = "the update gives each expert the cost of another"
+    yield Variant("wrong-expert", text, lambda s: s.play(s.costs[:, ::-1]))
+    yield Variant("wrong-expert", text, lambda s, x: s.play(np.roll(s.costs, x, 1)), usual=(1, -1))
     if settings.takes_advice:
         return
     yield changed("truncated to integers", np.trunc)

@@ -41,23 +41,11 @@ def worst_of(results: Sequence[Result], evidence: Evidence) -> WorstDay | None:
 
 
 def _errors(scene: Scene, tolerance: float) -> Iterator[WorstDay]:
-    right = scene.numbers(scene.right)
-    for field, gaps in scene.gaps(scene.right, tolerance).items():
-        errors = np.nan_to_num(gaps, posinf=0)
-        place = np.unravel_index(np.argmax(errors), errors.shape)
-        if errors[place] <= tolerance or not (place or field in right):
-            continue
-        day, expert = place[:1], map(int, place[1:])
-        around, got = next(expert, 0), scene.values[field][day]
-        if field in right:
-            expected = right[field][day]
-        else:
-            expected = float(scene.shares[day] @ scene.told[day] > 1 / 2)
-        yield WorstDay(
-            scene.result.probe.name,
-            field,
-            int(day[0]) + 1 if day else None,
-            float(errors[place]),
-            shown(got, around),
-            shown(expected, around),
-        )
+    right, name = scene.numbers(scene.right), scene.result.probe.name
+    for field, errors in scene.errors(tolerance).items():
+        place = tuple(map(int, np.unravel_index(np.argmax(errors), errors.shape)))
+        if errors[place] > tolerance and (place or field in right):
+            day, got = place[:1], scene.values[field]
+            expected = right.get(field, 1 - got)  # a wrong vote should have been the other
+            texts = (shown(each[day], *place[1:]) for each in (got, expected))
+            yield WorstDay(name, field, day[0] + 1 if day else None, float(errors[place]), *texts)

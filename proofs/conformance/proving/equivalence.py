@@ -22,7 +22,6 @@ from proofs.kernel.terms import KernelError, Total
 from proofs.language import And, Eq, Fact, Proof, Sum, Term, ln, symbolic, term
 from proofs.lemmas.playing import Played
 from proofs.lemmas.setting import j, n, t
-from reference.algorithms.anytime import AnytimeRule
 
 _SAME = "the probabilities are the algorithm's"
 
@@ -89,8 +88,8 @@ class Equivalence:
             "the probabilities sum to 1": Eq(self._chances, 1),
             "the expected cost is the algorithm's": Eq(code.score(t), algorithm.score(t)),
         }
-        if isinstance(rule := algorithm.algorithm, AnytimeRule):  # it keeps more than its weights
-            totals = -ln(algorithm.weights(j, t)) / rule.rate(t + 1, symbolic)
+        if hasattr(algorithm, "totals") and hasattr(algorithm.algorithm, "rate"):
+            totals = -ln(algorithm.weights(j, t)) / algorithm.algorithm.rate(t + 1, symbolic)
             claims["the algorithm's totals fit its weights"] = Eq(algorithm.totals(j, t), totals)
         return claims
 

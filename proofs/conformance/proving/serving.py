@@ -1,13 +1,13 @@
-"""Answers cases by really running a rule file: `python -P serving.py FILE NOTE`.
+"""Answers cases by really running a rule file: `python -P serving.py FILE NOTE NUMBER…`.
 
 Each step that the file takes is also taken by the formulas traced from it. Where they first differ
-is written to the file NOTE.
+is written to the file NOTE. Each NUMBER names a parameter in the cases.
 """
 
 import copy
 import inspect
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,6 @@ from typing import Any
 import numpy as np
 
 from proofs.conformance.adapters import worker
-from reference.algorithm import ALGORITHMS
 from reference.arithmetic import floats
 from reference.errors import InputError
 from reference.rulefiles import RuleFile, load_rule
@@ -44,17 +43,15 @@ def _by_name(function: Callable[..., Any]) -> Callable[[dict[str, Any]], Any]:
 
 
 class RuleServer:
-    def __init__(self, path: Path, note: Path) -> None:
-        self._note, self._traced = note, None
+    def __init__(self, path: Path, note: Path, numbers: Sequence[str]) -> None:
+        self._note, self._numbers, self._traced = note, numbers, None
         with suppress(InputError):
             self._traced = load_rule(path)
         functions = worker.load(path, "start", "probabilities", "update")
         self._start, self._probabilities, self._update = map(_by_name, functions)
 
     def answer(self, case: dict[str, Any]) -> dict[str, Any]:
-        numbers: dict[str, Any] = {
-            name: float(case[name]) for name in ALGORITHMS[case["algorithm"]].numbers()
-        }
+        numbers: dict[str, Any] = {name: float(case[name]) for name in self._numbers}
         n, values = case["n"], np.array(case.get("costs", case.get("gains")), float)
         costs = (-values if "gains" in case else values).reshape(-1, n)
         known = {**numbers, "n": n, "ones": np.ones(n), "t": 1}
@@ -66,9 +63,8 @@ class RuleServer:
                 if day < len(costs):
                     states.append(self._update(known | {"costs": costs[day]}))
             if self._traced and not self._note.read_bytes():
-                rule = self._traced(
-                    n=n, **{k: numbers[k] for k in numbers.keys() & self._traced.numbers()}
-                )
+                taken = {k: numbers[k] for k in numbers.keys() & self._traced.numbers()}
+                rule = self._traced(n=n, **taken)
                 if departure := _departure(rule, costs, states, rows):
                     self._note.write_text(f"{departure} of {case.get('id')!r}", encoding="utf-8")
         return {"probabilities": [row.tolist() for row in rows]}
@@ -97,15 +93,11 @@ def _departure(rule: RuleFile, costs: Any, states: list[Any], rows: list[Any]) -
             # What is not finite compares as false here. It is for the suite to judge.
             gaps = np.abs(np.asarray(formula) - result)
             if (wrong := np.flatnonzero((np.isfinite(gaps) & (gaps > allowed)).any(axis=0))).size:
-                return (
-                    f"{function} did not give what its traced formula does, on day {wrong[0] + 1:,}"
-                )
+                day = wrong[0] + 1
+                return f"{function} did not give what its traced formula does, on day {day:,}"
     return None
 
 
-def _main(file: str, note: str) -> None:
-    worker.serve(file, lambda path: RuleServer(path, Path(note)).answer)
-
-
 if __name__ == "__main__":
-    _main(*sys.argv[1:])
+    _, _file, _note, *_numbers = sys.argv
+    worker.serve(_file, lambda path: RuleServer(path, Path(_note), _numbers).answer)

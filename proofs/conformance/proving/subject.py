@@ -19,16 +19,17 @@ from proofs.conformance.suite.probes import LOGIC, Probe
 from reference.algorithm import ALGORITHMS, Algorithm
 from reference.cases import Case
 from reference.errors import InputError
+from reference.feedback import COSTS
 
-PROVABLE = ("mwu", "hedge", "anytime", "share")
 _MOST_CASES = 24
-_USUAL = {"n": 3, "t": 2, "eta": 1 / 64, "alpha": 1 / 8}
+_USUAL = {"n": [3], "t": [2], "eta": [1 / 64]}
 
 
 class RuleUnderTest(Command):
     def __init__(self, file: Any, plan: Plan, timeout: float) -> None:
-        if type(plan.template) not in [ALGORITHMS[name] for name in PROVABLE]:
-            raise InputError(f"--prove is for {', '.join(PROVABLE)}, not {plan.template.name}")
+        if type(plan.template) not in (kinds := list(filter(_is_provable, ALGORITHMS.values()))):
+            names = ", ".join(kind.name for kind in kinds)
+            raise InputError(f"--prove is for {names}, not {plan.template.name}")
         if plan.exact or plan.template.prior:
             raise InputError("--prove goes with neither --exact nor --prior")
         if not isinstance(file, str | os.PathLike):
@@ -44,7 +45,9 @@ class RuleUnderTest(Command):
         self._note = NamedTemporaryFile()  # noqa: SIM115  # it lasts as long as this does
         server = Path(__file__).with_name("serving.py")
         command = [sys.executable, "-P", str(server), os.fspath(file), self._note.name]
-        super().__init__(command, ["--prove", os.fspath(file)], timeout)
+        super().__init__(
+            [*command, *plan.template.numbers()], ["--prove", os.fspath(file)], timeout
+        )
 
     def follow_up(self, verification: Verification) -> None:
         """Tries the values at which the solver saw that the proof could fail."""
@@ -60,12 +63,16 @@ class RuleUnderTest(Command):
         return ProofReport.of(tested, proof)
 
 
+def _is_provable(kind: type[Algorithm]) -> bool:
+    """A rule file is given costs and numbers, and the proof would miss any other parameter."""
+    others = kind.parameters.keys() - kind.numbers().keys() - {"gains", "prior", "counts"}
+    return kind.feedback is COSTS and not others
+
+
 def _probes(proof: Attempt, plan: Plan) -> Iterator[Probe]:
-    fixed = {name: getattr(plan.template, name) for name in plan.pinned} | (
-        {"n": plan.n} if plan.n else {}
-    )
-    usual = {name: [value] for name, value in _USUAL.items()}
-    choices = {**usual, **proof.suspects, **{name: [value] for name, value in fixed.items()}}
+    choices: dict[str, Any] = {name: [1 / 8] for name in plan.template.numbers()}
+    choices |= {**_USUAL, **proof.suspects, **({"n": [plan.n]} if plan.n else {})}
+    choices |= {name: [getattr(plan.template, name)] for name in plan.pinned}
     costs = [-each if plan.template.gains else each for each in choices.pop("cost", [])]
     values = [each for each in costs if each >= 0 or plan.signed]
     combinations = islice(product(*choices.values()), _MOST_CASES if proof.suspects else 0)
