@@ -139,14 +139,14 @@ def _event(replay: _Replay, day: int | None, *, is_stuck: bool) -> tuple[str, st
         return "factor-range", f"{text}: add the exponent to a logarithm, and never form the factor"
     top, bottom = weights.max(axis=1), weights.min(axis=1)
     as_written = "the rule, run in doubles just as it is written,"
+    for_good = "and did not come back as it should"
     events = (
         ("overflow", "a weight, or their sum, overflowed {}", np.isinf(weights.sum(axis=1))),
         ("subnormal", "the weights became subnormal {}, and stuck there", (top < least) & is_stuck),
         ("all-underflow", "every weight underflowed {}", top == 0, top < least),
         ("out-of-range", as_written + " leaves their range {}", replay.lost[:day]),
-        ("one-underflow", "a weight underflowed {}, and did not come back as it should",
-         bottom == 0, bottom < least),
-    )  # fmt: skip
+        ("one-underflow", "a weight underflowed {}, " + for_good, bottom == 0, bottom < least),
+    )
     for cause, text, *signs in events if replay.way is not _logs_of_factors else ():
         for rows in filter(np.any, signs):
             return cause, f"{text.format(f'on day {np.argmax(rows):,}')}: {_CURE}"

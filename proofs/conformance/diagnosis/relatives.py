@@ -263,5 +263,5 @@ def _amendments(first: Scene) -> Iterator[Variant]:
         yield floor(
             text, lambda s, x: s.amended(lambda w: _behind(w).clip(-x)), usual=near, span=(1, 1e6)
         )
-        text = "an expert who fell {x:,.4g} nats behind was given up, and never returned"
+        text = "an expert who fell {x:,.1f} nats behind was given up, and never returned"
         yield Variant("pruned", text, _pruned, usual=(depth,))

@@ -45,9 +45,8 @@ class RuleUnderTest(Command):
         self._note = NamedTemporaryFile()  # noqa: SIM115  # it lasts as long as this does
         server = Path(__file__).with_name("serving.py")
         command = [sys.executable, "-P", str(server), os.fspath(file), self._note.name]
-        super().__init__(
-            [*command, *plan.template.numbers()], ["--prove", os.fspath(file)], timeout
-        )
+        command += plan.template.numbers()
+        super().__init__(command, ["--prove", os.fspath(file)], timeout)
 
     def follow_up(self, verification: Verification) -> None:
         """Tries the values at which the solver saw that the proof could fail."""
@@ -64,9 +63,10 @@ class RuleUnderTest(Command):
 
 
 def _is_provable(kind: type[Algorithm]) -> bool:
-    """A rule file is given costs and numbers, and the proof would miss any other parameter."""
-    others = kind.parameters.keys() - kind.numbers().keys() - {"gains", "prior", "counts"}
-    return kind.feedback is COSTS and not others
+    """The proof ranges over costs, a rate and bounded numbers, and would miss anything else."""
+    bounded = {name for name, it in kind.numbers().items() if None not in (it.lowest, it.highest)}
+    known = {"eta", "gains", "prior", "counts", *bounded}
+    return kind.feedback is COSTS and kind.parameters.keys() <= known
 
 
 def _probes(proof: Attempt, plan: Plan) -> Iterator[Probe]:
