@@ -85,11 +85,8 @@ class Learner:
         """Each within `reference.runs.PROBABILITY_ERROR`. These are quick to read on any day."""
         return Context().run(self._player.shares)
 
-    def _update(self, values: Any, outcome: Any) -> None:
-        try:
-            Context().run(self._player.update, values, outcome)
-        except InputError as error:
-            raise InputError(f"day {self.days + 1}: {error}") from None
+    def _dated(self, error: InputError) -> InputError:
+        return InputError(f"day {self.days + 1}: {error}")
 
     def _run(self, values: Any, outcomes: Any = None) -> "Run":
         from reference.runs import Run
@@ -100,7 +97,10 @@ class Learner:
 class _Advised(Learner):
     def update(self, advice: Any, outcome: Any) -> None:
         """Play one day: each expert's advice and the outcome, as 1 (up) or 0 (down)."""
-        self._update(advice, outcome)
+        try:
+            Context().run(self._player.update, advice, outcome)
+        except InputError as error:
+            raise self._dated(error) from None
 
     def run(self, advice: Any, outcomes: Any) -> "Run":
         """Play a row of advice a day, from day one. The learner's own state takes no part."""
@@ -110,7 +110,10 @@ class _Advised(Learner):
 class _Charged(Learner):
     def update(self, costs: Any) -> None:
         """Play one day: each expert's cost (or gain), in [−1, 1]."""
-        self._update(costs, None)
+        try:
+            Context().run(self._player.update, costs, None)
+        except InputError as error:
+            raise self._dated(error) from None
 
     def run(self, costs: Any) -> "Run":
         """Play a row of costs a day, from day one. The learner's own state takes no part."""
@@ -161,7 +164,10 @@ class Blender(Learner):
 
     def update(self, forecasts: Any, outcome: Any) -> None:
         """Play one day: each expert's forecast and the outcome, within the range."""
-        self._update(forecasts, outcome)
+        try:
+            Context().run(self._player.update, forecasts, outcome)
+        except InputError as error:
+            raise self._dated(error) from None
 
     def run(self, forecasts: Any, outcomes: Any) -> "Run":
         """Play a row of forecasts a day, from day one. The learner's own state takes no part."""

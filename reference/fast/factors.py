@@ -2,6 +2,7 @@
 
 - `fill` writes them as plain doubles, of which `plain_days` may be multiplied in a row. Where that
   is 0, `scaled` gives them with exponents apart. `error` bounds the relative error of either.
+- `step` multiplies weights by one day's plain factors.
 - `rough_logarithms` lie in [−1, 1], in units of `log_unit`, and are off by at most `log_error`.
 - `precise` gives them in pairs, and `grown` their running products. Each day of those adds at most
   `precise_error`.
@@ -65,6 +66,10 @@ class Linear:
             costs = multiply(self._multiplier, costs, factors)
         subtract(self._level, costs, factors)
 
+    def step(self, weights: Floats, costs: Floats, after: Floats) -> None:
+        self.fill(after, costs)
+        multiply(weights, after, after)
+
     def scaled(self, costs: NDArray[Any], exactly: Exactly) -> Scaled:
         plain = 1 - self._rate * costs
         factors = Scaled.of(plain)
@@ -125,6 +130,9 @@ class Exponential:
 
     def fill(self, factors: Floats, costs: NDArray[Any]) -> None:
         exp2(multiply(self._doublings, costs, factors), factors)
+
+    def step(self, weights: Floats, costs: Floats, after: Floats) -> None:
+        multiply(weights, exp2(multiply(self._doublings, costs, after), after), after)
 
     def scaled(self, costs: NDArray[Any], exactly: Exactly) -> Scaled:
         rest, whole = np.modf(costs * self._doublings)

@@ -52,10 +52,6 @@ class Losses:
         self._loss(errors, errors)
         return errors
 
-    def of_one(self, forecast: float, outcome: float) -> float:
-        size = abs(forecast - outcome) * (1 if self._per_width is None else self._per_width.item())
-        return size * size if self._loss is square else size
-
     def precise_errors(self, forecasts: NDArray[Any], outcomes: NDArray[Any]) -> Pair:
         """As parts of the range's width."""
         return (pairs.of_entries(forecasts) - pairs.of_entries(outcomes)) * pairs.number(

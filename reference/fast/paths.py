@@ -85,7 +85,7 @@ class Blended(Played):
         assert table.losses
         (segments, length, columns), losses = weights.costs.shape, table.losses
         forecasts = entries.doubles(table.values[weights.span]).reshape(weights.costs.shape)
-        blends = _means(weights, forecasts)
+        blends = means(weights.multiplied_out(), forecasts)
         blends.ravel().clip(*map(float, losses.range), out=self._said[weights.span])
         lost = losses.of(blends, table.points(weights.span).reshape(blends.shape))
         slip = losses.blend_error(weights.drift, columns)
@@ -160,14 +160,14 @@ def _pay(weights: Weights, squared: bool) -> tuple[Any, float]:
         paid = days * factors.pivot - _total(potentials[:, 1:] / potentials[:, :-1])
         rounding = (float(factors.pivot) + 1) * (rounding + factors.error)
     else:
-        paid = _total(_means(weights, weights.costs**2 if squared else weights.costs))
+        costs = weights.costs**2 if squared else weights.costs
+        paid = _total(means(weights.multiplied_out(), costs))
     return paid, days * (weights.drift + rounding)
 
 
-def _means(weights: Weights, values: NDArray[Any]) -> Floats:
-    daily = weights.multiplied_out()
-    means: Floats = np.vecdot(daily, values) / (daily @ np.ones(values.shape[-1]))
-    return means
+def means(weights: Floats, values: NDArray[Any]) -> Floats:
+    weighted: Floats = np.vecdot(weights, values) / (weights @ np.ones(values.shape[-1]))
+    return weighted
 
 
 def _total(by_segment: Floats) -> Any:

@@ -35,4 +35,4 @@ def at_least(ratio, target):
 
 
 def at_most(ratio, target):
-    return f"{ratio:.1f}×" + ("" if ratio <= target else " (unmet)")
+    return f"{ratio:.2f}×" + ("" if ratio <= target else " (unmet)")

@@ -3,6 +3,7 @@
 import copy
 import pickle
 import random
+from decimal import Decimal
 from fractions import Fraction
 from itertools import accumulate
 
@@ -12,11 +13,18 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reference import FixedShare, Hedge, InputError, MultiplicativeWeights, play
+from reference import (
+    FixedShare,
+    Forecaster,
+    Hedge,
+    InputError,
+    MultiplicativeWeights,
+    WeightedMajority,
+    play,
+)
 from reference.algorithm import Algorithm
 from reference.arithmetic.rigorous import at_bits, enclosed
 from reference.fast.daily import drawing, history, voting
-from reference.fast.weights import falling, mixing, product
 from reference.fast.weights.weigher import PRECISE_BITS
 from reference.learners import learner_for
 from reference.runs import PROBABILITY_ERROR
@@ -97,8 +105,7 @@ def assert_plays_alike(rule, rows, outcomes=None, form=list, hair=HAIRS[1], ever
 
 
 def use_short_stretches(patch, drift):
-    for weights in (falling, mixing, product):
-        patch.setattr(weights, "LONGEST_STRETCH", 3)
+    patch.setattr(drawing, "LONGEST_STRETCH", 3)
     patch.setattr(voting, "_MOST_PENALTIES", 3)
     if drift:
         patch.setattr(drawing, "PROBABILITY_DRIFT", drift)
@@ -255,3 +262,34 @@ def test_a_margin_that_is_too_small_is_noticed(monkeypatch):
     monkeypatch.setattr(drawing, "MARGIN", 0.0)
     with pytest.raises(AssertionError):
         assert_plays_alike(*game, hair=HAIRS[3])
+
+
+@pytest.mark.parametrize("form", [list, np.array])
+def test_a_row_that_changes_after_its_blend_is_read_again(form):
+    learner, row = Forecaster(2, 1), form([0.25, 0.5])
+    learner.predict(row)
+    row[1] = 1.5
+    for _ in range(2):
+        with pytest.raises(InputError, match="expert 1: "):
+            learner.update(row, 0.0)
+    row[1] = 0.75
+    learner.update(row, 0.0)
+    assert float(learner.total_loss) == 0.25
+
+
+@pytest.mark.parametrize(
+    "entry", [np.float32(0.1), np.float64(0.1), Fraction(0.1), Decimal("0.1"), "0.1", 1, True]
+)
+def test_each_kind_of_entry_beside_floats_keeps_its_meaning(entry):
+    rows = [[0.5, 0.1, 0.25], [0.5, entry, 0.25], [entry] * 3]
+    assert_plays_alike(Algorithm.of("mwu", 3, eta="1/2"), rows)
+
+
+@pytest.mark.parametrize("dtype", ["i1", "<i2", ">i2", "<u8", ">i8", "f4", "f8"])
+@pytest.mark.parametrize("bad", [2, 256])
+def test_advice_in_an_array_is_read_by_its_values(dtype, bad):
+    learner = WeightedMajority(3)
+    assert learner.predict(np.array([0, 1, 0], dtype)) == 0
+    assert learner.predict(np.array([0, 1, 1], dtype)) == 1
+    with pytest.raises(InputError, match="expert 1: "):
+        learner.predict(np.array([0, 2 if dtype == "i1" else bad, 0], dtype))

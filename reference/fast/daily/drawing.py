@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 from gmpy2 import mpq
+from numpy.typing import NDArray
 
 from reference.algorithm import Algorithm
 from reference.arithmetic.intervals import Interval
@@ -19,12 +20,14 @@ from reference.arithmetic.vectors import Vector
 from reference.fast.daily.players import DIGITS, Player, random_digits
 from reference.fast.daily.rows import Amounts, labels
 from reference.fast.isolation import isolated
-from reference.fast.paths import COST_DRIFT, PROBABILITY_DRIFT, normalise
+from reference.fast.paths import COST_DRIFT, PROBABILITY_DRIFT, means, normalise
 from reference.fast.scaled import MARGIN, UNIT, Floats, around
 from reference.fast.weights.choice import weigher_for
 from reference.fast.weights.weigher import narrowed
 from reference.feedback import as_costs, wrong
 
+LONGEST_STRETCH = 384  # days. The error of a sum of costs grows as the square of this
+_FEWEST_DAYS, _STRETCH_CELLS = 32, 2**17
 _CELL = 2.0**-DIGITS
 _CLOSER = 2  # a cheap anchor is tried first, if it drifts so many times less
 _NEGLIGIBLE = mpq(1, 2**190)  # of the total: a lighter weight may be held as any other such
@@ -32,46 +35,69 @@ _NEGLIGIBLE = mpq(1, 2**190)  # of the total: a lighter weight may be held as an
 _accumulate: Any = np.add.accumulate
 
 
+class _Views:
+    """An array with views that are quick to index. A copy has to make its own."""
+
+    def __init__(self, array: Floats) -> None:
+        self.array = array
+        self.parts: Any = array.data if array.ndim == 1 else list(array)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Views, (self.array,)
+
+
 class FloatPlayer(Player):
-    """The days go by in stretches, within which the weights stay in range and need no care."""
+    """The days go by in stretches, within which the weights stay in range and need no care.
+
+    `_seen` has the weights as each day of the stretch began, so that all are scored together.
+    """
 
     def __init__(self, settings: Algorithm) -> None:
         super().__init__(settings)
         self._weigher, self._ones = weigher_for(self.history), np.ones(settings.columns)
-        self._ends = np.empty(settings.columns)  # of each expert's share
-        self._total, self._radius = mpq(0), 0.0  # of the stretches before this one
-        self._paid, self._length, self._left, self._potential = 0.0, 0, 0, 0.0
-        self._drift = self._margin = 0.0
+        longest = min(LONGEST_STRETCH, max(_FEWEST_DAYS, _STRETCH_CELLS // settings.columns))
+        self._seen = _Views(np.zeros((longest + 1, settings.columns)))
+        self._ends = _Views(np.zeros(settings.columns))  # of each expert's share
+        self._total, self._radius = mpq(0), 0.0  # of the days that have been scored
+        self._played = self._scored = 0  # days of this stretch
+        self._weights = self._ones
         self._next_stretch()
 
     def _next_stretch(self, most_drift: float = COST_DRIFT / 2) -> None:
-        self._total, self._radius = self._total + mpq(self._paid), self._error()
-        self._length, self._drift = self._weigher.stretch(most_drift)
-        self._paid, self._left, self._potential = 0.0, self._length, 0.0
+        self._score_days()
+        rows = self._seen.parts
+        rows[0][:] = self._weights
+        self._weights, self._played, self._scored = rows[0], 0, 0
+        stretch = self._weigher.stretch(rows[0], len(rows) - 1, most_drift)
+        self._length, self._drift, self._step = stretch
         self._margin = MARGIN * (self._drift / 2 + UNIT * (2 * len(self._ones) + 6))
+        self.history.make_room(self._length)
 
-    def _daily_error(self) -> float:
-        return self._drift + UNIT * (2 * len(self._ones) + 4)
-
-    def _error(self) -> float:
-        days = self._length - self._left
-        return self._radius + days * (self._daily_error() + UNIT * days)
-
-    def _play(self, costs: Floats, score: float | None = None) -> None:
-        """The day is in the history already. Its score is by default its expected cost."""
-        weigher = self._weigher
-        if score is None:
-            weights = weigher.weights
-            score = weights.dot(costs) / (self._potential or weights.dot(self._ones))
-        weigher.step(costs)
-        self._paid += score
-        self._potential = 0.0
-        self._left -= 1
-        if not self._left:
+    def _play(self, row: NDArray[Any], costs: Floats) -> None:
+        history, played, step = self.history, self._played + 1, self._step
+        history.chunk[history.used] = row
+        history.used += 1
+        step(self._weights, costs, after := self._seen.parts[played])
+        self._weights, self._played = after, played
+        if played == self._length:
             self._next_stretch()
 
+    def _score_days(self) -> None:
+        if days := self._played - self._scored:
+            scores, error = self._scores(self._seen.array[self._scored : self._played])
+            self._total += mpq(scores.sum())
+            self._radius += days * (error + UNIT * days)
+            self._scored = self._played
+
+    def _scores(self, weights: Floats) -> tuple[Floats, float]:
+        """Of the latest days, and what each can be off by."""
+        scores = means(weights, self.history.latest_costs(len(weights)))
+        return scores, self._drift + UNIT * (2 * len(self._ones) + 4)
+
+    @isolated
     def score(self) -> Interval:
-        return around(self._total + mpq(self._paid), MARGIN * self._error())
+        self._score_days()
+        return around(self._total, MARGIN * self._radius)
 
     @isolated
     def weights(self, days: int, bits: int) -> Vector:
@@ -86,12 +112,12 @@ class FloatPlayer(Player):
             self._next_stretch(PROBABILITY_DRIFT)
         if self._drift > PROBABILITY_DRIFT:  # it keeps no anchor
             return normalise(self._weigher.anchored(self.days, 0)[0].relative()[0])
-        return normalise(self._weigher.weights.copy())
+        return normalise(self._weights.copy())
 
     def choose(self, rng: Any) -> int:
         drawn = rng.getrandbits(DIGITS) if type(rng) is Random else random_digits(rng)
-        ends = _accumulate(self._weigher.weights, out=self._ends).data
-        self._potential = total = ends[-1]
+        _accumulate(self._weights, out=self._ends.array)
+        total = (ends := self._ends.parts)[-1]
         point, margin = drawn * _CELL * total, self._margin * total
         expert: int = bisect(ends, point - margin)
         return expert if ends[expert] > point + margin else self._choose_exactly(rng, drawn)
@@ -114,13 +140,12 @@ class Paying(FloatPlayer):
         self._amounts, self._gains = Amounts(settings.columns, -1, 1), settings.gains
 
     def update(self, values: Any, outcome: Any) -> None:
-        costs, day = self._amounts.read(values), None
+        costs = self._amounts.read(values)
         if costs is None:
-            day = self.settings.read(values)
+            self.history.exact[self.days] = day = self.settings.read(values)
             bottom = int(day.values.denominator)
             costs = np.array([int(top) / bottom for top in day.values.numerators])
-        self.history.record(costs, None, day)
-        self._play(as_costs(costs) if self._gains else costs)
+        self._play(costs, as_costs(costs) if self._gains else costs)
 
 
 class Following(FloatPlayer):
@@ -133,6 +158,7 @@ class Following(FloatPlayer):
 
     def update(self, values: Any, outcome: Any) -> None:
         advice = np.frombuffer(self.advice(values), np.uint8)
-        outcome = self.settings.feedback.outcome(self.settings, outcome)
-        self.history.record(advice, outcome)
-        self._play(self._costs[outcome].take(advice))
+        self.history.outcomes.append(
+            outcome := self.settings.feedback.outcome(self.settings, outcome)
+        )
+        self._play(advice, self._costs[outcome].take(advice))

@@ -15,51 +15,57 @@ from reference.arithmetic.vectors import Vector
 from reference.fast import entries
 from reference.fast.forecasts import losses_of
 from reference.fast.pairs import Pair
+from reference.fast.scaled import Floats
 from reference.fast.table import CheckedTable
 from reference.fast.totals import exact_totals
-from reference.feedback import Day
+from reference.feedback import Day, as_costs
 
 _MOST_BYTES = 2**26  # of a chunk. The system maps large ones in large pages, which is quicker
 
 
 class History:
-    """Rows of doubles or labels, in chunks. A day that those do not hold exactly is kept too."""
+    """A player writes a day's labels or doubles to `chunk[used]`, and then counts it in `used`.
+
+    It adds the outcome to `outcomes`, and a day that doubles do not hold exactly to `exact`.
+    """
 
     def __init__(self, settings: Algorithm) -> None:
-        self.settings, self.losses, self.days = settings, losses_of(settings), 0
-        self._chunks = [
-            np.zeros((0, settings.columns), np.uint8 if settings.takes_advice else float)
-        ]
-        self._firsts, self._end = [0], 0  # the days on which the chunks begin, and the last ends
-        self._outcomes: list[Any] = []
-        self._exact: dict[int, Day] = {}
+        self.settings, self.losses = settings, losses_of(settings)
+        self.chunk = np.zeros((0, settings.columns), np.uint8 if settings.takes_advice else float)
+        self.used = 0
+        self.outcomes: list[Any] = []
+        self.exact: dict[int, Day] = {}
+        self._chunks, self._firsts = [self.chunk], [0]  # and the day on which each begins
         self._latest: dict[int | None, tuple[int, Any]] = {}
 
-    def record(self, row: NDArray[Any], outcome: Any, exact: Day | None = None) -> None:
-        day = self.days
-        if day == self._end:
-            height = max(1, min(day + 16, _MOST_BYTES // row.nbytes))
-            self._chunks.append(np.zeros((height, len(row)), self._chunks[0].dtype))
-            self._firsts.append(day)
-            self._end += height
-        self._chunks[-1][day - self._end] = row
-        if outcome is not None:
-            self._outcomes.append(outcome)
-        if exact is not None:
-            self._exact[day] = exact
-        self.days = day + 1
+    @property
+    def days(self) -> int:
+        return self._firsts[-1] + self.used
+
+    def make_room(self, days: int) -> None:
+        """For so many more in one chunk."""
+        if self.used + days > len(self.chunk):
+            columns, dtype = self.settings.columns, self.chunk.dtype
+            height = max(days, min(2 * self.days, _MOST_BYTES // (columns * dtype.itemsize)))
+            self._chunks[-1], self.chunk = (
+                self.chunk[: self.used],
+                np.zeros((height, columns), dtype),
+            )
+            self._chunks.append(self.chunk)
+            self._firsts.append(self.days)
+            self.used = 0
 
     def forget_last(self) -> None:
-        self.days -= 1
-        del self._outcomes[self.days :]
-        self._exact.pop(self.days, None)
+        self.used -= 1
+        del self.outcomes[self.days :]
+        self.exact.pop(self.days, None)
 
     @cached_property
     def working_bits(self) -> int | None:
         return play.working_bits(self.settings)
 
     def day(self, index: int) -> Day:
-        return self._exact.get(index) or self.table(slice(index, index + 1)).day(0)
+        return self.exact.get(index) or self.table(slice(index, index + 1)).day(0)
 
     def state(self, days: int, bits: int | None) -> Any:
         """After so many days, by the algorithm's own day. It goes on from the last it gave."""
@@ -75,29 +81,41 @@ class History:
         """Records a day only exactly, unless the algorithm refuses it."""
         days, bits = self.days, self.working_bits
         state = play.advance(self.settings, self.state(days, bits), day, bits)
-        self._exact[days], self._latest[bits], self.days = day, (days + 1, state), days + 1
+        self.exact[days], self._latest[bits], self.used = day, (days + 1, state), days + 1
 
     def table(self, span: slice) -> CheckedTable:
-        reached = range(bisect(self._firsts, span.start) - 1, bisect(self._firsts, span.stop - 1))
-        pieces = ((self._chunks[index], self._firsts[index]) for index in reached)
-        values = np.concatenate(
-            [chunk[max(span.start - first, 0) : span.stop - first] for chunk, first in pieces]
-        )
-        outcomes = self._outcomes[span]
-        if self._exact and not self._exact.keys().isdisjoint(range(span.start, span.stop)):
+        reached = slice(bisect(self._firsts, span.start) - 1, bisect(self._firsts, span.stop - 1))
+        chunks = zip(self._chunks[reached], self._firsts[reached], strict=True)
+        pieces = [chunk[max(span.start - first, 0) : span.stop - first] for chunk, first in chunks]
+        values, outcomes = np.concatenate(pieces), self.outcomes[span]
+        if self.exact and not self.exact.keys().isdisjoint(range(span.start, span.stop)):
             values = np.array([self._fractions(*row) for row in enumerate(values, span.start)])
             outcomes = list(map(rational, outcomes))
         return CheckedTable(self.settings, values, np.array(outcomes) if outcomes else None)
 
     def _fractions(self, day: int, row: NDArray[Any]) -> list[Any]:
-        if day not in self._exact:
+        if day not in self.exact:
             return list(map(fraction, entries.exact(row)))
-        return self.settings.feedback.in_units(self.settings, self._exact[day].values.fractions())
+        return self.settings.feedback.in_units(self.settings, self.exact[day].values.fractions())
 
     def costs(self, span: slice) -> NDArray[Any]:
         return self.table(span).costs(slice(0, span.stop - span.start))
 
+    def latest(self, days: int) -> tuple[NDArray[Any], Floats]:
+        """The rows and the outcomes of so many days of this stretch, as the nearest doubles."""
+        outcomes = np.array(self.outcomes[len(self.outcomes) - days :], self.chunk.dtype)
+        return self.chunk[self.used - days : self.used], outcomes
+
+    def latest_costs(self, days: int) -> NDArray[Any]:
+        rows, outcomes = self.latest(days)
+        if self.losses:
+            return self.losses.of(rows, outcomes[:, None])
+        if self.settings.takes_advice:
+            return np.asarray(rows != outcomes[:, None])
+        return np.asarray(as_costs(rows)) if self.settings.gains else rows
+
     def last_costs(self) -> NDArray[Any]:
+        """As exact as they were given."""
         return np.asarray(self.costs(slice(self.days - 1, self.days))[0])
 
     def totals(self, span: slice) -> Vector:

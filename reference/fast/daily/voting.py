@@ -33,7 +33,12 @@ class Voting(Player):
         self._levels = np.zeros(settings.columns, np.int64)
         self._penalised: list[bytes] = []  # each row with its outcome, that `_levels` does not show
         self._asked: bytes | None = None  # the advice of today's last vote
+        self._days = 0  # the levels are all that it keeps of them
         self._weigh()
+
+    @property
+    def days(self) -> int:
+        return self._days
 
     def _weigh(self) -> None:
         if self._penalised:
@@ -80,7 +85,7 @@ class Voting(Player):
             self._penalised.append(row + (b"\1" if outcome else b"\0"))
             if len(self._penalised) == _MOST_PENALTIES:
                 self._weigh()
-        self.history.record(self._advice, outcome)
+        self._days += 1
         self._mistakes += erred
         self._asked = None
 

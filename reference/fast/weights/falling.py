@@ -16,11 +16,10 @@ from reference.fast.factors import EXP2_ERROR, LOG2_E, SPREAD
 from reference.fast.pairs import Pair
 from reference.fast.scaled import DEPTH, MAX_ROWS, UNIT, Floats, across, running
 from reference.fast.tracing import NoBoundError, Power, traced
-from reference.fast.weights.weigher import Mark, Weigher, Weights, by_step
+from reference.fast.weights.weigher import Mark, Stretch, Weigher, Weights, by_step
 from reference.parameters import MAX_RATE
 
 _GRID = 2.0**16  # sums of multiples of its inverse are exact, for any number of days that fits
-LONGEST_STRETCH = 256  # since the error of a stretch's totals grows as the square of its length
 _LARGEST_SHIFT = 2**53
 
 
@@ -36,7 +35,7 @@ class Falling(Weigher):
         self._rate, self._is_root = rate, rate.exponent == -0.5
         self._scale, self._shift = nearest_double(-rate.scale * LOG2_E), nearest_double(rate.shift)
         self._coarse = self._fine = np.zeros((1, self._rule.n))
-        self._added, self.weights = np.zeros(self._rule.n), np.ones(self._rule.n)
+        self._day = 0
         self._today, self._longest = np.zeros(()), 1  # NumPy is quicker with this than with a float
 
     def _doublings(self, days: Any) -> Any:
@@ -50,10 +49,11 @@ class Falling(Weigher):
     def _longest_segment(self, day: int) -> int:
         return 1 + int(SPREAD / (1e-3 - self._doublings(day + 1)))
 
-    def _drift(self, days: int, length: int) -> float:
+    def _drift(self, days: int, length: int, roundings: float = 7) -> float:
         """After at most so many days, whose totals are taken `length` days at a time."""
         reach, daily = self._reach(days), UNIT * (length + 2) / 2 + self._cost_error
-        return EXP2_ERROR + 0.7 * reach * daily + 7 * UNIT * min(2 * reach, DEPTH + 2 * SPREAD)
+        exponent = min(2 * reach, DEPTH + 2 * SPREAD)
+        return EXP2_ERROR + 0.7 * reach * daily + roundings * UNIT * exponent
 
     def _gaps_after(self, additions: Floats) -> Floats:
         """Adds each row. Gives how far each expert is behind, before each row and after all."""
@@ -85,21 +85,22 @@ class Falling(Weigher):
             exp2(weights, weights)
             yield Weights(span, room, costs, self._drift(span.stop, min(longest, span.stop)))
 
-    def stretch(self, most_drift: float) -> tuple[int, float]:
+    def stretch(self, weights: Floats, longest: int, most_drift: float) -> Stretch:
+        """Its days add up the gaps as they go, and the next stretch takes them afresh."""
         day = self._source.days
-        length = min(LONGEST_STRETCH, self._longest_segment(day))
+        added = self._source.latest_costs(day - self._day).sum(axis=0, dtype=np.float64)
+        self._day, self._gaps = day, self._gaps_after(added[None])[-1]
+        length = min(longest, self._longest_segment(day))
         self._longest = max(self._longest, length)
-        self._gaps = self._gaps_after(self._added[None])[-1]
-        self._added[:] = 0
         self._rates = [0.0, *self._doublings(np.arange(day + length, day, -1.0)).tolist()]
-        self.step(self._added)
-        return length, self._drift(day + length, self._longest)
+        self._step(weights, 0 * added, weights)
+        drift = self._drift(day + length, self._longest, 7 + 0.7 * length)
+        return Stretch(length, drift, self._step)
 
-    def step(self, costs: Floats) -> None:
-        weights, added, today = self.weights, self._added, self._today
+    def _step(self, weights: Floats, costs: Floats, after: Floats) -> None:
+        gaps, today = self._gaps, self._today
         today[()] = self._rates.pop()
-        add(add(added, costs, added), self._gaps, weights)
-        exp2(multiply(weights, today, weights), weights)
+        exp2(multiply(add(gaps, costs, gaps), today, after), after)
 
     def exactly(self, days: int, bits: int) -> Vector:
         math = at_bits(bits)

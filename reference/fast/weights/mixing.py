@@ -16,7 +16,7 @@ from reference.fast.factors import Linear, factors_of
 from reference.fast.pairs import Pair
 from reference.fast.scaled import UNIT, Floats
 from reference.fast.tracing import NoBoundError
-from reference.fast.weights.weigher import LONGEST_STRETCH, Mark, Weigher, Weights
+from reference.fast.weights.weigher import Mark, Stretch, Weigher, Weights
 
 _LEAST_SHARE = 2.0**-300  # that mixing leaves an expert, so that none that matters underflows
 _BLOCK_CELLS = 2**15
@@ -40,15 +40,16 @@ class Mixing(Weigher):
         self._ones, self._scale = np.ones(-(-n // group)), np.zeros(())
         roundings = 4 * abs(float(factors.log_unit)) + group + len(self._ones) + 6
         self._daily = factors.error + UNIT * roundings
-        self.weights, self._room, self._day, self._drift = np.ones(n), np.empty(n), 0, 0.0
+        self._day, self._drift = 0, 0.0
 
     def _fill(self, factors: Floats, costs: NDArray[Any]) -> None:
         if not self._factors.plain_days:  # so that the largest factor is 1
             costs = costs - costs.min(axis=-1, keepdims=True).astype(np.float64)
         self._factors.fill(factors, costs)
 
-    def _mix(self, weights: Floats, factors: Floats, after: Floats) -> None:
-        multiply(weights, factors, after)
+    def _mix(self, weights: Floats, after: Floats) -> None:
+        """`after` comes with the factors."""
+        multiply(weights, after, after)
         parts = after if self._edges is None else add.reduceat(after, self._edges)
         self._scale[()] = self._kept / parts.dot(self._ones)
         add(multiply(after, self._scale, after), self._least, after)
@@ -65,21 +66,21 @@ class Mixing(Weigher):
             room[0] = room[-1]
             self._fill(room[1 : len(costs) + 1], costs)
             for before, after in pairwise(rows[: len(costs) + 1]):
-                mix(before, after, after)
+                mix(before, after)
             yield Weights(span, room[: len(costs) + 1, None], costs[None], span.stop * self._daily)
 
-    def stretch(self, most_drift: float) -> tuple[int, float]:
+    def stretch(self, weights: Floats, longest: int, most_drift: float) -> Stretch:
         day = self._source.days
         self._day, self._drift = day, self._drift + (day - self._day) * self._daily
-        length = max(1, min(LONGEST_STRETCH, int(most_drift / self._daily / 4)))
+        length = max(1, min(longest, int(most_drift / self._daily / 4)))
         if self._drift + length * self._daily > most_drift:
-            weights, self._drift = self.anchored(day, 0)
-            self.weights = weights.relative()[0]
-        return length, self._drift + length * self._daily
+            anchored, self._drift = self.anchored(day, 0)
+            weights[:] = anchored.relative()
+        return Stretch(length, self._drift + length * self._daily, self._step)
 
-    def step(self, costs: Floats) -> None:
-        self._fill(self._room, costs)
-        self._mix(self.weights, self._room, self.weights)
+    def _step(self, weights: Floats, costs: Floats, after: Floats) -> None:
+        self._fill(after, costs)
+        self._mix(weights, after)
 
     @cached_property
     def _opening(self) -> Pair:

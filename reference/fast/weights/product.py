@@ -22,17 +22,11 @@ from reference.fast import entries, pairs
 from reference.fast.factors import LOG2_E, Factors, Linear, factors_of
 from reference.fast.pairs import Pair, ScaledPair
 from reference.fast.scaled import DEPTH, UNIT, Floats, Scaled, running
-from reference.fast.weights.weigher import (
-    LAST,
-    LONGEST_STRETCH,
-    Mark,
-    Weigher,
-    Weights,
-    by_step,
-)
+from reference.fast.weights.weigher import LAST, Mark, Stretch, Weigher, Weights, by_step
 
 _STEPS_TO_LIMIT = 20  # a block or a stretch adds at most such a part of the limit on drift
 _TILE_CELLS = 2**18
+_HALVINGS = np.ldexp(1.0, -np.arange(DEPTH + 1))
 
 # Adding 3 to a number in [−1, 1] leaves it in the mantissa, in steps of 2⁻⁵¹.
 _SHIFT, _STEP = np.array(3.0), 2.0**-51
@@ -44,7 +38,7 @@ class Multiplying(Weigher):
 
     def __init__(self, source: Any, form: forms.Product | forms.Restarting) -> None:
         super().__init__(source)
-        self._form, self._room = form, np.empty(self._rule.columns)
+        self._form = form
         self._latest: Any = range(0), None
         self._factors, self._period = self._period_of(0)[1], range(0)
         self._rough: Mark | None = None
@@ -99,40 +93,37 @@ class Multiplying(Weigher):
     def _refuse(self, mantissas: Floats) -> None:
         self._rule.check(ExactVector(np.sign(mantissas).astype(int).tolist()))
 
-    def stretch(self, most_drift: float) -> tuple[int, float]:
+    def stretch(self, weights: Floats, longest: int, most_drift: float) -> Stretch:
         day = self._source.days
-        if day not in self._period:
-            self._period, self._factors = self._period_of(day)
-            self._day, self._drift, weights = day, UNIT, self._starting[0]
+        if day in self._period:
+            scaled = Scaled.of(weights, self._hidden)
         else:
-            weights = Scaled.of(self.weights, self._hidden)
-        daily = self._factors.error + UNIT
+            self._period, self._factors = self._period_of(day)
+            self._day, self._drift, scaled = day, UNIT, self._starting[0]
+        factors, daily = self._factors, self._factors.error + UNIT
         self._day, self._drift = day, self._drift + (day - self._day) * daily
-        length = min(self._factors.plain_days or LONGEST_STRETCH, self._period.stop - day)
-        length = max(1, min(length, LONGEST_STRETCH, int(most_drift / daily / _STEPS_TO_LIMIT)))
+        length = min(longest, factors.plain_days or longest, self._period.stop - day)
+        length = max(1, min(length, int(most_drift / daily / _STEPS_TO_LIMIT)))
         if self._drift + (length - 1) * daily > most_drift:
             rows, self._drift = self.anchored(day, most_drift * 3 / 4)
-            weights = rows[0]
-        self._hold(weights)
-        return length, self._drift + (length - 1) * daily
+            scaled = rows[0]
+        self._hold(scaled, weights)
+        step = factors.step if factors.plain_days else self._steep_step
+        return Stretch(length, self._drift + (length - 1) * daily, step)
 
-    def _hold(self, weights: Scaled) -> None:
-        heights = -weights.depths()
-        shown = np.maximum(heights, -DEPTH)
-        self.weights, self._hidden = np.ldexp(weights.mantissas, shown), heights - shown
+    def _hold(self, scaled: Scaled, weights: Floats) -> None:
+        depths = scaled.depths()
+        shown = np.minimum(depths, DEPTH)
+        multiply(scaled.mantissas, _HALVINGS.take(shown), weights)
+        self._hidden = shown - depths
 
-    def step(self, costs: Floats) -> None:
-        factors, weights, room = self._factors, self.weights, self._room
-        if factors.plain_days:
-            factors.fill(room, costs)
-            multiply(weights, room, weights)
-            return
-        scaled = factors.scaled(costs, self._source.last_costs)
-        multiply(weights, scaled.mantissas, room)
-        if room.item(room.argmin()) < 0 or not room.item(room.argmax()):
+    def _steep_step(self, weights: Floats, costs: Floats, after: Floats) -> None:
+        factors = self._factors.scaled(costs, self._source.last_costs)
+        multiply(weights, factors.mantissas, after)
+        if after.item(after.argmin()) < 0 or not after.item(after.argmax()):
             self._source.forget_last()
-            self._refuse(room)
-        self._hold(Scaled.of(room, self._hidden + scaled.exponents))
+            self._refuse(after)
+        self._hold(Scaled.of(after, self._hidden + factors.exponents), after)
 
     def exactly(self, days: int, bits: int) -> Vector:
         (period, factors), math = self._period_of(days), at_bits(bits)

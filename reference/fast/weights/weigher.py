@@ -25,7 +25,6 @@ from reference.fast.table import ALL
 from reference.feedback import LOSSES
 
 PRECISE_BITS = 96  # a `Real` that is asked for so many takes its enclosure from pairs
-LONGEST_STRETCH = 1024
 LAST = slice(-1, None)
 
 _PRECISE_CELLS = 2**14
@@ -52,6 +51,14 @@ class Weights(NamedTuple):
         return daily.swapaxes(0, 1)
 
 
+class Stretch(NamedTuple):
+    """`step(weights, costs, after)` plays one of its days, which is in the history already."""
+
+    days: int
+    drift: float  # on all of them
+    step: Callable[[Floats, Floats, Floats], object]
+
+
 class Mark(NamedTuple):
     """Where a play in pairs stands as a day begins."""
 
@@ -62,8 +69,6 @@ class Mark(NamedTuple):
 
 class Weigher:
     """`source` is a `CheckedTable` for `blocks`, and a learner's `History` for `stretch`."""
-
-    weights: Floats  # today's, within a stretch
 
     def __init__(self, source: Any) -> None:
         self._source, self._rule = source, source.settings
@@ -78,12 +83,8 @@ class Weigher:
         """The weights as each of so many days begins, within that drift."""
         raise NotImplementedError
 
-    def stretch(self, most_drift: float) -> tuple[int, float]:
-        """Prepares for the next days. Gives how many, and the drift that holds through them."""
-        raise NotImplementedError
-
-    def step(self, costs: Floats) -> None:
-        """One day of a stretch, which is in the history already."""
+    def stretch(self, weights: Floats, longest: int, most_drift: float) -> Stretch:
+        """Prepares today's weights, in place, for at most so many more days."""
         raise NotImplementedError
 
     def exactly(self, days: int, bits: int) -> Vector | None:
