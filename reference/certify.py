@@ -3,15 +3,21 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from functools import lru_cache, reduce
+from types import SimpleNamespace
+from typing import Any, Self
 
 from reference.arithmetic import reals
-from reference.arithmetic.reals import Real
+from reference.arithmetic.reals import FIRST_BITS, Real
 from reference.bounds import Bound, Facts
 from reference.errors import UndecidedError
 
 # Where a bound reads one of these, the expert with the least cost need not give the tightest.
 _DIFFER_BY_EXPERT = {"squares", "magnitudes", "prior"}
+
+_ln_of_fraction = lru_cache(reals.ln)  # most bounds take ln n
+_MATH = SimpleNamespace(**vars(reals))
+_MATH.ln = lambda value: (_ln_of_fraction if type(value) is Fraction else reals.ln)(value)
 
 
 @dataclass(frozen=True)
@@ -42,30 +48,40 @@ _OF_A_RUN: dict[str, Callable[[Any, "RunFacts"], Any]] = {
     "expert_gain": lambda run, facts: -facts.expert_score,
     "squares": lambda run, facts: run.experts.least("squares", facts.experts),  # Σₜ cost²
     "magnitudes": lambda run, facts: run.experts.least("magnitudes", facts.experts),  # Σₜ |cost|
-    "prior": lambda run, facts: max(run.settings.prior[expert] for expert in facts.experts),
+    "prior": lambda run, facts: run.experts.greatest_prior(facts.experts),
 }
 
 
 class RunFacts(Facts):
-    """The facts of `run`. Each is worked out when it is first read, unless it was given."""
+    """The facts of `run`. Each is worked out when it is first read, unless it was given.
+
+    Facts that are given alike may share `known`, which keeps what any of them has worked out.
+    """
 
     def __getattr__(self, name: str) -> Any:
-        run = vars(self).get("run")
+        own = vars(self)
+        run, known = own.get("run"), own.get("known", own)
         if run is not None and name in _OF_A_RUN:
-            vars(self)[name] = _OF_A_RUN[name](run, self)
-            return vars(self)[name]
+            if name not in known:
+                known[name] = _OF_A_RUN[name](run, self)
+            return own.setdefault(name, known[name])
         if run is not None and name in vars(run.settings):
-            return getattr(run.settings, name)
+            return own.setdefault(name, getattr(run.settings, name))
         return super().__getattr__(name)
+
+    def but(self, **given: Any) -> Self:
+        return super().but(**given, known={})
 
 
 def certify(run: Any, comparator: Any = None) -> list[Verdict]:
-    return [
-        min(verdicts_of(run, bound, comparator), key=_severity) for bound in run.settings.own_bounds
-    ]
+    known: dict[Any, Any] = {}
+    each = (verdicts_of(run, bound, comparator, known) for bound in run.settings.own_bounds)
+    return [reduce(_tighter, verdicts) for verdicts in each]
 
 
-def verdicts_of(run: Any, bound: Bound, comparator: Any = None, **given: Any) -> Iterator[Verdict]:
+def verdicts_of(
+    run: Any, bound: Bound, comparator: Any = None, known: Any = None, /, **given: Any
+) -> Iterator[Verdict]:
     """For some of the experts, among them the tightest. `given` facts replace the run's.
 
     An expert with the best of each fact in a group gives a tighter bound than any of the group. If
@@ -74,15 +90,19 @@ def verdicts_of(run: Any, bound: Bound, comparator: Any = None, **given: Any) ->
 
     def facts(**whose: Any) -> Facts:
         shared = {"run": run, "comparator": comparator, **given, **whose}
-        return RunFacts(**bound.given(RunFacts(**shared)) | shared)
+        own = bound.given(RunFacts(**shared))
+        replaces = any(name in _OF_A_RUN or name in vars(run.settings) for name in own)
+        if known is None or whose or replaces:
+            return RunFacts(**own | shared)
+        return RunFacts(**own | shared, known=known.copy() if own else known)
 
     of_best = facts()
     yield (tightest := check(bound, of_best))
-    groups = [run.experts.others] if _DIFFER_BY_EXPERT & vars(of_best).keys() else []
+    groups = [] if _DIFFER_BY_EXPERT.isdisjoint(vars(of_best)) else [run.experts.others]
     while groups:
         if len(group := groups.pop()) == 1:
             yield (verdict := check(bound, facts(expert=int(group[0]))))
-            tightest = min(tightest, verdict, key=_severity)
+            tightest = _tighter(tightest, verdict)
         elif len(group) and _may_be_tighter(check(bound, facts(experts=group)), tightest):
             groups += run.experts.split(group)  # the tightest is mostly among the least costly
 
@@ -90,22 +110,29 @@ def verdicts_of(run: Any, bound: Bound, comparator: Any = None, **given: Any) ->
 def _may_be_tighter(verdict: Verdict, than: Verdict) -> bool:
     if verdict.slack is None or than.slack is None or (than.holds and not verdict.holds):
         return True
-    return verdict.slack.upper < than.slack.lower
+    return bool(verdict.slack.enclose(FIRST_BITS).upper < than.slack.enclose(FIRST_BITS).lower)
 
 
-def _severity(verdict: Verdict) -> tuple[int, Any]:
-    rank = (False, None, True).index(verdict.holds)
-    return rank, 0 if verdict.slack is None else verdict.slack.enclose(reals.FIRST_BITS).lower
+def _tighter(first: Verdict, second: Verdict) -> Verdict:
+    def severity(verdict: Verdict) -> tuple[int, Any]:
+        rank = (False, None, True).index(verdict.holds)
+        return rank, 0 if verdict.slack is None else verdict.slack.enclose(FIRST_BITS).lower
+
+    return min(first, second, key=severity)
 
 
 def check(bound: Bound, facts: Facts) -> Verdict:
+    known = vars(facts).get("known", {})
     try:
-        for wording, met in bound.hypotheses(facts, reals):
-            if not met:
-                return Verdict(bound.theorem, None, f"needs {wording}")
-        holds = bool(bound.conclusion(facts, reals))
+        for conditions in bound.conditions:
+            if conditions not in known:
+                unmet = (wording for wording, met in conditions(facts, _MATH) if not met)
+                known[conditions] = next(unmet, None)
+            if known[conditions] is not None:
+                return Verdict(bound.theorem, None, f"needs {known[conditions]}")
+        measured, limit = Real.of(bound.measured(facts, _MATH)), Real.of(bound.limit(facts, _MATH))
+        slack = measured - limit if bound.is_floor else limit - measured
+        holds = slack.sign() >= 0
     except UndecidedError as error:
         return Verdict(bound.theorem, None, f"undecided: {error}", undecided=True)
-    measured, limit = Real.of(bound.measured(facts, reals)), Real.of(bound.limit(facts, reals))
-    slack = measured - limit if bound.is_floor else limit - measured
     return Verdict(bound.theorem, holds, measured=measured, limit=limit, slack=slack, facts=facts)

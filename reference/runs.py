@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from copy import copy
 from dataclasses import replace
 from fractions import Fraction
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,7 @@ from reference.fast.fingerprints import Fingerprint
 from reference.fast.isolation import isolated
 from reference.fast.paths import PROBABILITY_DRIFT, PROBABILITY_ERROR, expected_total, played
 from reference.fast.replay import Replayed
+from reference.fast.scaled import refined
 from reference.fast.sequences import best_sequence
 from reference.fast.table import CheckedTable
 from reference.fast.weights.choice import weigher_for
@@ -97,17 +98,12 @@ class Run:
         if self.is_replayed:
             return total
 
-        @cache
-        def closely() -> Real:
-            values = self.values
-            if (values == values[:, :1]).all():
-                return Real.of(self.best_cost)  # the experts are all alike
+        def closely() -> Real | Fraction:
+            if ((values := self.values) == values[:, :1]).all():
+                return self.best_cost  # the experts are all alike
             return narrowed(total, lambda: weigher_for(self._table()), self.days)
 
-        return Real(
-            lambda bits: (closely() if bits > FIRST_BITS else total).enclose(bits),
-            lambda: closely()._solve(),
-        )
+        return refined(self._played.total, closely)
 
     @property
     def mistakes(self) -> int:
@@ -149,7 +145,7 @@ class Run:
 
     @cached_property
     def experts(self) -> Experts:
-        return Experts(partial(_unchanged, self._given, self._fingerprint))
+        return Experts(partial(_unchanged, self._given, self._fingerprint), self.settings)
 
     @property
     def expert_costs(self) -> list[Fraction]:

@@ -195,15 +195,14 @@ def divergence_term(share: Scalar, prior: Scalar, math: Math) -> Scalar:
 def against_mixture(facts: Facts) -> dict[str, Any]:
     """Σₜ Σᵢ qᵢ·costᵢ, the same of |costᵢ|, and KL(q‖p), for the comparator q."""
     run, n = facts.run, facts.run.settings.n
-    shares = distribution(
-        "comparator", [1] * n if facts.comparator is None else facts.comparator, n
-    )
-    pairs = zip(shares, run.settings.starting_weights, strict=True)
-    return {
-        "mixture_score": run.experts.mixed("costs", shares),
-        "mixture_magnitudes": run.experts.mixed("magnitudes", shares),
-        "divergence": reals.total(divergence_term(q, p, reals) for q, p in pairs),
-    }
+    shares = None if facts.comparator is None else distribution("comparator", facts.comparator, n)
+
+    def divergence() -> reals.Real:
+        pairs = zip(shares or [Fraction(1, n)] * n, run.settings.prior, strict=True)
+        return reals.total(divergence_term(q, p, reals) for q, p in pairs)
+
+    names = "mixture_score", "mixture_magnitudes", "divergence"
+    return dict(zip(names, run.experts.mixed(shares, divergence), strict=True))
 
 
 @LinearRule.bound(

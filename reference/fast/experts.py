@@ -1,33 +1,39 @@
 """What each expert came to. Floats enclose the totals, and exact sums are taken where needed."""
 
+import math
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cached_property
+from itertools import repeat
 from operator import mul
 from typing import Any
 
 import numpy as np
+from gmpy2 import mpq
 from numpy.typing import NDArray
 
+from reference.algorithm import Algorithm
+from reference.arithmetic.intervals import Interval
 from reference.arithmetic.numbers import fraction
 from reference.arithmetic.reals import FIRST_BITS, Real
 from reference.fast import entries
+from reference.fast.factors import EXP2_ERROR
 from reference.fast.isolation import isolated
-from reference.fast.scaled import MARGIN, UNIT, Floats, Integers, around
+from reference.fast.scaled import MARGIN, UNIT, Floats, Integers, Scaled, around, refined
 from reference.fast.table import ALL, CheckedTable
 from reference.fast.totals import Totals, exact_totals
 
-EXACT_CELLS = 2**12  # so few are added up exactly at once
 _TILE_CELLS = 2**15  # so that a column's mistakes in one tile fit 16 bits
 _LONG_ROW = 1024  # short rows are laid side by side to this length, which NumPy adds faster
+_FEWEST_ROWS = 8
 _UNDERFLOW = 2.0**-1000
 
 
 class Experts:
     """`read` gives the table, or raises if it has changed."""
 
-    def __init__(self, read: Callable[[], CheckedTable]) -> None:
-        self._read = read
+    def __init__(self, read: Callable[[], CheckedTable], settings: Algorithm) -> None:
+        self._read, self._settings = read, settings
         self._known: dict[int, tuple[Fraction, ...]] = {}
 
     @cached_property
@@ -39,63 +45,66 @@ class Experts:
     def _exactly(self, experts: list[int]) -> list[tuple[Fraction, ...]]:
         """Their costs, magnitudes and squares."""
         if missing := [expert for expert in experts if expert not in self._known]:
-            if "totals" in vars(self) or self._rough.is_small:
-                found = [tuple(each[expert] for each in self.totals) for expert in missing]
-            elif self._rough.is_exact:
-                found = [
-                    tuple(map(Fraction, each)) for each in self._rough.sums.T[missing].tolist()
-                ]
-            else:
-                found = list(zip(*exact_totals(self._read(), ALL, missing), strict=True))
+            found = zip(*exact_totals(self._read(), missing), strict=True)
             self._known.update(zip(missing, found, strict=True))
         return [self._known[expert] for expert in experts]
 
     @cached_property
     @isolated
-    def _rough(self) -> "_Rough":
-        return _Rough(self._read())
+    def _ends(self) -> tuple[Floats, Floats]:
+        """Below and above the totals, with a row for each field. Exact ones are one array."""
+        return _enclosed(self._read())
 
     def least(self, name: str, experts: Any) -> Fraction | Real:
-        """Their least total, of one of `Totals`' fields. It is exact where that is cheap."""
+        """Their least total, of one of `Totals`' fields."""
         kind = Totals._fields.index(name)
-        sums, radii = self._rough.sums[kind, experts], self._rough.radii[experts]
-
-        def solve() -> Fraction:
-            return self._exactly([self._leader(kind, experts)])[0][kind]
-
-        return self._total(solve, (sums - radii).min(), (sums + radii).min())
+        lower, upper = (_least(ends[kind][experts]) for ends in self._ends)
+        return _total(lower, upper, lambda: self._exactly([self._leader(kind, experts)])[0][kind])
 
     @isolated
-    def mixed(self, name: str, shares: Sequence[Fraction]) -> Fraction | Real:
-        """The mean of the experts' totals, by those shares."""
-        kind, rough, doubles = Totals._fields.index(name), self._rough, np.array(shares, np.float64)
-        middle = doubles @ rough.sums[kind]
-        rounding = UNIT * (len(shares) + 4) * rough.sums[1] + _UNDERFLOW * (1 + rough.sums[1].max())
-        radius = MARGIN * (doubles @ (rough.radii + rounding))
+    def mixed(self, shares: Sequence[Fraction] | None, divergence: Callable[[], Real]) -> list[Any]:
+        """The means of the costs and of the magnitudes by those shares, which None makes even.
 
-        def solve() -> Fraction:
-            return sum(map(mul, shares, self.totals[kind]), Fraction(0))
-
-        return self._total(solve, middle - radius, middle + radius)
-
-    def _total(self, solve: Callable[[], Fraction], lower: float, upper: float) -> Fraction | Real:
-        if self._rough.is_small or self._rough.is_exact:
-            return solve()
-        first, exactly = around(lower, 0).hull(around(upper, 0)), cache(solve)
-        return Real(
-            lambda bits: first if bits <= FIRST_BITS else around(exactly(), 0, bits), exactly
+        Then the shares' `divergence` from the prior, which is worked out only where floats fail.
+        """
+        n, (lower, upper) = self._settings.n, self._ends
+        ours = Scaled.of(np.full(n, 1 / n)) if shares is None else Scaled.nearest(shares)
+        prior, doubles = (
+            Scaled.nearest(self._settings.prior),
+            np.ldexp(ours.mantissas, ours.exponents),
         )
+        rounding = MARGIN * UNIT * (n + 4)
+        radius = rounding * (doubles @ upper[1]) + _UNDERFLOW * (1 + upper[1].max())
+
+        def mean(kind: int) -> Fraction | Real:
+            def solve() -> Fraction:
+                return sum(
+                    map(mul, shares or repeat(Fraction(1, n)), self.totals[kind]), Fraction()
+                )
+
+            return _total(doubles @ lower[kind] - radius, doubles @ upper[kind] + radius, solve)
+
+        doublings = ours.exponents - prior.exponents
+        ratios = np.where(ours.mantissas, ours.mantissas, 1) / prior.mantissas
+        middle = doubles @ (np.log1p(ratios - 1) + math.log(2) * doublings)
+        first = around(middle, (rounding + 2 * EXP2_ERROR) * (doubles @ abs(doublings) + 2))
+        return [mean(0), mean(1), refined(first, divergence)]
+
+    @cached_property
+    def _priors(self) -> NDArray[Any]:
+        return np.fromiter((mpq(*each.as_integer_ratio()) for each in self._settings.prior), object)
+
+    def greatest_prior(self, experts: Any) -> Fraction:
+        return fraction(self._priors[experts].max())
 
     @isolated
     def _leader(self, kind: int, experts: Any) -> int:
         """The first of those with the least total."""
-        sums, radii = self._rough.sums[kind, experts], self._rough.radii[experts]
-        near = np.sort(
-            np.arange(len(self._rough.radii))[experts][sums - radii <= (sums + radii).min()]
-        )
-        if len(near) == 1 or self._rough.is_exact:
-            return int(near[0])
-        distinct = _distinct(self._read().values, near.tolist())
+        lower, upper = (ends[kind][experts] for ends in self._ends)
+        near = np.arange(len(self._ends[0][0]))[experts][lower <= _least(upper)]
+        if len(near) == 1 or self._ends[0] is self._ends[1]:
+            return int(_least(near))
+        distinct = _distinct(self._read().values, sorted(near.tolist()))
         exact = [totals[kind] for totals in self._exactly(distinct)]
         return distinct[exact.index(min(exact))]
 
@@ -105,16 +114,16 @@ class Experts:
 
     @property
     def best_cost(self) -> Fraction:
-        return self._exactly([self.best])[0][0]
+        return Real.of(self.least("costs", [self.best])).exact()
 
     @cached_property
     def others(self) -> Integers:
         """All but the best."""
-        return np.delete(np.arange(len(self._rough.radii)), self.best)
+        return np.flatnonzero(np.arange(self._settings.columns) != self.best)
 
     def split(self, group: Integers) -> list[Integers]:
         """Into most of them, and the few of least cost."""
-        costs, few = self._rough.sums[0, group], 1 + len(group) // 8
+        costs, few = self._ends[0][0][group], 1 + len(group) // 8
         is_low = costs < np.partition(costs, few)[few]
         if not is_low.any():
             is_low[:few] = True
@@ -127,7 +136,7 @@ class Experts:
         if not len(table):
             return Fraction(0), Fraction(0)
         if table.settings.takes_advice:
-            mistakes = self._rough.sums[0]
+            mistakes = self._ends[0][0]
             return Fraction(int(mistakes.min() == len(table))), Fraction(int(mistakes.any()))
         if table.losses:
             tiles = table.losses.exactly(table.values, table.outcomes)
@@ -137,36 +146,42 @@ class Experts:
         return (-highest, -lowest) if table.settings.gains else (lowest, highest)
 
 
-class _Rough:
-    """`sums` has a row for each field of `Totals`, and each column is within its radius."""
+def _least(values: NDArray[Any]) -> Any:
+    """Quicker than `min`, on a short array."""
+    return values.item(values.argmin())
 
-    def __init__(self, table: CheckedTable) -> None:
-        days, columns, losses = len(table), table.settings.columns, table.losses
-        self.is_small = table.values.size <= EXACT_CELLS
-        self.is_exact = table.settings.takes_advice or (
-            table.values.dtype.kind in "biu" and not losses
-        )
-        self.sums: Floats = np.zeros((3, columns))
-        self.radii: Floats = np.full(columns, float(days))
-        if losses and not losses.suit_floats:
-            self.is_small = True
-            return
-        abreast = max(1, min(_LONG_ROW // columns, days))
-        height = max(1, _TILE_CELLS // (abreast * columns))
-        sums = np.zeros((3, abreast * columns))
-        for span in table.spans(height * abreast):
-            _add(entries.doubles(table.costs(span)), abreast, sums)
-        self.sums = sums.reshape(3, abreast, columns).sum(axis=1)
-        roundings = min(height, days) + days // (height * abreast) + abreast + 7
-        daily = 2 * losses.error if losses else _UNDERFLOW
-        self.radii = MARGIN * (UNIT * roundings * self.sums[1] + daily * days) * (not self.is_exact)
+
+def _total(lower: float, upper: float, solve: Callable[[], Fraction]) -> Fraction | Real:
+    if lower == upper:
+        return Fraction(lower)
+    ends = (Interval.around(mpq(end), FIRST_BITS) for end in (lower, upper))
+    return refined(Interval.hull(*ends), solve)
+
+
+def _enclosed(table: CheckedTable) -> tuple[Floats, Floats]:
+    days, columns, losses = len(table), table.settings.columns, table.losses
+    if losses and not losses.suit_floats:
+        return np.zeros((3, columns)), np.full((3, columns), days + 1.0)
+    abreast = max(1, min(_LONG_ROW // columns, days // _FEWEST_ROWS))
+    height = max(_FEWEST_ROWS, _TILE_CELLS // (abreast * columns))
+    sums = np.zeros((1 if table.settings.takes_advice else 3, abreast * columns))
+    for span in table.spans(height * abreast):
+        _add(entries.doubles(table.costs(span)), abreast, sums)
+    if abreast > 1:
+        sums = sums.reshape(-1, abreast, columns).sum(axis=1)
+    if (table.values.dtype.kind in "biu" and not losses) or table.settings.takes_advice:
+        return (np.broadcast_to(sums, (3, columns)),) * 2
+    roundings = min(height, days) + days // (height * abreast) + abreast + 7
+    daily = 2 * losses.error if losses else _UNDERFLOW
+    radii = MARGIN * UNIT * roundings * sums[1] + MARGIN * daily * days
+    return sums - radii, sums + radii
 
 
 def _add(costs: NDArray[Any], abreast: int, sums: Floats) -> None:
     if missing := -len(costs) % abreast:
         costs = np.concatenate([costs, np.zeros((missing, costs.shape[1]), costs.dtype)])
     wide = costs.reshape(-1, sums.shape[1])
-    if wide.dtype == np.uint8:  # mistakes
+    if len(sums) == 1:  # mistakes
         sums += wide.sum(axis=0, dtype=np.uint16)
         return
     wide, ones = wide.astype(np.float64, copy=False), np.ones(len(wide))

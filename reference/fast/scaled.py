@@ -1,6 +1,6 @@
 """Doubles whose exponents are kept apart, so that a weight of 2⁻⁵⁰⁰⁰ keeps all its digits."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -8,7 +8,7 @@ from gmpy2 import mpq
 from numpy.typing import NDArray
 
 from reference.arithmetic.intervals import Interval
-from reference.arithmetic.reals import FIRST_BITS
+from reference.arithmetic.reals import FIRST_BITS, Real
 
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.int64]
@@ -47,7 +47,7 @@ class Scaled:
     @classmethod
     def nearest(cls, values: Iterable[Any]) -> Self:
         """Rationals of any size, each with one rounding."""
-        ratios = [(int(value.numerator), int(value.denominator)) for value in values]
+        ratios = [value.as_integer_ratio() for value in values]
         shifts = [top.bit_length() - bottom.bit_length() for top, bottom in ratios]
         near_one = [
             (top, bottom << shift) if shift >= 0 else (top << -shift, bottom)
@@ -57,7 +57,7 @@ class Scaled:
 
     @staticmethod
     def _quotients(ratios: list[tuple[int, int]]) -> Any:
-        return np.array([top / bottom for top, bottom in ratios])
+        return np.array([int(top) / int(bottom) for top, bottom in ratios])
 
     def times_each(self, factors: Self) -> Self:
         """This one row, and then its running products with each row of `factors`."""
@@ -102,3 +102,18 @@ def around(middle: Any, radius: Any, bits: int = FIRST_BITS) -> Interval:
     ends = (mpq(middle) - mpq(radius), mpq(middle) + mpq(radius))
     lower, upper = (Interval.around(end, bits) for end in ends)
     return lower.hull(upper)
+
+
+def refined(first: Interval, closely: Callable[[], Any]) -> Real:
+    """A number that lies in `first`. Where that is too wide, `closely` gives it again."""
+    known: list[Real] = []
+
+    def close() -> Real:
+        if not known:
+            known.append(Real.of(closely()))
+        return known[0]
+
+    return Real(
+        lambda bits: first if bits <= FIRST_BITS else close().enclose(bits),
+        lambda: close()._solve(),
+    )

@@ -26,14 +26,14 @@ class Totals(NamedTuple):
     squares: list[Fraction]
 
 
-def exact_totals(table: CheckedTable, span: slice = ALL, experts: Any = ALL) -> Totals:
+def exact_totals(table: CheckedTable, experts: Any = ALL) -> Totals:
     """`experts` is a slice, or an array of their indices."""
-    values = table.values[span][:, experts]
+    values = table.values[:, experts]
     if table.losses:
-        costs, squares = table.losses.totals(values, table.outcomes[span])
+        costs, squares = table.losses.totals(values, table.outcomes)
         return Totals(costs, costs.copy(), squares)
     if table.settings.takes_advice:
-        advice = values != table.outcomes[span, None]
+        advice = values != table.outcomes[:, None]
         mistakes = list(map(Fraction, np.count_nonzero(advice, axis=0).tolist()))
         return Totals(mistakes, mistakes.copy(), mistakes.copy())
     totals = column_totals(values)

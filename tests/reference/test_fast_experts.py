@@ -33,19 +33,27 @@ def test_enclosed_totals_give_what_exact_ones_do(rows, copies, option):
     table = np.tile(rows, copies)
     n = table.shape[1]
     options = {"gains": {"gains": True}, "prior": {"prior": np.arange(n) % 3 + 1}}.get(option, {})
-    exact = MultiplicativeWeights(n, "1/4", **options).run(table)
-    verdicts = exact.bounds()
+    exact, run = (MultiplicativeWeights(n, "1/4", **options).run(table) for _ in range(2))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(experts, "EXACT_CELLS", 0)
-        run = MultiplicativeWeights(n, "1/4", **options).run(table)
-        assert run.best_cost == min(exact.expert_costs)
-        assert run.best_expert == exact.expert_costs.index(run.best_cost)
-        for name, totals in exact.experts.totals._asdict().items():
-            enclosed = reals.Real.of(run.experts.least(name, [n - 1]))
-            assert enclosed.lower <= totals[-1] == enclosed.exact() <= enclosed.upper
-        for rough, verdict in zip(run.bounds(), verdicts, strict=True):
-            assert rough.holds == verdict.holds
-            assert not rough.holds or abs(rough.slack.estimate - verdict.slack.estimate) < 1e-12
+        patch.setattr(experts, "refined", lambda first, closely: closely())
+        verdicts = exact.bounds()
+    assert run.best_cost == min(exact.expert_costs)
+    assert run.best_expert == exact.expert_costs.index(run.best_cost)
+    for name, totals in exact.experts.totals._asdict().items():
+        enclosed = reals.Real.of(run.experts.least(name, [n - 1]))
+        assert enclosed.lower <= totals[-1] == enclosed.exact() <= enclosed.upper
+    for rough, verdict in zip(run.bounds(), verdicts, strict=True):
+        assert rough.holds == verdict.holds
+        assert not rough.holds or abs(rough.slack.estimate - verdict.slack.estimate) < 1e-12
+
+
+@given(st.lists(st.tuples(*[st.sampled_from([1, 3, "1/7", "1e-400", 10**30])] * 2), min_size=1))
+def test_a_divergence_in_floats_holds_the_true_one(pairs):
+    prior, comparator = zip((1, 0), *pairs, strict=True)
+    run = MultiplicativeWeights(len(prior), "1/4", prior=prior).run([[0.1] * len(prior)])
+    divergence = run.bounds(comparator)[-1].facts.divergence
+    rough, close = divergence.enclose(64), divergence.enclose(256)
+    assert rough.lower < close.lower <= close.upper < rough.upper < rough.lower + 1e-9
 
 
 def test_a_large_run_is_certified_with_no_exact_total(monkeypatch):

@@ -143,7 +143,8 @@ def test_every_rounding_is_that_of_the_fraction(value, digits):
 
 
 @given(
-    st.floats(-1e8, 1e8).filter(lambda x: abs(x) > 1e-99) | st.sampled_from([0.0, 0.125, 2.5, 99.5]),
+    st.floats(-1e8, 1e8).filter(lambda x: abs(x) > 1e-99)
+    | st.sampled_from([0.0, 0.125, 2.5, 99.5]),
     st.sampled_from(["zf", "+z.0f", "*^z24,.2f", "z012.3e", "zE", "z#g", "z.4", "z_.1f", "z.15g"]),
 )
 def test_a_format_is_laid_out_as_a_floats(double, spec):

@@ -33,7 +33,7 @@ class Amounts:
     def __reduce__(self) -> tuple[Any, ...]:
         return Amounts, (*self._shape, *self._range)
 
-    def read(self, values: Any) -> Floats | None:
+    def read(self, values: Any) -> Any:
         if type(values) is not ndarray or values.dtype is not DOUBLE:
             values = self._of_list(values) if type(values) in _LISTS else _doubles(values)
             if values is self._checked:  # as when a list is blended, and then played
