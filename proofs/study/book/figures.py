@@ -14,10 +14,10 @@ from proofs.kernel.terms import Node
 from proofs.language.evaluation import Evaluator
 from proofs.language.printing.notation import Printer
 from proofs.language.printing.styles import LATEX
+from proofs.lemmas import logarithm
 from proofs.search.adversaries import alternating, reversal
 from proofs.study import plots
 from proofs.study.plots import COLOURS, GREY
-from proofs.study.shelf import Shelf
 from reference.algorithm import Algorithm
 from reference.algorithms.linear import ideal_rate
 from reference.arithmetic import reals
@@ -44,9 +44,9 @@ def _curve(
     axes.plot([*map(float, places)], [*map(float, values)], dashes, color=colour, label=label)
 
 
-def _estimates(axes: Axes, shelf: Shelf) -> str:
-    stated: dict[str, Node] = {name: result.conclusion for name, result in shelf.results.items()}
-    upper, lower = stated["ln.one_minus_upper"], stated["ln.one_minus_lower"]
+def _estimates(axes: Axes) -> str:
+    upper: Node = logarithm.one_minus_upper.check().conclusion
+    lower: Node = logarithm.one_minus_lower.check().conclusion
     places = [Fraction(k, 100) for k in range(51)]
     evaluate = Evaluator({}, lambda *_: 0)
     for node, colour in ((upper.rhs, _UPPER), (upper.lhs, _ACTUAL), (lower.lhs, _LOWER)):
@@ -55,7 +55,7 @@ def _estimates(axes: Axes, shelf: Shelf) -> str:
     return "The logarithm between its two estimates. For a small rate the three nearly agree."
 
 
-def _alternating(axes: Axes, shelf: Shelf) -> str:
+def _alternating(axes: Axes) -> str:
     days = range(41)
     # The outcome is always down, so each tie goes against a vote that breaks it upwards.
     advice = [[day % 2, 1 - day % 2] for day in days]
@@ -74,7 +74,7 @@ def _alternating(axes: Axes, shelf: Shelf) -> str:
     )
 
 
-def _regret(axes: Axes, shelf: Shelf) -> str:
+def _regret(axes: Axes) -> str:
     run = reversal(Algorithm.of("mwu", 16, eta=_RATE), 12, 48).run()
     history = plots.regret_over_time(run, run.bounds())
     _curve(axes, history.bound_days, history.bound, f"bound {history.theorem}", _UPPER)
@@ -86,7 +86,7 @@ def _regret(axes: Axes, shelf: Shelf) -> str:
     )
 
 
-def _rates(axes: Axes, shelf: Shelf) -> str:
+def _rates(axes: Axes) -> str:
     n, days, theorem = 16, 200, "mwu.signed_costs"
     rates = [Fraction(k, 100) for k in range(2, 51, 2)]
     limits, steady, swinging = [], [], []
@@ -112,19 +112,17 @@ def _rates(axes: Axes, shelf: Shelf) -> str:
     )
 
 
-_BY_PAGE = {"logarithm": _estimates, "determinism": _alternating, "mwu": _regret, "tuning": _rates}
+BY_PAGE = {"logarithm": _estimates, "determinism": _alternating, "mwu": _regret, "tuning": _rates}
 
 
-def plot(page: str, shelf: Shelf) -> Plot | None:
-    if page not in _BY_PAGE:
-        return None
+def plot(page: str) -> Plot:
     picture = io.StringIO()
     with matplotlib.rc_context():
         matplotlib.rcdefaults()  # not the reader's own style
         matplotlib.rcParams.update({"svg.hashsalt": page, "font.size": 11})
         figure = Figure(figsize=(5.4, 3.7), layout="constrained")
         axes = figure.subplots()
-        caption = _BY_PAGE[page](axes, shelf)
+        caption = BY_PAGE[page](axes)
         axes.spines[["top", "right"]].set_visible(False)
         if axes.get_legend_handles_labels()[0]:
             axes.legend(frameon=False)

@@ -1,7 +1,6 @@
 """The book's files, made from one check of the library."""
 
 import json
-from functools import partial
 from importlib.resources import files
 from typing import Any
 from urllib.parse import quote
@@ -11,6 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from proofs.errata import REMARKS
 from proofs.language.printing import notation
 from proofs.language.printing.styles import LATEX
+from proofs.search.workers import parallel_map
 from proofs.study import contents, terminal, witness
 from proofs.study.book import figures, sandwich, stepper, steps, tightness, typeset, words
 from proofs.study.contents import Chapter
@@ -95,21 +95,25 @@ def _environment(shelf: Shelf, chapters: list[Chapter]) -> Environment:
 
 
 def render(shelf: Shelf) -> dict[str, bytes]:
-    chapters = _chapters(shelf)
-    environment = _environment(shelf, chapters)
     is_sound = not shelf.report.failures  # a failure may come from a rule whose runs would mislead
+    chapters, made = _chapters(shelf), {}
 
-    def page(name: str, template: str, **more: Any) -> bytes:
-        plot = figures.plot(name, shelf) if is_sound else None
-        return environment.get_template(template).render(page=name, plot=plot, **more).encode()
+    def add_page(name: str, template: str, **more: Any) -> None:
+        plot = plots.get(name)
+        text = environment.get_template(f"{template}.html").render(page=name, plot=plot, **more)
+        made[f"{name}.html"] = text.encode()
 
-    plain = partial(page, bars=tightness.bars() if is_sound else {})
-    made = {f"{name}.html": plain(name, f"{name}.html") for name in ("index", *_AFTER_CHAPTERS)}
-    for chapter in chapters:
-        runs = _runs(shelf, chapter, _homes(chapters)) if is_sound else []
-        made[f"{chapter.page}.html"] = page(
-            chapter.page, "chapter.html", chapter=chapter, runs=runs
-        )
+    with parallel_map() as mapped:  # others draw and play the adversaries meanwhile
+        drawn = mapped(figures.plot, figures.BY_PAGE if is_sound else ())
+        played = mapped(tightness.bars, ALGORITHMS.values() if is_sound else ())
+        environment, homes = _environment(shelf, chapters), _homes(chapters)
+        runs = [_runs(shelf, chapter, homes) if is_sound else [] for chapter in chapters]
+        plots = dict(zip(figures.BY_PAGE, drawn, strict=False))
+        for chapter, shown in zip(chapters, runs, strict=True):
+            add_page(chapter.page, "chapter", chapter=chapter, runs=shown)
+        bars = {name: found for each in played for name, found in each.items()}
+    for name in ("index", *_AFTER_CHAPTERS):
+        add_page(name, name, bars=bars)
     for name, _, finding, _ in shelf.errata.values():
         if finding:
             made[f"{name}.json"] = json.dumps(finding.witness.to_json()).encode()
