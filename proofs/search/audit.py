@@ -25,19 +25,15 @@ def audit(case: Case, conjectures: Sequence[Bound] = ()) -> list[Outcome]:
     try:
         states = _states(settings, days)
     except (InputError, ZeroDivisionError) as error:
-        if not settings.bounds:
+        promised = [each for each in (*settings.own_bounds, *conjectures) if _promises(each, case)]
+        if not settings.bounds and (promised or not conjectures):
             raise InputError(f"{settings.described()}: {error}") from None
         # A theorem also says that the runs which meet its conditions exist.
-        return [
-            Outcome(each.theorem, False) for each in settings.own_bounds if _promises(each, case)
-        ]
-    run, known = case.run(), enclosed(states[-1].score, WORKING_BITS)
+        return [Outcome(each.theorem, False) for each in promised if each in settings.bounds]
     # The score is that of the rule's own days, and not that of the run's fast path.
-    score = (
-        states[-1].score
-        if settings.votes
-        else play.total_cost(settings, len(days), lambda: days, known)
-    )
+    run, score = case.run(), states[-1].score
+    if not settings.votes:
+        score = play.total_cost(settings, len(days), lambda: days, enclosed(score, WORKING_BITS))
     outcomes = list(daily_outcomes(settings, days, states))
     for bound in (*settings.own_bounds, *conjectures):
         outcomes += outcomes_of(bound, case, run, score)
@@ -49,9 +45,8 @@ def outcomes_of(bound: Bound, case: Case, run: Any, score: Any) -> list[Outcome]
     # A bound against a mixture of experts is tried on an even one, and on one near the best expert.
     comparators: list[Any] = [None]
     if prior := case.settings.prior:
-        comparators.append(
-            [8 * len(prior) if j == run.best_expert else 1 for j in range(len(prior))]
-        )
+        comparators.append([1] * len(prior))
+        comparators[-1][run.best_expert] = 8 * len(prior)
     verdicts = [each for q in comparators for each in verdicts_of(run, bound, q, score=score)]
     try:
         verdicts = [each for each in verdicts if each.facts or each.undecided]
@@ -76,10 +71,10 @@ def _promises(bound: Bound, case: Case) -> bool:
     sign = -1 if settings.gains else 1
     ends = sorted(sign * end for end in (min(values, default=0), max(values, default=0)))
     sizes = {"days": len(case.values), "lowest_cost": ends[0], "highest_cost": ends[1]}
-    facts = Facts(**vars(settings), **sizes, expert_score=0)
+    facts = Facts(**vars(settings), **sizes, run=case, score=0, expert_score=0)
     try:
         return all(met for _, met in bound.hypotheses(facts, reals))
-    except (AttributeError, UndecidedError):
+    except (AttributeError, TypeError, UndecidedError):
         return False
 
 

@@ -4,10 +4,12 @@ Identical experts share a column, which is divided only when no set of whole col
 to half of the weight. So n = 2¹⁷² takes a few dozen columns.
 """
 
-from bisect import bisect_left
+from functools import cache
 from typing import Any
 
-from proofs.search.costs import case_of, day_of, losing_outcome, needs_perfect_expert
+import numpy as np
+
+from proofs.search.costs import Array, case_of, day_of, losing_outcome, needs_perfect_expert
 from reference import play
 from reference.algorithm import Algorithm
 from reference.arithmetic.vectors import ExactVector
@@ -44,7 +46,7 @@ def even_splits(settings: Algorithm, ration: int, days: int, *, precision: int =
         for history, cost in zip(histories, costs, strict=True):
             history.append(cost)
         ration -= costs[RATIONED]
-        state = state._replace(weights=ExactVector(weights, state.weights.denominator))
+        state = state._replace(weights=ExactVector(weights))  # a vote does not mind their scale
         try:
             state = play.advance(settings, state, day_of(settings, ExactVector(costs), outcome))
         except InputError:
@@ -98,20 +100,18 @@ def _whole_columns(weights: list[Any], order: list[int], floor: Any, width: int)
 
 def _least_sum(numbers: list[Any], floor: Any) -> int:
     """As a bit mask, the numbers whose sum is the least that reaches `floor`, met in the middle."""
-    middle = len(numbers) // 2
-    firsts, seconds = _sums(numbers[:middle]), _sums(numbers[middle:])
-    rising = sorted(seconds)
-    _, mask, second = min(
-        (first + rising[place], mask, rising[place])
-        for mask, first in enumerate(firsts)
-        if (place := bisect_left(rising, floor - first)) < len(rising)
-    )
-    return mask | seconds.index(second) << middle
+    shift = max(sum(numbers).bit_length() - 62, 0)  # they are rounded down, and the floor up
+    rounded = np.array([int(number >> shift) for number in numbers], np.int64)
+    middle, goal = len(numbers) // 2, min(max(int(-(-floor >> shift)), 0), rounded.sum())
+    firsts, seconds = (_subsets(len(half)) @ half for half in (rounded[:middle], rounded[middle:]))
+    order = seconds.argsort(kind="stable")
+    partners = order.take(seconds[order].searchsorted(goal - firsts), mode="clip")
+    sums = firsts + seconds[partners]
+    first = np.where(sums >= goal, sums, 2**62).argmin()
+    return int(first | partners[first] << middle)
 
 
-def _sums(numbers: list[Any]) -> list[Any]:
-    """Every subset's sum, at the index that is its bit mask."""
-    sums = [0]
-    for number in numbers:
-        sums += [earlier + number for earlier in sums]
-    return sums
+@cache
+def _subsets(size: int) -> Array:
+    """A row of 0 and 1 for each, at the index that is its bit mask."""
+    return np.arange(2**size)[:, None] >> np.arange(size) & 1

@@ -2,13 +2,13 @@
 
 import operator
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any
 
 from gmpy2 import is_square, isqrt, mpq
 
 from reference.arithmetic.intervals import UNSURE, Interval
-from reference.arithmetic.vectors import ExactVector, Vector, entrywise
+from reference.arithmetic.vectors import ExactVector, Vector, entrywise, mapped
 
 WORKING_BITS = 128
 _LARGEST_EXACT_POWER = 1000
@@ -63,8 +63,7 @@ class Rigorous:
             bottom = value.denominator
             return Vector([self._at_ratio(function, top, bottom) for top in value.numerators])
         if type(value) is Vector:
-            images = {entry: self._rising(function, entry) for entry in set(value.entries)}
-            return Vector([images[entry] for entry in value.entries])
+            return Vector(mapped(partial(self._rising, function), value.entries))
         return self._at_ratio(function, value.numerator, value.denominator)
 
     def _at_ratio_afresh(self, function: str, top: Any, bottom: Any) -> Any:

@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from itertools import repeat
 from math import lcm
 from typing import Any
@@ -13,6 +14,7 @@ from reference.arithmetic import intervals
 from reference.arithmetic.intervals import Interval
 from reference.arithmetic.numbers import fraction
 
+_CROWD = 8  # experts, from which it pays to look for like ones
 _RATIONALS = (int, mpq, mpz, Fraction)  # the last is the slowest to rule out
 
 
@@ -24,10 +26,17 @@ def entrywise(operation: Callable[..., Any], *operands: Any) -> Any:
     return Vector(list(map(operation, *columns)))
 
 
-def _lifted(operation: Callable[[Any, Any], Any]) -> Callable[[Any, Any], "Vector"]:
+def mapped(operation: Callable[..., Any], entries: Sequence[Any], *others: Any) -> list[Any]:
+    """Where there seems to be a crowd of like experts, they share one result."""
+    if len(entries) > _CROWD and entries[-1] == entries[-2] == entries[-3]:
+        operation = lru_cache(None, typed=True)(operation)
+    return list(map(operation, entries, *others))
+
+
+def _lifted(operation: Callable[[Any, Any], Any]) -> Callable[["Vector", Any], "Vector"]:
     def method(self: "Vector", other: Any) -> "Vector":
         others = other.entries if isinstance(other, Vector) else repeat(other)
-        return Vector(list(map(operation, self.entries, others)))
+        return Vector(mapped(operation, self.entries, others))
 
     return method
 
@@ -48,7 +57,7 @@ class Vector:
         return self.__mul__(other)
 
     def __neg__(self) -> "Vector":
-        return Vector([-entry for entry in self.entries])
+        return Vector(mapped(operator.neg, self.entries))
 
     def __sub__(self, other: Any) -> "Vector":
         return self.__add__(-other)
@@ -108,9 +117,9 @@ class Vector:
         return list(map(fraction, self.entries))
 
     def enclose(self, bits: int) -> "Vector":
-        return Vector(
-            [e if type(e) is Interval else Interval.around(e, bits) for e in self.entries]
-        )
+        if set(map(type, self.entries)) == {Interval}:
+            return self
+        return Vector(mapped(Interval.around, self.entries, repeat(bits)))
 
 
 class ExactVector(Vector):
@@ -134,7 +143,7 @@ class ExactVector(Vector):
 
     @property
     def entries(self) -> list[Any]:  # type: ignore[override]
-        return [mpq(top, self.denominator) for top in self.numerators]
+        return mapped(mpq, self.numerators, repeat(self.denominator))
 
     def __add__(self, other: Any) -> Vector:
         if isinstance(other, ExactVector):
@@ -153,9 +162,8 @@ class ExactVector(Vector):
             tops = list(map(operator.mul, self.numerators, other.numerators))
             return ExactVector(tops, self.denominator * other.denominator)
         if type(other) is Interval:
-            unit, distinct = [other / self.denominator], set(self.numerators)
-            products = {top: intervals.combination(unit, [top], other.bits) for top in distinct}
-            return Vector([products[top] for top in self.numerators])
+            unit, bits = [other / self.denominator], other.bits
+            return self._each(lambda top: intervals.combination(unit, [top], bits))
         if not isinstance(other, _RATIONALS):
             return super().__mul__(other)
         # Without this, dividing by their total would double the weights' digits.
@@ -176,5 +184,9 @@ class ExactVector(Vector):
 
     def enclose(self, bits: int) -> Vector:
         bottom = Interval.around(self.denominator, bits)
-        around = {top: top / bottom for top in set(self.numerators)}
-        return Vector([around[top] for top in self.numerators])
+        return self._each(lambda top: top / bottom)
+
+    def _each(self, function: Callable[[Any], Any]) -> Vector:
+        """Of each numerator. Few of them differ, as a rule."""
+        images = {top: function(top) for top in set(self.numerators)}
+        return Vector([images[top] for top in self.numerators])

@@ -78,6 +78,15 @@ def test_an_attack_with_no_bound_gives_the_worst_run_and_no_verdict(falling, mwu
     assert f"{float(ratio):.4f} √(T ln n)" in outcome.out and "No violation" not in outcome.out
 
 
+def test_a_rule_whose_digits_double_is_attacked_where_it_has_a_distribution(tmp_path, mwu):
+    head = FALLING.partition("def update")[0]
+    update = "return state * (1 + eta * (state @ costs / state.sum() - costs))"
+    (rule := tmp_path / "prod.py").write_text(f"{head}def update(state, costs, eta):\n    {update}")
+    words = "attack", rule, "--bound", "C <= c + ln(n)/eta + eta T", "--budget", 20
+    assert mwu(*words, "--given", "eta <= 1/2").status == 0
+    assert "is negative" in mwu(*words, "--eta", 2).err
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [

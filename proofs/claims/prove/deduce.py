@@ -44,13 +44,13 @@ class Deducer:
         self.proof, self._rounds, self._deadline = proof, rounds, deadline
         self._enclosures: dict[Fraction, tuple[int, list[Fact]]] = {}
 
-    def derive(self, goal: Term, ways: Sequence[Sequence[Fact]]) -> tuple[int, Fact] | None:
+    def derive(self, goal: Term, ways: Mapping[str, Sequence[Fact]]) -> tuple[str, Fact] | None:
         """The goal from one of the lists of premises, and which. They take a round each in turn."""
-        attempts = {index: self._attempt(goal, cited) for index, cited in enumerate(ways)}
+        attempts = {name: self._attempt(goal, cited) for name, cited in ways.items()}
         for _ in range(self._rounds):
-            for index, attempt in attempts.items():
+            for name, attempt in attempts.items():
                 if process_time() < self._deadline and (fact := next(attempt, None)):
-                    return index, fact
+                    return name, fact
         return None
 
     def _attempt(self, goal: Term, cited: Sequence[Fact]) -> Iterator[Fact | None]:
@@ -153,10 +153,8 @@ class Deducer:
             return [logarithm.one.at()]
         if self._enclosures.get(number, (0, []))[0] < bits:
             enclosure = constants.enclosure(self.proof, number, bits)
-            self._enclosures[number] = (
-                bits,
-                [enclosure, *constants.factorisation(self.proof, number)],
-            )
+            factors = constants.factorisation(self.proof, number)
+            self._enclosures[number] = bits, [enclosure, *factors]
         return self._enclosures[number][1]
 
 

@@ -4,8 +4,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import reduce
-from itertools import takewhile
 from time import process_time
 from types import SimpleNamespace
 from typing import Any
@@ -35,6 +33,7 @@ from proofs.language import (
     term,
 )
 from proofs.lemmas.accounts import Account
+from proofs.lemmas.playing import variables_of
 from proofs.lemmas.setting import T, assume_an_expert, j, n, t
 from proofs.library import accounts_of
 from reference.bounds import Facts
@@ -46,15 +45,15 @@ TERMS = SimpleNamespace(
 _OTHER_FACTS = {"p": "prior", "k": "switches", "s": "sequence_score"}
 
 
-@dataclass(frozen=True)
+@dataclass
 class Deduction:
     """The claim holds on every run that meets its conditions and `unshown`."""
 
-    theorems: list[str]  # the library's bounds that it follows from
-    lemmas: list[str]  # all else that it cites
-    axioms: list[str]
-    unshown: list[Relation]  # what keeps the algorithm and the claim defined, if not derived
-    cases: list[Result] = field(repr=False)  # the kernel's theorems
+    theorems: list[str] = field(default_factory=list)  # the library's bounds that it follows from
+    lemmas: list[str] = field(default_factory=list)  # all else that it cites
+    axioms: list[str] = field(default_factory=list)
+    unshown: list[Relation] = field(default_factory=list)  # what keeps it defined, if not derived
+    cases: list[Result] = field(default_factory=list, repr=False)  # the kernel's theorems
 
 
 class Prover:
@@ -69,89 +68,56 @@ class Prover:
 
         This does not show that the conditions can be met; `instances` does.
         """
-        deadline, accounts = process_time() + seconds, accounts_of(question.model)
-        cases = (
-            _Case(question, each, Deducer(Proof(self.checker), rounds, deadline), number)
-            for number, each in enumerate(accounts)
-        )
+        deadline, deduction = process_time() + seconds, Deduction()
         try:
-            shown: list[Any] = list(takewhile(bool, (case.derive() for case in cases)))
+            for account in accounts_of(question.model):
+                deducer = Deducer(Proof(self.checker), rounds, deadline)
+                if not _Argument(question, account, deducer, deduction).conclude():
+                    return None
         except KernelError as error:
             self.failure = str(error)
             return None
-        return reduce(_both, shown) if accounts and len(shown) == len(accounts) else None
+        return deduction if deduction.cases else None
 
 
-def _both(first: Deduction, second: Deduction) -> Deduction:
-    def union(name: str) -> list[Any]:
-        return list(dict.fromkeys([*getattr(first, name), *getattr(second, name)]))
-
-    names, axioms = sorted(union("lemmas")), sorted(union("axioms"))
-    return Deduction(union("theorems"), names, axioms, union("unshown"), first.cases + second.cases)
-
-
-class _Case:
+class _Argument:
     """A proof about one of the library's runs, with any expert i for the best one."""
 
-    def __init__(self, question: Question, account: Account, deducer: Deducer, number: int) -> None:
-        self.number = number  # among the cases
-        self.question, self.account, self.deducer, self.proof = (
-            question,
-            account,
-            deducer,
-            deducer.proof,
-        )
-        known = question.parameters({name: real(name) for name in question.free})
-        facts = vars(account.facts)
+    def __init__(
+        self, question: Question, account: Account, deducer: Deducer, deduction: Deduction
+    ) -> None:
+        self.question, self.account, self.deduction = question, account, deduction
+        self.deducer, self.proof = deducer, deducer.proof
         # Halving's factor is no parameter, but its theorems' β all the same.
-        fields = {k: v for k, v in vars(question.model).items() if isinstance(v, Fraction)}
-        self.numbers = {name: term(number) for name, number in (fields | known).items()}
-        others = {
-            name: facts[fact] for name, fact in _OTHER_FACTS.items() if facts.get(fact) is not None
-        }
-        self.values = question.values(
-            n, T, facts["score"], facts["expert_score"], **self.numbers, **others
-        )
-        self.unshown: list[Relation] = []
+        known = {k: v for k, v in vars(question.model).items() if isinstance(v, Fraction)}
+        known |= question.parameters({name: real(name) for name in question.free})
+        self.numbers = {name: term(number) for name, number in known.items()}
+        facts = {name: fact for name, fact in vars(account.facts).items() if fact is not None}
+        others = {name: facts[fact] for name, fact in _OTHER_FACTS.items() if fact in facts}
+        score, best = facts["score"], facts["expert_score"]
+        self.values = question.values(n, T, score, best, **self.numbers, **others)
 
-    def derive(self) -> Deduction | None:
+    def conclude(self) -> bool:
+        """Whether it could add this case to the deduction."""
         question, proof = self.question, self.proof
         if not question.mentioned <= self.values.keys():
-            return None
+            return False
         self._assume()
         playable, totals = self._needed(question.playable, []), []
         with suppress(StepFailedError):  # at an end of a range, the totals may not be known
             totals = self.account.totals(proof, question.cost_range, playable)
-        defined = self._needed(
-            (need for claim in question.claims for need in claim.requirements()), totals
-        )
+        needs = (need for claim in question.claims for need in claim.requirements())
+        defined = self._needed(needs, totals)
         ways = {"": totals} | {name: [*totals, theorem] for name, theorem in self._theorems()}
-        found: list[Any] = list(
-            takewhile(
-                bool,
-                (
-                    self.deducer.derive(self._stated(claim), [*ways.values()])
-                    for claim in question.claims
-                ),
-            )
-        )
-        if len(found) < len(question.claims):
-            return None
-        theorems, steps = (
-            [name for way, _ in found if (name := [*ways][way])],
-            [step for _, step in found],
-        )
-        whole = proof.have(And(*map(self._stated, question.claims)), "Each part holds.", *steps)
-        checked = [proof.theorem(step) for step in (whole, *playable, *defined)]
-        if not all(theorem.assumptions.issubset(proof.hypotheses) for theorem in checked):
-            raise KernelError(
-                "the claim's proof rests on an assumption that the claim does not make"
-            )
-        lemmas = {name for theorem in checked for name in theorem.lemmas}.difference(theorems)
-        axioms = {name for theorem in checked for name in theorem.axioms}
-        return Deduction(
-            theorems, sorted(lemmas), sorted(axioms), self.unshown, [self._result(checked[0])]
-        )
+        goals, steps, theorems = list(map(self._stated, question.claims)), [], []
+        for goal in goals:
+            if not (found := self.deducer.derive(goal, ways)):
+                return False
+            theorems.append(found[0])
+            steps.append(found[1])
+        whole = proof.have(And(*goals), "Each part holds.", *steps)
+        self._add(list(map(proof.theorem, (whole, *playable, *defined))), theorems)
+        return True
 
     def _stated(self, relation: Relation) -> Term:
         signs = SIGNS | {"=": Eq, "!=": Ne}
@@ -167,13 +133,8 @@ class _Case:
             proof.assume(facts.lowest_cost >= low, facts.highest_cost <= high, for_all=(j, t))
         if question.has_perfect_expert:
             proof.assume(Eq(facts.expert_score, 0))
-        proof.assume(
-            *(
-                Eq(real(name), number)
-                for name, number in self.numbers.items()
-                if name not in question.free
-            )
-        )
+        fixed = {name: number for name, number in self.numbers.items() if name not in question.free}
+        proof.assume(*(Eq(real(name), number) for name, number in fixed.items()))
         for condition in question.conditions:
             # A run meets a condition only where the condition is defined.
             proof.assume(*map(self._stated, (*condition.requirements(), condition)))
@@ -182,28 +143,25 @@ class _Case:
         """The steps that show them. One that cannot be shown is assumed, and noted."""
         steps = []
         for need in dict.fromkeys(needs):
-            if found := self.deducer.derive(self._stated(need), [totals]):
+            if found := self.deducer.derive(self._stated(need), {"": totals}):
                 steps.append(found[1])
             else:
-                self.unshown.append(need)
+                self.deduction.unshown = list(dict.fromkeys([*self.deduction.unshown, need]))
                 self.proof.assume(self._stated(need))
         return steps
 
     def _theorems(self) -> Iterator[tuple[str, Fact]]:
         """Those that the settings do not rule out. An algorithm lists its plainest bounds last."""
         model, (low, high) = self.question.model, self.question.cost_range
-        bounds = [
-            bound
-            for bound in reversed(model.own_bounds)
-            if bound.theorem in library.lemmas() and not bound.subject
-        ]
-        cited = [(library.lemmas()[bound.theorem], self._own_numbers(bound)) for bound in bounds]
+        proved, known = library.lemmas(), {*variables_of(model), "T", "i"}
+        bounds = [each for each in model.own_bounds if each.theorem in proved and not each.subject]
+        cited = [(proved[bound.theorem], self._own_numbers(bound)) for bound in reversed(bounds)]
         for lemma, own in (*cited, *((lemma, {}) for lemma in self.account.sharper)):
             theorem = self.proof.checker.theorem(lemma)
             offered = {"x": low, "y": high} | self.numbers | own
             variables = {variable.name for variable in shape(theorem.formula).variables}
             fact = lemma.at(**{name: offered[name] for name in variables & offered.keys()})
-            if variables <= {*offered, "n", "T", "i", "lazy", "absolute"} and self._may_apply(fact):
+            if variables <= {*offered, *known} and self._may_apply(fact):
                 yield lemma.name, fact
 
     def _own_numbers(self, bound: Any) -> dict[str, Term]:
@@ -218,10 +176,9 @@ class _Case:
             premises: Node = self.proof.theorem(fact).formula.args[0]
         except KernelError:  # it is about other costs than these
             return False
+        tuning = {T.node, real("eta").node}
         is_tuned = any({"eta", "T"} <= given.names for given in self.question.givens)
-        if not is_tuned and any(
-            len(shape(each).variables & {T.node, real("eta").node}) == 2 for each in premises.args
-        ):
+        if not is_tuned and any(tuning <= shape(each).variables for each in premises.args):
             return False
         try:
             self.proof.derive(Not(premises).node, [])
@@ -229,17 +186,18 @@ class _Case:
             return True
         return False
 
-    def _result(self, theorem: rules.Theorem) -> Result:
-        proof, name = self.proof, "claim" + ".again" * self.number
+    def _add(self, checked: list[rules.Theorem], theorems: list[str]) -> None:
+        """The first of the kernel's theorems is the claim, and the others keep it defined."""
+        proof, deduction, claim = self.proof, self.deduction, checked[0]
+        if not all(each.assumptions.issubset(proof.hypotheses) for each in checked):
+            raise KernelError("the claim's proof rests on an assumption that it does not make")
+        deduction.theorems = list(dict.fromkeys(filter(None, deduction.theorems + theorems)))
+        lemmas = set(deduction.lemmas).union(*(each.lemmas for each in checked))
+        deduction.lemmas = sorted(lemmas.difference(deduction.theorems))
+        deduction.axioms = sorted(set(deduction.axioms).union(*(each.axioms for each in checked)))
+        name = "claim" + ".again" * len(deduction.cases)
         plain = [hypothesis for hypothesis in proof.hypotheses if not hypothesis.for_all]
-        stated = rules.named(name, rules.discharge(theorem, plain))
+        stated = rules.named(name, rules.discharge(claim, plain))
         lemma = Lemma(name, self.question.scope, lambda _: Fact(proof.steps[-1]))
-        return Result(
-            lemma,
-            proof.hypotheses,
-            proof.steps,
-            theorem.formula,
-            stated,
-            sorted(theorem.lemmas),
-            proof=proof,
-        )
+        parts = proof.hypotheses, proof.steps, claim.formula, stated, sorted(claim.lemmas)
+        deduction.cases.append(Result(lemma, *parts, proof=proof))

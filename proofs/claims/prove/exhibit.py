@@ -49,5 +49,5 @@ def _example(question: Question, values: dict[str, Any]) -> dict[str, Any]:
         )
 
     inputs = dict.fromkeys(("cost", "advice", "forecast"), charged) | {"prior": prior}
-    fixed = {"i": 0, "outcome": 0, "followed": 0, "n": sizes["n"], "T": sizes["T"]}
+    fixed = {"i": 0, "outcome": 0, "n": sizes["n"], "T": sizes["T"]}
     return inputs | fixed | {"beta": 0} | question.parameters(rates)

@@ -26,7 +26,7 @@ from reference.bounds import Facts
 
 MOST_DAYS = 20_000
 _DAYS_PLAYED_ANYWAY = 512  # longer runs are played only where they promise a refutation
-_MOST_WORK = 50_000  # in days of a short run
+_MOST_WORK = 200_000  # in days of a short run
 _DRAWS = 20_000
 _PLAIN_RATES = (Fraction(1, 2), Fraction(1, 10), Fraction(9, 10))
 

@@ -9,17 +9,10 @@ import numpy as np
 from proofs.claims.formula.tree import SIGNS, Relation
 from proofs.claims.question import Question, Rates
 from proofs.search.costs import Array
+from reference.arithmetic import floats
 from reference.cases import Case
 
-DOUBLES = SimpleNamespace(
-    ln=np.log,
-    log2=np.log2,
-    sqrt=np.sqrt,
-    exp=np.exp,
-    min=np.minimum,
-    max=np.maximum,
-    number=np.float64,
-)
+DOUBLES = SimpleNamespace(**vars(floats), min=np.minimum, max=np.maximum)
 NOISE = 1e-13  # a share of the sides' size that rounding may account for
 
 
