@@ -16,7 +16,7 @@ from reference.arithmetic.vectors import ExactVector
 from reference.cases import Case
 from reference.errors import InputError
 
-MOST_LISTED = 32  # up to so many experts, each has a column of its own
+MOST_LISTED = 64  # up to so many experts, each has a column of its own
 RATIONED = 0  # the column of the one expert whose mistakes are rationed
 
 
