@@ -98,7 +98,8 @@ def verdicts_of(
 
     of_best = facts()
     yield (tightest := check(bound, of_best))
-    groups = [] if _DIFFER_BY_EXPERT.isdisjoint(vars(of_best)) else [run.experts.others]
+    differing = _DIFFER_BY_EXPERT & vars(of_best).keys()
+    groups = [run.experts.rivals(differing)] if differing else []
     while groups:
         if len(group := groups.pop()) == 1:
             yield (verdict := check(bound, facts(expert=int(group[0]))))

@@ -59,12 +59,12 @@ def form_of(rule: Any) -> Form | None:
     """
     form: Form | None = rule.fast_form()
     kind, owner = type(rule), declarer(rule)
-    replaced = (name for name in _playing(owner) if getattr(kind, name) is not getattr(owner, name))
+    replaced = [name for name in _playing(owner) if getattr(kind, name) is not getattr(owner, name)]
     return form if form and all(getattr(rule, name) in form for name in replaced) else None
 
 
 def declarer(rule: Any) -> type:
-    return next(base for base in type(rule).__mro__ if "fast_form" in vars(base))
+    return next(base for base in type(rule).__mro__ if "fast_form" in base.__dict__)
 
 
 @cache

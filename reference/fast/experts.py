@@ -116,10 +116,14 @@ class Experts:
     def best_cost(self) -> Fraction:
         return Real.of(self.least("costs", [self.best])).exact()
 
-    @cached_property
-    def others(self) -> Integers:
-        """All but the best."""
-        return np.flatnonzero(np.arange(self._settings.columns) != self.best)
+    def rivals(self, facts: set[str]) -> Integers:
+        """Those who may beat the best expert on one of these totals, or on the prior."""
+        (lower, upper), may = self._ends, np.full(self._settings.columns, "prior" in facts)
+        for kind, name in enumerate(Totals._fields):
+            if name in facts:
+                may |= lower[kind] < upper[kind, self.best]
+        may[self.best] = False
+        return may.nonzero()[0]
 
     def split(self, group: Integers) -> list[Integers]:
         """Into most of them, and the few of least cost."""

@@ -18,9 +18,8 @@ from reference.fast.scaled import Floats
 from reference.feedback import Day
 
 # Large blocks pay for NumPy's calls, and small ones spare the cache and fresh memory.
-FEWEST_CELLS, MOST_CELLS = 2**18, 2**19
+BLOCK_CELLS = 2**19
 FEWEST_DAYS = 4  # since a block also takes work for each expert
-_BLOCKS = 8
 
 ALL = slice(None)
 
@@ -40,8 +39,7 @@ class CheckedTable:
 
     @property
     def block_days(self) -> int:
-        cells = min(max(self.values.size // _BLOCKS, FEWEST_CELLS), MOST_CELLS)
-        return max(FEWEST_DAYS, cells // self.settings.columns)
+        return max(FEWEST_DAYS, BLOCK_CELLS // self.settings.columns)
 
     @cached_property
     def losses(self) -> Losses | None:

@@ -56,7 +56,6 @@ def assert_agrees(settings, values, outcomes=None):
 
 def use_small_blocks(patch, cells):
     """So that a short run crosses many blocks."""
-    patch.setattr("reference.fast.table.FEWEST_CELLS", cells)
+    patch.setattr("reference.fast.table.BLOCK_CELLS", cells)
     patch.setattr("reference.fast.table.FEWEST_DAYS", 1)
-    patch.setattr("reference.fast.table.MOST_CELLS", cells)
     patch.setattr("reference.fast.weights.weigher._PRECISE_CELLS", cells)
