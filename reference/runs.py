@@ -18,15 +18,15 @@ from reference.arithmetic.reals import FIRST_BITS, Real
 from reference.arithmetic.rigorous import at_bits
 from reference.certify import Verdict, certify
 from reference.errors import InputError
+from reference.fast import isolated
 from reference.fast.experts import Experts
 from reference.fast.fingerprints import Fingerprint
-from reference.fast.isolation import isolated
 from reference.fast.paths import PROBABILITY_DRIFT, PROBABILITY_ERROR, expected_total, played
 from reference.fast.replay import Replayed
 from reference.fast.scaled import refined
 from reference.fast.sequences import best_sequence
 from reference.fast.table import CheckedTable
-from reference.fast.weights.choice import weigher_for
+from reference.fast.weights import weigher_for
 from reference.fast.weights.weigher import narrowed
 from reference.feedback import Day
 from reference.tables.arrays import as_arrays

@@ -16,9 +16,8 @@ from reference.algorithm import Algorithm
 from reference.arithmetic.intervals import Interval
 from reference.arithmetic.numbers import fraction
 from reference.arithmetic.reals import FIRST_BITS, Real
-from reference.fast import entries
+from reference.fast import entries, isolated
 from reference.fast.factors import EXP2_ERROR
-from reference.fast.isolation import isolated
 from reference.fast.scaled import MARGIN, UNIT, Floats, Integers, Scaled, around, refined
 from reference.fast.table import ALL, CheckedTable
 from reference.fast.totals import Totals, exact_totals

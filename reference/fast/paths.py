@@ -14,13 +14,12 @@ from reference.algorithm import Algorithm
 from reference.arithmetic.intervals import Interval
 from reference.errors import InputError
 from reference.fast import entries, votes
-from reference.fast.forecasts import losses_of
 from reference.fast.replay import Replayed
 from reference.fast.scaled import MARGIN, UNIT, Floats, around
-from reference.fast.table import CheckedTable
+from reference.fast.table import CheckedTable, losses_of
 from reference.fast.tracing import NoBoundError
 from reference.fast.voters import Voters
-from reference.fast.weights.choice import weigher_for
+from reference.fast.weights import weigher_for
 from reference.fast.weights.weigher import Weights
 from reference.feedback import UP
 

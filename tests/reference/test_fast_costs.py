@@ -10,7 +10,7 @@ from reference.algorithm import Algorithm
 from reference.arithmetic.numbers import rational
 from reference.fast import factors, paths
 from reference.fast.table import CheckedTable
-from reference.fast.weights.choice import weigher_for
+from reference.fast.weights import weigher_for
 from reference.runs import PROBABILITY_ERROR, Run
 from tests.reference.agreement import assert_agrees, use_small_blocks
 

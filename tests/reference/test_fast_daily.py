@@ -24,7 +24,7 @@ from reference import (
 )
 from reference.algorithm import Algorithm
 from reference.arithmetic.rigorous import at_bits, enclosed
-from reference.fast.daily import drawing, history, voting
+from reference.fast.daily import history, voting, weighing
 from reference.fast.weights.weigher import PRECISE_BITS
 from reference.learners import learner_for
 from reference.runs import PROBABILITY_ERROR
@@ -105,10 +105,10 @@ def assert_plays_alike(rule, rows, outcomes=None, form=list, hair=HAIRS[1], ever
 
 
 def use_short_stretches(patch, drift):
-    patch.setattr(drawing, "LONGEST_STRETCH", 3)
+    patch.setattr(weighing, "LONGEST_STRETCH", 3)
     patch.setattr(voting, "_MOST_PENALTIES", 3)
     if drift:
-        patch.setattr(drawing, "PROBABILITY_DRIFT", drift)
+        patch.setattr(weighing, "PROBABILITY_DRIFT", drift)
 
 
 @settings(max_examples=250)
@@ -259,7 +259,7 @@ def test_any_generator_draws_at_the_probabilities(make):
 def test_a_margin_that_is_too_small_is_noticed(monkeypatch):
     game = FixedShare(3, "0.1", "0.01").settings, np.random.default_rng(3).random((9, 3)).tolist()
     assert_plays_alike(*game, hair=HAIRS[3])
-    monkeypatch.setattr(drawing, "MARGIN", 0.0)
+    monkeypatch.setattr(weighing, "MARGIN", 0.0)
     with pytest.raises(AssertionError):
         assert_plays_alike(*game, hair=HAIRS[3])
 

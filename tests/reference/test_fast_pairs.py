@@ -8,8 +8,7 @@ from gmpy2 import mpq
 from reference import AnytimeHedge, FixedShare, Hedge, MultiplicativeWeights, play
 from reference.algorithm import Algorithm
 from reference.fast import entries, factors, pairs, table
-from reference.fast.weights import product
-from reference.fast.weights.choice import weigher_for
+from reference.fast.weights import product, weigher_for
 from tests.reference.agreement import replayed
 
 RNG = np.random.default_rng(11)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from reference.algorithm import Algorithm
 from reference.fast import voters
-from reference.fast.tally import LeadTally
+from reference.fast.voters import LeadTally
 from reference.runs import Run
 from tests.reference.agreement import assert_agrees, use_small_blocks
 

@@ -1,11 +1,10 @@
 """Playing one day at a time."""
 
 from reference.algorithm import Algorithm
-from reference.fast.daily.blending import Blending
-from reference.fast.daily.drawing import Following, Paying
+from reference.fast import isolated
 from reference.fast.daily.players import Player
 from reference.fast.daily.voting import Voting
-from reference.fast.isolation import isolated
+from reference.fast.daily.weighing import Blending, Following, Paying
 from reference.fast.paths import check_form
 from reference.fast.tracing import NoBoundError
 from reference.feedback import ADVICE, FORECASTS

@@ -13,10 +13,9 @@ from reference.algorithm import Algorithm
 from reference.arithmetic.numbers import fraction, rational
 from reference.arithmetic.vectors import Vector
 from reference.fast import entries
-from reference.fast.forecasts import losses_of
 from reference.fast.pairs import Pair
 from reference.fast.scaled import Floats
-from reference.fast.table import CheckedTable
+from reference.fast.table import CheckedTable, losses_of
 from reference.fast.totals import exact_totals
 from reference.feedback import Day, as_costs
 
@@ -111,12 +110,14 @@ class History:
         if self.losses:
             return self.losses.of(rows, outcomes[:, None])
         if self.settings.takes_advice:
-            return np.asarray(rows != outcomes[:, None])
+            return np.asarray(rows ^ outcomes[:, None])
         return np.asarray(as_costs(rows)) if self.settings.gains else rows
 
     def last_costs(self) -> NDArray[Any]:
         """As exact as they were given."""
-        return np.asarray(self.costs(slice(self.days - 1, self.days))[0])
+        day = self.days - 1
+        costs = self.costs(slice(day, day + 1)) if day in self.exact else self.latest_costs(1)
+        return np.asarray(costs[0])
 
     def totals(self, span: slice) -> Vector:
         return Vector(list(map(mpq, exact_totals(self.table(span)).costs)))

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from reference.algorithm import Algorithm
 from reference.arithmetic.vectors import Vector
 from reference.errors import InputError
+from reference.fast import isolated
 from reference.fast.daily.players import Player
 from reference.fast.daily.rows import labels
-from reference.fast.isolation import isolated
 from reference.fast.paths import PROBABILITY_ERROR
 from reference.fast.scaled import Floats
 from reference.fast.voters import NEGLIGIBLE, Voters

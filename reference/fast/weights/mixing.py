@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from reference import forms
 from reference.fast import entries, pairs
-from reference.fast.factors import Linear, factors_of
+from reference.fast.factors import SPREAD, Linear, factors_of
 from reference.fast.pairs import Pair
 from reference.fast.scaled import UNIT, Floats
 from reference.fast.tracing import NoBoundError
@@ -87,7 +87,8 @@ class Mixing(Weigher):
         return pairs.number(np.ones((1, self._rule.n)))
 
     def _most_precise_days(self, day: int) -> int:
-        in_range = max(1, self._factors.plain_days // 2)
+        """A day shrinks the sum by at most the factors' ratio, and at most to the least share."""
+        in_range = max(1, self._factors.plain_days // 2, int(SPREAD / (1 - math.log2(self._least))))
         return min(super()._most_precise_days(day), _PRECISE_DAYS, in_range)
 
     def _move(self, before: Mark, span: slice, costs: Pair, rows: slice) -> tuple[Any, float]:

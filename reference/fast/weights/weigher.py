@@ -16,9 +16,8 @@ from reference.algorithm import expected_cost
 from reference.arithmetic.intervals import Interval
 from reference.arithmetic.reals import FIRST_BITS, Real
 from reference.arithmetic.vectors import Vector
-from reference.fast import entries, pairs
+from reference.fast import entries, isolated, pairs
 from reference.fast.factors import Factors
-from reference.fast.isolation import isolated
 from reference.fast.pairs import Pair
 from reference.fast.scaled import MARGIN, MAX_ROWS, SHORT_ROW, UNIT, Floats, Scaled, around
 from reference.fast.table import ALL
@@ -174,6 +173,12 @@ class Weigher:
         zeros = Vector([0] * self._rule.columns)
         return self._gather(days, zeros, lambda totals, span: totals + self._source.totals(span))
 
+    @cached_property
+    def _room(self) -> Floats:
+        """For any block. Fresh memory is slow, so all periods share it."""
+        days = min(len(self._source) + 1, self._source.block_days)
+        return np.empty((days + min(days, MAX_ROWS)) * self._rule.columns)
+
     def _segmented(
         self, period: range, most_days: int, longest: int
     ) -> Iterator[tuple[slice, Floats]]:
@@ -185,7 +190,7 @@ class Weigher:
         days = max(1, min(len(period), most_days, table.block_days))
         length = max(1, min(days, longest, max(64, isqrt(days * columns) // 6)))
         segments = min(days // length, MAX_ROWS)
-        room = np.empty((length + 1, segments, columns))
+        room = self._room[: (length + 1) * segments * columns].reshape(-1, segments, columns)
         even = len(period) - len(period) % length
         spans = table.spans(length * segments, period[:even]), table.spans(length, period[even:])
         for span in chain(*spans):
