@@ -19,6 +19,7 @@ Array = NDArray[Any]
 
 WIDEST = 64  # bytes
 _MASKS = np.tri(WIDEST + 1, WIDEST, -1, np.uint8) * np.uint8(255)  # each keeps so many bytes
+_MIXER = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio
 _TENS = 10 ** np.arange(MOST_DIGITS + 1, dtype=np.uint64)
 _DECIMAL = re.compile(rb"\s*([-+]?)(0*)[.,]?(0*)(?:[eE]([-+]?)(0{1,3}))?(%?)\s*")
 
@@ -47,16 +48,21 @@ def cut(block: bytes, separator: str) -> tuple[Array, Array, Array]:
     return starts, ends - starts, np.flatnonzero(is_filled)
 
 
-def in_words(lengths: Array) -> int:
+def _in_words(lengths: Array) -> int:
     """The bytes that the longest takes, as whole words."""
     return 8 * ((int(lengths.max(initial=1)) + 7) // 8)
 
 
+def trimmed(cells: Texts) -> Texts:
+    return cells.astype(f"S{_in_words(np.strings.str_len(cells))}")
+
+
 def texts(block: bytes, starts: Array, lengths: Array) -> Texts:
-    if (size := in_words(lengths)) > WIDEST:
+    if (size := _in_words(lengths)) > WIDEST:
         raise ValueError("a very long cell")
     windows: Texts = np.ndarray(len(block), f"S{size}", block + bytes(size), strides=(1,))
-    cells = windows.take(starts) if len(block) < 6 * starts.size else windows[starts]  # the faster
+    # `take` is the faster on short cells, though it copies every window.
+    cells = windows.take(starts) if len(block) < 6 * starts.size else windows[starts]
     cells[..., None].view(np.uint64)[...] &= _MASKS[:, :size].view(np.uint64).take(lengths, 0)
     return cells
 
@@ -64,9 +70,11 @@ def texts(block: bytes, starts: Array, lengths: Array) -> Texts:
 def distinct(cells: Texts) -> tuple[Texts, Array]:
     """The cells without most of their repeats, found by a hash, and where each is among those."""
     words, rows = cells[:, None].view(np.uint64), np.arange(len(cells))
-    slots = words[:, 0] * np.uint64(0x9E3779B97F4A7C15)
+    if len(set(cells[:200].tolist())) == 200:  # few would go
+        return cells, rows
+    slots = words[:, 0] * _MIXER
     for word in words.T[1:]:
-        slots = (slots + word) * np.uint64(0x9E3779B97F4A7C15)
+        slots = (slots + word) * _MIXER
     slots, firsts = (slots >> np.uint64(48)).view(np.int64), np.empty(1 << 16, np.intp)
     firsts[slots[::-1]] = rows[::-1]
     twins = firsts.take(slots)

@@ -117,7 +117,7 @@ def columns_of(names: list[str], top: Sample, reading: Reading, *, has_header: b
     columns = Columns(names, has_header, chosen, roles, hints, sample)
     leading, is_alone = 0 not in chosen, 0 not in chosen and not reading.day
     # Past the first expert, only a telling name or the last place earns a column a look.
-    for index in every if chosen else sorted({*every[:_LEADING], *hints, every[-1]}):
+    for index in every if chosen else sorted({*every[:_LEADING], *hints, *every[-1:]}):
         if index in roles or not (leading or chosen or index in hints or index == every[-1]):
             continue
         hint = hints.get(index, None if has_header else "no header")
@@ -140,12 +140,13 @@ def columns_of(names: list[str], top: Sample, reading: Reading, *, has_header: b
 
 def _hints(names: list[str]) -> dict[int, str]:
     """Names that differ only in their digits suggest the same, which spares a wide table."""
-    keys = "\0".join(names).translate(_ZEROS).split("\0")
-    distinct = set(keys)
+    parts = (names[start : start + _LEADING] for start in range(0, len(names), _LEADING))
+    distinct = set().union(*(set("\0".join(part).translate(_ZEROS).split("\0")) for part in parts))
     if {"x", "X"} & distinct:  # x, y and z are just names
         distinct -= {"y", "Y"}
     hinted = {key: hint for key in distinct if (hint := suggests(key))}
-    return {index: hinted[key] for index, key in enumerate(keys if hinted else ()) if key in hinted}
+    keys = "\0".join(names).translate(_ZEROS).split("\0") if hinted else []
+    return {index: hinted[key] for index, key in enumerate(keys) if key in hinted}
 
 
 def _flagged(names: list[str], reading: Reading) -> dict[int, Role]:

@@ -41,32 +41,23 @@ def read_table(
     most_lines = sources.MAX_CELLS // width + SAMPLE_ROWS  # with a title and empty rows
     if len(data) > sources.MAX_CELLS and data.count(b"\n") > most_lines:
         raise InputError(f"the table is past the limit of {sources.MAX_CELLS:,} cells")
-    parts, day_parts, line_parts = zip(*body.blocks(data, progress), strict=True)
-    if not len(lines := np.concatenate(line_parts)):
+    values, day_cells, lines = body.read(data, progress)
+    if not len(lines):
         raise InputError("the table has no days")
-    days = columns.days(np.concatenate(day_parts), "line", lines)
-    order, parts = arrange(days, reading.order), _of_one_kind(parts)
-    values = np.concatenate([part[:, :width] for part in parts])
-    outcomes = np.concatenate([part[:, width:] for part in parts])
+    days = columns.days(day_cells, "line", lines)
+    order = arrange(days, reading.order)
+    outcomes = values[order, width].copy() if reading.has_outcomes else None
+    values = np.ascontiguousarray(values[:, :width])
     refuse_by_numbers(values, columns, days, reading)
     unused = columns.having(Role.DAY, Role.INDEX, Role.UNUSED)
     return Table(
         values[order],
-        outcomes[order, 0] if reading.has_outcomes else None,
+        outcomes,
         [names[index] for index in columns.experts] if columns.roles else names,
         next((names[index] for index in columns.having(Role.OUTCOME)), None),
         days[0].cells[order] if days else None,
         (*(names[index] or f"column {index + 1} (an index)" for index in unused), *body.left_out),
     )
-
-
-def _of_one_kind(parts: tuple[Array, ...]) -> tuple[Array, ...]:
-    """Labels or doubles if all are, else `WRITTEN` decimals if all fit, else Fractions."""
-    if all(part.dtype.kind in "if" for part in parts):
-        return parts
-    with suppress(ValueError):
-        return tuple(map(as_written, parts))
-    return tuple(exactly(as_objects(part)) for part in parts)
 
 
 class _Body:
@@ -80,17 +71,37 @@ class _Body:
         self._days = self.columns.having(Role.DAY, Role.INDEX)
         self.left_out = [f"line {line} (a title)" for line in layout.title_lines]
 
-    def blocks(self, data: bytes, progress: Callable[[int], object]) -> Iterator[Block]:
+    def read(self, data: bytes, progress: Callable[[int], object]) -> Block:
+        """The values are labels or doubles, or else `WRITTEN` if all fit, or else Fractions."""
+        # A cell takes at least two bytes. The rows that stay unused take no memory.
+        width, kind = len(self._values), np.int8 if self._has_labels else float
+        table, filled, places = np.empty((len(data) // (2 * width) + 1, width), kind), 0, []
+        for values, *place in self._blocks(data, progress):
+            if values.dtype == object:
+                with suppress(ValueError):
+                    values = as_written(values)
+            if values.dtype != table.dtype and not self._has_labels:
+                widened = as_objects if object in (values.dtype, table.dtype) else as_written
+                values, earlier = widened(values), widened(table[:filled])
+                if values.dtype != table.dtype:
+                    table = np.empty((min(len(table), data.count(b"\n") + 1), width), values.dtype)
+                    table[:filled] = earlier
+            table[filled : filled + len(values)] = values
+            filled += len(values)
+            places.append(place)
+        days, lines = map(np.concatenate, zip(*places, strict=True))
+        return exactly(table[:filled]) if table.dtype == object else table[:filled], days, lines
+
+    def _blocks(self, data: bytes, progress: Callable[[int], object]) -> Iterator[Block]:
         start, line = self._layout.start, self._layout.line
         np.empty(64 * BLOCK_BYTES, "u1")  # once this is freed, malloc keeps a block's pages
         while start < len(data):
             end = data.find(b"\n", start + BLOCK_BYTES) + 1 or len(data)
             block = data[start:end] + b"\n" * (data[end - 1] != ord("\n"))
             try:
-                values, days, lines = self._in_bulk(block, line)
+                yield self._in_bulk(block, line)
             except ValueError:
-                values, days, lines = self._cell_by_cell(block, line)
-            yield values.astype(np.int8, copy=False) if self._has_labels else values, days, lines
+                yield self._cell_by_cell(block, line)
             start, line = end, line + int(np.count_nonzero(np.frombuffer(block, "u1") == ord("\n")))
             progress(end)
 
@@ -108,15 +119,16 @@ class _Body:
         distinct, places = bulk.distinct(texts.ravel())
         values = None if self._has_labels else bulk.decimals(distinct, self._read)
         if values is None:
-            values = np.array([self._read(text.decode()) for text in distinct.tolist()])
+            answers = [self._read(text.decode()) for text in distinct.tolist()]
+            values = np.array(answers, np.int8 if self._has_labels else None)
         return values.take(places).reshape(texts.shape), days, lines + line
 
     def _cell_by_cell(self, block: bytes, line: int) -> Block:
         rows = list(records(block, self._layout.separator, line))
         grid = np.full((len(rows), len(self.columns.names)), "", object)
         for row, (number, _, texts) in zip(grid, rows, strict=True):
-            self._check_row(number, texts)
-            row[: len(texts)] = texts
+            self._check_row(number, texts[:])
+            row[: len(texts)] = texts[:]
         lines = np.array([row.line for row in rows], int)
         days = np.frompyfunc(str.encode, 1, 1)(grid[:, self._days]).astype(f"S{WIDEST}")
         totals = summaries(days)
@@ -130,8 +142,8 @@ class _Body:
             values = each(self._read, grid[:, self._values], place)
         except InputError as error:
             arrange(self.columns.days(days, "line", lines), "file")  # the likelier cause
-            raise self._with_remedy(str(error), rows[0].cells) from None
-        return values, days.astype(f"S{bulk.in_words(np.strings.str_len(days))}"), lines
+            raise self._with_remedy(str(error), rows[0].cells[:]) from None
+        return values, bulk.trimmed(days), lines
 
     def _check_row(self, line: int, row: Sequence[str]) -> None:
         width, separator = len(self.columns.names), self._layout.separator

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import narwhals.stable.v2 as nw
@@ -9,7 +10,7 @@ import numpy as np
 
 from reference.errors import InputError
 from reference.fast.entries import may_be_rounded
-from reference.tables.bulk import WIDEST, Array, Texts
+from reference.tables.bulk import WIDEST, Array, Texts, trimmed
 from reference.tables.columns import SAMPLE_ROWS, Reading, Role, columns_of, ends
 from reference.tables.days import arrange, summaries
 from reference.tables.shapes import refuse_by_names, refuse_by_numbers
@@ -31,16 +32,13 @@ def read_frame(
     is_column = name is not None and (not is_apart or (str(name) in names and len(names) > width))
     reading = Reading(holds, outcome=str(name) if is_column else None, outcomes_apart=is_apart)
     rows = _filled_rows(frame)
-    top = frame[rows[:SAMPLE_ROWS].tolist()]
+    top = cache(lambda index: _words(frame[:, index][rows[:SAMPLE_ROWS].tolist()]))
     try:
-        columns = columns_of(names, lambda i: _words(top[:, i]), reading, has_header=True)
+        columns = columns_of(names, top, reading, has_header=True)
         refuse_by_names(columns, reading)
-        if len(columns.experts) != width:
-            found = ends([names[index] for index in columns.experts])
-            raise InputError(
-                f"the frame has {len(columns.experts)} experts, {found}, but n is {width}"
-            )
-        cells = _day_cells([frame[:, i] for i in columns.having(Role.DAY, Role.INDEX)], len(frame))
+        if len(found := [names[index] for index in columns.experts]) != width:
+            raise InputError(f"the frame has {len(found)} experts, {ends(found)}, but n is {width}")
+        cells = _day_cells([frame[:, i] for i in columns.having(Role.DAY, Role.INDEX)])
         if cells is not None and (totals := summaries(cells)):
             rows = np.setdiff1d(rows, list(totals))
         if reading.has_outcomes and not is_apart:
@@ -79,14 +77,13 @@ def _opened(native: Any) -> tuple[Any, list[str]]:
 
 
 def _filled_rows(frame: Any) -> Array:
-    rows = np.arange(len(frame))
     empty = np.ones(len(frame), bool)
     for column in frame.iter_columns():
         is_text = column.dtype == nw.String
-        empty &= np.array(_words(column), object) == "" if is_text else column.is_null().to_numpy()
-        if not empty.any():
-            return rows
-    return rows[~empty]
+        is_empty = column.fill_null("").str.strip_chars() == "" if is_text else column.is_null()
+        if not (empty := empty & is_empty.to_numpy()).any():
+            break
+    return np.flatnonzero(~empty)
 
 
 def _words(column: Any) -> list[str]:
@@ -94,18 +91,16 @@ def _words(column: Any) -> list[str]:
     return ["" if text in ("None", "nan", "NaT", "<NA>") else text for text in texts]
 
 
-def _day_cells(columns: list[Any], length: int) -> Texts | None:
+def _day_cells(columns: list[Any]) -> Texts | None:
     """None, where they hold whole numbers or dates in order, which need not be read as text."""
     arrays = [column.to_numpy() for column in columns]
-    if all(a.dtype.kind in "iuM" and length > 1 and (a[1:] >= a[:-1]).all() for a in arrays):
+    if all(a.dtype.kind in "iuM" and len(a) > 1 and (a[1:] >= a[:-1]).all() for a in arrays):
         return None
-    texts = [
-        array
-        if array.dtype.kind in "iuM" and not column.null_count()
-        else list(map(str.encode, _words(column)))
-        for column, array in zip(columns, arrays, strict=True)
-    ]
-    return np.column_stack([np.asarray(each).astype(f"S{WIDEST}") for each in texts])
+    texts = np.empty((len(arrays[0]), len(arrays)), f"S{WIDEST}")
+    for own, column, array in zip(texts.T, columns, arrays, strict=True):
+        is_plain = array.dtype.kind in "iuM" and not column.null_count()
+        own[:] = array if is_plain else list(map(str.encode, _words(column)))
+    return trimmed(texts)
 
 
 def _array(frame: Any) -> Array:

@@ -9,6 +9,8 @@ from functools import cache
 from itertools import chain
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from reference.errors import InputError
 from reference.tables import cells, shapes
 from reference.tables.columns import SAMPLE_ROWS, Columns, Reading, columns_of, suggests
@@ -16,7 +18,7 @@ from reference.tables.days import form_of
 from reference.tables.shapes import TELLING, counts_from_zero
 
 MAX_COLUMNS = 10**7
-_ENOUGH = (SAMPLE_ROWS, 0), (12, 1 << 17), (4, 1 << 23)  # rows and bytes, to judge a table by
+_ENOUGH_BYTES, _FEWEST_ROWS = 1 << 17, 12  # of a wide table, to judge it
 _HEADINGS = ("date", "day", "outcome")  # only a header has such a cell
 # What programs write where they have no number.
 _BROKEN = re.compile(r"#\S+[!?]|#n/?\w|#+#|err:\d+|n/?a|<na>|nan|null|none|-?inf|[-?.]", re.I)
@@ -24,10 +26,28 @@ _BROKEN = re.compile(r"#\S+[!?]|#n/?\w|#+#|err:\d+|n/?a|<na>|nan|null|none|-?inf
 Test = Callable[[str], bool]
 
 
+class _LongLine:
+    """A line's cells, cut out on demand: few of a wide table's are looked at."""
+
+    def __init__(self, text: str, separator: str) -> None:
+        self._text, self._separator = separator + text.rstrip(separator + " \t\n"), separator
+        codes = np.frombuffer((self._text + separator).encode("ascii", "replace"), np.uint8)
+        self._edges = np.flatnonzero(codes == ord(separator))
+
+    def __len__(self) -> int:
+        return len(self._edges) - 1 if self._text[1:2] else 0
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(span := range(len(self))[index], int):
+            return self[span : span + 1][0]
+        text = self._text[self._edges[span.start] : self._edges[span.stop]]
+        return list(map(str.strip, text.split(self._separator)))[1:]
+
+
 class Record(NamedTuple):
     line: int  # counted from 1
     start: int  # in bytes
-    cells: list[str]  # with no empty ones at the end
+    cells: list[str]  # less those that trailing separators leave
 
     @property
     def telling(self) -> list[str]:
@@ -54,15 +74,16 @@ def records(data: bytes, separator: str, line: int = 1) -> Iterator[Record]:
     for text in (lines := map(bytes.decode, stream)):
         if text.count(separator) >= MAX_COLUMNS:
             raise InputError(f"line {line} is past the limit of {MAX_COLUMNS:,} columns")
-        reader = _split(chain([text], lines), separator)
+        reader = _split(chain([text.rstrip(" \n") + "\n"], lines), separator)
+        is_plain = len(text) > _ENOUGH_BYTES and '"' not in text and separator != " "
         try:
-            split = next(reader) if '"' in text or separator == " " else text.split(separator)
+            row: Any = _LongLine(text, separator) if is_plain else [*map(str.strip, next(reader))]
         except csv.Error as error:
             raise InputError(f"line {line}: {error}; is a quotation mark left open?") from None
-        row = list(map(str.strip, split))
-        while row and not row[-1]:
+        # Between spaces, a cell is empty only if it is written as "".
+        while not is_plain and separator != " " and row and not row[-1]:
             row.pop()
-        if row:
+        if any(row):
             yield Record(line, start, row)
         line, start = line + max(1, reader.line_num), stream.tell()
 
@@ -73,7 +94,7 @@ def layout_of(data: bytes, reading: Reading) -> Layout:
     head: list[Record] = []
     for row in records(data, separator):
         head.append(row)
-        if any(len(head) >= rows and row.start >= size for rows, size in _ENOUGH):
+        if len(head) >= (_FEWEST_ROWS if row.start > _ENOUGH_BYTES else SAMPLE_ROWS):
             break
     if not head:
         raise InputError("the table is empty")
@@ -85,9 +106,9 @@ def layout_of(data: bytes, reading: Reading) -> Layout:
         return ["".join(row.cells[index : index + 1]) for row in body]
 
     if heading:
-        names = _names(heading.cells, body, is_value)
+        names = _names(heading.cells[:], body, is_value)
     else:
-        blank = {i for i, cell in enumerate(body[0].cells) if not cell and not any(top(i))}
+        blank = {i for i, cell in enumerate(body[0].cells[:]) if not cell and not any(top(i))}
         names = ["" if i in blank else f"column {i + 1}" for i in range(_usual_width(body))]
     columns = columns_of(names, top, reading, has_header=bool(heading))
     shapes.refuse_by_names(columns, reading)
@@ -101,7 +122,7 @@ def layout_of(data: bytes, reading: Reading) -> Layout:
 
 def _separator(data: bytes, is_value: Test) -> str:
     """The one that finds the most values. A title has few, so it has little say."""
-    lines = [line[:400].decode(errors="ignore") for line in data[: 1 << 17].splitlines()]
+    lines = [line[:400].decode(errors="ignore") for line in data[:_ENOUGH_BYTES].splitlines()]
     lines = [line for line in lines if any(map(str.isalnum, line)) or not line.isascii()]
 
     def score(separator: str) -> tuple[int, int]:
@@ -129,7 +150,7 @@ def _split_head(
     flags = [reading.outcome, reading.day, *(reading.experts or ())]
     wanted = {name.casefold() for name in flags if name and not name.isdigit()}
     for index, row in enumerate(head if wanted and reading.header is not False else ()):
-        if wanted <= set(map(str.casefold, row.cells)):
+        if wanted <= set(map(str.casefold, row.cells[:])):
             return row, head[index + 1 :]
 
     def is_marked(row: Record) -> bool:
@@ -175,7 +196,7 @@ def _could_head(row: Record, width: int, *, has_days: bool) -> bool:
 
 def _is_prose(row: Record) -> bool:
     """Whether the row reads as a title or as `Exported,2024-03-01`, rather than as names."""
-    return any(" " in c or c[0] == "#" or len(form_of(c).tags) == 3 for c in row.telling)
+    return any(" " in c or c[:1] == "#" or len(form_of(c).tags) == 3 for c in row.telling)
 
 
 def _names(names: list[str], body: list[Record], is_value: Test) -> list[str]:

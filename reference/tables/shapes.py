@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, compress
 
 import numpy as np
 
@@ -34,8 +34,8 @@ def refuse_by_names(columns: Columns, reading: Reading) -> None:
         raise OutcomeError(f"column {like[0]!r} {_NO_EXPERT}", like[0])
     if not columns.experts:
         raise InputError(f"none of the columns {ends(names)} holds an expert")
-    for index in (index for index in hints if hints[index] == "unnamed"):
-        raise InputError(f"column {index + 1} has no name, and is not an index: {_RESHAPE}")
+    if unnamed := [index for index in hints if hints[index] == "unnamed"]:
+        raise InputError(f"column {unnamed[0] + 1} has no name, and is not an index: {_RESHAPE}")
     is_upright = reading.experts or reading.day or (outcomes and columns.has_header)
     if not is_upright and len(columns.experts) > 1:
         _refuse_transposed(columns)
@@ -44,6 +44,7 @@ def refuse_by_names(columns: Columns, reading: Reading) -> None:
 
 
 def _refuse_transposed(columns: Columns) -> None:
+    """Unless the rows are dated or counted, the header may not name days, nor they experts."""
     days, has_days = columns.having(Role.DAY, Role.INDEX), bool(columns.having(Role.DAY))
     firsts = [cell for index in days for cell in columns.sample(index)[:1] if cell]
     if any(_is_calendar(cell) or (has_days and NUMERAL.fullmatch(cell)) for cell in firsts):
@@ -72,9 +73,8 @@ def _is_calendar(cell: str) -> bool:
 def _refuse_long_form(columns: Columns) -> None:
     """A column of names or whole numbers that recur is named `expert`, or alone takes turns."""
     days, sample, hints = columns.having(Role.DAY, Role.INDEX), columns.sample, columns.hints
-    named = [
-        i for i in (*days, *columns.experts) if hints.get(i) not in TIMES and _recurs(sample(i))
-    ]
+    untimed = [index for index in (*days, *columns.experts) if hints.get(index) not in TIMES]
+    named = [index for index in untimed if _recurs(sample(index))]
     found = [i for i in named if hints.get(i) == "who"]
     found = found or [i for i in named if any(_takes_turns(sample(i), sample(day)) for day in days)]
     if len(found) == 1:
@@ -87,10 +87,8 @@ def _recurs(cells: list[str]) -> bool:
 
 def _takes_turns(cells: list[str], days: list[str]) -> bool:
     """Whether the cells run through the same few names on each day."""
-    turns = [
-        [c for c, d in zip(cells, days, strict=True) if d == day] for day in dict.fromkeys(days)
-    ]
     names = list(dict.fromkeys(cells))
+    turns = [list(compress(cells, map(day.__eq__, days))) for day in dict.fromkeys(days)]
     return turns[:2] == [names, names] and all(turn == names[: len(turn)] for turn in turns)
 
 
@@ -109,12 +107,8 @@ def refuse_doubtful_start(columns: Columns, line: int, reading: Reading) -> None
             f"line {line} {'is unlike the others' if is_unlike else 'counts from 0'}, so it could "
             "be a header or the first day: say which, with --header or --no-header"
         )
-    if (
-        columns.sample(0) == ["0", "1"]
-        and first[1:]
-        and 0 not in columns.roles
-        and not reading.experts
-    ):
+    is_open = len(first) > 1 and 0 not in columns.roles and not reading.experts
+    if is_open and columns.sample(0) == ["0", "1"]:
         raise InputError(
             "the first column is 0, 1, so it could be an index or an expert: give --day 1, or "
             "--no-header to take it as an expert"
@@ -145,7 +139,7 @@ def refuse_by_numbers(values: Array, columns: Columns, days: list[Days], reading
     if reading.holds == "advice" or not len(values):
         return
     if not reading.has_outcomes and not reading.experts:
-        _refuse_forecasts(doubles(values[:TELLING, : 10 * TELLING]), columns)
+        _refuse_forecasts(doubles(values[:TELLING, :1000]), columns)
     is_named = bool(columns.having(Role.DAY, Role.INDEX))
     if is_named and (not days or days[0].is_ordered):
         return

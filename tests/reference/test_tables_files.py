@@ -66,6 +66,7 @@ def every_path(request, monkeypatch):
         '"","a","b"\n"1",0.25,0.5\n"2",1,0\n"3",0.75,0.125\n',
         '"a","b"\n"1",0.25,0.5\n"2",1,0\n"3",0.75,0.125\n',
         '"a" "b"\n"1" 0.25 0.5\n"2" 1 0\n"3" 0.75 0.125\n',
+        '"a" "b" "notes"\n0.25 0.5 "" \n1 0 "late"\n0.75 0.125 ""\n',
         "X,a,b\n1,0.25,0.5\n2,1,0\n3,0.75,0.125\n",
         "t,a,b\n0,0.25,0.5\n1,1,0\n2,0.75,0.125\n",
         "#,a,b\n1,0.25,0.5\n2,1,0\n3,0.75,0.125\n",
@@ -289,7 +290,7 @@ def test_every_digit_counts(rows):
 
 
 def test_cells_that_share_a_hash_stay_apart():
-    cells = np.random.default_rng(0).integers(0, 10**5, 200_000).astype("S16")
+    cells = np.random.default_rng(0).integers(0, 10**5, 100_000).repeat(2).astype("S16")
     distinct, places = bulk.distinct(cells)
     assert (distinct[places] == cells).all() and len(distinct) < len(cells)
 

@@ -97,3 +97,9 @@ def test_single_precision_keeps_its_decimals_whatever_the_global_settings(make):
 def test_a_missing_cell_is_placed(load):
     with pytest.raises(InputError, match="day 2: expert 1"):
         WeightedMajority(2).run(load("a,b,outcome\n1,0,1\n1,,0\n"), "outcome")
+
+
+@pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame, pa.table])
+def test_a_frame_with_no_columns(make):
+    with pytest.raises(InputError, match="holds an expert"):
+        as_arrays("costs", 2, make({}), None)

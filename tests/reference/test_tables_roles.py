@@ -229,3 +229,17 @@ def test_a_wide_table():
     assert (table.experts, table.outcomes.tolist()) == (names, [1, 0])
     assert table.values.sum(axis=1).tolist() == [20_000, 0]
     assert "line 3, column 'e39999'" in refusal(text.replace("down,down,\n", "x,up,\n"), "advice")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Kosten für März\n;;\nday; a ;Zoë; \n\t;\t\n1;0,5;1;;\n 2 ; 0 ; 1\n",
+        "0.5,1\n,\n0,1,\n",
+    ],
+)
+def test_long_lines_are_cut_as_short_ones_are(text, monkeypatch):
+    separator = ";" if ";" in text else ","
+    short = [(row.line, row.cells) for row in layout.records(text.encode(), separator)]
+    monkeypatch.setattr(layout, "_ENOUGH_BYTES", 0)
+    assert [(row.line, row.cells[:]) for row in layout.records(text.encode(), separator)] == short
