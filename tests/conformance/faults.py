@@ -211,6 +211,18 @@ class KeepsWrongExperts(Logs):
         return 1 - cost / 2
 
 
+@fault("halving", "weights", "logic", "keeps-wrong")
+class KeepsALittle(Logs):
+    def factor(self, cost):
+        return 0.037 if cost else 1
+
+
+@fault("hedge", "weights", "logic", "wrong-expert")
+class ShiftsTheCosts(Logs):
+    def update(self, costs):
+        super().update(costs[1:] + costs[:1])
+
+
 # Sampling
 
 

@@ -281,6 +281,14 @@ def test_one_wrong_vote_singles_out_no_cause():
     assert verify_trace(trace, "wm").failures[0].cause is None
 
 
+@pytest.mark.parametrize(
+    "rows", [[[0.3, 0.7]], [[0, 0], [0, 0]], [[0.5, 0.5], [-0.5, 0.5], [0.1, 0.2]]]
+)
+def test_rows_that_show_nothing_get_no_diagnosis(rows):
+    trace = {"n": 2, "eta": 0.5, "costs": [[0, 1]] * len(rows), "probabilities": rows}
+    assert verify_trace(trace, "hedge").failures[0].diagnosis is None
+
+
 def test_a_wrong_schedule_is_shown_beside_the_right_one():
     failure = first_failure(relatives.CubeRootOfTime, "anytime", only=["tiny", "random"], eta=1)
     assert failure.cause == "changing-rate"

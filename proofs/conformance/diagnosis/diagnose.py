@@ -33,8 +33,8 @@ def _variants(evidence: Evidence) -> Iterator[Diagnosis]:
     if evidence.group == RANGE and not any(result.findings for result in results[1:]):
         results += evidence.of(RANGE)[1:]
     scenes, days = scenes_of(results), _suspect_days(evidence)
-    first, fitter = scenes[0], Fitter(scenes, evidence.tolerance, draws=finding.is_sampled)
-    known = [*wrong_choices(first.settings), *slips(scenes, days), *relatives(first, days)]
+    known = [*wrong_choices(evidence.settings), *slips(scenes, days), *relatives(scenes, days)]
+    fitter = Fitter(scenes, evidence.tolerance, draws=finding.is_sampled)
     fits = fitter.best(known)
     found = [*symptoms.laziness(evidence), *(_described(f.variant, scenes, evidence) for f in fits)]
     if not found:
@@ -46,7 +46,7 @@ def _variants(evidence: Evidence) -> Iterator[Diagnosis]:
     if evidence.is_whole_suite:
         # Those that fit the whole suite exactly as well are accounts of one behaviour.
         is_settled = is_settled or all(fit.surprise == fits[0].surprise for fit in fits)
-    elif fitter.has_few_votes or is_inferred:
+    elif fitter.is_thin or is_inferred:
         is_settled = False
     is_slight = bool(fits) and fitter.is_slight(fits[0].variant)
     if is_settled and not is_slight:

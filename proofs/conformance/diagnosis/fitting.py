@@ -62,9 +62,12 @@ class Fitter:
         sizes = np.concatenate([[], *(gaps[gaps > 0] for *_, gaps in self._clues)])
         # An error that barely passes the tolerance would otherwise be explained by anything.
         self._precision = min(self._tolerance, (sizes.max(initial=0) or 1) * _UNEXPLAINED)
-        self._fits_any_number = 0 < len(np.unique(np.log(sizes).round(5))) < _AMPLE
-        votes = sum(np.count_nonzero(gaps) for *_, gaps in errors)
-        self.has_few_votes = not (draws or sizes.size) and votes < _AMPLE  # each tells one bit
+        different = len(np.unique(np.log(sizes).round(5)))
+        self._fits_any_number = 0 < different < _AMPLE
+        # A vote, or a number such as 0 or 0.5, comes of many faults. One with many digits does not.
+        wrong = np.concatenate([[], *(s.values[field][gaps > 0] for s, field, gaps in errors)])
+        is_plain = np.array_equal(wrong.round(2), wrong)
+        self.is_thin = not draws and is_plain and (different or len(wrong)) < _AMPLE
 
     def is_slight(self, variant: Variant) -> bool:
         """Whether it barely moves any chance, as countless faults of a sampler would."""
@@ -161,9 +164,10 @@ def _quickest_to_refute(scenes: Sequence[Scene], longest: int) -> list[Scene]:
 
 def _is_vague(model: Model, scene: Scene) -> bool:
     """Whether it fits a definite answer only by allowing anything, which explains nothing."""
-    if numbers := scene.numbers(model):
-        return any(np.isnan(numbers[f][np.isfinite(scene.values[f])]).any() for f in numbers)
-    return bool(np.isnan(model.acted_on).any())
+    numbers, given = scene.numbers(model), scene.values
+    if any(np.isnan(numbers[field][np.isfinite(given[field])]).any() for field in numbers):
+        return True
+    return numbers.keys() != given.keys() and bool(np.isnan(model.acted_on).any())
 
 
 def tally(model: Model, scene: Scene, tolerance: float) -> sampling.Tally | None:

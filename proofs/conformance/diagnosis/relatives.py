@@ -1,7 +1,7 @@
 """Other algorithms that people run, with the command or the rule file that checks each."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import accumulate, product
 from typing import Any
@@ -25,10 +25,11 @@ _PARTS = (1e-15, 1)
 _USUAL_PARTS = (0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001)
 
 
-def relatives(first: Scene, days: list[int]) -> Iterator[Variant]:
-    """`first` is the case that the report shows, and something may have happened on these days."""
-    settings = first.settings
-    if first.rows is not None and np.ptp(first.rows[0]):
+def relatives(scenes: Sequence[Scene], days: list[int]) -> Iterator[Variant]:
+    """The first scene is the failure, and something may have happened on one of these days."""
+    first, settings = scenes[0], scenes[0].settings
+    has_updates = any(s.rows is not None and len(s.rows) > 1 for s in scenes)  # or any row fits
+    if first.rows is not None and np.ptp(first.rows[0]) and has_updates:
         yield _own_prior(settings, normalised(first.rows[0]))
     if settings.feedback is COSTS:
         yield from (*_hedges(settings), *_schedules(settings, days))

@@ -30,7 +30,8 @@ def slips(scenes: Sequence[Scene], days: list[int]) -> Iterator[Variant]:
         yield from (*_other_factors(settings), *_updates(settings), *_rates(scenes))
     elif settings.votes:
         text = "a wrong expert is kept, as with β = {x:.6g}"
-        yield Variant("keeps-wrong", text, lambda s, x: s.play(rate=1 - x), usual=_RATES)
+        kept = Variant("keeps-wrong", text, lambda s, x: s.play(rate=1 - x))
+        yield kept._replace(usual=[1 - rate for rate in _RATES[:-1]], span=(1e-6, 1))
     for name in sorted(settings.numbers().keys() - {rate_name(settings)}):
         yield from _parameter(settings, name)
     yield from _inputs(settings)

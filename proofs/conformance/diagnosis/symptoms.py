@@ -105,7 +105,8 @@ def unnormalised(evidence: Evidence) -> Iterator[Diagnosis]:
     for scene in scenes_of(evidence.of(LOGIC)):
         if (rows := scene.values.get("probabilities")) is not None:
             totals = rows.sum(axis=1, keepdims=True)
-            if not np.allclose(rows, totals * scene.truth.shares[: len(rows)], 1e-9, 1e-9):
+            is_scaled = np.allclose(rows, totals * scene.shares[: len(rows)], 1e-9, 1e-9)
+            if not (is_scaled and (totals > 0).all()):
                 return
             days.update(np.flatnonzero(abs(totals - 1) > 1e-6))
     if days == {0}:
@@ -164,8 +165,9 @@ def precision(evidence: Evidence) -> Iterator[Diagnosis]:
     def is_within(tolerance: float) -> bool:
         return all(scene.fits(scene.right, tolerance, tolerance) for scene in scenes)
 
-    is_narrow = is_within(2e-5) and not is_within(evidence.tolerance)
-    if not numbers.size and evidence.group == LOGIC and is_narrow:
+    if is_within(evidence.tolerance):
+        return  # what is wrong is no number and no vote
+    if not numbers.size and evidence.group == LOGIC and is_within(2e-5):
         text = "only a narrow lead is misread, as with single precision or a margin for ties"
         yield "narrow-lead", text
     if numbers.size <= 20:
@@ -221,7 +223,7 @@ def _daily_rates(rows: Array, scene: Scene, *, on_totals: bool) -> Array | None:
     earlier = np.arange(len(rows) - 1) * (not on_totals)
     costs, before = scene.totals[1 : len(rows)] - scene.totals[earlier], rows[earlier]
     growth = np.nan_to_num(np.log(rows[1:] / before), posinf=0, neginf=0)
-    rates, _ = _slopes(-costs, growth, rows[1:] * (before > 0))
+    rates, _ = _slopes(-costs, growth, abs(rows[1:]) * (before > 0))
     fitted = shares_of_logs(np.log(before) - rates[:, None] * costs)
     levels = 1 + (np.diff(np.sort(costs), axis=1) > 0.01).sum(axis=1)
     return np.where(levels > 2, rates, np.nan) if np.allclose(fitted, rows[1:], 0, _NOISE) else None
