@@ -28,7 +28,7 @@ from reference.fast.weights import weigher_for
 from reference.fast.weights.weigher import PRECISE_BITS, narrowed
 from reference.feedback import Day, as_costs, wrong
 
-LONGEST_STRETCH = 384  # days. The error of a sum of costs grows as the square of this
+LONGEST_STRETCH = 1024
 _FEWEST_DAYS, _STRETCH_CELLS = 32, 2**17
 _CELL = 2.0**-DIGITS
 _CLOSER = 2  # a cheap anchor is tried first, if it drifts so many times less
@@ -37,64 +37,48 @@ _NEGLIGIBLE = mpq(1, 2**190)  # of the total: a lighter weight may be held as an
 _accumulate: Any = np.add.accumulate
 
 
-class _Views:
-    """An array with views that are quick to index. A copy has to make its own."""
-
-    def __init__(self, array: Floats) -> None:
-        self.array = array
-        self.parts: Any = array.data if array.ndim == 1 else list(array)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _Views, (self.array,)
-
-
 class FloatPlayer(Player):
     """The days go by in stretches, within which the weights stay in range and need no care.
 
-    `_seen` has the weights as each day of the stretch began, so that all are scored together.
+    A stretch's days are scored together, when it ends or when the total is read.
     """
 
-    def __init__(self, settings: Algorithm) -> None:
+    def __init__(self, settings: Algorithm, longest: int) -> None:
         super().__init__(settings)
-        self._weigher, self._ones = weigher_for(self.history), np.ones(settings.columns)
-        longest = min(LONGEST_STRETCH, max(_FEWEST_DAYS, _STRETCH_CELLS // settings.columns))
-        self._seen = _Views(np.zeros((longest + 1, settings.columns)))
-        self._ends = _Views(np.zeros(settings.columns))  # of each expert's share
+        self._weigher, self._longest = weigher_for(self.history), longest
+        self._weights, self._ones = np.ones(settings.columns), np.ones(settings.columns)
         self._total, self._radius = mpq(0), 0.0  # of the days that have been scored
         self._played = self._scored = 0  # days of this stretch
-        self._weights = self._ones
         self._next_stretch()
 
     def _next_stretch(self, most_drift: float = COST_DRIFT / 2) -> None:
         self._score_days()
-        rows = self._seen.parts
-        rows[0][:] = self._weights
-        self._weights, self._played, self._scored = rows[0], 0, 0
-        stretch = self._weigher.stretch(rows[0], len(rows) - 1, most_drift)
+        stretch = self._weigher.stretch(self._weights, self._longest, most_drift)
         self._length, self._drift, self._step = stretch
-        self._margin = MARGIN * (self._drift / 2 + UNIT * (2 * len(self._ones) + 6))
+        self._played = self._scored = 0
         self.history.make_room(self._length)
 
-    def _play(self, row: NDArray[Any], costs: Floats) -> None:
-        history, played, step = self.history, self._played + 1, self._step
+    def _play(self, row: NDArray[Any], costs: Floats, after: Floats) -> None:
+        """The next weights are written to `after`."""
+        history, step = self.history, self._step
         history.chunk[history.used] = row
         history.used += 1
-        step(self._weights, costs, after := self._seen.parts[played])
-        self._weights, self._played = after, played
-        if played == self._length:
+        step(self._weights, costs, after)
+        self._weights = after
+        self._played += 1
+        if self._played == self._length:
             self._next_stretch()
 
     def _score_days(self) -> None:
         if days := self._played - self._scored:
-            scores, error = self._scores(self._seen.array[self._scored : self._played])
+            scores, error = self._scores(days)
             self._total += mpq(scores.sum())
             self._radius += days * (error + UNIT * days)
             self._scored = self._played
 
-    def _scores(self, weights: Floats) -> tuple[Floats, float]:
+    def _scores(self, days: int) -> tuple[Floats, float]:
         """Of the latest days, and what each can be off by."""
-        scores = means(weights, self.history.latest_costs(len(weights)))
-        return scores, self._drift + UNIT * (2 * len(self._ones) + 4)
+        raise NotImplementedError
 
     @isolated
     def score(self) -> Interval:
@@ -116,10 +100,40 @@ class FloatPlayer(Player):
             return normalise(self._weigher.anchored(self.days, 0)[0].relative()[0])
         return normalise(self._weights.copy())
 
+
+class _Ends:
+    """Where each expert's share ends. `bisect` is quick on the view, which cannot be copied."""
+
+    def __init__(self, columns: int) -> None:
+        self.array = np.empty(columns)
+        self.view: Any = self.array.data
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Ends, self.array.shape
+
+
+class Drawing(FloatPlayer):
+    """`_seen` has the weights as each day of the stretch began."""
+
+    def __init__(self, settings: Algorithm) -> None:
+        longest = min(LONGEST_STRETCH, max(_FEWEST_DAYS, _STRETCH_CELLS // settings.columns))
+        self._seen, self._ends = np.zeros((longest + 1, settings.columns)), _Ends(settings.columns)
+        super().__init__(settings, longest)
+
+    def _next_stretch(self, most_drift: float = COST_DRIFT / 2) -> None:
+        super()._next_stretch(most_drift)
+        self._seen[0] = self._weights
+        self._weights = self._seen[0]
+        self._margin = MARGIN * (self._drift / 2 + UNIT * (2 * len(self._ones) + 6))
+
+    def _scores(self, days: int) -> tuple[Floats, float]:
+        scores = means(self._seen[self._scored : self._played], self.history.latest_costs(days))
+        return scores, self._drift + UNIT * (2 * len(self._ones) + 4)
+
     def choose(self, rng: Any) -> int:
         drawn = rng.getrandbits(DIGITS) if type(rng) is Random else random_digits(rng)
         _accumulate(self._weights, out=self._ends.array)
-        total = (ends := self._ends.parts)[-1]
+        total = (ends := self._ends.view)[-1]
         point, margin = drawn * _CELL * total, self._margin * total
         expert: int = bisect(ends, point - margin)
         return expert if ends[expert] > point + margin else self._choose_exactly(rng, drawn)
@@ -136,7 +150,7 @@ class FloatPlayer(Player):
         return [spread * mpq(weight) + least for weight in weights]
 
 
-class Paying(FloatPlayer):
+class Paying(Drawing):
     def __init__(self, settings: Algorithm) -> None:
         super().__init__(settings)
         self._amounts, self._gains = Amounts(settings.columns, -1, 1), settings.gains
@@ -147,10 +161,10 @@ class Paying(FloatPlayer):
             self.history.exact[self.days] = day = self.settings.read(values)
             bottom = int(day.values.denominator)
             costs = np.array([int(top) / bottom for top in day.values.numerators])
-        self._play(costs, as_costs(costs) if self._gains else costs)
+        self._play(costs, as_costs(costs) if self._gains else costs, self._seen[self._played + 1])
 
 
-class Following(FloatPlayer):
+class Following(Drawing):
     def __init__(self, settings: Algorithm) -> None:
         super().__init__(settings)
         self._costs = [wrong(np.array([0.0, 1.0]), outcome) for outcome in (0, 1)]
@@ -162,54 +176,70 @@ class Following(FloatPlayer):
         advice = np.frombuffer(self.advice(values), np.uint8)
         outcome = self.settings.feedback.outcome(self.settings, outcome)
         self.history.outcomes.append(outcome)
-        self._play(advice, self._costs[outcome].take(advice))
+        self._play(advice, self._costs[outcome].take(advice), self._seen[self._played + 1])
 
 
 class Blending(FloatPlayer):
+    """`_blend` is today's blend of `_row`: the bytes of doubles, or else an exact vector."""
+
     def __init__(self, settings: Any) -> None:
-        super().__init__(settings)
+        super().__init__(settings, LONGEST_STRETCH)
         self._losses: Any = self.history.losses
         self._amounts = Amounts(settings.columns, *settings.range)
         self._point = np.zeros(())  # NumPy is quicker with this than with a float
-        self._known: bytes | None = None  # the row last blended, which needs no second check
+        self._blends: list[float] = []  # that have not been scored
 
-    def _scores(self, weights: Floats) -> tuple[Floats, float]:
-        forecasts, outcomes = self.history.latest(len(weights))
+    def _next_stretch(self, most_drift: float = COST_DRIFT / 2) -> None:
+        self._row: Any = None  # its blend had the old drift
+        super()._next_stretch(most_drift)
+
+    def _scores(self, days: int) -> tuple[Floats, float]:
+        blends, self._blends = np.array(self._blends), []
         error = 2 * self._losses.blend_error(self._drift, len(self._ones)) + self._losses.error
-        return self._losses.of(means(weights, forecasts), outcomes), error
+        return self._losses.of(blends, self.history.latest(days)[1]), error
 
-    def _exactly(self, values: Any) -> tuple[Any, Floats]:
-        """The row scaled to [0, 1], and its nearest doubles."""
-        row = self.settings.feedback.row(self.settings, values)
-        return row, np.array(self._in_units(row.fractions()), np.float64)
+    def _read(self, values: Any) -> Floats:
+        forecasts: Floats | None = self._amounts.read(values)
+        if forecasts is None:
+            row = self.settings.feedback.row(self.settings, values)
+            forecasts = np.array(self._in_units(row.fractions()), np.float64)
+        elif (row := forecasts.tobytes()) == self._row:
+            return forecasts
+        weights, self._row = self._weights, row
+        self._blend = float(weights.dot(forecasts)) / float(weights.dot(self._ones))
+        return forecasts
+
+    def _scaled(self, row: Any) -> Any:
+        if type(row) is not bytes:
+            return row
+        return self.settings.feedback.row(self.settings, np.frombuffer(row).tolist())
 
     def _in_units(self, scaled: list[Any]) -> list[Any]:
         return self.settings.feedback.in_units(self.settings, scaled)
 
     def update(self, values: Any, outcome: Any) -> None:
-        amounts, point = self._amounts, self._point
         is_array = type(values) is ndarray and values.dtype is DOUBLE and values.ndim == 1
-        forecasts = values if is_array and values.tobytes() == self._known else amounts.read(values)
+        forecasts = values if is_array and values.tobytes() == self._row else self._read(values)
+        amounts, point = self._amounts, self._point
         is_plain = type(outcome) in PLAIN and amounts.lowest <= outcome <= amounts.highest
-        if is_plain and forecasts is not None:
+        if is_plain and type(self._row) is bytes:
             point[()] = outcome = float(outcome)
         else:
-            row, forecasts = self._exactly(values)
-            day = Day(row, self.settings.feedback.outcome(self.settings, outcome))
+            day = Day(
+                self._scaled(self._row), self.settings.feedback.outcome(self.settings, outcome)
+            )
             self.history.exact[self.days], (outcome,) = day, self._in_units([day.outcome])
             point[()] = float(outcome)
         self.history.outcomes.append(outcome)
-        self._play(forecasts, self._losses.of(forecasts, point))
+        self._blends.append(self._blend)
+        self._row, costs = None, self._losses.of(forecasts, point)
+        self._play(forecasts, costs, costs)
 
     def blend(self, forecasts: Any) -> Real:
-        values = self._amounts.read(forecasts)
-        if values is None:
-            row, values = self._exactly(forecasts)
-        else:
-            row = self._known = values.tobytes()
-        weights, blend = self._weights, _Blend.__new__(_Blend)
-        blend.estimate = float(weights.dot(values)) / float(weights.dot(self._ones))
-        blend.origin = self, row, len(self.history.outcomes), self._drift
+        self._read(forecasts)
+        blend = _Blend.__new__(_Blend)
+        blend.estimate = self._blend
+        blend.origin = self, self._row, len(self.history.outcomes), self._drift
         return blend
 
     @isolated
@@ -218,8 +248,8 @@ class Blending(FloatPlayer):
         if bits <= FIRST_BITS:
             return around(estimate, MARGIN * width * self._losses.blend_error(drift, columns))
         if bits > PRECISE_BITS:
-            scaled = self._exactly(np.frombuffer(row))[0] if type(row) is bytes else row
-            blend = self.settings.predict(State(self.weights(days, bits), 0), scaled, at_bits(bits))
+            state = State(self.weights(days, bits), 0)
+            blend = self.settings.predict(state, self._scaled(row), at_bits(bits))
             return Interval.around(self._in_units([blend])[0], bits)
         weights, drift = self._weigher.precise_weights(days)
         if type(row) is bytes:

@@ -20,6 +20,7 @@ from reference.fast.weights.weigher import Mark, Stretch, Weigher, Weights, by_s
 from reference.parameters import MAX_RATE
 
 _GRID = 2.0**16  # sums of multiples of its inverse are exact, for any number of days that fits
+_LONGEST_STRETCH = 512  # since the error of its totals grows as the square of its length
 _LARGEST_SHIFT = 2**53
 
 
@@ -90,7 +91,7 @@ class Falling(Weigher):
         day = self._source.days
         added = self._source.latest_costs(day - self._day).sum(axis=0, dtype=np.float64)
         self._day, self._gaps = day, self._gaps_after(added[None])[-1]
-        length = min(longest, self._longest_segment(day))
+        length = min(longest, _LONGEST_STRETCH, self._longest_segment(day))
         self._longest = max(self._longest, length)
         self._rates = [0.0, *self._doublings(np.arange(day + length, day, -1.0)).tolist()]
         self._step(weights, 0 * added, weights)

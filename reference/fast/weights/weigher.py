@@ -51,7 +51,10 @@ class Weights(NamedTuple):
 
 
 class Stretch(NamedTuple):
-    """`step(weights, costs, after)` plays one of its days, which is in the history already."""
+    """`step(weights, costs, after)` plays one of its days, which is in the history already.
+
+    `after` may be the array of the costs.
+    """
 
     days: int
     drift: float  # on all of them
