@@ -67,7 +67,8 @@ class Losses:
 
     def precise_errors(self, forecasts: NDArray[Any], outcomes: NDArray[Any]) -> Pair:
         """As parts of the range's width."""
-        return (pairs.of_entries(forecasts) - pairs.of_entries(outcomes)) * (1 / self.width)
+        errors = pairs.of_entries(forecasts) - pairs.of_entries(outcomes)
+        return errors * pairs.number(1 / self.width)
 
     def exactly(self, forecasts: NDArray[Any], outcomes: NDArray[Any]) -> Iterator[NDArray[Any]]:
         """The losses of a few days at a time, as objects in units of `unit`."""

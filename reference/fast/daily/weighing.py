@@ -201,7 +201,7 @@ class Blending(FloatPlayer):
     def _read(self, values: Any) -> Floats:
         forecasts: Floats | None = self._amounts.read(values)
         if forecasts is None:
-            row = self.settings.feedback.row(self.settings, values)
+            row: Any = self.settings.feedback.row(self.settings, values)
             forecasts = np.array(self._in_units(row.fractions()), np.float64)
         elif (row := forecasts.tobytes()) == self._row:
             return forecasts
