@@ -15,7 +15,7 @@ ROOT = Path(__file__).parents[2]
 # The lists that register an algorithm, and give it its public learner.
 LISTS = {"reference/algorithms/__init__.py", "reference/learners.py", "proofs/library.py"}
 # The mistakes that people make include playing one algorithm for another.
-MISTAKES = {f"proofs/conformance/diagnosis/{name}.py" for name in ("relatives", "amendments")}
+MISTAKES = {"proofs/conformance/diagnosis/relatives.py"}
 
 
 def mentions(source):
