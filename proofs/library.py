@@ -57,7 +57,7 @@ def accounts_of(settings: Algorithm) -> list[Account]:
 
     With gains an algorithm plays their negatives as costs, so the account of costs covers it.
     """
-    found = (getattr(each, "ACCOUNTS", {}).get(type(settings)) for each in modules().values())
+    found = (vars(each).get("ACCOUNTS", {}).get(type(settings)) for each in modules().values())
     return [account for accounts in found if accounts for account in accounts(settings)]
 
 

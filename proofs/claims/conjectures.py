@@ -1,6 +1,6 @@
 """A bound that a user has typed, as one that `attack` can search against."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -16,25 +16,22 @@ YARDSTICK = "C - c <= sqrt(T ln n)"
 
 def conjectures(
     algorithm: str | type[Algorithm],
-    formula: str,
-    given: Iterable[str] = (),
-    signed: bool = False,
+    formulas: Iterable[str],
+    given: Sequence[str],
+    signed: bool,
     **options: Any,
 ) -> Iterator[Bound]:
-    """One for each comparison in `formula`, over the runs that `mwu claim` would ask about."""
-    question = Question.of(algorithm, formula, given, signed, **options)
-    if foreign := sorted(question.mentioned & {"k", "s", *question.model.spellings}):
-        raise InputError(f"an attack cannot vary {foreign[0]}: use mwu claim for this bound")
-    for claim in question.claims:
-        if claim.sign not in ("<=", ">="):
-            raise InputError(f"an attack needs a bound with <= or >=, not {claim}")
-        yield Bound(
-            str(claim),
-            (partial(_conditions, question, claim),),
-            limit=partial(_side, question, claim.right),
-            measured=partial(_side, question, claim.left),
-            is_floor=claim.sign == ">=",
-        )
+    """One for each comparison, over the runs that `mwu claim` would ask about."""
+    for formula in formulas:
+        question = Question.of(algorithm, formula, given, signed, **options)
+        if foreign := sorted(question.mentioned & {"k", "s", *question.model.spellings}):
+            raise InputError(f"an attack cannot vary {foreign[0]}: use mwu claim for this bound")
+        for claim in question.claims:
+            if claim.sign not in ("<=", ">="):
+                raise InputError(f"an attack needs a bound with <= or >=, not {claim}")
+            left, right = (partial(_side, question, side) for side in (claim.left, claim.right))
+            conditions = (partial(_conditions, question, claim),)
+            yield Bound(str(claim), conditions, right, measured=left, is_floor=claim.sign == ">=")
 
 
 def _values(question: Question, run: Facts) -> dict[str, Any]:

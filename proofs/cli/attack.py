@@ -45,22 +45,15 @@ def execute(arguments: Namespace) -> Status:
     kind = arguments.algorithm
     if kind is None and (arguments.set or arguments.bound):
         raise InputError("name the algorithm that these options are for")
-    is_measuring = bool(kind and not kind.bounds and not arguments.bound)
-    formulas, given = (
-        [YARDSTICK] if is_measuring else arguments.bound,
-        options.given_options(arguments),
-    )
+    is_measuring = kind and not kind.bounds and not arguments.bound
+    formulas = [YARDSTICK] if is_measuring else arguments.bound
     if not formulas and (arguments.given or arguments.signed):
-        raise InputError(
-            "--given and --signed say which runs a --bound is about, and there is none"
-        )
-    typed = [
-        bound
-        for formula in formulas
-        for bound in conjectures(kind, formula, arguments.given, arguments.signed, **given)
-    ]
-    # Only the library's own algorithms can be sent to another process.
-    with nullcontext(map) if kind else parallel_map() as mapper, progress_bar() as stage:
+        raise InputError("--given and --signed are about a --bound, and there is none")
+    given = options.given_options(arguments)
+    typed = list(conjectures(kind, formulas, arguments.given, arguments.signed, **given))
+    # Another process knows only the library's own algorithms and bounds.
+    is_own = not typed and (kind is None or kind.__module__.startswith("reference."))
+    with parallel_map() if is_own else nullcontext(map) as mapper, progress_bar() as stage:
         effort = {"budget": arguments.budget, "seed": arguments.seed, "mapper": mapper}
         found = attack(kind, progress=stage("Attacking", 1), conjectures=typed, **effort, **given)
     records = list(found.values())

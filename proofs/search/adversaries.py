@@ -82,7 +82,7 @@ def adaptive(settings: Algorithm, moves: Sequence[Move]) -> Case:
         return np.where(VICTIMS[victims](weights, experts), high, low)
 
     start = np.array(settings.starting_weights, float)
-    rows = play_together(settings, start, adversary, outcomes).rows
+    rows, _ = play_together(settings, start, adversary, outcomes)
     return case_of(settings, rows, "adaptive", outcomes)
 
 

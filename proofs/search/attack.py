@@ -108,10 +108,11 @@ def _search(
     (campaign, batch), records = task, dict[str, Record]()
     steering = {bound.theorem for bound in (*campaign.kind.bounds, *conjectures)}
 
-    known: dict[str, list[Record]] = {}  # different draws often come to the same case
+    known: dict[Any, list[Record]] = {}  # different draws often come to the same case
 
     def play(case: Case) -> list[Record]:
-        if (key := repr(case)) not in known:
+        key = case.settings, tuple(map(tuple, case.values)), tuple(case.outcomes or ())
+        if key not in known:
             by_theorem = groupby(audit(case, conjectures), lambda outcome: outcome.theorem)
             known[key] = [Record.of(case, list(outcomes)) for _, outcomes in by_theorem]
         _add_all(records, known[key])

@@ -1,7 +1,7 @@
 """Checks the lemmas behind the bounds, as the library states them, on each day of a run."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 from typing import Any, NamedTuple
@@ -16,7 +16,7 @@ from proofs.language import Checker, Lemma
 from proofs.lemmas.playing import variables_of
 from proofs.library import accounts_of
 from proofs.search.costs import Array
-from proofs.search.tabulation import RIGOROUS, ROUNDED, Tables, Tabulator
+from proofs.search.tabulation import RIGOROUS, ROUNDED, Tabulator
 from reference.algorithm import Algorithm
 from reference.arithmetic.intervals import Interval
 from reference.arithmetic.rigorous import WORKING_BITS, at_bits
@@ -41,11 +41,8 @@ def _statement(lemma: Lemma) -> tuple[set[str], list[Node], Node]:
     result = _CHECKER.check(lemma)
     hypotheses = [each.formula for each in result.hypotheses]
     shapes = map(terms.shape, (*hypotheses, result.conclusion))
-    return (
-        {each.name for shape in shapes for each in shape.variables},
-        hypotheses,
-        result.conclusion,
-    )
+    names = {each.name for shape in shapes for each in shape.variables}
+    return names, hypotheses, result.conclusion
 
 
 def daily_outcomes(
@@ -59,22 +56,22 @@ def daily_outcomes(
     if not lemmas or not days:
         return
     copies = settings.counts or (1,) * settings.n
-    t, i = np.ogrid[: len(days), : len(copies)]
+    t, i = np.arange(len(days))[:, None], np.arange(len(copies))[None, :]
     # Two experts are now one and the same, and now each other pair.
     places = {"T": len(days), "t": t, "i": i, "j": (i + t) % len(copies)}
     sequences = _sequences(settings, days, states)
-    table, points = (_tables(sequences, settings.counts, read) for read in (_entries, _points))
-    exact = [Tabulator(each | places, table, copies, RIGOROUS) for each in _parameters(settings)]
-    readings = [(read, replace(read, table=points, operations=ROUNDED)) for read in exact]
-    for lemma in lemmas:
-        names, hypotheses, conclusion = _statement(lemma)
-        for read, rounded in readings:
-            if names <= read.variables.keys() and all(read.truth(h) == 1 for h in hypotheses):
+    table, points = (_Tables(sequences, settings.counts, read) for read in (_entries, _points))
+    for given in _parameters(settings):
+        exact = Tabulator(given | places, table, copies, RIGOROUS)
+        rounded = Tabulator(given | places, points, copies, ROUNDED)
+        for lemma in lemmas.copy():
+            names, hypotheses, conclusion = _statement(lemma)
+            if names <= exact.variables.keys() and all(exact.truth(h) == 1 for h in hypotheses):
+                lemmas.remove(lemma)
                 with gmpy2.context(precision=WORKING_BITS):
-                    judge = rounded if rounded.truth(conclusion) == 1 else read
-                    holds, share = judge.truth(conclusion) > 0, np.max(_share(judge, conclusion))
+                    read = rounded if rounded.truth(conclusion) == 1 else exact
+                    holds, share = read.truth(conclusion) > 0, np.max(_share(read, conclusion))
                 yield Outcome(lemma.name, holds, float(share))
-                break
 
 
 def _parameters(settings: Algorithm) -> Iterator[dict[str, Any]]:
@@ -90,28 +87,32 @@ def _parameters(settings: Algorithm) -> Iterator[dict[str, Any]]:
 def _sequences(settings: Algorithm, days: Sequence[Day], states: Sequence[Any]) -> dict[str, Any]:
     """A value for each day, by the library's name for the sequence."""
     values, outcomes = zip(*days, strict=True)
-    costs = cache(lambda day: settings.costs(day, at_bits(WORKING_BITS)))  # days recur
+    costs = {day: settings.costs(day, at_bits(WORKING_BITS)) for day in set(days)}
     return dict(zip(states[0]._fields, zip(*states, strict=True), strict=True)) | {
         "advice": values,
         "forecast": values,
         "outcome": outcomes,
-        "cost": list(map(costs, days)),
+        "cost": [costs[day] for day in days],
         "tie": [getattr(settings, "tie", None)] * len(days),
     }
 
 
-def _tables(sequences: dict[str, Any], counts: Any, read: Callable[[Any], Any]) -> Tables:
-    @cache
-    def table(name: str) -> Array | None:
-        if name not in sequences:
-            return None
-        rows = {value: read(value) for value in set(sequences[name])}
-        array = np.array([rows[value] for value in sequences[name]], object)
-        if name == "weights" and counts:
-            array *= read(ExactVector.of(Fraction(1, count) for count in counts))
-        return array.T
+@dataclass
+class _Tables(dict[str, Array | None]):
+    """Each sequence as an array, made when it is first asked for. `read` gives a day's numbers."""
 
-    return table
+    sequences: dict[str, Any]
+    counts: Any
+    read: Callable[[Any], Any]
+
+    def __missing__(self, name: str) -> Array | None:
+        if name not in self.sequences:
+            return None
+        rows = {value: self.read(value) for value in set(self.sequences[name])}
+        array = np.array([rows[value] for value in self.sequences[name]], object)
+        if name == "weights" and self.counts:
+            array *= self.read(ExactVector.of_ratios([(1, count) for count in self.counts]))
+        return self.setdefault(name, array.T)
 
 
 def _entries(value: Any) -> Any:

@@ -6,7 +6,7 @@ An array has a row an expert and a column a run, and a parameter or n may be a r
 from collections.abc import Callable
 from fractions import Fraction
 from types import SimpleNamespace
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -21,31 +21,24 @@ _FADED = 1e-290  # a weight below it is about to underflow
 _LEAST, _MOST = -30, 1005  # the powers of 2 between which the total weight is kept
 
 
-class Together(NamedTuple):
-    """Each array has the days along its first axis."""
-
-    rows: Array  # as the adversary chose them
-    costs: Array
-    scores: Array  # before day one and after each day; NaN once the doubles have lost the run
-
-
 def play_together(
     settings: Algorithm,
     start: Array,
     adversary: Adversary,
     outcomes: Array,
     copies: Any = None,
-) -> Together:
-    """From the weights `start`. Each row stands for so many `copies` of an expert.
+) -> tuple[Array, Array]:
+    """Each day's row as the adversary chose it, and the totals before day one and after each day.
 
-    `outcomes` has a row a day. Where some expert must never be wrong, that is expert 0.
+    A total is NaN once the doubles have lost the run. Each row of the weights `start` stands for
+    so many `copies` of an expert. Where some expert must never be wrong, that is expert 0.
     """
     exact = {name: value for name, value in vars(settings).items() if isinstance(value, Fraction)}
     settings = settings.but(**{name: np.float64(value) for name, value in exact.items()})
     vector = floats.FloatVector if copies is None else _with_copies(copies)
     days, spared = len(outcomes), needs_perfect_expert(settings)
     math = _doubles(vector)
-    rows, costs = np.zeros((2, days, *start.shape))
+    rows = np.zeros((days, *start.shape))
     weights, scores = np.zeros((days + 1, *start.shape)), np.zeros((days + 1, *start.shape[1:]))
     with np.errstate(all="ignore"):
         state = settings.start(start.view(vector), math)
@@ -54,8 +47,9 @@ def play_together(
             rows[day] = adversary(day, weights[day] if copies is None else weights[day] * copies)
             if spared:
                 rows[day, 0] = 0
-            today = day_of(settings, rows[day].view(vector), outcomes[day])
-            costs[day], state = settings.costs(today, math), settings.day(state, today, math)
+            state = settings.day(
+                state, day_of(settings, rows[day].view(vector), outcomes[day]), math
+            )
             # Scaling by a power of 2 keeps a tie a tie.
             total = state.weights.total()
             if np.count_nonzero((total < 2.0 ** (_LEAST - 1)) | (total >= 2.0**_MOST)):
@@ -64,7 +58,7 @@ def play_together(
                 state = state._replace(weights=np.ldexp(state.weights, shift))
             weights[day + 1], scores[day + 1] = state.weights, state.score
     is_kept = ((weights > _FADED) | (weights == 0)).all(axis=1) & weights.any(axis=1)
-    return Together(rows, costs, np.where(np.logical_and.accumulate(is_kept), scores, np.nan))
+    return rows, np.where(np.logical_and.accumulate(is_kept), scores, np.nan)
 
 
 def _with_copies(copies: Any) -> type[floats.FloatVector]:

@@ -7,7 +7,7 @@ and each sum adds an axis in front while it is worked out.
 
 import operator
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache, reduce
 from typing import Any, TypeAlias
 
@@ -24,7 +24,6 @@ from reference.arithmetic.intervals import Interval
 from reference.arithmetic.rigorous import WORKING_BITS, at_bits
 
 Operations: TypeAlias = Mapping[Any, Callable[..., Any]]  # by a term's kind, or its function
-Tables: TypeAlias = Callable[[str], Array | None]
 Comparing: TypeAlias = Callable[[Any, Any], Array]
 Reader: TypeAlias = Callable[["Tabulator", tuple[Array, ...]], Any]  # takes the sums' indices
 
@@ -80,16 +79,16 @@ ROUNDED = _operations(
 )
 
 
-@dataclass(frozen=True)
+@dataclass
 class Tabulator:
-    """`table` gives a sequence that the run has recorded by its name, or else None.
+    """`tables` has each sequence that the run has recorded by its name, and None for any other.
 
     A table is indexed by a sequence's last arguments. An expert is a column, which in a sum over
     the n experts counts so many `copies`.
     """
 
     variables: Mapping[str, Any]
-    table: Tables
+    tables: Mapping[str, Array | None]
     copies: Sequence[int]
     operations: Operations
     known: dict[Any, Any] = field(default_factory=dict, init=False)
@@ -145,12 +144,13 @@ def _total(run: Tabulator, node: Node, indices: tuple[Array, ...]) -> Any:
 
 
 def _applied(run: Tabulator, symbol: Node, arguments: list[Any]) -> Any:
-    if (table := run.table(symbol.name.rpartition("_")[2])) is not None:
+    if (table := run.tables[symbol.name.rpartition("_")[2]]) is not None:
         return table[tuple([np.asarray(each, int) for each in arguments[-table.ndim :]])]
     if len(symbol.equations) == 1:
         (equation,) = symbol.equations
         names = (parameter.name for parameter in terms.operands(equation.lhs))
-        return replace(run, variables=dict(zip(names, arguments, strict=True)))(equation.rhs)
+        variables = dict(zip(names, arguments, strict=True))
+        return Tabulator(variables, run.tables, run.copies, run.operations)(equation.rhs)
     *given, last = arguments
     recursion = Evaluator({}, lambda *_: None)
     # From 0 up, which keeps the stack short.

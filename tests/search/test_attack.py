@@ -5,11 +5,13 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import nullcontext
 from fractions import Fraction
 from math import log
 
 import pytest
 
+from proofs.search import campaigns
 from proofs.search.attack import attack
 from proofs.search.audit import audit
 from proofs.search.workers import parallel_map
@@ -27,6 +29,9 @@ TARGETS = {
     "wm.divide.mistakes": 0.95,
     "mwu.unit_costs": 0.95,
     "mwu.signed_costs": 0.95,
+    "hedge.tuned": 0.9,
+    "anytime.regret": 0.8,
+    "share.tracking": 0.9,
 }
 
 
@@ -106,13 +111,16 @@ def minority(rule, state, advice, math):
 )
 def test_a_broken_rule_is_found(algorithm, owner, method, broken, theorem, monkeypatch):
     monkeypatch.setattr(owner, method, broken)
-    tally = attack(algorithm, budget=1)[theorem]
+    monkeypatch.setattr(campaigns, "_SPLITS", campaigns._SPLITS[:1])
+    monkeypatch.setattr(campaigns, "_RACES", campaigns._RACES[:2])
+    tally = attack(algorithm, budget=0)[theorem]
     assert tally.violations and tally.witness
 
 
 def test_the_command_prints_a_witness_that_replays(mwu, monkeypatch, tmp_path):
     shrunk = BOUNDS["halving.mistakes"]._replace(limit=lambda facts, math: math.ln(facts.n))
     monkeypatch.setattr(HalvingRule, "bounds", [shrunk])
+    monkeypatch.setattr("proofs.cli.attack.parallel_map", lambda: nullcontext(map))
     outcome = mwu("attack", "halving", "--budget", 5, "--json")
     found = outcome.json["bounds"][0]
     assert outcome.status == 1 and found["violations"] and isinstance(found["tightness"], float)
@@ -120,25 +128,18 @@ def test_the_command_prints_a_witness_that_replays(mwu, monkeypatch, tmp_path):
     assert mwu("run", "halving", tmp_path / "witness.json").status == 1
 
 
-def test_a_seed_repeats_and_no_folder_is_left(tmp_path):
-    def report(seed):
-        words = [sys.executable, "-m", "proofs", "attack", "rwm", "--budget", "9", "--seed", seed]
-        return subprocess.run(words, cwd=tmp_path, capture_output=True, check=True).stdout
-
-    assert report("1") == report("1")
-    assert not list(tmp_path.iterdir())
-
-
-def test_workers_that_are_not_forked_find_the_same(monkeypatch):
+def test_a_seed_repeats_in_workers_that_are_not_forked(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(multiprocessing, "Pool", multiprocessing.get_context("spawn").Pool)
-    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+    monkeypatch.setattr(os, "cpu_count", lambda: 1)
 
     def figures(mapper):
-        found = attack("rwm", budget=9, mapper=mapper).values()
+        found = attack("rwm", budget=20, seed=1, mapper=mapper).values()
         return [(each.theorem, each.cases, each.tightness) for each in found]
 
     with parallel_map() as mapper:
         assert figures(mapper) == figures(map)
+    assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.skipif(os.name != "posix", reason="it signals a process group")

@@ -9,9 +9,10 @@ from proofs.claims.question import Question
 from proofs.claims.refute.sizes import Sizes, draw_experts, draw_sizes
 from proofs.claims.refute.steering import Candidate, Pool, parameters
 from proofs.search import adversaries
-from proofs.search.costs import Array, case_of, losing_outcome
+from proofs.search.costs import Array, case_of, day_of, losing_outcome
 from proofs.search.lockstep import Adversary, play_together
 from proofs.search.switching import least_costs
+from reference.arithmetic import floats
 
 GENES = 5 + adversaries.CAMP_GENES  # and one more for each free parameter
 MOST_SWITCHES = 4
@@ -94,7 +95,8 @@ def _pool(
         n=sizes.n, **{name: known[name] for name in model.numbers() if name in known}
     )
     daily = np.broadcast_to(outcomes, (days, len(luck)))
-    rows, costs, scores = play_together(settings, field.start, adversary, daily, field.copies)
+    rows, scores = play_together(settings, field.start, adversary, daily, field.copies)
+    costs = np.asarray(settings.costs(day_of(settings, rows, outcomes), floats))
     totals = np.concatenate([np.zeros_like(costs[:1]), costs.cumsum(axis=0)])
     if model.prior:
         known["p"] = np.take_along_axis(np.asarray(field.priors), totals.argmin(axis=1), axis=0)
