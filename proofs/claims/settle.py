@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
+import numpy as np
+
 from proofs.claims.formula.parse import parse
 from proofs.claims.formula.tree import Relation, conjunction
 from proofs.claims.question import Question
@@ -32,6 +34,7 @@ class Settlement:
         return self.example.case if self.example and self.verdict == "refuted" else None
 
 
+@np.errstate(all="ignore")  # a formula is often undefined on some of the runs in doubles
 def claim(
     algorithm: str | type[Algorithm],
     formula: str,
@@ -68,11 +71,10 @@ class _Inquiry:
 
     def settle(self) -> Settlement:
         question, hunt = self.question, self.hunt
-        if example := hunt.short_runs():
-            return Settlement("refuted", question, example=example, condition=self._condition())
-        deduction = self._quickly(question)
+        example = hunt.short_runs()
+        deduction = None if example else self.prover.derive(question, *QUICK)
         if deduction is None or deduction.unshown:
-            if example := hunt.long_runs():
+            if example := example or hunt.long_runs():
                 return Settlement("refuted", question, example=example, condition=self._condition())
             deduction = self.prover.derive(question, *THOROUGH)
         if not (can_be_met(question) or hunt.nearest_miss()):
@@ -86,14 +88,11 @@ class _Inquiry:
             reason += f'; to have it proved, add --given "{condition}"'
         return Settlement("undecided", question, None, hunt.nearest_miss(), reason, condition)
 
-    def _quickly(self, question: Question) -> "Deduction | None":
-        return self.prover.derive(question, *QUICK)
-
     def _condition(self, *suggested: Relation) -> str | None:
         def lacking(narrower: Question) -> list[Relation] | None:
             if self.hunt.has_broken(narrower) or not can_be_met(narrower.given(_SOME_CHOICE)):
                 return None
-            deduction = self._quickly(narrower)
+            deduction = self.prover.derive(narrower, *QUICK)
             return deduction.unshown if deduction else None
 
         return conjunction(remedy(self.question, suggested, lacking)) or None

@@ -14,7 +14,7 @@ from proofs.claims.conjectures import YARDSTICK, conjectures
 from proofs.cli import options
 from proofs.cli.output import Status, print_json
 from proofs.cli.progress import progress_bar
-from proofs.search.attack import DEFAULT_BUDGET, Record, attack
+from proofs.search.attack import DEFAULT_BUDGET, Findings, attack
 from proofs.search.workers import parallel_map
 from reference.cases import Case
 from reference.errors import InputError
@@ -73,7 +73,7 @@ def _written(case: Case | None) -> dict[str, Any] | None:
     return case.to_json() if case else None
 
 
-def _measured(record: Record, arguments: Namespace) -> Status:
+def _measured(record: Findings, arguments: Namespace) -> Status:
     """Nothing was claimed, so there is no verdict: only the worst run that was found."""
     case = _written(record.tightest)
     if arguments.json:
@@ -86,13 +86,13 @@ def _measured(record: Record, arguments: Namespace) -> Status:
     return Status.HOLDS
 
 
-def _fields(record: Record) -> dict[str, Any]:
+def _fields(record: Findings) -> dict[str, Any]:
     fields = vars(record) | {"witness": _written(record.witness)}
     del fields["tightest"]
     return fields
 
 
-def _print_table(records: list[Record]) -> None:
+def _print_table(records: list[Findings]) -> None:
     width = max([22, *(len(record.theorem) for record in records)])
     print(f"{'theorem':{width}}{'cases':>7}{'violations':>12}{'tightness':>11}")
     for record in records:

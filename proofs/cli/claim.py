@@ -62,10 +62,6 @@ def _exported(answer: Settlement) -> tuple[list[Any], list[str]]:
     return exportable(answer.question, answer.derivation), names
 
 
-def _claimed(answer: Settlement) -> str:
-    return conjunction(answer.question.claims)
-
-
 def _shown(answer: Settlement, example: Trial) -> dict[str, Any]:
     """The values of n and T, of what the claim mentions, and of the free parameter."""
     question = answer.question
@@ -82,7 +78,7 @@ def _fields(answer: Settlement) -> dict[str, Any]:
     derivation, example = answer.derivation, answer.example
     fields = {
         "verdict": answer.verdict,
-        "claim": _claimed(answer),
+        "claim": conjunction(answer.question.claims),
         "scope": answer.question.scope,
         "reason": answer.reason,
         "condition": answer.condition,
@@ -92,18 +88,15 @@ def _fields(answer: Settlement) -> dict[str, Any]:
         fields |= {name: getattr(derivation, name) for name in ("theorems", "lemmas", "axioms")}
     if example:
         values = {name: number_json(value) for name, value in _shown(answer, example).items()}
-        run = {
-            "values": values,
-            "left": number_json(example.left),
-            "right": number_json(example.right),
-        }
-        run["rounded_rate"] = example.rounded
+        sides = {"left": number_json(example.left), "right": number_json(example.right)}
+        run = {"values": values, **sides, "rounded_rate": example.rounded}
         fields |= run if answer.witness else {"nearest": run | {"case": example.case.to_json()}}
     return fields
 
 
 def _print(answer: Settlement) -> None:
-    print(f"{answer.verdict.capitalize()}: {_claimed(answer)}, for {answer.question.scope}")
+    question = answer.question
+    print(f"{answer.verdict.capitalize()}: {conjunction(question.claims)}, for {question.scope}")
     if answer.reason:
         print(f"Why: {answer.reason}")
     if derivation := answer.derivation:
@@ -114,11 +107,11 @@ def _print(answer: Settlement) -> None:
         values = (f"{name} = {_text(value)}" for name, value in _shown(answer, example).items())
         print(f"{'At' if answer.witness else 'Nearest miss'}: {', '.join(values)}")
         print(f"Sides: {number_text(example.left)} against {number_text(example.right)}")
-    if answer.witness and answer.condition:
-        print(f'To have it proved, add --given "{answer.condition}"')
-    if answer.witness and example and example.rounded:
-        print("The witness has this rate rounded to a fraction, and breaks the claim as well.")
     if answer.witness:
+        if answer.condition:
+            print(f'To have it proved, add --given "{answer.condition}"')
+        if example and example.rounded:
+            print("The witness has this rate rounded to a fraction, and breaks the claim as well.")
         text = json.dumps(answer.witness.to_json())
         long = "too long to print; --witness FILE saves it for mwu run"
         print(f"Witness: {text if len(text) <= _LONGEST_WITNESS else long}")

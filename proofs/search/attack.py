@@ -26,7 +26,7 @@ FEWEST_EXPERTS, FEWEST_DAYS = 2, 10
 
 
 @dataclass
-class Record:
+class Findings:
     """What the search found about one theorem, over the cases that met its conditions."""
 
     theorem: str
@@ -38,7 +38,7 @@ class Record:
     witness: Case | None = None  # the smallest violation
 
     @classmethod
-    def of(cls, case: Case, outcomes: Sequence[Outcome]) -> "Record":
+    def of(cls, case: Case, outcomes: Sequence[Outcome]) -> "Findings":
         """Of one case, from its outcomes for one theorem."""
         answers = {outcome.holds for outcome in outcomes}
         record = cls(outcomes[0].theorem, 1, undecided=int(None in answers))
@@ -49,7 +49,7 @@ class Record:
             record.tightest = case
         return record
 
-    def add(self, other: "Record") -> None:
+    def add(self, other: "Findings") -> None:
         self.cases += other.cases
         self.violations += other.violations
         self.undecided += other.undecided
@@ -71,7 +71,7 @@ def attack(
     conjectures: Sequence[Bound] = (),
     mapper: Callable[..., Iterable[Any]] = map,
     **options: Any,
-) -> dict[str, Record]:
+) -> dict[str, Findings]:
     """Attack one algorithm's theorems, or all. The bounds come first, then the daily inequalities.
 
     Hypothesis draws `budget` cases for each variant of an algorithm, beside the set pieces, and
@@ -86,7 +86,7 @@ def attack(
     planned = [campaign for each in chosen for campaign in campaigns(each, options)]
     # Pinned options rule some theorems out, and those are then not missed.
     bounds = [] if options else [bound for campaign in planned for bound in campaign.kind.bounds]
-    records = {bound.theorem: Record(bound.theorem) for bound in (*conjectures, *bounds)}
+    records = {bound.theorem: Findings(bound.theorem) for bound in (*conjectures, *bounds)}
     batches = [range(budget)[first : first + _BATCH] for first in range(0, budget, _BATCH)]
     # The short tasks come last, so that workers end together.
     tasks = [(campaign, batch) for batch in (*batches, None) for campaign in planned]
@@ -96,25 +96,25 @@ def attack(
     return records
 
 
-def _add_all(records: dict[str, Record], found: Iterable[Record]) -> None:
+def _add_all(records: dict[str, Findings], found: Iterable[Findings]) -> None:
     for record in found:
-        records.setdefault(record.theorem, Record(record.theorem)).add(record)
+        records.setdefault(record.theorem, Findings(record.theorem)).add(record)
 
 
 def _search(
     conjectures: Sequence[Bound], seed: int, task: tuple[Campaign, range | None]
-) -> list[Record]:
+) -> list[Findings]:
     """A campaign's set pieces, or a batch of its drawn cases."""
-    (campaign, batch), records = task, dict[str, Record]()
+    (campaign, batch), records = task, dict[str, Findings]()
     steering = {bound.theorem for bound in (*campaign.kind.bounds, *conjectures)}
 
-    known: dict[Any, list[Record]] = {}  # different draws often come to the same case
+    known: dict[Any, list[Findings]] = {}  # different draws often come to the same case
 
-    def play(case: Case) -> list[Record]:
+    def play(case: Case) -> list[Findings]:
         key = case.settings, tuple(map(tuple, case.values)), tuple(case.outcomes or ())
         if key not in known:
             by_theorem = groupby(audit(case, conjectures), lambda outcome: outcome.theorem)
-            known[key] = [Record.of(case, list(outcomes)) for _, outcomes in by_theorem]
+            known[key] = [Findings.of(case, list(outcomes)) for _, outcomes in by_theorem]
         _add_all(records, known[key])
         return known[key]
 

@@ -60,7 +60,7 @@ def daily_outcomes(
     # Two experts are now one and the same, and now each other pair.
     places = {"T": len(days), "t": t, "i": i, "j": (i + t) % len(copies)}
     sequences = _sequences(settings, days, states)
-    table, points = (_Tables(sequences, settings.counts, read) for read in (_entries, _points))
+    table, points = (_Recorded(sequences, settings.counts, read) for read in (_entries, _points))
     for given in _parameters(settings):
         exact = Tabulator(given | places, table, copies, RIGOROUS)
         rounded = Tabulator(given | places, points, copies, ROUNDED)
@@ -98,7 +98,7 @@ def _sequences(settings: Algorithm, days: Sequence[Day], states: Sequence[Any]) 
 
 
 @dataclass
-class _Tables(dict[str, Array | None]):
+class _Recorded(dict[str, Array | None]):
     """Each sequence as an array, made when it is first asked for. `read` gives a day's numbers."""
 
     sequences: dict[str, Any]

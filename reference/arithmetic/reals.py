@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
 from fractions import Fraction
-from math import ceil, floor, inf, isinf, isqrt, nextafter, trunc
+from math import ceil, floor, inf, isinf, nextafter, trunc
 from typing import Any, TypeVar
 
 from gmpy2 import mpq
@@ -16,6 +16,7 @@ from gmpy2 import mpq
 from reference.arithmetic import intervals
 from reference.arithmetic.intervals import Interval
 from reference.arithmetic.numbers import compact, fraction, nearest_double, rational, rounded
+from reference.arithmetic.rigorous import RATIONAL_VALUES
 from reference.errors import InputError, UndecidedError
 
 FIRST_BITS = 64
@@ -212,38 +213,21 @@ class Real:
         return f"Real({lower} … {upper})"
 
 
-def _rising(function: str, value: Any, exactly: Callable[[Fraction], Fraction | None]) -> Real:
-    argument = Real.of(value)
+def _rising(function: str) -> Callable[[Any], Real]:
+    def image(value: Any) -> Real:
+        argument = Real.of(value)
 
-    def solve() -> Fraction | None:
-        known = argument._solve()
-        return None if known is None else exactly(known)
+        def solve() -> Fraction | None:
+            known = argument._solve()
+            exactly = None if known is None else RATIONAL_VALUES[function](known)
+            return None if exactly is None else fraction(exactly)
 
-    return Real(lambda bits: argument.enclose(bits).rising(function), solve)
+        return Real(lambda bits: argument.enclose(bits).rising(function), solve)
 
-
-def ln(value: Any, /) -> Real:
-    return _rising("log", value, lambda x: Fraction(0) if x == 1 else None)
-
-
-def exp(value: Any, /) -> Real:
-    return _rising("exp", value, lambda x: Fraction(1) if x == 0 else None)
+    return image
 
 
-def log2(value: Any, /) -> Real:
-    def exactly(x: Fraction) -> Fraction | None:
-        exponent = x.numerator.bit_length() - x.denominator.bit_length()
-        return Fraction(exponent) if Fraction(2) ** exponent == x else None
-
-    return _rising("log2", value, exactly)
-
-
-def sqrt(value: Any, /) -> Real:
-    def exactly(x: Fraction) -> Fraction | None:
-        root = Fraction(isqrt(abs(x.numerator)), isqrt(x.denominator))
-        return root if root * root == x else None
-
-    return _rising("sqrt", value, exactly)
+ln, log2, exp, sqrt = map(_rising, ("log", "log2", "exp", "sqrt"))
 
 
 def total(values: Iterable[Any]) -> Real:

@@ -67,7 +67,7 @@ class Rigorous:
         return self._at_ratio(function, value.numerator, value.denominator)
 
     def _at_ratio_afresh(self, function: str, top: Any, bottom: Any) -> Any:
-        exact = _RATIONAL_VALUES[function](value := mpq(top, bottom))
+        exact = RATIONAL_VALUES[function](value := mpq(top, bottom))
         return Interval.around(value, self.bits).rising(function) if exact is None else exact
 
     def _power(self, base: Any, exponent: Any) -> Any:
@@ -85,9 +85,16 @@ def _root(value: Any) -> Any:
     return mpq(isqrt(top), isqrt(bottom)) if is_square(top) and is_square(bottom) else None
 
 
-_RATIONAL_VALUES: dict[str, Callable[[Any], Any]] = {
+def _binary_exponent(value: Any) -> Any:
+    exponent = value.numerator.bit_length() - value.denominator.bit_length()
+    return mpq(exponent) if mpq(2) ** exponent == value else None
+
+
+# Of a rational: the function's value, if that is rational too.
+RATIONAL_VALUES: dict[str, Callable[[Any], Any]] = {
     "exp": lambda value: mpq(1) if value == 0 else None,
     "log": lambda value: mpq(0) if value == 1 else None,
+    "log2": _binary_exponent,
     "sqrt": _root,
 }
 

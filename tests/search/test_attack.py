@@ -111,9 +111,9 @@ def minority(rule, state, advice, math):
 )
 def test_a_broken_rule_is_found(algorithm, owner, method, broken, theorem, monkeypatch):
     monkeypatch.setattr(owner, method, broken)
-    monkeypatch.setattr(campaigns, "_SPLITS", campaigns._SPLITS[:1])
+    monkeypatch.setattr(campaigns, "_SPLITS", campaigns._SPLITS[:2])
     monkeypatch.setattr(campaigns, "_RACES", campaigns._RACES[:2])
-    tally = attack(algorithm, budget=0)[theorem]
+    tally = attack(algorithm, budget=1)[theorem]
     assert tally.violations and tally.witness
 
 

@@ -5,11 +5,12 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import product
 from math import log2
+from typing import Any
 
 import numpy as np
 
 from proofs.claims.question import Question, Rates
-from proofs.claims.refute.sizes import Sizes, draw_experts, draw_sizes
+from proofs.claims.refute.sizes import draw_experts, draw_sizes, exact_rates
 from proofs.claims.refute.steering import (
     DOUBLES,
     Candidate,
@@ -46,15 +47,14 @@ def promising_splits(question: Question, rng: np.random.Generator) -> Iterator[P
     for name in ("m", "c"):
         rations = np.round(near_edges(question, name, {"n": n}, rations, rng))
     rations *= not question.has_perfect_expert
-    sizes = draw_sizes(question, n, np.round(MOST_DAYS ** rng.random(_DRAWS)), None, rng)
-    mistakes = _forecast(question, sizes, rations)
-    days = np.where(rng.random(_DRAWS) < 0.5, mistakes, np.maximum(sizes.days, mistakes))
-    fixed = parameters(question, sizes.rates)
-    scores = score(question, question.values(n, days, mistakes, rations, **fixed))
+    drawn = draw_sizes(question, n, np.round(MOST_DAYS ** rng.random(_DRAWS)), rng)
+    mistakes = _forecast(n, drawn.get("beta", 0), rations)
+    days = np.where(rng.random(_DRAWS) < 0.5, mistakes, np.maximum(drawn["T"], mistakes))
+    scores = score(question, {**drawn, **question.values(n, days, mistakes, rations)})
     work = 0.0
     for place in _shortlist(days, scores):
         length = int(min(1.1 * mistakes[place] + 8, MOST_DAYS))
-        rates = sizes.exact_rates(question, place)
+        rates = exact_rates(question, drawn, place)
         # The exact weights grow by the factor's digits each day, and each day takes longer.
         beta = question.parameters(rates).get("beta", Fraction(0))
         needed = length * (1 + length * log2(beta.denominator) / 20_000)
@@ -76,15 +76,14 @@ def _shortlist(days: Array, scores: Scores) -> Iterator[int]:
         shortest, longest = longest, longest * 2
 
 
-def _forecast(question: Question, sizes: Sizes, rations: Array) -> Array:
+def _forecast(n: Array, beta: Any, rations: Array) -> Array:
     """Perfect splits follow `wm.mistakes` until one expert holds half of the weight.
 
     Few experts split less evenly, and the allowance for that is fitted to trials.
     """
-    beta = parameters(question, sizes.rates).get("beta", 0)
-    facts = Facts(n=sizes.n / 2, expert_score=rations, beta=np.maximum(beta, 1e-300))
+    facts = Facts(n=n / 2, expert_score=rations, beta=np.maximum(beta, 1e-300))
     perfect = majority_limit(facts, DOUBLES)
-    forecast = np.floor(perfect * (1 - 0.25 / sizes.n) * (1 - 2e-5)) + 1
+    forecast = np.floor(perfect * (1 - 0.25 / n) * (1 - 2e-5)) + 1
     return np.asarray(np.maximum(forecast, rations))
 
 

@@ -54,15 +54,10 @@ class Hunt:
         self._broken: list[dict[str, Any]] = []
 
     def short_runs(self) -> Trial | None:
-        with np.errstate(all="ignore"):
-            return self._smallest(self._short_pools())
+        return self._smallest(self._short_pools())
 
     def long_runs(self) -> Trial | None:
-        with np.errstate(all="ignore"):
-            for pools in self._long_stages():
-                if found := self._smallest(pools):
-                    return found
-        return None
+        return next(filter(None, map(self._smallest, self._long_stages())), None)
 
     def nearest_miss(self) -> Trial | None:
         """The run searched so far that came closest, with n ≥ 2 and T ≥ 1 if there was one."""
@@ -71,8 +66,7 @@ class Hunt:
 
     def has_broken(self, narrower: Question) -> bool:
         """Whether a run seen so far seems to break the claim under these conditions too."""
-        with np.errstate(all="ignore"):
-            return any(np.any(seems_met(narrower.conditions, runs)) for runs in self._broken)
+        return any(np.any(seems_met(narrower.conditions, runs)) for runs in self._broken)
 
     def _tables(self, experts: Iterable[int], days: int, runs: int) -> Iterator[Pool]:
         prior = self.question.model.prior

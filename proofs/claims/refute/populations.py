@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from proofs.claims.question import Question
-from proofs.claims.refute.sizes import Sizes, draw_experts, draw_sizes
-from proofs.claims.refute.steering import Candidate, Pool, parameters
+from proofs.claims.question import Question, Rates
+from proofs.claims.refute.sizes import draw_experts, draw_sizes, exact_rates
+from proofs.claims.refute.steering import Candidate, Pool
 from proofs.search import adversaries
 from proofs.search.costs import Array, case_of, day_of, losing_outcome
 from proofs.search.lockstep import Adversary, play_together
@@ -21,8 +21,7 @@ _MOST_ENTRIES = 400_000  # of a witness that lists every expert
 
 def random_tables(question: Question, n: int, days: int, runs: int, rng: Any) -> Pool:
     """Costs by the toss of a coin that each run bends its own way, or else on the leader alone."""
-    experts = np.full(runs, float(n))
-    sizes = draw_sizes(question, experts, rng.integers(days + 1, size=runs), None, rng)
+    sizes = draw_sizes(question, np.full(runs, float(n)), rng.integers(days + 1, size=runs), rng)
     shares = np.array(question.model.prior or [1] * n, float)
     adversary = adversaries.coins(rng.uniform(-0.3, 1, runs), question.cost_range, rng)
     start = np.repeat(shares[:, None], runs, axis=1)
@@ -36,10 +35,9 @@ def two_camps(question: Question, genes: Array, days: int, rng: Any) -> Pool:
     n = draw_experts(question, size, rng)
     if not question.groups:
         n = np.minimum(n, max(2, _MOST_ENTRIES // days))
-    sizes = draw_sizes(question, n, np.ceil(days * np.sqrt(length)), rates, rng)
-    camps = adversaries.two_camps(
-        plans, sizes.days, question.cost_range, question.model.takes_advice
-    )
+    sizes = draw_sizes(question, n, np.ceil(days * np.sqrt(length)), rng, rates)
+    is_whole = question.model.takes_advice
+    camps = adversaries.two_camps(plans, sizes["T"], question.cost_range, is_whole)
 
     def adversary(day: int, weights: Array) -> Any:
         costs = camps(day, weights)
@@ -63,9 +61,8 @@ def _lone_expert(question: Question, pick: Array) -> _Field:
     lone = (pick * (len(shares) - 1)).round().astype(int)
     start = np.array([shares[lone], 1 - shares[lone]])
     priors = np.array([shares[lone], shares[(lone == 0) % len(shares)]])
-    return _Field(
-        start, priors, lambda run: ([int(j != lone[run]) for j in range(len(shares))], None)
-    )
+    rows = (np.arange(len(shares)) != lone[:, None]).astype(int)
+    return _Field(start, priors, lambda run: (rows[run].tolist(), None))
 
 
 def _crowds(question: Question, n: Array, even: Array) -> _Field:
@@ -78,22 +75,18 @@ def _crowds(question: Question, n: Array, even: Array) -> _Field:
             return [0, 1], counts
         return [0] * counts[0] + [1] * counts[1], None
 
-    return (
-        _Field(sizes, None, columns)
-        if question.groups
-        else _Field(np.ones_like(sizes), None, columns, sizes)
-    )
+    if question.groups:
+        return _Field(sizes, None, columns)
+    return _Field(np.ones_like(sizes), None, columns, copies=sizes)
 
 
 def _pool(
-    question: Question, sizes: Sizes, days: int, field: _Field, adversary: Adversary, luck: Array
+    question: Question, sizes: Rates, days: int, field: _Field, adversary: Adversary, luck: Array
 ) -> Pool:
     """Every prefix of every run. Ties go the algorithm's way where `luck` is high."""
-    model, known = question.model, parameters(question, sizes.rates)
+    model, n, known = question.model, sizes["n"], dict(sizes)
     outcomes = np.where(luck > 0.8, 1 - losing_outcome(model), losing_outcome(model))
-    settings = model.but(
-        n=sizes.n, **{name: known[name] for name in model.numbers() if name in known}
-    )
+    settings = model.but(**{name: known[name] for name in {"n", *model.numbers()} & known.keys()})
     daily = np.broadcast_to(outcomes, (days, len(luck)))
     rows, scores = play_together(settings, field.start, adversary, daily, field.copies)
     costs = np.asarray(settings.costs(day_of(settings, rows, outcomes), floats))
@@ -102,19 +95,17 @@ def _pool(
         known["p"] = np.take_along_axis(np.asarray(field.priors), totals.argmin(axis=1), axis=0)
     switches = (luck * 97 % 1 * (MOST_SWITCHES + 1)).astype(int)
     if question.has_sequence:
-        runs = np.arange(len(luck))
-        least = np.array(
-            [luck * np.nan, *(each[switches, runs] for each in least_costs(costs, MOST_SWITCHES))]
-        )
-        scores = np.where(np.isfinite(least) & ((sizes.n > 1) | (switches == 0)), scores, np.nan)
+        daily_least = least_costs(costs, MOST_SWITCHES)
+        least = np.array([luck * np.nan, *(switches.choose(each) for each in daily_least)])
+        scores = np.where(np.isfinite(least) & ((n > 1) | (switches == 0)), scores, np.nan)
         known |= {"k": switches, "s": least}
     prefixes = np.arange(days + 1.0)[:, None]
-    values = question.values(sizes.n, prefixes, scores, totals.min(axis=1), **known)
+    values = known | question.values(n, prefixes, scores, totals.min(axis=1))
 
     def build(index: tuple[int, ...]) -> Candidate:
         length, run = index
-        rates, (used, counts) = sizes.exact_rates(question, run), field.columns(run)
-        settings = question.settings(int(sizes.n[run]), rates, counts)
+        rates, (used, counts) = exact_rates(question, sizes, run), field.columns(run)
+        settings = question.settings(int(n[run]), rates, counts)
         case = case_of(settings, rows[:length, used, run], "claim", outcomes[run])
         return Candidate(case, rates, int(switches[run]))
 

@@ -1,8 +1,9 @@
 """Draws n, T and the rates, within the reach of a claim's conditions."""
 
+from collections.abc import Mapping
 from fractions import Fraction
 from math import isclose
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -13,16 +14,11 @@ from proofs.search.costs import Array
 MOST_EXPERTS = 2.0**1000
 
 
-class Sizes(NamedTuple):
-    n: Array
-    days: Array
-    rates: Rates  # a row of doubles for each free parameter
-
-    def exact_rates(self, question: Question, run: int) -> dict[str, Fraction]:
-        return {name: exact_rate(question, row[run]) for name, row in self.rates.items()}
+def exact_rates(question: Question, drawn: Mapping[str, Array], run: int) -> dict[str, Fraction]:
+    return {name: _exact_rate(question, drawn[name][run]) for name in question.free}
 
 
-def exact_rate(question: Question, rate: float) -> Fraction:
+def _exact_rate(question: Question, rate: float) -> Fraction:
     """The simple fraction that a drawn rate stands for."""
     simple = Fraction(rate).limit_denominator(int(100 / min(rate or 1, 1)))
     if isclose(simple, rate, rel_tol=1e-12):
@@ -32,19 +28,14 @@ def exact_rate(question: Question, rate: float) -> Fraction:
     return Fraction(f"{rate:.{digits}g}")
 
 
-def whole(numbers: Array) -> Array:
-    """The nearest whole numbers; a large one is the nearest power of 2 if it is all but one."""
-    power = 2.0 ** np.round(np.log2(numbers))
-    return np.where(abs(numbers / power - 1) < 1e-12, power, np.round(numbers))
-
-
 def draw_experts(question: Question, share: Array, rng: np.random.Generator) -> Array:
     """From shares in [0, 1]: half are below 100, and the rest reach MOST_EXPERTS."""
     if question.model.prior:
         return np.full(len(share), float(question.model.n))
     exponent = np.where(share < 0.5, 12 * share, np.round(6 * (1000 / 6) ** (2 * share - 1)))
     near = near_edges(question, "n", {}, 2.0**exponent, rng)
-    return np.clip(whole(near), 1, MOST_EXPERTS)
+    power = 2.0 ** np.round(np.log2(near))  # a large one is meant if it is all but a power of 2
+    return np.clip(np.where(abs(near / power - 1) < 1e-12, power, np.round(near)), 1, MOST_EXPERTS)
 
 
 def _draw_rate(
@@ -67,11 +58,11 @@ def _draw_rate(
     plain = allowed(np.where(kind < 0.5, small, large) * (kind > 0.02), small)
     rates = allowed(near_edges(question, name, known, plain, rng), plain)
     distinct, places = np.unique(rates, return_inverse=True)
-    return np.array([float(exact_rate(question, rate)) for rate in distinct])[places]
+    return np.array([float(_exact_rate(question, rate)) for rate in distinct])[places]
 
 
-def draw_sizes(question: Question, n: Array, days: Array, shares: Any, rng: Any) -> Sizes:
-    """Fit the days and the rates to the conditions. `shares` has a row to pick each rate."""
+def draw_sizes(question: Question, n: Array, days: Array, rng: Any, shares: Any = None) -> Rates:
+    """n, T and every parameter, fitted to the conditions. `shares` has a row to pick each rate."""
     days = np.round(near_edges(question, "T", {"n": n}, days, rng))
     if any("T" in given.names and given.names & {*question.free} for given in question.givens):
         # A rate such as 1/√T is a fraction only then.
@@ -80,4 +71,4 @@ def draw_sizes(question: Question, n: Array, days: Array, shares: Any, rng: Any)
     known = {"n": n, "T": days}
     for name, share in zip(question.free, shares, strict=True):
         known[name] = _draw_rate(question, name, share, known, rng)
-    return Sizes(n, days, {name: known[name] for name in question.free})
+    return known | parameters(question, {name: known[name] for name in question.free})

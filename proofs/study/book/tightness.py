@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from proofs.search.attack import Record
+from proofs.search.attack import Findings
 from proofs.search.audit import outcomes_of
 from proofs.search.campaigns import campaigns
 from reference.algorithm import Algorithm
@@ -25,14 +25,14 @@ class Bar(NamedTuple):
 
 def bars(kind: type[Algorithm]) -> dict[str, list[Bar]]:
     """For each bound its tightest set piece, and for a vote also the tightest with a large m."""
-    records: dict[tuple[str, bool], Record] = {}
+    records: dict[tuple[str, bool], Findings] = {}
     for case in (each for campaign in campaigns(kind, {}) for each in campaign.set_pieces()):
         run = case.run()
         is_hard = case.settings.votes and run.best_cost >= MANY_MISTAKES
         for bound in case.settings.own_bounds:
             if outcomes := outcomes_of(bound, case, run, run.score):
-                record = records.setdefault((bound.theorem, is_hard), Record(bound.theorem))
-                record.add(Record.of(case, outcomes))
+                record = records.setdefault((bound.theorem, is_hard), Findings(bound.theorem))
+                record.add(Findings.of(case, outcomes))
     bounds = (bound for each in (kind, *kind.variants) for bound in each.bounds)
     found: dict[str, list[Bar]] = {bound.theorem: [] for bound in bounds}
     for (name, _), record in sorted(records.items()):
