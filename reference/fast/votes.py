@@ -22,13 +22,18 @@ def mistaken_days(table: CheckedTable, voters: Voters) -> NDArray[np.bool_]:
     return erred
 
 
+def _block_days(table: CheckedTable) -> int:
+    """Each block takes fresh memory, which a short run does not make up for."""
+    return min(table.block_days, max(table.block_days // 2, len(table) // 8))
+
+
 def _play(table: CheckedTable, voters: Voters, erred: NDArray[np.bool_]) -> None:
     """A byte holds an expert's record over a segment of days, and picks its part in their leads."""
     parts = _parts(voters.beta)
     length, columns = parts.shape[1], table.settings.columns
     last = np.zeros((1, columns), np.int32 if len(table) < 2**31 else np.int64)
     waiting: list[tuple[Any, ...]] = []
-    for span in table.spans(length * max(1, table.block_days // 12)):
+    for span in table.spans(length * max(1, _block_days(table) // 12)):
         advice, outcomes = table.labels(span)
         records = _pack(advice, length) ^ _pack(outcomes[:, None], length)
         levels = running(np.add, np.concatenate([last, np.bitwise_count(records)]))
@@ -92,7 +97,7 @@ def _unpack(
 def _play_lazily(table: CheckedTable, voters: Voters, erred: NDArray[np.bool_]) -> None:
     """Each day's weights hang on the votes before it, so this goes day by day."""
     levels = np.zeros(table.settings.columns, np.int64)
-    for span in table.spans(max(1, table.block_days // 4)):
+    for span in table.spans(max(1, _block_days(table) // 4)):
         _play_block(table, span, voters, levels, erred[span])
 
 
