@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextvars import Context
 from copy import deepcopy
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any, Self
 
 from reference.algorithm import EXPECTED_COST, MISTAKES, TOTAL_LOSS, Algorithm
@@ -29,16 +29,20 @@ class Learner:
 
     def __init__(self, settings: Algorithm) -> None:
         self.settings = settings
+        self._made: Player | None = None
 
     def __copy__(self) -> Self:
         """A copy goes its own way, so it cannot share the days."""
         return deepcopy(self)
 
-    @cached_property
+    @property
     def _player(self) -> "Player":
-        from reference.fast.daily import player_for  # `import reference` loads no NumPy
+        """A day's calls try `_made` first, since a property would show in their time."""
+        if self._made is None:
+            from reference.fast.daily import player_for  # `import reference` loads no NumPy
 
-        return player_for(self.settings)
+            self._made = player_for(self.settings)
+        return self._made
 
     @property
     def days(self) -> int:
@@ -98,7 +102,7 @@ class _Advised(Learner):
     def update(self, advice: Any, outcome: Any) -> None:
         """Play one day: each expert's advice and the outcome, as 1 (up) or 0 (down)."""
         try:
-            Context().run(self._player.update, advice, outcome)
+            Context().run((self._made or self._player).update, advice, outcome)
         except InputError as error:
             raise self._dated(error) from None
 
@@ -111,7 +115,7 @@ class _Charged(Learner):
     def update(self, costs: Any) -> None:
         """Play one day: each expert's cost (or gain), in [−1, 1]."""
         try:
-            Context().run(self._player.update, costs, None)
+            Context().run((self._made or self._player).update, costs, None)
         except InputError as error:
             raise self._dated(error) from None
 
@@ -126,7 +130,7 @@ class Voter(_Advised):
         return int(self._player.score())
 
     def predict(self, advice: Any) -> int:
-        return Context().run(self._player.vote, advice)
+        return Context().run((self._made or self._player).vote, advice)
 
 
 class _Drawing(Learner):
@@ -140,7 +144,7 @@ class _Drawing(Learner):
 
         `rng` is a `random.Random` or a NumPy generator.
         """
-        return self._player.choose(rng)
+        return (self._made or self._player).choose(rng)
 
 
 class Chooser(_Charged, _Drawing):
@@ -160,12 +164,12 @@ class Blender(Learner):
 
     def predict(self, forecasts: Any) -> Real:
         """The blend, in the forecasts' own units. Its `estimate` is the quick way to a float."""
-        return Context().run(self._player.blend, forecasts)
+        return Context().run((self._made or self._player).blend, forecasts)
 
     def update(self, forecasts: Any, outcome: Any) -> None:
         """Play one day: each expert's forecast and the outcome, within the range."""
         try:
-            Context().run(self._player.update, forecasts, outcome)
+            Context().run((self._made or self._player).update, forecasts, outcome)
         except InputError as error:
             raise self._dated(error) from None
 

@@ -29,7 +29,7 @@ from reference.fast.weights.weigher import PRECISE_BITS, narrowed
 from reference.feedback import Day, as_costs, wrong
 
 LONGEST_STRETCH = 1024
-_FEWEST_DAYS, _STRETCH_CELLS = 32, 2**17
+_FEWEST_DAYS, _STRETCH_CELLS = 32, 2**19
 _CELL = 2.0**-DIGITS
 _CLOSER = 2  # a cheap anchor is tried first, if it drifts so many times less
 _NEGLIGIBLE = mpq(1, 2**190)  # of the total: a lighter weight may be held as any other such
@@ -43,8 +43,10 @@ class FloatPlayer(Player):
     A stretch's days are scored together, when it ends or when the total is read.
     """
 
-    def __init__(self, settings: Algorithm, longest: int) -> None:
+    def __init__(self, settings: Algorithm, longest: int, seen: Any = None) -> None:
         super().__init__(settings)
+        self._seen = seen  # rows for the weights as each day begins, if the scores need them
+        self._plain: Amounts | None = None  # reads a row that is all there is to its day
         self._weigher, self._longest = weigher_for(self.history), longest
         self._weights, self._ones = np.ones(settings.columns), np.ones(settings.columns)
         self._total, self._radius = mpq(0), 0.0  # of the days that have been scored
@@ -58,16 +60,21 @@ class FloatPlayer(Player):
         self._played = self._scored = 0
         self.history.make_room(self._length)
 
-    def _play(self, row: NDArray[Any], costs: Floats, after: Floats) -> None:
-        """The next weights are written to `after`."""
-        history, step = self.history, self._step
+    def update(self, values: Any, outcome: Any) -> None:
+        row = costs = None if self._plain is None else self._plain.read(values)
+        if costs is None:
+            row, costs = self._day(values, outcome)
+        history, played, step = self.history, self._played + 1, self._step
         history.chunk[history.used] = row
         history.used += 1
-        step(self._weights, costs, after)
-        self._weights = after
-        self._played += 1
-        if self._played == self._length:
+        step(self._weights, costs, after := costs if self._seen is None else self._seen[played])
+        self._weights, self._played = after, played
+        if played == self._length:
             self._next_stretch()
+
+    def _day(self, values: Any, outcome: Any) -> tuple[NDArray[Any], Floats]:
+        """The row and the costs. All else that there is to keep of the day goes in the history."""
+        raise NotImplementedError
 
     def _score_days(self) -> None:
         if days := self._played - self._scored:
@@ -113,12 +120,10 @@ class _Ends:
 
 
 class Drawing(FloatPlayer):
-    """`_seen` has the weights as each day of the stretch began."""
-
     def __init__(self, settings: Algorithm) -> None:
         longest = min(LONGEST_STRETCH, max(_FEWEST_DAYS, _STRETCH_CELLS // settings.columns))
-        self._seen, self._ends = np.zeros((longest + 1, settings.columns)), _Ends(settings.columns)
-        super().__init__(settings, longest)
+        super().__init__(settings, longest, np.zeros((longest + 1, settings.columns)))
+        self._ends = _Ends(settings.columns)
 
     def _next_stretch(self, most_drift: float = COST_DRIFT / 2) -> None:
         super()._next_stretch(most_drift)
@@ -153,15 +158,16 @@ class Drawing(FloatPlayer):
 class Paying(Drawing):
     def __init__(self, settings: Algorithm) -> None:
         super().__init__(settings)
-        self._amounts, self._gains = Amounts(settings.columns, -1, 1), settings.gains
+        self._amounts = Amounts(settings.columns, -1, 1)
+        self._plain = None if settings.gains else self._amounts
 
-    def update(self, values: Any, outcome: Any) -> None:
+    def _day(self, values: Any, outcome: Any) -> tuple[NDArray[Any], Floats]:
         costs = self._amounts.read(values)
         if costs is None:
             self.history.exact[self.days] = day = self.settings.read(values)
             bottom = int(day.values.denominator)
             costs = np.array([int(top) / bottom for top in day.values.numerators])
-        self._play(costs, as_costs(costs) if self._gains else costs, self._seen[self._played + 1])
+        return costs, as_costs(costs) if self.settings.gains else costs
 
 
 class Following(Drawing):
@@ -172,11 +178,11 @@ class Following(Drawing):
     def advice(self, values: Any) -> bytes:
         return labels(values, len(self._ones)) or super().advice(values)
 
-    def update(self, values: Any, outcome: Any) -> None:
+    def _day(self, values: Any, outcome: Any) -> tuple[NDArray[Any], Floats]:
         advice = np.frombuffer(self.advice(values), np.uint8)
         outcome = self.settings.feedback.outcome(self.settings, outcome)
         self.history.outcomes.append(outcome)
-        self._play(advice, self._costs[outcome].take(advice), self._seen[self._played + 1])
+        return advice, self._costs[outcome].take(advice)
 
 
 class Blending(FloatPlayer):
@@ -217,7 +223,7 @@ class Blending(FloatPlayer):
     def _in_units(self, scaled: list[Any]) -> list[Any]:
         return self.settings.feedback.in_units(self.settings, scaled)
 
-    def update(self, values: Any, outcome: Any) -> None:
+    def _day(self, values: Any, outcome: Any) -> tuple[NDArray[Any], Floats]:
         is_array = type(values) is ndarray and values.dtype is DOUBLE and values.ndim == 1
         forecasts = values if is_array and values.tobytes() == self._row else self._read(values)
         amounts, point = self._amounts, self._point
@@ -232,8 +238,8 @@ class Blending(FloatPlayer):
             point[()] = float(outcome)
         self.history.outcomes.append(outcome)
         self._blends.append(self._blend)
-        self._row, costs = None, self._losses.of(forecasts, point)
-        self._play(forecasts, costs, costs)
+        self._row = None
+        return forecasts, self._losses.of(forecasts, point)
 
     def blend(self, forecasts: Any) -> Real:
         self._read(forecasts)
