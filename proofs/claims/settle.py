@@ -73,9 +73,11 @@ class _Inquiry:
         question, hunt = self.question, self.hunt
         example = hunt.short_runs()
         deduction = None if example else self.prover.derive(question, *QUICK)
+        # No run can break a claim that is proved wherever its formula is defined.
+        may_break = deduction is None or not set(deduction.unshown).isdisjoint(question.playable)
+        if may_break and (example := example or hunt.long_runs()):
+            return Settlement("refuted", question, example=example, condition=self._condition())
         if deduction is None or deduction.unshown:
-            if example := example or hunt.long_runs():
-                return Settlement("refuted", question, example=example, condition=self._condition())
             deduction = self.prover.derive(question, *THOROUGH)
         if not (can_be_met(question) or hunt.nearest_miss()):
             reason = "no run is known to meet the conditions, and contradictory ones prove nothing"
