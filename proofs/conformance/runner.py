@@ -3,15 +3,17 @@
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import groupby
 from typing import Any
 
 from proofs.conformance.adapters.answers import NoAnswerError
 from proofs.conformance.adapters.implementations import Implementation
 from proofs.conformance.diagnosis.shrink import shrink
-from proofs.conformance.judging.examine import Examiner, Result, pooled, unanswered, with_peeking
+from proofs.conformance.judging.examine import Examiner, Result, tally_of, unanswered, with_peeking
+from proofs.conformance.judging.sampling import MOST_ANSWERS, is_suspect
 from proofs.conformance.report import SKIPPED, CheckOutcome, Report
-from proofs.conformance.suite.checks import Check
+from proofs.conformance.suite.checks import Check, suite
 from proofs.conformance.suite.plan import Plan, word_for
 from proofs.conformance.suite.probes import LOGIC, RANGE, SAMPLING, Probe
 from proofs.conformance.verdicts import earned, failures_of, outcome_of, pins_to_drop, report_of
@@ -21,6 +23,7 @@ _PRICES = {"crash": 1, "junk": 1, "hang": 4, "flood": 4, "start": 8}
 _CHECK_PATIENCE = 3
 _PATIENCE_WITHOUT_ANSWERS = 8
 _MOST_HANGS = 4
+_MOST_FOLLOW_UPS = 12
 _LONGEST_INLINE_CASE = 1000
 _SEED_IGNORED = "every seed gave the same draws, so short runs could not be tested together"
 
@@ -60,12 +63,8 @@ class Verification:
         if not (check.probes or check.shortfall):
             return
         not_run, shortfall = len(check.probes) - len(results), self._shortfall(check, results)
-        if family.group == SAMPLING:
-            results, is_seed_ignored = _with_pools(results)
-            if is_seed_ignored:
-                self._notes[_SEED_IGNORED] = None
-                # Under a short horizon, the repeats were all that there was.
-                shortfall = _SEED_IGNORED if self._plan.days else shortfall
+        if family.group == SAMPLING and self._plan.days and _SEED_IGNORED in self._notes:
+            shortfall = _SEED_IGNORED  # under a short horizon, the repeats were all that there was
         if family.binds_ties:
             results = with_peeking(results, self._examiner.tolerance)
         if family.group == RANGE and any(SAMPLING in r.findings for r in self._results):
@@ -83,6 +82,12 @@ class Verification:
         )
 
     def _ask(self, probes: Iterable[Probe]) -> Iterator[Result]:
+        for _, repeats in groupby(self._answers(probes), key=lambda result: result.probe.table):
+            *others, last = repeats
+            yield from others
+            yield last if last.findings else self._pooled([*others, last])
+
+    def _answers(self, probes: Iterable[Probe]) -> Iterator[Result]:
         spent = sum(self._trouble)
         for probe in probes:
             if self._has_given_up or sum(self._trouble) - spent >= _CHECK_PATIENCE:
@@ -93,6 +98,39 @@ class Verification:
                 _PRICES[f.kind] for f in result.findings.values() if f.kind in _PRICES
             ]
             yield result
+
+    def _pooled(self, runs: list[Result]) -> Result:
+        """The last run of one table, or a failure if the draws of all are too unlikely together.
+
+        Draws that look odd, but prove nothing, are run again until they look right or fail.
+        """
+        last, batch = runs[-1], len(runs)
+        while (
+            SAMPLING not in self._examiner.waived
+            and (tally := tally_of(runs))
+            and is_suspect(tally)
+        ):
+            failed = self._examiner.with_pool(runs[-1], tally)
+            if not (_are_independent(runs) or self._draws_afresh):
+                self._notes |= dict.fromkeys([_SEED_IGNORED] * bool(failed))
+                break
+            if failed:
+                return failed
+            if len(runs) > batch * _MOST_FOLLOW_UPS or self._asked > MOST_ANSWERS // 4:
+                break
+            indices = range(len(runs), len(runs) + batch)
+            runs += (more := list(self._answers(map(last.probe.table.repeated, indices))))
+            if failed := next((run for run in more if run.findings), None):
+                return replace(failed, is_pooled=True)
+            if len(more) < batch:
+                break
+        return last
+
+    @cached_property
+    def _draws_afresh(self) -> bool:
+        """A fixed seed is no fault, but runs that share one are not independent."""
+        [check] = suite(self._plan, ["first-draws"])
+        return _are_independent(map(self.examine, check.probes[:20]))
 
     def record(self, name: str, group: str, results: Sequence[Result], **details: Any) -> None:
         self._results += results
@@ -185,15 +223,5 @@ class Verification:
         return shlex.join(["mwu", "verify", word_for(type(self._plan.template)), *words])
 
 
-def _with_pools(results: Iterable[Result]) -> tuple[list[Result], bool]:
-    """A fixed seed is no fault, but runs that share one are not independent, and are not pooled."""
-    judged, is_seed_ignored = [], False
-    for original, group in groupby(results, key=lambda result: result.probe.original):
-        repeats = list(group)
-        if original and (pool := pooled(repeats)) is not repeats[-1]:
-            if len({result.tally.observed.tobytes() for result in repeats if result.tally}) > 1:
-                repeats[-1] = pool
-            else:
-                is_seed_ignored = True
-        judged += repeats
-    return judged, is_seed_ignored
+def _are_independent(repeats: Iterable[Result]) -> bool:
+    return len({result.tally.observed.tobytes() for result in repeats if result.tally}) > 1

@@ -165,13 +165,8 @@ def earned(
     examiner: Examiner,
     remedies: Sequence[str],
 ) -> Report:
-    """The report with its reach, and incomplete if a wrong neighbour would have done as well.
-
-    Runs that the user chose need not go to the ends of the range or hold many draws: a group that
-    they leave out is reported as skipped. Of the suite or its parts, only --skip leaves one out.
-    """
-    left_out = [g for g in (RANGE, SAMPLING) if plan.is_open and report.groups[g] == SKIPPED]
-    asked = [group for group in GROUPS if group not in (*examiner.waived, *left_out)]
+    """The report with its reach, and incomplete if a wrong neighbour would have done as well."""
+    asked = [group for group in GROUPS if group not in examiner.waived]
     is_right = report.verdict in (PASS, INCOMPLETE)
     if not (reach := reach_of(results, plan, examiner, asked) if is_right else None):
         return report

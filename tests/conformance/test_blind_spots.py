@@ -87,7 +87,7 @@ SLIPS = {
         "deep-comeback",
     ),
     "greedy when sure": ("mwu", "choices", {"odds": greedy_when_sure}, "rare-draws"),
-    "a byte modulo n": ("mwu", "choices", {"odds": byte_modulo_n}, "wide-draws/level-n171"),
+    "a byte modulo n": ("mwu", "choices", {"odds": byte_modulo_n}, "shaped-draws/level-n171"),
     "capped gap": ("wm", "predictions", {"count": capped_gap}, "high-counts"),
     "capped counters": ("wm", "mistakes", {"count": lambda c: c.clip(max=65_535)}, "high-counts"),
     "clipped factor": (

@@ -234,7 +234,7 @@ TRACE = {"algorithm": "mwu", "n": 2, "eta": 0.5, "costs": [[0, 1]] * 2, "expecte
 )
 def test_a_trace_lists_the_groups_that_it_covered(mwu, tmp_path, text):
     (path := tmp_path / "trace.json").write_text(text, encoding="utf-8")
-    outcome = mwu("verify", "mwu", "--trace", path, "--json")
+    outcome = mwu("verify", "mwu", "--trace", path, "--json", "--skip", "range")
     assert (outcome.status, outcome.json["covered"]) == (0, ["logic"])
 
 

@@ -69,7 +69,8 @@ def test_a_trace_in_which_nothing_is_learned_shows_nothing():
 
 
 def test_a_trace_earns_range_by_a_comeback():
-    assert verify_trace(trace([[0, 1]] * 2), "hedge").groups["range"] == "skipped"
+    assert left(verify_trace(trace([[0, 1]] * 2), "hedge")) == {"lost-expert"}
+    assert verify_trace(trace([[0, 1]] * 2), "hedge", skip="range")
     falling = [[0, 1]] * 800
     assert left(verify_trace(trace(falling), "hedge")) == {"lost-expert"}
     assert verify_trace(trace(falling + [[1, 0]] * 810), "hedge").groups["range"] == "pass"

@@ -123,14 +123,14 @@ def test_a_neighbour_fails(algorithm, implementation, options):
 def test_exact_vectors_are_traces_that_pass(algorithm):
     exported = vectors(algorithm, exact=True, n=2, days=3)
     traces = [vector for vector in exported if vector["group"] == "logic"]
-    assert verify_trace(traces, algorithm, tolerance="1e-36")
-    assert not verify_trace(traces, algorithm, tolerance="1e-45")
+    assert verify_trace(traces, algorithm, tolerance="1e-36", skip="range")
+    assert not verify_trace(traces, algorithm, tolerance="1e-45", skip="range")
 
 
 def test_blends_are_judged_in_the_units_of_their_range():
     trace = {"n": 2, "eta": 4, "range": [10, 30], "forecasts": [[10, 20]] * 2, "outcomes": [10, 15]}
     second = 10 + 10 / (1 + math.e)
-    assert verify_trace(trace | {"predictions": [15, second + 1.9e-8]}, "ewa")
+    assert verify_trace(trace | {"predictions": [15, second + 1.9e-8]}, "ewa", skip="range")
     [failure] = verify_trace(trace | {"predictions": [15, second + 2.1e-8]}, "ewa").failures
     assert failure.day == 2
     assert float(failure.finding.expected) == pytest.approx(second)

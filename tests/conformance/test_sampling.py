@@ -49,7 +49,7 @@ def test_the_exact_chance_of_an_alarm_is_within_its_share(chances):
 
 
 def test_the_shares_add_up_to_less_than_a_billionth():
-    assert (2 * sampling.MOST_ANSWERS + 3) * sampling.ALARM < 1e-9
+    assert (3 * sampling.MOST_ANSWERS + 100) * sampling.ALARM < 1e-9
     most_repeats = suite(Plan.of("rwm", days=1, eta="0.1"))
     assert sum(len(check.probes) for check in most_repeats) < sampling.MOST_ANSWERS / 2
 

@@ -6,6 +6,7 @@ import re
 from decimal import Decimal
 from fractions import Fraction
 
+import orjson
 import pytest
 
 from proofs.conformance import vectors, verify, verify_trace
@@ -46,25 +47,22 @@ def test_every_small_size_and_each_power_of_two_is_tried():
     assert {probe.case.settings.n for probe in probes("wm")} >= {*range(1, 65), *around}
 
 
-FIRST_RELEASED = re.compile(
-    r"(?!extreme|digits|tiny-costs|outcome|sizes|long-races|sized-|varied-|wide-|deep-|large-rate-|faint-|marathon"
-    r"|rate/1e|large-rate/0\.99|large-rate/n|rare-|high-)"
+RELEASED = re.compile(
+    r"(day-one|each-expert|tiny|one-expert|reversal|equal|fine|tie|near-tie|close-vote|random|many"
+    r"|(equal|unequal|moving|first|levered)-draws|races|long|exhaustion|comeback)/|rate/\d+$"
 )
 
 
 @pytest.mark.parametrize(
-    ("algorithm", "first", "digest"),
-    [("wm", "a0f71ad495b6", "e78a3c74ce3b"), ("mwu", "72f840a5a768", "cc7312d607fc")],
+    ("algorithm", "released", "all_cases"),
+    [("wm", "6b40e9c649d8", "c2201e0af74d"), ("mwu", "99fedf463f94", "34e5d5b9d4fb")],
 )
-def test_an_id_keeps_its_case(algorithm, first, digest):
+def test_an_id_keeps_its_case(algorithm, released, all_cases):
     """A new case changes the second digest. Renew it once you know that no old case has."""
-
-    def digest_of(kept):
-        return hashlib.sha256("".join(probe.line for probe in kept).encode()).hexdigest()[:12]
-
-    old = [probe for probe in probes(algorithm) if FIRST_RELEASED.match(probe.case.id)]
-    old = [probe for probe in old if algorithm == "wm" or "large-rate" not in probe.case.id]
-    assert (digest_of(old), digest_of(probes(algorithm))) == (first, digest)
+    cases = {probe.case.id: orjson.loads(probe.line) for probe in probes(algorithm)}
+    old = [case for name, case in cases.items() if RELEASED.match(name)]
+    digests = (hashlib.sha256(orjson.dumps(kept)).hexdigest()[:12] for kept in (old, cases))
+    assert tuple(digests) == (released, all_cases)
 
 
 def test_pins_hold_in_every_case():
@@ -97,7 +95,7 @@ def test_exact_vectors_are_exact():
     vector = next(v for v in vectors("mwu", exact=True, n=2) if v["id"] == "reversal/1")
     assert vector["eta"] == "0.25"
     assert vector["probabilities"][:3] == [["0.5", "0.5"], ["4/7", "3/7"], ["0.5", "0.5"]]
-    assert verify_trace(vector, "mwu", tolerance=0)
+    assert verify_trace(vector, "mwu", tolerance=0, skip="range")
 
 
 def skipping(condition):

@@ -86,6 +86,14 @@ class Examiner:
             vars(truth).pop("shares", None)  # they are worked out again if they are needed
         return Result(probe, truth, answer, findings, tally=tally)
 
+    def with_pool(self, last: Result, tally: sampling.Tally) -> Result | None:
+        """The last run of a table as a failure, if the draws of all its runs are too unlikely."""
+        if not (last.answer and (drawn := sampling.unlikely(tally))):
+            return None
+        return replace(
+            last, findings={_group(last.probe, last.answer, drawn): drawn}, is_pooled=True
+        )
+
     def _draws(
         self, probe: Probe, answer: Answer, finding: Finding | None
     ) -> tuple[Finding | None, sampling.Tally | None]:
@@ -100,7 +108,7 @@ class Examiner:
             return None, None
         error = float(self.tolerance) + truth.error
         tally = sampling.tally(truth, answer, truth.shares, error)
-        drawn = sampling.unlikely(tally)
+        drawn = sampling.unlikely(tally) or sampling.cycle(truth, answer, error)
         if finding is None or drawn is None:
             return drawn, None if finding else tally
         # The weights are wrong, and the sampler is judged apart: against those that it had.
@@ -119,14 +127,11 @@ def _group(probe: Probe, answer: Answer, finding: Finding) -> str:
     return LOGIC if probe.group == SAMPLING else probe.group
 
 
-def pooled(repeats: Sequence[Result]) -> Result:
-    """The last of these runs of one table, failed if their draws together are too unlikely."""
-    last = repeats[-1]
+def tally_of(repeats: Sequence[Result]) -> sampling.Tally | None:
+    """The draws of these runs of one table, together."""
     tallies = [result.tally for result in repeats if result.tally]
-    tallies = [tally for tally in tallies if tally.events == tallies[0].events]
-    if last.findings or not tallies or not (drawn := sampling.unlikely(reduce(add, tallies))):
-        return last
-    return replace(last, findings={SAMPLING: drawn}, is_pooled=True)
+    alike = [tally for tally in tallies if tally.events == tallies[0].events]
+    return reduce(add, alike) if alike else None
 
 
 def with_peeking(results: Sequence[Result], tolerance: Fraction) -> list[Result]:

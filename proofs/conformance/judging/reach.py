@@ -23,7 +23,8 @@ from reference.errors import InputError, UndecidedError
 
 FALSE_PASS = 1e-9  # at most, the chance that a neighbour's own draws rule it out
 _FINER_ERRORS = (Fraction(1, 20), Fraction(1, 50), *(Fraction(1, 10**k) for k in range(2, 10)))
-_TELLING_DAYS, _TELLING_CELLS, _TELLING_DRAWS = 4, 2000, 1000
+_TELLING_DAYS, _TELLING_CELLS = 4, 2000
+_RACES = ("races", "close-races", "long-races", "steady-draws", "levered-draws", "comeback")
 
 
 class Standing(NamedTuple):
@@ -61,7 +62,7 @@ def reach_of(
     tables = sorted(_tables(results), key=_effort)
     if not tables:
         return None
-    evidence = _Tables(tables, examiner)
+    evidence = _Tables(tables, examiner, is_open=plan.is_open)
     is_sampled = any(a.sampled and not a.only_sampled for table in tables for a in table.answers)
     standings = [
         standing
@@ -80,7 +81,7 @@ def reach_of(
 
 def _tables(results: Iterable[Result]) -> Iterable[_Table]:
     answered = (result for result in dict.fromkeys(results) if result.answer and result.probe.days)
-    for probe, group in groupby(answered, key=lambda result: result.probe.original or result.probe):
+    for probe, group in groupby(answered, key=lambda result: result.probe.table):
         repeats = list(group)
         yield _Table(
             probe.name, probe.group, repeats[0].truth, [r.answer for r in repeats if r.answer]
@@ -88,9 +89,10 @@ def _tables(results: Iterable[Result]) -> Iterable[_Table]:
 
 
 def _effort(table: _Table) -> tuple[bool, int]:
-    """The small tables come first, but for those with too few draws to tell much."""
-    is_faint = table.answers[0].only_sampled and table.draws < _TELLING_DRAWS
-    return is_faint, table.truth.costs.size
+    """Small tables come first. But draws tell most on the long tables that were made for that."""
+    if table.answers[0].only_sampled:
+        return not table.name.startswith(_RACES), -table.draws
+    return False, table.truth.costs.size
 
 
 def _return(truth: Truth) -> int:
@@ -99,7 +101,8 @@ def _return(truth: Truth) -> int:
 
 
 class _Tables:
-    def __init__(self, tables: Sequence[_Table], examiner: Examiner) -> None:
+    def __init__(self, tables: Sequence[_Table], examiner: Examiner, *, is_open: bool) -> None:
+        self._is_open = is_open
         self._tables, self._examiner = list(tables), examiner
         # Any table may be the one that rules a neighbour out. The extra nat covers rounding.
         self._threshold = math.log(len(tables) / FALSE_PASS) + 1
@@ -128,14 +131,14 @@ class _Tables:
         coarse = [standing for standing in standings if standing.name in names]
         if not coarse or not all(standing.ruled_out_by for standing in coarse):
             return None
-        least = RATE_ERROR
+        least, tellers = RATE_ERROR, {standing.ruled_out_by for standing in coarse}
         most_cells = max(_TELLING_CELLS, min(table.truth.costs.size for table in self._tables))
         fewest_days = min(_TELLING_DAYS, max(table.truth.days for table in self._tables))
 
         def is_telling(table: _Table) -> bool:
             """To save time. A finer error that only another table shows goes unreported."""
             if table.answers[0].only_sampled:
-                return not plan.is_slow and table.draws >= _TELLING_DRAWS
+                return not plan.is_slow and table.name in tellers
             return table.truth.days >= fewest_days and table.truth.costs.size <= most_cells
 
         for error in _FINER_ERRORS:
@@ -147,7 +150,7 @@ class _Tables:
 
     def _can_tell(self, table: _Table, neighbour: Neighbour) -> bool:
         """A shortcut: a lost expert takes a long run, and no costs or a few draws tell nothing."""
-        if neighbour.group == RANGE:
+        if neighbour.group == RANGE and not self._is_open:
             return table.group == RANGE
         if not table.truth.costs.any():
             return False

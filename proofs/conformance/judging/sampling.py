@@ -18,8 +18,11 @@ from proofs.conformance.suite.rates import Array
 from proofs.conformance.suite.truth import Truth
 
 ALARM = 1e-15  # the chance of a false alarm in one call of `unlikely`
-MOST_ANSWERS = 200_000  # in one verification; each is in at most two such calls
+MOST_ANSWERS = 200_000  # in one verification; each is in at most three such tests
 FEWEST_DRAWS = 8  # fewer tell nothing, unless they are pooled
+_PARTS = (0.999, 1 / 4, 1 / 16, 1 / 256, 1 / 4096)
+_OPENING = 96  # draws, which are looked for again later in the run
+_LONGEST_CYCLE = 25_000
 _LAGS = (1, 2, 3)
 _SHORTEST_WINDOW = 64
 _MOST_KINDS = 12
@@ -122,6 +125,13 @@ def tally(truth: Truth, answer: Answer, shares: Array, error: float) -> Tally:
             wrong = said != truth.case.outcomes
             events = [_Event("predictions", ["the prediction was wrong"], wrong, chance, n)]
             events += [_Event("predictions", ["the prediction was 1"], said, up, n)]
+            for most in (1 / 2, 1 / 256):
+                text, odds = (
+                    f"the prediction had under {most:g} of the weight",
+                    np.minimum(up, 1 - up),
+                )
+                strayed = (said != (up > 1 / 2)) & (odds < most)
+                events += [_Event("predictions", [text], strayed, odds * (odds < most), n)]
         else:  # a total says how many days, though not which
             wrong, sets = np.arange(truth.days) < values["mistakes"], sets[:1]
             events = [_Event("mistakes", ["the chosen expert was wrong"], wrong, chance, n)]
@@ -142,14 +152,21 @@ def _choice_events(truth: Truth, choices: Array, shares: Array) -> Iterator[_Eve
     days, n = shares.shape
     texts = [f"expert {expert} was drawn" for expert in range(n)]
     yield _Event("choices", texts, choices[:, None] == np.arange(n), shares, 1)
-    costs = truth.costs
-    for text, among in (
-        ("an expert who cost more than the least", costs > costs.min(axis=1, keepdims=True)),
-        ("an expert of less than half the average weight", shares < 1 / (2 * n)),
-        (f"an expert from {n // 2} on", np.broadcast_to(np.arange(n) >= n // 2, shares.shape)),
-    ):
-        happened, chance = among[np.arange(days), choices], (shares * among).sum(axis=1)
-        yield _Event("choices", [f"{text} was drawn"], happened, chance, n)
+    costs, place, top = truth.costs, np.arange(n), shares.max(axis=1, keepdims=True)
+    is_costly = costs > costs.min(axis=1, keepdims=True)
+    kinds = {
+        "who cost more than the least": is_costly,
+        "who had cost more than the least the day before": np.roll(is_costly, 1, axis=0),
+        "of less than half the average weight": shares < 1 / (2 * n),
+        **{f"of less than {part:g} times the top weight": shares < part * top for part in _PARTS},
+        **{f"from {first} on": place >= first for first in sorted({n // 8, n // 2, n - n // 8})},
+        "with an odd index": place % 2 == 1,
+    }
+    for text, kind in kinds.items():
+        if kind.any() and not kind.all():
+            among = np.broadcast_to(kind, shares.shape)
+            happened, chance = among[np.arange(days), choices], np.einsum("de,de->d", shares, among)
+            yield _Event("choices", [f"an expert {text} was drawn"], happened, chance, n)
     for lag in _LAGS:
         # No day is in two pairs, so that the pairs are independent.
         later = np.flatnonzero(np.arange(days) // lag % 2)
@@ -182,8 +199,7 @@ def _sets_of_days(truth: Truth) -> Iterator[_Days]:
 
 def unlikely(counts: Tally) -> Finding | None:
     surprises = counts.surprises()
-    # Two tails a count. The extra nat is far more than rounding can add to a surprise.
-    threshold = math.log(2 * surprises.size / ALARM) + 1
+    threshold = _threshold(surprises)
     # The clearest count, and of those nearly as clear, the one that is simplest to state.
     if (worst := surprises.max()) <= threshold:
         return None
@@ -196,6 +212,41 @@ def unlikely(counts: Tally) -> Finding | None:
     got = counted(int(counts.observed[row, column]), "time")
     expected = f"about {mean:,.1f} (as far out by chance: below 1e-{digits})"
     return Finding("draws", message, field, days.last, got, expected)
+
+
+def is_suspect(counts: Tally) -> bool:
+    """Whether some count is far enough out to be worth more draws."""
+    surprises = counts.surprises()
+    return bool(surprises.max() > max(math.log(surprises.size), 3))
+
+
+def cycle(truth: Truth, answer: Answer, error: float) -> Finding | None:
+    """A generator with a short period: the first draws come again, in order, at some later day.
+
+    Given the first draws, whether a later one matches is an independent 0/1 variable.
+    """
+    if "choices" not in answer.values or not 8 * _OPENING <= truth.days <= _LONGEST_CYCLE:
+        return None
+    choices, starts = answer.values["choices"].astype(int), truth.days - 2 * _OPENING + 1
+    matches, means = np.zeros((2, starts, 1))
+    for day, expert in enumerate(choices[:_OPENING], _OPENING):
+        matches[:, 0] += choices[day : day + starts] == expert
+        means[:, 0] += truth.shares[day : day + starts, expert]
+    most = (means + _OPENING * error).clip(0, _OPENING)
+    surprises = Tally(matches, 0 * most, most, most, np.array(_OPENING), [], []).surprises()[:, 0]
+    if surprises[start := int(surprises.argmax())] <= _threshold(surprises):
+        return None
+    message = (
+        f"the draws repeat themselves: those from day {start + _OPENING + 1:,} match the first"
+    )
+    got = f"{matches[start, 0]:.0f} matches in {_OPENING} days"
+    last = start + 2 * _OPENING
+    return Finding("draws", message, "choices", last, got, f"about {means[start, 0]:.1f}")
+
+
+def _threshold(surprises: Array) -> float:
+    """Two tails a count. The extra nat is far more than rounding can add to a surprise."""
+    return math.log(2 * surprises.size / ALARM) + 1
 
 
 def is_unfair(heads: int, tosses: int) -> bool:

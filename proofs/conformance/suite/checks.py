@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from proofs.conformance.suite import draws, logic, ranges
+from proofs.conformance.suite import draws, logic, ranges, sweeps
 from proofs.conformance.suite.patterns import Draft, Drafts
 from proofs.conformance.suite.plan import GRID, MAX_CELLS, MAX_DAYS, Plan, noise, seed_of
 from proofs.conformance.suite.probes import LOGIC, RANGE, SAFE_NATS, SAMPLING, Probe, case_of
@@ -17,7 +17,7 @@ from reference.errors import InputError
 from reference.feedback import FORECASTS
 
 _CHECK_CELLS = 100_000
-_SLOW_CELLS = 6000  # of a table for draws, where the reference is slow
+_SLOW_CELLS = 3000  # of a table for draws, where the reference is slow
 _SAMPLING_CELLS = 300_000
 _MOST_REPEATS = 200  # to make up for a short horizon
 _PARTS = (1 / 64, 1 / 8, 1e-6, 1 / 2, 1 / 1024, math.sqrt(2) / 100, 15 / 16)  # see `Plan.settings`
@@ -69,8 +69,6 @@ FAMILIES = (
            "a head count, and wrong weights that show only in votes"),
     Family("random", LOGIC, logic.random_runs,
            "a wrong rule, and whatever the structured cases miss"),
-    Family("forecasts", LOGIC, logic.forecasts,
-           "a wrong loss, and a blend that is not the weighted mean"),
     Family("many", LOGIC, logic.many_experts,
            "a fixed limit on the number of experts"),
     Family("digits", LOGIC, logic.digits,
@@ -82,6 +80,21 @@ FAMILIES = (
            "a tie that is broken by reading the outcome", binds_ties=True),
     Family("sizes", LOGIC, logic.sizes,
            "an expert who is lost at the edge of a block, or past a fixed size", is_costly=True),
+    Family("lengths", LOGIC, logic.lengths,
+           "a day that is lost at the edge of a batch, and a table that is transposed",
+           is_costly=True),
+    Family("widened", LOGIC, logic.widened,
+           "a margin that is lost, but only in the code for many experts", is_costly=True),
+    Family("fall", LOGIC, ranges.deepest_fall,
+           "a floor under the weights, however low", is_costly=True),
+    Family("sweep", LOGIC, sweeps.everyday,
+           "a threshold, shortcut or special case at some size, rate or kind of day",
+           is_costly=True),
+    Family("large-rate-sweep", LOGIC, sweeps.steep,
+           "a threshold, shortcut or special case at a large rate", optional=True, is_costly=True),
+    Family("extreme-sweep", LOGIC, sweeps.extreme,
+           "a threshold, shortcut or special case where another number is at an end of its range",
+           optional=True, is_costly=True),
     Family("equal-draws", SAMPLING, draws.equal_draws,
            "a sampler that favours a position, or whose draws depend on one another"),
     Family("unequal-draws", SAMPLING, draws.unequal_draws,
@@ -109,8 +122,9 @@ FAMILIES = (
     Family("steady-draws", SAMPLING, draws.steady_draws,
            "a rate or another number that is 10% off, in samples alone",
            cells=1_000_000, last_resort=True, is_costly=True),
-    Family("wide-draws", SAMPLING, draws.wide_draws,
-           "a sampler that cannot reach some of many experts, or favours some", is_costly=True),
+    Family("shaped-draws", SAMPLING, draws.shaped_draws,
+           "a sampler that is wrong at some size, or for some shape of the weights",
+           is_costly=True),
     Family("rare-draws", SAMPLING, draws.rare_draws,
            "a sampler that takes the leader once it is nearly sure", is_costly=True),
     Family("sized-draws", SAMPLING, draws.sized_draws,
@@ -133,6 +147,12 @@ FAMILIES = (
            "a cost below 1e-12 that is taken for 0", is_costly=True, is_mirrored=True),
     Family("marathon", RANGE, ranges.marathon,
            "a reset, a decay or a lost update on any day, and a 16-bit counter", is_costly=True),
+    Family("long-sweep", RANGE, sweeps.long,
+           "a threshold, shortcut or special case late in a run, or after a long streak",
+           is_costly=True),
+    Family("large-rate-deep-sweep", RANGE, sweeps.deep,
+           "a threshold, shortcut or special case where a day moves a weight by many nats",
+           optional=True, is_costly=True),
     # After the marathon, whose pass tells a capped count from learning that stops.
     Family("high-counts", RANGE, ranges.high_counts,
            "a count of mistakes that is capped, or a table of powers that ends", is_costly=True),
@@ -236,13 +256,9 @@ def _repeated(plan: Plan, family: Family, draft: Draft, first: Probe) -> Iterato
     repeats = family.repeats
     if family.group == SAMPLING:
         repeats = max(repeats, min(round(len(draft.table) / first.days), _MOST_REPEATS))
-        repeats = min(repeats * draft.repeats, _MOST_RUNS, family.cells // first.case.values.size)
-    if repeats <= 1:
-        yield first
-        return
-    for index in range(repeats):
-        name = f"{first.case.id}/{index}"
-        yield replace(first, case=replace(first.case, id=name, seed=seed_of(name)), original=first)
+        cells = _CHECK_CELLS if plan.is_wide and not family.last_resort else family.cells
+        repeats = min(repeats * draft.repeats, _MOST_RUNS, cells // first.case.values.size)
+    yield from map(first.repeated, range(repeats)) if repeats > 1 else [first]
 
 
 def fit(plan: Plan, family: Family, draft: Draft) -> Probe:
@@ -257,7 +273,7 @@ def fit(plan: Plan, family: Family, draft: Draft) -> Probe:
     table = table[: plan.days, np.minimum(np.arange(n), table.shape[1] - 1)]
     if math.isinf(plan.nats(draft.rate)):  # some expert must never be wrong
         table[:, np.argmin(table.sum(axis=0))] = 0
-    elif family.group != RANGE:
+    elif family.group != RANGE and not draft.is_safe:
         table = _within_float64(plan, table, draft.rate)
     given = noise(name, len(table)) < 1 / 2 if draft.outcomes is None else draft.outcomes
     outcomes = np.resize(given, len(table))

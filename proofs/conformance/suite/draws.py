@@ -13,7 +13,9 @@ from proofs.conformance.suite.patterns import (
     random_table,
 )
 from proofs.conformance.suite.plan import GRID, Plan
-from proofs.conformance.suite.rates import Array, log_factors, rate_of
+from proofs.conformance.suite.rates import Array, log_steps, trial_run
+from proofs.conformance.suite.spells import Dice
+from proofs.conformance.suite.sweeps import levelling
 from reference.arithmetic import floats
 from reference.feedback import Day
 
@@ -45,10 +47,32 @@ def unequal_draws(plan: Plan) -> Drafts:
     yield Draft("many", _held(plan, np.arange(plan.n or 300) < (plan.n or 300) * 0.9, 4, 80))
 
 
+def _shaped(plan: Plan, depths: Array, days: int, rate: float, part: float) -> Array:
+    """Days that put the experts so many nats behind, and then keep them there."""
+    settings = plan.settings(len(depths), rate, part)
+    opening = levelling(settings, depths)[:2000]  # as for weights that were so far ahead
+    if settings.takes_advice:  # a prediction shows who was drawn only if the advice differs
+        light = depths > depths.mean() if depths.any() else np.arange(len(depths)) < len(depths) / 2
+        return blocks((1, opening), (days // 2, np.array([light, ~light])))
+    if hasattr(settings, "factors") or plan.is_slow:
+        return blocks((1, opening), (days, 0 * depths))
+    # Where the past fades, costs make up for it. A run of faint costs shows how fast it does.
+    day = np.arange(1, len(opening) + days + 1)
+    shares = trial_run(settings, 2**-20, days=len(day)).probabilities()[1:]
+    leads = np.log(shares[:, 0] / shares[:, 1]).clip(1e-300) / day
+    fresh = plan.nats(rate) * 2**-20
+    totals = np.minimum(day[:, None], np.outer(fresh / leads, opening.sum(axis=0)))
+    return np.asarray(np.diff(np.round(totals * 256) / 256, axis=0, prepend=0).clip(0, 1))
+
+
 def rare_draws(plan: Plan) -> Drafts:
-    """An expert with a share just under 1/1000, who should be drawn some sixty times."""
-    if plan.template.is_product and not (plan.n or plan.days or plan.is_slow):
-        yield Draft("pair", _held(plan, [0, 1], 6.92, 70_000, 1 / 8), 1 / 8)
+    """Experts who share less than 1/10,000 of the weight, and should be drawn some seven times."""
+    if 1 < (n := plan.n or 2) <= 8 and not plan.is_slow:
+        depths = (np.arange(n) > 0) * (9.25 + math.log(n - 1))
+        rate = 1 / 8 if plan.template.is_product else 1 / 2
+        repeats = 12 if plan.mixes else 1
+        table = _shaped(plan, depths, 72_000 // repeats, rate, 1e-10)
+        yield Draft("pair", table, rate, repeats=repeats, part=1e-10)
 
 
 def moving_draws(plan: Plan) -> Drafts:
@@ -77,29 +101,31 @@ def levered_draws(plan: Plan) -> Drafts:
 
 def _levelled(plan: Plan, table: Array) -> Array:
     """The table, then plain days that bring the weights level again, and then days to draw on."""
-    settings = plan.settings(2, 1 / 2)
-    moves, step = table, 1.0
-    if hasattr(settings, "factors"):
-        costs = settings.costs(Day(table), floats)
-        moves, step = (
-            np.sign(table) * abs(log_factors(settings, costs, rate_of(settings))),
-            plan.nats(1 / 2),
-        )
-    owed = (moves.sum(axis=0).max() - moves.sum(axis=0)) / max(step, 1e-300)
-    plain = (owed - np.arange(math.ceil(owed.max()))[:, None]).clip(0, 1)
-    return blocks((1, table), (1, np.round(plain * GRID) / GRID), (500, np.zeros(len(owed))))
+    settings = plan.settings(table.shape[1], 1 / 2)
+    plain = levelling(settings, log_steps(settings, table).sum(axis=0))
+    return blocks((1, table), (1, plain), (200, np.zeros(table.shape[1])))
 
 
 def varied_draws(plan: Plan) -> Drafts:
     """Each kind of cost, for so long that a slight slip in it leaves the weights far from level."""
     if plan.template.takes_advice:
         return
-    pairs = [(1, 1 / 2), (1, 0.9), (0.75, 0.25), (0.51, 0.49), (0.1, 0), (0.009, 0), (0.0009, 0)]
+    pairs = [
+        (1, 1 / 2),
+        (1, 0.9),
+        (0.75, 0.25),
+        (0.54, 0.46),
+        (0.504, 0.496),
+        (0.1, 0),
+        (0.009, 0),
+        (0.0009, 0),
+    ]
     if plan.signed:
         pairs += [(-a, -b) for a, b in pairs] + [(1, -1), (-1, 0), (0.01, -0.01)]
     for pair in pairs:
-        days = plan.days_to_move(150, 1 / 2, max(pair, key=abs), most=5000)
-        yield Draft("_".join(map(str, pair)), _levelled(plan, blocks((days, pair))))
+        days = plan.days_to_move(150, 1 / 2, max(pair, key=abs), most=700 if plan.is_slow else 5000)
+        camps = np.resize(pair, plan.n or (34 if days < 500 and not plan.is_slow else 2))
+        yield Draft("_".join(map(str, pair)), _levelled(plan, blocks((days, camps))))
     for n in (5, 70):
         days = plan.days_to_move(120, 1 / 2, most=300)
         table = random_table(plan, f"varied {n}", days, min(plan.n or n, 100))
@@ -112,10 +138,14 @@ def large_rate_draws(plan: Plan) -> Drafts:
     if plan.takes_any_rate:
         for rate, cost in ((5, 1 / 2), (1000, 1 / 400), (1000, 9e-6)):
             days = round(2.5 / rate / cost)
-            yield Draft(f"{rate}-{cost}", blocks((days, [0, cost]), (3000, [0, 0])), rate)
+            yield Draft(f"{rate}-{cost}", blocks((days, [0, cost]), (500, [0, 0])), rate, repeats=4)
     else:
         for steep in (3 / 4, 127 / 128):
             yield Draft(str(steep), _race(plan, 128, steep), steep, repeats=150)
+        # A gentler rate would put the same errors on both kinds of day, and they would cancel.
+        if plan.template.takes_advice:
+            table = blocks((2, [0, 1]), (4000, np.array([[0, 1], [1, 0]])))
+            yield Draft("sure", table, 0.91)
 
 
 def _race(plan: Plan, n: int, rate: float, *, most: int = 2000) -> Array:
@@ -161,33 +191,56 @@ def steady_draws(plan: Plan) -> Drafts:
     n, part = plan.n or 8, 1 / 4
     rule = plan.settings(n, 1 / 2, part).but(gains=False).on(floats)
     crowd = floats.vector(np.arange(n) > 0)
-    table = np.zeros((min(plan.days or 36_000, 1_000_000 // n), n))
+    repeats = 4 if plan.is_slow else 2
+    table = np.zeros((min(plan.days or 36_000 // repeats, 1_000_000 // n), n))
     state = rule.start(floats.vector(rule.starting_weights), floats)
     with np.errstate(all="ignore"):
         for row in table:
             row[:] = crowd * (state.weights[0] < 0.85 * state.weights.total())
             state = rule.day(state, Day(floats.vector(row), 0), floats)
-    yield Draft("crowd", _gained(plan, table), part=part)
+    yield Draft("crowd", _gained(plan, table), repeats=repeats, part=part, is_safe=True)
 
 
 def sized_draws(plan: Plan) -> Drafts:
     """Whether the last expert is updated, and can be drawn, at each size."""
-    for n in () if plan.n else (*range(2, 65), *[128, 256, 512, 1024] * (not plan.is_slow)):
+    for n in (
+        () if plan.n else range(2, 35) if plan.is_slow else (*range(2, 65), 128, 256, 512, 1024)
+    ):
         last, days = np.arange(n) == n - 1, plan.days_to_move(math.log(n) + 5, 1 / 2, most=30)
         yield Draft(f"behind-n{n}", _gained(plan, blocks((days, np.ones(n)), (30, last))))
-    for n in () if plan.n else (33, 65, 129, 257, 513):
+    for n in () if plan.n else (33, 65, 129, 257, 513)[: 3 if plan.is_slow else None]:
         yield _last_ahead(plan, n)
 
 
-def wide_draws(plan: Plan) -> Drafts:
+def shaped_draws(plan: Plan) -> Drafts:
+    """Each shape of the weights at each size, held still or rocking to and fro."""
+    for n in (plan.n or 20,) if plan.n or plan.is_slow else (3, 9, 34, 171, 600):
+        dice, rank = Dice(f"shapes {n}"), np.arange(n)
+        days = min(1500, 24 + 12_000 // n) // (3 if plan.is_slow else 1)
+        crowd = (rank > 0) * math.log(max(n - 1, 1))
+        shapes = {
+            "level": 0 * rank,
+            "slope": 3 * rank / n,
+            "power": np.log1p(rank),
+            "leader": crowd + (rank > 0),
+            "sure": crowd + (rank > 0) * math.log(max(days / 12, 1)),
+        }
+        for shape, depths in shapes.items():
+            table = _shaped(plan, depths[dice.order(np.zeros(n))], days, 1 / 2, 1e-6)
+            yield Draft(f"{shape}-n{n}", table, part=1e-6)
+        half = dice.order(np.zeros(n)) < n / 2
+        yield Draft(
+            f"rocking-n{n}", blocks((days // 8, np.repeat([half, ~half, ~half, half], 2, 0)))
+        )
+    tilt = np.arange(plan.n or 2) % 2 * 0.09
+    if len(tilt) <= 20 and not plan.is_slow:
+        yield Draft("tilt", _shaped(plan, tilt, 9000, 0.086, 1e-10), 0.086, part=1e-10)
     if not plan.n:
         yield _last_ahead(plan, 257 if plan.is_slow else 4097)
-    if not (plan.n or plan.is_slow):  # at ⅔ of 256, a byte modulo n is at its most unfair
-        yield Draft("level-n171", np.zeros((1750, 171)))
 
 
 def _last_ahead(plan: Plan, n: int) -> Draft:
-    days = plan.days_to_move(math.log(n), 1 / 2, most=30) + 40
+    days = plan.days_to_move(math.log(n), 1 / 2, most=30) + 24
     return Draft(f"ahead-n{n}", _gained(plan, blocks((days, np.arange(n) < n - 1))))
 
 

@@ -15,10 +15,18 @@ from proofs.conformance.suite.patterns import (
     random_table,
 )
 from proofs.conformance.suite.plan import GRID, Plan, fine_noise, noise
-from proofs.conformance.suite.rates import rate_name
-from reference.feedback import FORECASTS, wrong
+from reference.feedback import wrong
 
-SIZES = (*range(2, 65), 65, *(2**power + step for power in range(7, 13) for step in (-1, 0, 1)))
+SIZES = (
+    *range(2, 66),
+    96,
+    100,
+    192,
+    200,
+    500,
+    1000,
+    *(2**power + step for power in range(7, 13) for step in (-1, 0, 1)),
+)
 
 
 def day_one(plan: Plan) -> Drafts:
@@ -97,12 +105,18 @@ def digits(plan: Plan) -> Drafts:
             level = np.array([[first, (first + second) / 2], [second, (first + second) / 2]])
             yield Draft(f"level-{index}", blocks((25, level), (6, [0, 1])))
         yield Draft(str(index), table, rate)
+    for rate in (0.001, 0.0010000001) * (not (plan.rate_is_pinned or plan.exact)):
+        yield Draft(
+            f"rate-{rate}", blocks((200, [0, 1])), rate, part=1e-6
+        )  # a cache may confuse them
     if plan.template.votes and not plan.rate_is_pinned:
         # On the last day one expert of weight 1 faces k of weight βᵐ, and kβᵐ is all but 1.
-        for (k, m), offset in product(((2, 2), (3, 2), (2, 3)), (4e-9, -4e-9)):
+        for (k, m), offset in product(((2, 2), (3, 2), (2, 3), (2, 90), (2, 1200)), (9e-9, -9e-9)):
             table = blocks((m + 1, np.arange(k + 1) > 0))
             yield Draft(
-                f"{k}-{m}-{'above' if offset > 0 else 'below'}", table, 1 - k ** (-1 / m) - offset
+                f"{k}-{m}-{'above' if offset > 0 else 'below'}",
+                table,
+                1 - k ** (-1 / m) - offset / m,
             )
 
 
@@ -110,7 +124,7 @@ def tiny_costs(plan: Plan) -> Drafts:
     if not plan.template.takes_advice:
         for cost in (9e-5, 9e-6, 9e-7, 9e-8, 9e-9, 9e-10):
             yield Draft(f"{cost:.0e}", blocks((50, [0, cost]), (6, [0, 1])))
-        yield Draft("half", blocks((50, [1 / 2, 0.500000009]), (6, [0, 1])))
+        yield Draft("half", blocks((1, [0.5, 0.5]), (200, [0.5, 0.500000004]), (12, [0, 1])))
         yield Draft("whole", blocks((50, [0.999999991, 1]), (6, [0, 1])))
         yield Draft("1e-300", blocks((1, [0, 1e-300]), (2, [0, 1])))
 
@@ -129,9 +143,9 @@ def extremes(plan: Plan) -> Drafts:
     reversal = blocks((70, [0, 1]), (80, [1, 0]))
     if not plan.rate_is_pinned:
         yield Draft("rate-0", blocks((3, [0, 1, 1]), (3, [1, 0, 0])), 0)
-    if plan.variable.keys() - plan.pinned - {rate_name(plan.template)}:
+    if plan.varies_other_numbers:
         for part in (0, 1e-12, 1e-9, 1):
-            yield Draft(f"part-{part}", reversal, part=part)
+            yield Draft(f"part-{part}", np.tile(reversal, 1 if plan.exact else 18), part=part)
         if not plan.exact:  # far below any constant that code may take for "as good as 0"
             yield Draft("part-1e-80", blocks((420, [0, 1]), (430, [1, 0])), part=1e-80)
 
@@ -170,15 +184,6 @@ def random_runs(plan: Plan) -> Drafts:
         yield Draft(str(index), table, RATES[index % len(RATES)])
 
 
-def forecasts(plan: Plan) -> Drafts:
-    """Outcomes between the ends of the range, with forecasts on both sides of them."""
-    if plan.template.feedback is FORECASTS:
-        for index, (n, days) in enumerate(product((2, 3, 7), (1, 5, 30))):
-            source = fine_noise if index % 2 else noise
-            table = source(f"forecasts {index}", days, plan.n or n)
-            yield Draft(str(index), table, RATES[index % len(RATES)], source(f"came {index}", days))
-
-
 def many_experts(plan: Plan) -> Drafts:
     if plan.n is None:
         for n, days in ((17, 12), (65, 8), (130, 6), (301, 5)):
@@ -193,6 +198,8 @@ def many_experts(plan: Plan) -> Drafts:
 def sizes(plan: Plan) -> Drafts:
     """Vectorised code treats the experts in blocks, and the last few apart."""
     for n in () if plan.n else SIZES:
+        if plan.is_slow and n > 300 and n % 4 != 1:
+            continue
         if plan.template.votes:
             most = np.arange(n) <= n // 2
             # Every expert is wrong once, and the votes that follow show what that did to it.
@@ -205,6 +212,25 @@ def sizes(plan: Plan) -> Drafts:
             table = random_table(plan, f"size {n}", 2, n)
             table = blocks((1, odd), (1, table[0]), (1, 1 - odd), (1, table[1]))
             yield Draft(f"n{n}", table[1:3] if plan.is_slow and n > 65 else table)
+
+
+def lengths(plan: Plan) -> Drafts:
+    """Days are treated in batches too. In a square table, rows can be taken for columns."""
+    for days in () if plan.days else SIZES:
+        if days <= (33 if plan.exact or plan.is_slow else 1025) and days * (plan.n or 1) <= 3100:
+            n = plan.n or (days if days <= 20 else 3)
+            yield Draft(f"t{days}", random_table(plan, f"length {days}", days, n), 1 / 8)
+
+
+def widened(plan: Plan) -> Drafts:
+    """The cases that turn on a narrow margin again, with each expert many times over."""
+    cells = 25_000 if plan.template.votes else 4000
+    families = (day_one, ties, near_ties, digits, tiny_costs, fine_costs)
+    for family in () if plan.n or plan.exact or plan.is_slow else families:
+        for draft in family(plan):
+            copies = math.ceil(min(300, cells / len(draft.table)) / draft.table.shape[1])
+            label = f"{family.__name__.replace('_', '-')}-{draft.label}"
+            yield draft._replace(label=label, table=np.tile(draft.table, copies))
 
 
 def outcomes(plan: Plan) -> Drafts:

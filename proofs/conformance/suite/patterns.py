@@ -25,6 +25,7 @@ class Draft(NamedTuple):
     outcomes: Array | int | None = None  # random unless given
     repeats: int = 1  # runs, with different seeds, whose draws are pooled
     part: float | None = None  # where any other number lies in its range; by default it varies
+    is_safe: bool = False  # no weight falls far, whatever the totals of the costs
     twin: str | None = None  # the label of a case whose seed it shares
 
 

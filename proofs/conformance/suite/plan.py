@@ -130,6 +130,10 @@ class Plan:
         return rates.rate_name(self.template) in (None, *self.pinned)
 
     @property
+    def varies_other_numbers(self) -> bool:
+        return bool(self.variable.keys() - self.pinned - {rates.rate_name(self.template)})
+
+    @property
     def draws(self) -> bool:
         return self.template.scored == EXPECTED_COST
 
@@ -146,6 +150,12 @@ class Plan:
         """Whether an expert can fall behind for as long as one likes, and return."""
         is_tied_down = self.is_lazy and self.n == 2  # they never part by more than a factor
         return self.n != 1 and not is_tied_down and math.isfinite(self.nats(1 / 2))
+
+    @property
+    def mixes(self) -> bool:
+        """It shares weight out after its factors, which makes long runs slow, and less telling."""
+        settings = self.template
+        return hasattr(settings, "factors") and not (settings.is_product or settings.votes)
 
     @property
     def is_wide(self) -> bool:

@@ -1,16 +1,20 @@
 """A case as it is put to an implementation."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+import orjson
 
 from proofs.conformance.findings import one_line
+from proofs.conformance.suite.plan import seed_of
 from proofs.conformance.suite.rates import Array
 from proofs.conformance.suite.truth import Truth
 from reference.algorithm import Algorithm
-from reference.cases import Case
+from reference.cases import Case, table_field
 from reference.errors import InputError, UndecidedError
 from reference.feedback import wrong
 
@@ -36,6 +40,15 @@ class Probe:
         return cls(case, group, exact, binds_ties=binds_ties)
 
     @property
+    def table(self) -> "Probe":
+        """What all the repeats of one case have in common."""
+        return self.original or self
+
+    def repeated(self, index: int) -> "Probe":
+        name = f"{self.case.id}/{index}"
+        return replace(self, case=replace(self.case, id=name, seed=seed_of(name)), original=self)
+
+    @property
     def name(self) -> str:
         """The id, fit to stand within a line of the report."""
         return one_line(self.case.id) or "a case with no id"
@@ -46,7 +59,21 @@ class Probe:
 
     @property
     def line(self) -> str:
-        return json.dumps(self.case.to_json(exact=self.exact))
+        return json_line(self.fields)
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        """The case as JSON, in which the tables may still be arrays."""
+        case = self.case
+        if self.exact or case.values.dtype == object:
+            return case.to_json(exact=self.exact)
+        has_outcomes = case.settings.feedback.has_outcomes
+        fields = replace(case, values=[], outcomes=[]).to_json(exact=False)
+        tables = {table_field(case.settings): case.values, "outcomes": case.outcomes}
+        kind = np.int8 if case.settings.takes_advice else float
+        return fields | {
+            name: np.asarray(tables[name], kind) for name in list(tables)[: 1 + has_outcomes]
+        }
 
     @cached_property
     def truth(self) -> Truth:
@@ -60,6 +87,22 @@ class Probe:
         except (InputError, UndecidedError) as error:
             return f"the reference has no answer: {one_line(str(error))}"
         return None
+
+
+def json_line(fields: Mapping[str, Any]) -> str:
+    """As `json.dumps` would space it, which hand-written readers may rely on, but far quicker."""
+
+    def text(value: Any) -> str:
+        if not isinstance(value, np.ndarray):
+            return json.dumps(value)
+        packed = orjson.dumps(np.ascontiguousarray(value), option=orjson.OPT_SERIALIZE_NUMPY)
+        return packed.replace(b",", b", ").decode()
+
+    return (
+        "{"
+        + ", ".join(f"{json.dumps(name)}: {text(value)}" for name, value in fields.items())
+        + "}"
+    )
 
 
 def case_of(settings: Algorithm, table: Array, outcomes: Array, name: str, seed: int) -> Case:

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from proofs.conformance.suite import sweeps
 from proofs.conformance.suite.patterns import (
     Draft,
     Drafts,
@@ -12,6 +13,7 @@ from proofs.conformance.suite.patterns import (
     leaders_take_turns,
 )
 from proofs.conformance.suite.plan import GRID, MAX_DAYS, Plan
+from proofs.conformance.suite.probes import SAFE_NATS
 from proofs.conformance.suite.rates import Array
 
 PAST_FLOAT64 = 800  # nats: the least double is e⁻⁷⁴⁵, and the greatest e⁷¹⁰
@@ -79,6 +81,20 @@ def comeback(plan: Plan) -> Drafts:
             yield Draft("first", blocks((depth, [1, 0, 0]), (back, [0, 1, 1])), rate, 1)
 
 
+def deepest_fall(plan: Plan) -> Drafts:
+    """Of the group `logic`: comebacks from as far behind as plain doubles, or the size, allow."""
+    rate, deepest = 1 / 2, SAFE_NATS / (2 if plan.is_lazy else 1) - 45
+    is_narrow = plan.n or plan.is_slow or plan.exact or plan.is_lazy
+    for n, nats in [(2, deepest)] + [(40, 50), (260, 25), (1100, 12)] * (not is_narrow):
+        depth = plan.days_to_move(nats, rate, most=150 if plan.exact else 10_000 // min(n, 200))
+        depth = min(depth, _affordable_depth(plan, rate, _long_cells(plan) // 8))
+        if plan.allows_comebacks and depth > 0:
+            table = _comeback(plan, depth, rate)
+            if n > 2:  # all fall but one, who is the first or the last
+                table = table[: 2 * depth + 8, (np.arange(n) != (0 if n < 100 else n - 1)) * 1]
+            yield Draft(f"n{n}", table, rate, 0, part=1e-6)
+
+
 def _spread(plan: Plan, table: Array, n: int) -> Array:
     """A comeback among n experts, in which the last returns, and every third unless it is lazy."""
     expert = np.arange(n)
@@ -112,14 +128,15 @@ def steep_comeback(plan: Plan) -> Drafts:
     if plan.allows_comebacks and not plan.rate_is_pinned:
         rate = 1000 if plan.takes_any_rate else 1 - 1 / GRID
         depth = min(
-            200 if plan.exact else 1500, _affordable_depth(plan, rate, _long_cells(plan) // 16)
+            200 if plan.exact or plan.mixes else 1500,
+            _affordable_depth(plan, rate, _long_cells(plan) // 16),
         )
         if depth > 0:
             yield Draft("last", _comeback(plan, depth, rate), rate, 0)
         if not (plan.n or plan.days or plan.exact or plan.is_slow or plan.is_lazy):
             depth = _depth(plan, rate) + 1
             table = _comeback(plan, depth, rate)[: 2 * depth + 8]
-            yield Draft("n1025", _spread(plan, table, 1025), rate, 0)
+            yield Draft("wide", _spread(plan, table, min(4100, 160_000 // len(table))), rate, 0)
         if plan.takes_any_rate:  # every factor underflows, and only their ratio tells who leads
             high = 1 - 1 / 1024
             yield Draft("high", blocks((20, [high, 1]), (60, [1, high])), rate, 0)
@@ -130,31 +147,32 @@ def steep_comeback(plan: Plan) -> Drafts:
 
 def faint_costs(plan: Plan) -> Drafts:
     if not (plan.template.takes_advice or plan.exact or plan.is_wide or plan.is_slow):
-        days = min(plan.days or 20_000, _long_cells(plan) // 8 // (plan.n or 1))
+        days = min(plan.days or 10_000, _long_cells(plan) // 8 // (plan.n or 1))
         yield Draft("9e-13", blocks((days, [0, 9e-13])))
 
 
 def high_counts(plan: Plan) -> Drafts:
-    """Votes that hang on a large count of mistakes, or on a large gap between two counts."""
+    """A rate so low that the weights still show a large total, or a large gap between two."""
     is_free = not (plan.n or plan.days or plan.exact or plan.is_slow or plan.rate_is_pinned)
-    if plan.template.takes_advice and is_free and math.isfinite(plan.nats(1 / 2)):
-        yield Draft("gap", blocks((6000, [0, 1, 1, 1])), 1 / 4096)
-        yield Draft("all", blocks((66_000, [1, 1, 1]), (60, [0, 1, 1])))
+    if is_free and plan.template.votes:
+        # Two experts outweigh a third until they are 66,000 mistakes behind. Then the lead seesaws.
+        table = blocks((66_001, [0, 1, 1]), (33_000, np.array([[1, 0, 0], [0, 1, 1]])))
+        yield Draft("gap", table, 1 - 2 ** (-1 / 66_000.5))
+    elif is_free and not plan.mixes:
+        yield Draft("gap", blocks((34_000, [0, 1])), 1 / 8192, part=1e-6)
 
 
 def marathon(plan: Plan) -> Drafts:
     """Every day moves the weights, and what any one day did still shows at the end.
 
     Three leaders take turns. A fourth expert keeps pace from far behind, which a reset or a decay
-    would undo, and comes back at the end. A fifth is always wrong, so that its counter wraps.
+    would undo, and comes back at the end. Any others are always wrong. Some counter passes 2¹⁶.
     """
-    n, rate = min(plan.n or (2 if plan.is_slow else 5), 5), 1 / 2
-    leaders, expert = min(n, 3), np.arange(n)
-    # With fewer experts, it takes longer for one of them to be wrong 2¹⁶ times.
-    wrapping = {2: 135_000, 3: 100_000, 4: 100_000}.get(n, 75_000)
-    days = plan.days or min(
-        71_000 if plan.is_slow else wrapping, _long_cells(plan) // (plan.n or n)
-    )
+    # Votes cannot tell a reset from counts that have all reached a cap, so only one gets that far.
+    n, days = (5, 75_000) if plan.template.votes and (plan.n or 5) > 4 else (4, 132_000)
+    n, days = (2, 71_000) if plan.is_slow else (n, 71_000 if plan.exact or plan.mixes else days)
+    n, days = min(plan.n or n, 5), plan.days or min(days, _long_cells(plan) // (plan.n or n))
+    leaders, expert, rate = min(n, 3), np.arange(n), 1 / 2
     turns = leaders_take_turns(leaders, n)
     gap = plan.days_to_move(25, rate, most=days // 20)
     if n == 1 or gap < 1 or (days <= _QUIET_DAYS and not plan.days):
@@ -172,8 +190,17 @@ def marathon(plan: Plan) -> Drafts:
         ending = blocks((1, ending), (1, np.pad(splits, ((0, 0), (0, n - 4)), constant_values=1)))
     ending = blocks((1, ending), (min(_tail(plan, rate), days // 10), back))
     turns[:, 3:4] = turns[:, :1]
-    if plan.exact:  # exact weights would grow to tens of thousands of digits
-        turns = blocks((1, turns), (400, np.zeros(n)))
     rounds = (days - len(opening) - len(ending)) // len(turns)
     if rounds > 0:
-        yield Draft("busy", blocks((1, opening), (rounds, turns), (1, ending)), rate)
+        busy = blocks((rounds, turns))
+        if plan.exact:  # or exact weights would grow to tens of thousands of digits
+            day = len(opening) + np.arange(len(busy)) + 2
+            is_round = (day % 1000 < 3) | (day % 1024 < 3)
+            busy *= is_round.reshape(rounds, -1).any(axis=1).repeat(len(turns))[:, None]
+        table = blocks((1, opening), (1, busy), (1, ending))
+        yield Draft(
+            "busy",
+            blocks((1, table), (1, sweeps.ending(plan, table, rate, 1 / 64))),
+            rate,
+            part=1 / 64,
+        )

@@ -61,10 +61,20 @@ def log_factors(settings: Algorithm, costs: Array, rate: Any) -> Array:
     return np.asarray(exponents[id(factors)][0] if id(factors) in exponents else np.log(factors))
 
 
-def trial_run(settings: Algorithm, value: float = 1) -> Run:
-    """Two experts, of whom the second has this cost on one day."""
+def log_steps(settings: Algorithm, values: Array, outcomes: Any = 0) -> Array:
+    """What days with these values add to the logarithms of the weights, before any sharing."""
+    costs = np.asarray(settings.costs(Day(values, outcomes), floats), float)
+    if hasattr(settings, "factors"):
+        return log_factors(settings, costs, rate_of(settings))
+    return np.asarray(-costs * (rate_of(settings) if rate_name(settings) else 1))
+
+
+def trial_run(settings: Algorithm, value: float = 1, days: int = 1) -> Run:
+    """Two experts, of whom the second has this cost every day."""
     pair = settings.but(n=2, prior=None, counts=None, gains=False)
-    return Run(pair, [[0, value]], [0] if settings.feedback.has_outcomes else None)
+    return Run(
+        pair, np.tile([0, value], (days, 1)), [0] * days if settings.feedback.has_outcomes else None
+    )
 
 
 @lru_cache(maxsize=256)

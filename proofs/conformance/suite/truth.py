@@ -212,8 +212,8 @@ class Imagined(Truth):
 
 
 def shares_of_logs(logs: Array) -> Array:
-    weights = np.exp(logs - logs.max(axis=1, keepdims=True))
-    return np.asarray(weights / weights.sum(axis=1, keepdims=True))
+    weights = np.exp(logs - logs.max(axis=-1, keepdims=True))
+    return np.asarray(weights / weights.sum(axis=-1, keepdims=True))
 
 
 def _picked(items: Iterator[Any], indices: Iterable[int]) -> Iterator[Any]:

@@ -1,0 +1,122 @@
+"""Stretches of days of one kind, drawn from every kind that code might treat apart.
+
+A kind is one choice for each of a few traits, so that any two traits meet in some spell.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from proofs.conformance.suite.plan import seed_of
+from proofs.conformance.suite.rates import Array
+
+_CLEAR_LEAD = 2e-9  # over half the weight: a vote with this much is not free
+
+
+class Dice(np.random.RandomState):
+    """Fixed by a name. NumPy promises that this generator's stream will never change."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(seed_of(name))
+
+    def pick(self, *options: Any) -> Any:
+        return options[int(self.random() * len(options))]
+
+    def scale(self, least: float) -> float:
+        """Between about `least` and 1, and as likely in each binary order of magnitude."""
+        orders = max(1, round(-math.log2(least)))
+        return math.ldexp(1 + self.random(), -1 - int(self.random() * orders))
+
+    def order(self, logs: Array) -> Array:
+        """The experts by position, by parity, by weight or by chance, from either end."""
+        place = np.arange(len(logs))
+        key = self.pick(place, place % 2, logs.clip(-1e9).round(9), self.random(len(logs)))
+        return np.argsort(key, kind="stable")[:: self.pick(1, -1)]
+
+
+def spell(dice: Dice, days: int, logs: Array, yesterday: Array, faintest: float) -> Array:
+    """Values in [0, 1]. Some experts stand out from a common base, by at least about `faintest`."""
+    n, day = len(logs), np.arange(days)[:, None]
+    marked = np.zeros(n)
+    marked[dice.order(logs)[: dice.pick(1, 1, 2, n // 16 + 1, n // 2, n // 2, n - 1, n, n, 0)]] = 1
+    base = dice.pick(0, 0, 1, 1 / 2, dice.random(), dice.random(n), yesterday)
+    size = dice.pick(1, 1, dice.random(), dice.scale(faintest), dice.scale(faintest))
+    sizes = dice.pick(1, 1, dice.random(n), np.arange(1, n + 1) / n, dice.random((days, n)))
+    rhythm = dice.pick(1, 1, 1, day % 2, (day + 1) / days, dice.random((days, 1)))
+    inward = np.where(base < dice.uniform(0.01, 0.99), 1, -1)
+    rows = np.broadcast_to(base + inward * size * sizes * rhythm * marked, (days, n)).clip(0, 1)
+    for restyle in (dice.pick(*_MOVES), dice.pick(*_FINISHES)):
+        rows = restyle(dice, rows) if restyle else rows
+    return rows
+
+
+def _rotated(dice: Dice, rows: Array) -> Array:
+    days, n = rows.shape
+    return np.take_along_axis(rows, (np.arange(n) + np.arange(days)[:, None]) % n, axis=1)
+
+
+def _swapped(dice: Dice, rows: Array) -> Array:
+    """Two experts trade places every other day, which keeps a day's sum and most of its entries."""
+    pair = dice.permutation(rows.shape[1])[:2]
+    rows[1::2, pair] = rows[1::2, pair[::-1]]
+    return rows
+
+
+def _interrupted(dice: Dice, rows: Array) -> Array:
+    rows[dice.random(len(rows)) < 1 / 2] = dice.pick(0, 0, 1)
+    return rows
+
+
+def _rounded(dice: Dice, rows: Array) -> Array:
+    steps = dice.pick(1, 2, 10, 100)
+    return np.asarray(np.round(rows * steps) / steps)
+
+
+def _summing_to_one(dice: Dice, rows: Array) -> Array:
+    totals = rows.sum(axis=1, keepdims=True)
+    return np.asarray(rows / np.where(totals > 0, totals, 1))
+
+
+def _sorted(dice: Dice, rows: Array) -> Array:
+    return np.sort(rows)[:, :: dice.pick(1, -1)]
+
+
+_MOVES: Sequence[Any] = (None, None, None, _rotated, _swapped, _interrupted)
+_FINISHES: Sequence[Any] = (*[None] * 6, _rounded, _rounded, _summing_to_one, _sorted)
+
+
+def signed(dice: Dice, rows: Array) -> Array:
+    signs = np.sign(dice.random(rows.shape[1]) - 1 / 2)
+    centred = (rows - rows.mean(axis=1, keepdims=True)).clip(-1, 1)
+    return np.asarray(dice.pick(rows, -rows, -rows, signs * rows, 2 * rows - 1, centred))
+
+
+def outcomes_for(dice: Dice, forecasts: Array, shares: Array) -> Array:
+    """At the ends of the range, anywhere in it, or at or next to a forecast or the first blend."""
+    days, n = forecasts.shape
+    anywhere = dice.rand(days)
+    named = dice.pick(forecasts[:, dice.randint(n)], forecasts @ shares, forecasts.mean(axis=1))
+    near = named + dice.scale(1e-9) * (anywhere - 1 / 2)
+    came = dice.pick(0, 1, anywhere[0], anywhere, anywhere.round(), named, named, near)
+    return np.broadcast_to(came, days).clip(0, 1)
+
+
+def close_vote(dice: Dice, logs: Array) -> Array:
+    """Marks the side that only just has the majority. Its vote is wrong, so lazy weights move."""
+    weights = np.exp(logs - logs.max())
+    order, lighter = dice.order(logs), np.zeros(len(logs), bool)
+    room = weights.sum() * (1 / 2 - _CLEAR_LEAD / dice.pick(1, 1, dice.scale(1e-6)))
+    for expert, weight in zip(order.tolist(), weights[order].tolist(), strict=True):
+        if weight < room:
+            lighter[expert], room = True, room - weight
+    for _ in range(3):  # each swap of two experts narrows the lead by orders of magnitude
+        inside, outside = np.flatnonzero(lighter), np.flatnonzero(~lighter)
+        outside = outside[np.argsort(weights[outside], kind="stable")]
+        partners = outside[np.searchsorted(weights[outside], weights[inside] + room) - 1]
+        gains = weights[partners] - weights[inside]
+        if not (gains := gains * (gains < room)).size or gains[best := gains.argmax()] <= 0:
+            break
+        lighter[inside[best]], lighter[partners[best]], room = False, True, room - gains[best]
+    return ~lighter

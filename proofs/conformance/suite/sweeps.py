@@ -1,0 +1,230 @@
+"""Runs that cross every size with every rate and every kind of day.
+
+Code can be wrong in a region alone: past a size, under a threshold, on a day of some pattern. A
+sweep enters such regions at random. Then it brings the weights level again by plain days, where any
+slip that was made on the way shows in full.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import count
+
+import numpy as np
+
+from proofs.conformance.suite import spells
+from proofs.conformance.suite.patterns import Draft, Drafts
+from proofs.conformance.suite.plan import GRID, Plan
+from proofs.conformance.suite.probes import SAFE_NATS
+from proofs.conformance.suite.rates import Array, log_steps
+from proofs.conformance.suite.spells import Dice
+from proofs.conformance.suite.truth import shares_of_logs
+from reference.algorithm import Algorithm
+from reference.feedback import FORECASTS
+
+# The most experts, the most days, and how many runs have about that shape.
+_SHAPES = (
+    *((2, 900, 7), (3, 400, 7), (8, 200, 14), (24, 100, 14), (48, 80, 5), (90, 60, 5)),
+    *((180, 48, 4), (360, 36, 4), (720, 24, 2), (1440, 24, 2), (5600, 8, 1)),
+)
+_FEW_SHAPES = ((2, 200, 7), (4, 100, 7), (24, 60, 7), (180, 24, 4), (1440, 12, 2))
+_LONG_SHAPES = ((3, 3000, 2), (6, 6000, 1), (150, 1050, 1), (24, 900, 2), (2, 22_000, 1))
+# A shape with few runs gets the first of these.
+_RATES = (1 / 2, 0.04, 8e-4, 1 / 4, 8e-6, 0.008, 1 / 8, 8e-5, 1 / 2, 8e-7)
+_LARGE_RATES = (1000, 30, 3, 200, 1, 10, 0.8)
+_LARGE_LINEAR_RATES = (0.999, 0.9, 0.7, 0.9999, 0.99, 0.6)
+_PARTS = (0.01, 1e-4, 0.2, 1e-6, 0.7, 1e-3, 0.05, 0.98, 0.4, 1e-5, 0.1)
+_EXTREME_PARTS = (1e-8, 0, 1e-13, 1, 1e-18, 1 - 1e-4, 1e-10, 1e-40, 1 - 1e-7)
+# A double that holds x nats is off by 1e-16·x, and each day may add as much.
+_MOST_NAT_DAYS = 4e6
+
+
+def everyday(plan: Plan) -> Drafts:
+    return _sweeps(plan, "sweep", _SHAPES, _RATES, _PARTS, is_safe=True)
+
+
+def steep(plan: Plan) -> Drafts:
+    if not plan.rate_is_pinned:
+        yield from _sweeps(plan, "steep", _FEW_SHAPES, _large_rates(plan), _PARTS, is_safe=True)
+
+
+def deep(plan: Plan) -> Drafts:
+    if not plan.rate_is_pinned and plan.takes_any_rate:
+        yield from _sweeps(plan, "deep", _FEW_SHAPES, _LARGE_RATES, _PARTS, is_safe=False)
+
+
+def extreme(plan: Plan) -> Drafts:
+    if plan.varies_other_numbers:
+        rates = (1 / 2, 0.3)
+        yield from _sweeps(plan, "extreme", _FEW_SHAPES, rates, _EXTREME_PARTS, is_safe=True)
+
+
+def long(plan: Plan) -> Drafts:
+    if not (plan.exact or plan.is_slow):
+        yield from _sweeps(plan, "long", _LONG_SHAPES, (1 / 2, 1e-3), _PARTS, is_safe=False)
+
+
+def ending(plan: Plan, table: Array, rate: float, part: float) -> Array:
+    """A short sweep to follow this table, so that each kind of day comes late in a run too."""
+    settings = plan.settings(table.shape[1], rate, part)
+    if plan.is_lazy or plan.exact or plan.is_slow or settings.n != table.shape[1] or plan.days:
+        return table[:0]
+    plain = levelling(settings, log_steps(settings, table).sum(axis=0))[:1000]
+    sweep = _Sweep(plan, Dice("late"), settings, rate, is_safe=True)
+    return np.vstack([plain, sweep.played(120, pieces=30)[0]])
+
+
+def _large_rates(plan: Plan) -> Sequence[float]:
+    return _LARGE_RATES if plan.takes_any_rate else _LARGE_LINEAR_RATES
+
+
+def _sweeps(
+    plan: Plan,
+    name: str,
+    shapes: Sequence[tuple[int, int, int]],
+    rates: Sequence[float],
+    parts: Sequence[float],
+    *,
+    is_safe: bool,
+) -> Iterator[Draft]:
+    """`is_safe`: a plain product of factors must stay within the range of a double."""
+    cells, serial = sum(map(math.prod, shapes)), count()
+    if plan.exact or plan.is_slow:
+        cells //= 30 if plan.is_slow else 100
+    for turn in range(max(runs for *_, runs in shapes)):
+        for widest, days, runs in shapes:
+            dice = Dice(f"{name} {widest} {turn}")
+            n = plan.n or round(widest * dice.uniform(0.75, 1))
+            if plan.exact or plan.is_slow:
+                days = min(days, 40)
+            days = plan.days or max(6, min(days, days * widest // n))
+            if turn >= runs or n * days > cells:
+                continue
+            cells -= n * days
+            rate = min(
+                rates[turn % len(rates)], math.inf if days < 2000 else _MOST_NAT_DAYS / days**2
+            )
+            rate *= 1 if plan.exact else dice.pick(1, dice.uniform(0.75, 1))
+            part = parts[next(serial) % len(parts)]
+            sweep = _Sweep(plan, dice, plan.settings(n, rate, part), rate, is_safe=is_safe)
+            table, outcomes = sweep.played(days, dice.pick(2, 2, 6, 20, 20) if days < 1000 else 12)
+            if len(table):
+                yield Draft(f"{widest}-{turn}", table, rate, outcomes, part=part)
+
+
+def levelling(settings: Algorithm, logs: Array, top: float = 1) -> Array:
+    """Plain days, with values up to `top`, after which these logarithms of weights are level."""
+    values = np.linspace(0, top, 257)
+    steps = log_steps(settings, values)
+    if not 0 < abs(steps[-1]) < math.inf:
+        return np.zeros((0, len(logs)))
+    owed = (logs - logs.min() if steps[-1] < 0 else logs.max() - logs).round(9)
+    left = (
+        owed
+        - abs(steps[-1]) * np.arange(min(math.ceil(owed.max() / abs(steps[-1])), 50_000))[:, None]
+    )
+    grid = 1 if settings.takes_advice else GRID / top
+    return np.asarray(np.round(np.interp(left, abs(steps), values) * grid) / grid)
+
+
+class _Sweep:
+    """One table as it grows, and roughly the weights that it leads to."""
+
+    def __init__(
+        self, plan: Plan, dice: Dice, settings: Algorithm, rate: float, *, is_safe: bool
+    ) -> None:
+        self._plan, self._dice, self._settings = plan, dice, settings
+        step = max(plan.nats(rate), plan.nats(rate, -1) * plan.signed, 1e-300)
+        self._top = 1.0  # no value is larger
+        if not settings.takes_advice:
+            steepest = dice.pick(1, 4, 16) if is_safe else math.inf
+            top = min(dice.pick(*[1] * 9, dice.scale(1e-4)), steepest / step)
+            self._top = 2.0 ** math.floor(math.log2(top))
+        self._step = step * self._top
+        # Where one mistake takes all of an expert's weight, nothing is left to underflow.
+        room = SAFE_NATS / self._step / (1 + plan.signed) if math.isfinite(step) else math.inf
+        self._most_days = room if is_safe else max(room, math.sqrt(_MOST_NAT_DAYS / self._step))
+        self._is_binary = settings.takes_advice or dice.random() < 1 / 8
+        self._logs = np.log(np.array(settings.starting_weights, float))
+        self._rows: list[Array] = [np.zeros((0, settings.n))]
+        self._outcomes: list[Array] = [np.zeros(0)]
+        self._days = 0
+
+    def played(self, days: int, pieces: int) -> tuple[Array, Array | None]:
+        dice, days = self._dice, int(min(days, self._most_days))
+        longest = max(1, days // pieces)
+        for _ in range(days):
+            if (left := days - self._days) <= 0:
+                break
+            length = dice.pick(longest, longest * dice.random(), longest * dice.scale(1 / longest))
+            if dice.random() < 1 / 4:
+                self._part(int(min(longest * dice.random(), left / 3)))
+                left = days - self._days
+            before = self._logs.copy()
+            self._add_spell(max(1, int(min(length + 1 / 2, left / 2 - 1))))
+            with np.errstate(invalid="ignore"):
+                moves = np.nan_to_num(self._logs - before)
+            self._show(moves)
+            if np.ptp(self._logs.clip(-1e300)) > dice.pick(1, 4, 40):
+                self._add(levelling(self._settings, self._logs, self._top))
+                self._show(moves)
+        is_forecast = self._settings.feedback is FORECASTS
+        outcomes = np.concatenate(self._outcomes)[:days] if is_forecast else None
+        return np.vstack(self._rows)[:days], outcomes
+
+    def _part(self, days: int) -> None:
+        """Leaves one expert far ahead or far behind, or two camps, or a ladder."""
+        if math.isfinite(self._step):
+            n = len(self._logs)
+            rank = np.argsort(self._dice.order(self._logs))
+            rungs = self._dice.pick(rank > 0, rank > 1, rank == 0, rank < n / 2, rank / n)
+            self._add(self._top * (np.arange(days)[:, None] < days * rungs))
+
+    def _add_spell(self, days: int) -> None:
+        dice, top = self._dice, self._top
+        yesterday = abs(self._rows[-1][-1:]).sum(axis=0) / top
+        faintest = 1 if self._is_binary else min(1 / 2, 1e-8 / self._step / days)
+        rows = spells.spell(dice, days, self._logs, yesterday, faintest)
+        rows = spells.signed(dice, rows) if self._plan.signed else rows
+        outcomes = np.zeros(days)
+        if self._settings.feedback is FORECASTS:
+            outcomes = spells.outcomes_for(dice, rows, shares_of_logs(self._logs))
+        elif self._is_binary:
+            rows = rows.round()
+        if math.isinf(self._step):  # or nobody would be left after a day or two
+            doomed = dice.permutation(np.flatnonzero(np.isfinite(self._logs)))[1 : days + 1]
+            rows = rows * np.isinf(self._logs)
+            rows[np.arange(len(doomed)), doomed] = 1
+        if self._plan.exact:
+            rows, outcomes = (np.round(values * GRID) / GRID for values in (rows, outcomes))
+        self._add(rows * top, outcomes * top)
+
+    def _show(self, moves: Array) -> None:
+        """Days on which wrong weights give a wrong vote, total or blend."""
+        if self._settings.votes:
+            for _ in range(1 if math.isinf(self._step) else 3):
+                row = spells.close_vote(self._dice, self._logs)
+                is_fatal = math.isinf(self._step) and np.isinf(self._logs[~row]).all()
+                self._add(1.0 * (row ^ is_fatal)[None])
+        elif days := self._dice.pick(0, 1, 2, 6):
+            # Those who fared alike in the last spell share its errors, which then add up.
+            row = np.argsort(self._dice.order(moves)) < len(moves) // 2
+            row = moves > moves.mean() if np.ptp(moves) else row
+            self._add(self._top * np.resize([row, ~row], (days, len(row))))
+
+    def _add(self, rows: Array, outcomes: Array | None = None) -> None:
+        outcomes = np.zeros(len(rows)) if outcomes is None else outcomes
+        steps = log_steps(self._settings, rows, outcomes[:, None])
+        if self._plan.is_lazy:
+            rows = rows[[self._follows_vote(*day) for day in zip(rows, steps, strict=True)]]
+        else:
+            self._logs += steps.sum(axis=0)
+        self._rows.append(rows)
+        self._outcomes.append(outcomes)
+        self._days += len(rows)
+
+    def _follows_vote(self, row: Array, steps: Array) -> bool:
+        """False for a tie, after which lazy weights could go either way."""
+        lead = shares_of_logs(self._logs) @ row - 1 / 2
+        if lead > 1e-9:
+            self._logs += steps
+        return bool(abs(lead) > 1e-9)
