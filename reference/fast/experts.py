@@ -68,18 +68,15 @@ class Experts:
         """
         n, (lower, upper) = self._settings.n, self._ends
         ours = Scaled.of(np.full(n, 1 / n)) if shares is None else Scaled.nearest(shares)
-        prior, doubles = (
-            Scaled.nearest(self._settings.prior),
-            np.ldexp(ours.mantissas, ours.exponents),
-        )
+        prior = Scaled.nearest(self._settings.prior)
+        doubles = np.ldexp(ours.mantissas, ours.exponents)
         rounding = MARGIN * UNIT * (n + 4)
         radius = rounding * (doubles @ upper[1]) + _UNDERFLOW * (1 + upper[1].max())
 
         def mean(kind: int) -> Fraction | Real:
             def solve() -> Fraction:
-                return sum(
-                    map(mul, shares or repeat(Fraction(1, n)), self.totals[kind]), Fraction()
-                )
+                parts = shares or repeat(Fraction(1, n))
+                return sum(map(mul, parts, self.totals[kind]), Fraction(0))
 
             return _total(doubles @ lower[kind] - radius, doubles @ upper[kind] + radius, solve)
 

@@ -28,7 +28,7 @@ class Amounts:
         self._listed = memoryview(bytearray(5 + 9 * columns))
         self._within: Floats = ndarray(self._shape, "<f8", self._listed, 6, (9,))
         self._data = b""  # of the last list of floats
-        self._checked: Floats | None = None
+        self._checked: Floats | None = None  # the last row that it gave
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Amounts, (*self._shape, *self._range)

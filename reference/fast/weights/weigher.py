@@ -75,6 +75,7 @@ class Weigher:
     def __init__(self, source: Any) -> None:
         self._source, self._rule = source, source.settings
         self._cost_error: float = source.losses.error if source.losses else UNIT
+        self._room = np.empty(0)  # for blocks. Fresh memory is slow, so all periods share it
         self._marked: Mark | None = None
         self._scored: tuple[Mark, Any, float] | None = None
         self._gathered: tuple[int, Any] = (-1, None)
@@ -176,12 +177,6 @@ class Weigher:
         zeros = Vector([0] * self._rule.columns)
         return self._gather(days, zeros, lambda totals, span: totals + self._source.totals(span))
 
-    @cached_property
-    def _room(self) -> Floats:
-        """For any block. Fresh memory is slow, so all periods share it."""
-        days = min(len(self._source) + 1, self._source.block_days)
-        return np.empty((days + min(days, MAX_ROWS)) * self._rule.columns)
-
     def _segmented(
         self, period: range, most_days: int, longest: int
     ) -> Iterator[tuple[slice, Floats]]:
@@ -193,7 +188,10 @@ class Weigher:
         days = max(1, min(len(period), most_days, table.block_days))
         length = max(1, min(days, longest, max(64, isqrt(days * columns) // 6)))
         segments = min(days // length, MAX_ROWS)
-        room = self._room[: (length + 1) * segments * columns].reshape(-1, segments, columns)
+        if len(self._room) < (rows := (length + 1) * segments):
+            usual = min(len(table), table.block_days) * 33 // 32
+            self._room = np.empty((max(rows, usual), columns))
+        room = self._room[:rows].reshape(-1, segments, columns)
         even = len(period) - len(period) % length
         spans = table.spans(length * segments, period[:even]), table.spans(length, period[even:])
         for span in chain(*spans):
