@@ -73,6 +73,9 @@ def rare_draws(plan: Plan) -> Drafts:
         repeats = 12 if plan.mixes else 1
         table = _shaped(plan, depths, 72_000 // repeats, rate, 1e-10)
         yield Draft("pair", table, rate, repeats=repeats, part=1e-10)
+        if not plan.n:  # a draw that is clipped misses the ends of the list
+            table = _shaped(plan, np.array([7.7, 0, 7.7]), 3000, rate, 1e-10)
+            yield Draft("ends", table, rate, repeats=6, part=1e-10)
 
 
 def moving_draws(plan: Plan) -> Drafts:
@@ -108,7 +111,8 @@ def _levelled(plan: Plan, table: Array) -> Array:
 
 def varied_draws(plan: Plan) -> Drafts:
     """Each kind of cost, for so long that a slight slip in it leaves the weights far from level."""
-    if plan.template.takes_advice:
+    if plan.template.takes_advice:  # a total that should stop growing
+        yield Draft("runaway", blocks((20_000, [0, 1, 1])))
         return
     pairs = [
         (1, 1 / 2),

@@ -109,15 +109,15 @@ def digits(plan: Plan) -> Drafts:
         yield Draft(
             f"rate-{rate}", blocks((200, [0, 1])), rate, part=1e-6
         )  # a cache may confuse them
+    yield from _outweighing(plan, (2, 2), (3, 2), (2, 3), (2, 90), (2, 1200))
+
+
+def _outweighing(plan: Plan, *sizes: tuple[int, int]) -> Drafts:
+    """On the last day one expert of weight 1 faces k of weight βᵐ, and kβᵐ is all but 1."""
     if plan.template.votes and not plan.rate_is_pinned:
-        # On the last day one expert of weight 1 faces k of weight βᵐ, and kβᵐ is all but 1.
-        for (k, m), offset in product(((2, 2), (3, 2), (2, 3), (2, 90), (2, 1200)), (9e-9, -9e-9)):
-            table = blocks((m + 1, np.arange(k + 1) > 0))
-            yield Draft(
-                f"{k}-{m}-{'above' if offset > 0 else 'below'}",
-                table,
-                1 - k ** (-1 / m) - offset / m,
-            )
+        for (k, m), (side, sign) in product(sizes, (("above", 1), ("below", -1))):
+            beta = k ** (-1 / m) * (1 + sign * 9e-9 / m)
+            yield Draft(f"{k}-{m}-{side}", blocks((m + 1, np.arange(k + 1) > 0)), 1 - beta)
 
 
 def tiny_costs(plan: Plan) -> Drafts:
@@ -133,9 +133,7 @@ def large_rates(plan: Plan) -> Drafts:
     if not plan.rate_is_pinned:
         for rate in (1, 2, 5, 37.5, 1000) if plan.takes_any_rate else (3 / 4, 7 / 8, 127 / 128):
             yield Draft(str(rate), random_table(plan, "large rates", 24, 5), rate)
-        for k in (127, 129) if plan.template.votes and not plan.n else ():
-            # Only the size of β tells whether one expert outweighs k who were wrong once.
-            yield Draft(f"n{k + 1}", blocks((2, np.arange(k + 1) > 0)), 127 / 128)
+        yield from () if plan.n else _outweighing(plan, (3, 1), (130, 1), (3000, 1))
 
 
 def extremes(plan: Plan) -> Drafts:

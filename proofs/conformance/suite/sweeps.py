@@ -27,7 +27,14 @@ _SHAPES = (
     *((180, 48, 4), (360, 36, 4), (720, 24, 2), (1440, 24, 2), (5600, 8, 1)),
 )
 _FEW_SHAPES = ((2, 200, 7), (4, 100, 7), (24, 60, 7), (180, 24, 4), (1440, 12, 2))
-_LONG_SHAPES = ((3, 3000, 2), (6, 6000, 1), (150, 1050, 1), (24, 900, 2), (2, 22_000, 1))
+_LONG_SHAPES = (
+    (3, 3000, 2),
+    (6, 6000, 1),
+    (150, 1050, 1),
+    (24, 900, 2),
+    (130, 260, 2),
+    (2, 22_000, 1),
+)
 # A shape with few runs gets the first of these.
 _RATES = (1 / 2, 0.04, 8e-4, 1 / 4, 8e-6, 0.008, 1 / 8, 8e-5, 1 / 2, 8e-7)
 _LARGE_RATES = (1000, 30, 3, 200, 1, 10, 0.8)
@@ -152,6 +159,8 @@ class _Sweep:
     def played(self, days: int, pieces: int) -> tuple[Array, Array | None]:
         dice, days = self._dice, int(min(days, self._most_days))
         longest = max(1, days // pieces)
+        if self._settings.takes_advice and self._step * days < 1:  # so that all weights differ
+            self._part(days // 3, is_ladder=True)
         for _ in range(days):
             if (left := days - self._days) <= 0:
                 break
@@ -171,12 +180,13 @@ class _Sweep:
         outcomes = np.concatenate(self._outcomes)[:days] if is_forecast else None
         return np.vstack(self._rows)[:days], outcomes
 
-    def _part(self, days: int) -> None:
+    def _part(self, days: int, *, is_ladder: bool = False) -> None:
         """Leaves one expert far ahead or far behind, or two camps, or a ladder."""
         if math.isfinite(self._step):
             n = len(self._logs)
             rank = np.argsort(self._dice.order(self._logs))
             rungs = self._dice.pick(rank > 0, rank > 1, rank == 0, rank < n / 2, rank / n)
+            rungs = rank / n if is_ladder else rungs
             self._add(self._top * (np.arange(days)[:, None] < days * rungs))
 
     def _add_spell(self, days: int) -> None:
