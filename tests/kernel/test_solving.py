@@ -177,6 +177,13 @@ def test_each_solver_has_a_veto(refuser, monkeypatch):
         rules.step(Eq(0, 0).node, [], Solvers(("z3", "cvc5")))
 
 
+@pytest.mark.parametrize("word", ["", "sat", "unknown", "unsupported", "unsatunsat"])
+def test_only_one_word_closes_a_query(word, monkeypatch):
+    monkeypatch.setitem(solvers._ASK, "z3", lambda query, limits: (word, None))
+    with pytest.raises(StepFailedError, match="answered"):
+        rules.step(Eq(0, 0).node, [], Solvers())
+
+
 def test_no_solver_proves_nothing():
     with pytest.raises(KernelError, match="needs a solver"):
         rules.step(Eq(0, 1).node, [], Solvers(()))

@@ -175,6 +175,14 @@ def test_nested_sums_keep_their_indices_apart():
     assert terms.summand(deep.node, terms.ONE) == Sum(Sum(pair(1, j) * n, n, 2), j, 3).node
 
 
+def test_an_argument_keeps_its_own_indices_inside_a_meanings_sum():
+    f, k, m = sequence("f"), natural("k"), natural("m")
+    argument = Sum(Sum(i + k, k, 2), j, 3)
+    meaning = terms.Meaning((m.node,), Sum(pair(m, j), j, 4).node)
+    moved = terms.interpret(Sum(f(argument), i, n).node, {f.symbol: meaning})
+    assert moved == Sum(Sum(pair(argument, j), j, 4), i, n).node
+
+
 def test_a_loose_index_is_no_term():
     loose = Sum(pair(i, 0), i, n).node.args[1]
     in_the_count = build(Total, build(Index, terms.ZERO), terms.ONE)
