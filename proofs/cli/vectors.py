@@ -1,13 +1,12 @@
 """Print the cases of `mwu verify` with their right answers, as JSON Lines."""
 
-import json
 import sys
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from proofs.cli.options import add_algorithm, given_options
 from proofs.cli.output import Status
-from proofs.conformance.export import vectors_of
+from proofs.conformance.export import vector_lines
 from proofs.conformance.suite.plan import Plan
 from reference.errors import InputError
 
@@ -31,6 +30,6 @@ def suite_options(arguments: Namespace) -> dict[str, Any]:
 
 def execute(arguments: Namespace) -> Status:
     plan = Plan.of(arguments.algorithm, **suite_options(arguments))
-    for vector in vectors_of(plan, lambda text: print(f"mwu: {text}", file=sys.stderr)):
-        print(json.dumps(vector))
+    for line in vector_lines(plan, lambda text: print(f"mwu: {text}", file=sys.stderr)):
+        print(line)
     return Status.HOLDS

@@ -49,10 +49,5 @@ def _single(value: Any) -> str:
     return "null" if value is None else reprlib.repr(value)
 
 
-def one_line(text: str) -> str:
-    """Another's text with its control characters spelled out, so that it can forge no line."""
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
-
-
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -12,7 +12,6 @@ from proofs.conformance.suite.checks import Check, suite
 from proofs.conformance.suite.plan import Named, Plan, kind_named
 from proofs.conformance.suite.probes import LOGIC
 from proofs.conformance.traces import given_probe
-from reference.arithmetic.numbers import exact_text
 from reference.errors import InputError
 
 DEFAULT_TIMEOUT = 10.0
@@ -45,9 +44,8 @@ def verify(
         raise InputError(f"a search takes a number of seconds, not {search}")
     if (case is not None) + bool(names) + bool(search) > 1:
         raise InputError("give at most one of --case, --only and --search")
-    flags = ["--exact"] * exact + [f"--skip={group}" for group in examiner.waived]
+    flags = ["--exact"] * exact + examiner.flags
     flags += ["--timeout", f"{timeout:g}"] * (timeout != DEFAULT_TIMEOUT)
-    flags += ["--tolerance", exact_text(examiner.tolerance)] * (tolerance != DEFAULT_TOLERANCE)
     plan = Plan.of(kind, **options) if case is None else None
     rule = RuleUnderTest(implementation, Plan.of(kind, **options), timeout) if prove else None
     subject = rule or implementation_of(implementation, timeout)

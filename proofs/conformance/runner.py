@@ -10,7 +10,13 @@ from typing import Any
 from proofs.conformance.adapters.answers import NoAnswerError
 from proofs.conformance.adapters.implementations import Implementation
 from proofs.conformance.diagnosis.shrink import shrink
-from proofs.conformance.judging.examine import Examiner, Result, tally_of, unanswered, with_peeking
+from proofs.conformance.judging.examine import (
+    Assessment,
+    Examiner,
+    tally_of,
+    unanswered,
+    with_peeking,
+)
 from proofs.conformance.judging.sampling import MOST_ANSWERS, is_suspect
 from proofs.conformance.report import SKIPPED, CheckOutcome, Report
 from proofs.conformance.suite.checks import Check, suite
@@ -35,13 +41,13 @@ class Verification:
         """`flags` are those that a replay needs, apart from the plan's."""
         self._implementation, self._plan, self._examiner = implementation, plan, examiner
         self._flags = flags
-        self._results: list[Result] = []
+        self._results: list[Assessment] = []
         self._outcomes: list[CheckOutcome] = []
         self._notes: dict[str, None] = {}
         self._asked = 0
         self._trouble: list[int] = []  # the price of each crash or hang so far
 
-    def examine(self, probe: Probe) -> Result:
+    def examine(self, probe: Probe) -> Assessment:
         return self._examiner.examine(self._implementation, probe)
 
     @property
@@ -81,13 +87,13 @@ class Verification:
             optional=family.optional and not check.only,
         )
 
-    def _ask(self, probes: Iterable[Probe]) -> Iterator[Result]:
+    def _ask(self, probes: Iterable[Probe]) -> Iterator[Assessment]:
         for _, repeats in groupby(self._answers(probes), key=lambda result: result.probe.table):
             *others, last = repeats
             yield from others
             yield last if last.findings else self._pooled([*others, last])
 
-    def _answers(self, probes: Iterable[Probe]) -> Iterator[Result]:
+    def _answers(self, probes: Iterable[Probe]) -> Iterator[Assessment]:
         spent = sum(self._trouble)
         for probe in probes:
             if self._has_given_up or sum(self._trouble) - spent >= _CHECK_PATIENCE:
@@ -99,7 +105,7 @@ class Verification:
             ]
             yield result
 
-    def _pooled(self, runs: list[Result]) -> Result:
+    def _pooled(self, runs: list[Assessment]) -> Assessment:
         """The last run of one table, or a failure if the draws of all are too unlikely together.
 
         Draws that look odd, but prove nothing, are run again until they look right or fail.
@@ -132,11 +138,11 @@ class Verification:
         [check] = suite(self._plan, ["first-draws"])
         return _are_independent(map(self.examine, check.probes[:20]))
 
-    def record(self, name: str, group: str, results: Sequence[Result], **details: Any) -> None:
+    def record(self, name: str, group: str, results: Sequence[Assessment], **details: Any) -> None:
         self._results += results
         self._outcomes.append(outcome_of(name, group, results, **details))
 
-    def _needless(self, check: Check, fresh: Sequence[Result]) -> str | None:
+    def _needless(self, check: Check, fresh: Sequence[Assessment]) -> str | None:
         if check.family.group in self._examiner.waived:
             return "waived by --skip"
         group = check.family.group
@@ -155,7 +161,7 @@ class Verification:
             return "the answers show the rule without samples"
         return None
 
-    def _shortfall(self, check: Check, results: Sequence[Result]) -> str | None:
+    def _shortfall(self, check: Check, results: Sequence[Assessment]) -> str | None:
         answered = [(result, result.answer) for result in results if result.answer]
         if check.family.group == SAMPLING:
             if any(not answer.sampled for _, answer in answered):
@@ -200,14 +206,14 @@ class Verification:
         remedies = pins_to_drop(self._plan) + ["run the whole suite"] * is_part
         return earned(report, self._results, self._plan, self._examiner, remedies)
 
-    def _shrink(self, result: Result, group: str) -> Result:
+    def _shrink(self, result: Assessment, group: str) -> Assessment:
         if group == LOGIC and result.findings[group].kind in ("value", "shape"):
             self._implementation.stop()
             if (alone := self.examine(result.probe)).answer and not alone.findings:
                 return replace(result, is_right_alone=True)
         return shrink(result, group, self._plan, self.examine)
 
-    def _replay(self, result: Result, least: Result) -> str:
+    def _replay(self, result: Assessment, least: Assessment) -> str:
         name, line = result.probe.case.id, least.probe.line
         is_ours = any(outcome.name == name.partition("/")[0] for outcome in self._outcomes)
         which = ["--case", line]
@@ -223,5 +229,5 @@ class Verification:
         return shlex.join(["mwu", "verify", word_for(type(self._plan.template)), *words])
 
 
-def _are_independent(repeats: Iterable[Result]) -> bool:
+def _are_independent(repeats: Iterable[Assessment]) -> bool:
     return len({result.tally.observed.tobytes() for result in repeats if result.tally}) > 1

@@ -8,7 +8,7 @@ from itertools import islice
 from hypothesis import Phase, given
 from hypothesis import strategies as st
 
-from proofs.conformance.judging.examine import Result
+from proofs.conformance.judging.examine import Assessment
 from proofs.conformance.judging.sampling import MOST_ANSWERS
 from proofs.conformance.suite.checks import Family, fit
 from proofs.conformance.suite.patterns import RATES, Draft
@@ -50,9 +50,9 @@ def _endless(strategy: st.SearchStrategy[Draft]) -> Iterator[Draft]:
         yield from batch
 
 
-def hunt(plan: Plan, examine: Callable[[Probe], Result], seconds: float) -> list[Result]:
+def hunt(plan: Plan, examine: Callable[[Probe], Assessment], seconds: float) -> list[Assessment]:
     """Every result, up to the first failure or the end of the time."""
-    deadline, results = time.monotonic() + seconds, list[Result]()
+    deadline, results = time.monotonic() + seconds, list[Assessment]()
     for count, draft in enumerate(islice(_endless(_drafts(plan)), MOST_ANSWERS // 2)):
         result = examine(fit(plan, _FAMILY, draft._replace(label=str(count))))
         # A long hunt must not fill the memory, so a pass is only counted.

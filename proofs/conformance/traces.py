@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from proofs.conformance.findings import counted
-from proofs.conformance.judging.examine import DEFAULT_TOLERANCE, Examiner, Result, with_peeking
+from proofs.conformance.judging.examine import DEFAULT_TOLERANCE, Assessment, Examiner, with_peeking
 from proofs.conformance.judging.sampling import MOST_ANSWERS
 from proofs.conformance.report import SKIPPED, CheckOutcome, Report
 from proofs.conformance.suite.plan import Named, Plan, flags_for, kind_named, word_for
@@ -19,7 +19,6 @@ from proofs.conformance.suite.probes import GROUPS, LOGIC, RANGE, SAFE_NATS, SAM
 from proofs.conformance.suite.truth import UNDERFLOW_NATS
 from proofs.conformance.verdicts import earned, failures_of, outcome_of, report_of
 from reference.algorithm import Algorithm
-from reference.arithmetic.numbers import exact_text
 from reference.cases import case_with_options, parse_json
 from reference.errors import InputError, located
 
@@ -56,13 +55,12 @@ def verify_trace(
     kind, examiner, replay = kind_named(algorithm), Examiner.of(tolerance, skip), ""
     if isinstance(trace, str | PathLike):
         records = _read(fspath(trace))
-        flags = ["--tolerance", exact_text(examiner.tolerance)] * (tolerance != DEFAULT_TOLERANCE)
-        flags += flags_for(kind, options) + [f"--skip={group}" for group in examiner.waived]
+        flags = flags_for(kind, options) + examiner.flags
         replay = shlex.join(["mwu", "verify", word_for(kind), *flags, "--trace", fspath(trace)])
     else:
         listed = [trace] if isinstance(trace, Mapping) else trace
         records = ((f"trace {number}", fields) for number, fields in enumerate(listed, 1))
-    results: list[Result] = []
+    results: list[Assessment] = []
     for place, fields in records:
         if len(results) == MOST_ANSWERS:
             raise InputError(f"{place}: past the limit of {MOST_ANSWERS:,} traces")
@@ -86,7 +84,7 @@ def verify_trace(
     return earned(report, results, plan, examiner, remedies)
 
 
-def _regrouped(result: Result, examiner: Examiner) -> Result:
+def _regrouped(result: Assessment, examiner: Examiner) -> Assessment:
     """What goes wrong before the weights are extreme is no matter of range."""
     findings = dict(result.findings)
     finding = findings.get(RANGE)
@@ -99,7 +97,7 @@ def _regrouped(result: Result, examiner: Examiner) -> Result:
     return replace(result, findings=kept, answer=None if is_void else result.answer)
 
 
-def _covers(group: str, result: Result) -> bool:
+def _covers(group: str, result: Assessment) -> bool:
     answer = result.answer
     if group in result.findings or result.skipped:
         return group in result.findings or group == result.probe.group
@@ -111,7 +109,7 @@ def _covers(group: str, result: Result) -> bool:
     return group == LOGIC or bool(result.truth.extremes()[-1] > UNDERFLOW_NATS)
 
 
-def _coverage(group: str, results: Iterable[Result], examiner: Examiner) -> CheckOutcome:
+def _coverage(group: str, results: Iterable[Assessment], examiner: Examiner) -> CheckOutcome:
     covering = [
         replace(result, findings={g: f for g, f in result.findings.items() if g == group})
         for result in results

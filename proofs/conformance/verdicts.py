@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
+import numpy as np
+
 from proofs.conformance.adapters.answers import FIELDS, ROWS
 from proofs.conformance.diagnosis.choices import SAMPLER_CAUSES
 from proofs.conformance.diagnosis.diagnose import diagnose
@@ -12,7 +14,7 @@ from proofs.conformance.diagnosis.evidence import Evidence
 from proofs.conformance.diagnosis.worst import worst_of
 from proofs.conformance.findings import counted
 from proofs.conformance.judging import sampling
-from proofs.conformance.judging.examine import UNANSWERED, Examiner, Result
+from proofs.conformance.judging.examine import UNANSWERED, Assessment, Examiner
 from proofs.conformance.judging.proved_bounds import broken_bound
 from proofs.conformance.judging.reach import reach_of
 from proofs.conformance.report import (
@@ -38,7 +40,7 @@ _BOUNDED_CELLS = 30_000
 def outcome_of(
     name: str,
     group: str,
-    results: Sequence[Result],
+    results: Sequence[Assessment],
     *,
     not_run: int = 0,
     shortfall: str | None = None,
@@ -65,10 +67,10 @@ def outcome_of(
 
 
 def failures_of(
-    results: Sequence[Result],
+    results: Sequence[Assessment],
     examiner: Examiner,
-    shrink: Callable[[Result, str], Result],
-    replay: Callable[[Result, Result], str],
+    shrink: Callable[[Assessment, str], Assessment],
+    replay: Callable[[Assessment, Assessment], str],
     *,
     is_whole_suite: bool,
     flags: Sequence[str] = (),
@@ -106,20 +108,20 @@ def failures_of(
     return sorted(failures.values(), key=lambda failure: failure.is_echo)
 
 
-def _ways_of_failing(results: Sequence[Result], group: str) -> list[list[Result]]:
+def _ways_of_failing(results: Sequence[Assessment], group: str) -> list[list[Assessment]]:
     """The cases that fail in each way, the smallest first."""
     failed = [result for result in results if group in result.findings]
     failed.sort(key=lambda r: (r.probe.case.settings.n == 1, r.is_pooled, r.probe.case.values.size))
     if group == SAMPLING:  # its own cases show a fault most plainly, and the plainest come first
         failed = [r for r in results if group in r.findings and r.probe.group == group] + failed
-    ways: dict[object, list[Result]] = {}
+    ways: dict[object, list[Assessment]] = {}
     for result in failed:
         finding, check = result.findings[group], result.probe.case.id.partition("/")[0]
         ways.setdefault((finding.kind, check if group == RANGE else None), []).append(result)
     return list(ways.values())
 
 
-def _is_echo(failure: Failure, least: Result, earlier: Sequence[Failure]) -> bool:
+def _is_echo(failure: Failure, least: Assessment, earlier: Sequence[Failure]) -> bool:
     others = [other for other in earlier if other.group != failure.group]
     if failure.cause and any(other.cause == failure.cause for other in others):
         return True
@@ -130,7 +132,7 @@ def _is_echo(failure: Failure, least: Result, earlier: Sequence[Failure]) -> boo
 
 def report_of(
     algorithm: str,
-    results: Sequence[Result],
+    results: Sequence[Assessment],
     checks: Sequence[CheckOutcome],
     failures: Sequence[Failure],
     notes: Sequence[str],
@@ -160,7 +162,7 @@ def report_of(
 
 def earned(
     report: Report,
-    results: Sequence[Result],
+    results: Sequence[Assessment],
     plan: Plan,
     examiner: Examiner,
     remedies: Sequence[str],
@@ -197,7 +199,7 @@ def _skips(checks: Sequence[CheckOutcome]) -> Iterator[str]:
             yield f"{check.reason} (the suite can do without {check.name})"
 
 
-def _broken_bounds(results: Sequence[Result]) -> Iterator[str]:
+def _broken_bounds(results: Sequence[Assessment]) -> Iterator[str]:
     """A right total keeps every bound that is proved of it, so only wrong ones are tried."""
     small = (r for r in results if r.findings and r.probe.case.values.size <= _BOUNDED_CELLS)
     scored = [(result, score) for result in small if math.isfinite(score := _score(result))]
@@ -212,7 +214,8 @@ def _broken_bounds(results: Sequence[Result]) -> Iterator[str]:
             return
 
 
-def _score(result: Result) -> float:
+@np.errstate(all="ignore")
+def _score(result: Assessment) -> float:
     """The implementation's own total; from draws, what that is at least."""
     if result.answer is None:
         return math.nan

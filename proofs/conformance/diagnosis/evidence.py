@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 from proofs.conformance.diagnosis.fitting import RULE_FILE
 from proofs.conformance.findings import Finding
-from proofs.conformance.judging.examine import Examiner, Result
+from proofs.conformance.judging.examine import Assessment, Examiner
 from reference.algorithm import ALGORITHMS, Algorithm
 from reference.feedback import COSTS
 
@@ -15,10 +15,10 @@ Diagnosis: TypeAlias = tuple[str | None, str]
 
 
 class Evidence(NamedTuple):
-    failure: Result  # shrunk
-    original: Result
+    failure: Assessment  # shrunk
+    original: Assessment
     group: str
-    results: Sequence[Result]  # all that the implementation was asked, but for shrinking
+    results: Sequence[Assessment]  # all that the implementation was asked, but for shrinking
     examiner: Examiner
     is_whole_suite: bool
     flags: Sequence[str]  # of the command
@@ -36,7 +36,7 @@ class Evidence(NamedTuple):
     def tolerance(self) -> float:
         return float(self.examiner.tolerance)
 
-    def of(self, group: str) -> list[Result]:
+    def of(self, group: str) -> list[Assessment]:
         """A group's results: the failure, then the others that failed, then the rest."""
         distinct = (result for result in dict.fromkeys(self.results) if result is not self.failure)
         results = [r for r in distinct if r.probe.group == group and not r.skipped]

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from proofs.conformance.adapters.answers import ROWS, TOTALS, Answer
-from proofs.conformance.judging.examine import Result
+from proofs.conformance.judging.examine import Assessment
 from proofs.conformance.suite.rates import Array, at_rate, log_factors, rate_name, rate_of
 from proofs.conformance.suite.truth import shares_of_logs
 from reference.algorithm import EXPECTED_COST, TOTAL_LOSS, Algorithm
@@ -36,7 +36,7 @@ class Model(NamedTuple):
 class Scene:
     """A result, up to the day `last`."""
 
-    def __init__(self, result: Result, last: int | None = None) -> None:
+    def __init__(self, result: Assessment, last: int | None = None) -> None:
         self.result, self.truth, self.settings = result, result.truth, result.probe.case.settings
         self.answer = result.answer or Answer({}, {}, False, False)
         self.costs, self.horizon = self.truth.costs[:last], self.truth.days
@@ -117,7 +117,7 @@ class Scene:
         if not has_factors(self.settings):
             raise MissingError
         costs = self.costs if costs is None else costs
-        return log_factors(self.settings, costs, rate_of(self.settings) if rate is None else rate)
+        return log_factors(self.settings, costs, rate)
 
     def applied(self, logs: Array) -> Array:
         """These logarithms of factors, on the days on which weights change."""
@@ -252,10 +252,10 @@ def _in_range(weights: Array) -> Array:
     return weights if 1e-100 < weights.max() < 1e100 else normalised(weights)
 
 
-def scenes_of(results: Iterable[Result]) -> list[Scene]:
+def scenes_of(results: Iterable[Assessment]) -> list[Scene]:
     """Of those that were answered. A long run is cut a while after it goes wrong."""
 
-    def last(result: Result) -> int | None:
+    def last(result: Assessment) -> int | None:
         days = [f.day for f in result.findings.values() if f.day and not f.is_sampled]
         return max(days) + _LONG if days else None
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from proofs.conformance.judging.examine import Result
+from proofs.conformance.judging.examine import Assessment
 from proofs.conformance.suite.plan import Plan
 from proofs.conformance.suite.probes import RANGE, Probe, case_of
 from proofs.conformance.suite.rates import Array
@@ -24,7 +24,9 @@ class _SpentError(Exception):
     pass
 
 
-def shrink(result: Result, group: str, plan: Plan, examine: Callable[[Probe], Result]) -> Result:
+def shrink(
+    result: Assessment, group: str, plan: Plan, examine: Callable[[Probe], Assessment]
+) -> Assessment:
     """What the plan pins stays as it is."""
     kind = result.findings[group].kind
     if result.is_pooled or kind in ("start", "hang", "flood"):
@@ -41,7 +43,7 @@ def shrink(result: Result, group: str, plan: Plan, examine: Callable[[Probe], Re
     return shrinker.best
 
 
-def _dated(result: Result, group: str, plan: Plan) -> Result:
+def _dated(result: Assessment, group: str, plan: Plan) -> Assessment:
     """A total that is right without its last day first goes wrong on that day."""
     finding = result.findings[group]
     if finding.kind != "value" or finding.day or plan.days:
@@ -51,7 +53,7 @@ def _dated(result: Result, group: str, plan: Plan) -> Result:
 
 class _Shrinker:
     def __init__(
-        self, result: Result, group: str, plan: Plan, examine: Callable[[Probe], Result]
+        self, result: Assessment, group: str, plan: Plan, examine: Callable[[Probe], Assessment]
     ) -> None:
         self.best, self._group, self._plan, self._examine = result, group, plan, examine
         self._asks, self._cells = 0, 0

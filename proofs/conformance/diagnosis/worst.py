@@ -8,7 +8,7 @@ import numpy as np
 from proofs.conformance.diagnosis.evidence import Evidence
 from proofs.conformance.diagnosis.scenes import Scene
 from proofs.conformance.findings import shown
-from proofs.conformance.judging.examine import Result
+from proofs.conformance.judging.examine import Assessment
 
 
 class WorstDay(NamedTuple):
@@ -28,7 +28,7 @@ class WorstDay(NamedTuple):
         return f"{place}: got {self.got}, expected {self.expected}, off by {self.size}"
 
 
-def worst_of(results: Sequence[Result], evidence: Evidence) -> WorstDay | None:
+def worst_of(results: Sequence[Assessment], evidence: Evidence) -> WorstDay | None:
     """The greatest error on any day, or failing that in a total. Draws and NaN have no size."""
     if evidence.finding.kind != "value":
         return None

@@ -11,12 +11,13 @@ import numpy as np
 
 from proofs.conformance.adapters.answers import Answer, NoAnswerError, read_answer, roughly
 from proofs.conformance.adapters.implementations import Implementation
-from proofs.conformance.findings import Finding, one_line
+from proofs.conformance.findings import Finding
 from proofs.conformance.judging import sampling, voting
 from proofs.conformance.judging.judge import judge
 from proofs.conformance.suite.probes import GROUPS, LOGIC, RANGE, SAMPLING, Probe
 from proofs.conformance.suite.truth import Truth
-from reference.arithmetic.numbers import rational
+from proofs.text import one_line
+from reference.arithmetic.numbers import exact_text, rational
 from reference.errors import InputError, UndecidedError, located
 
 DEFAULT_TOLERANCE = Fraction(1, 10**9)
@@ -25,7 +26,7 @@ _KEPT_CELLS = 20_000  # of a larger answer that is right, only the arrays are ke
 
 
 @dataclass(frozen=True, eq=False)
-class Result:
+class Assessment:
     probe: Probe
     truth: Truth
     answer: Answer | None = None
@@ -54,18 +55,25 @@ class Examiner:
             raise InputError(f"there is no group {unknown[0]!r}; there are {', '.join(GROUPS)}")
         return cls(number, tuple(sorted(waived)))
 
-    def examine(self, implementation: Implementation, probe: Probe) -> Result:
+    @property
+    def flags(self) -> list[str]:
+        """What asks the command for this examiner."""
+        is_given = self.tolerance != DEFAULT_TOLERANCE
+        skips = [f"--skip={group}" for group in self.waived]
+        return skips + ["--tolerance", exact_text(self.tolerance)] * is_given
+
+    def examine(self, implementation: Implementation, probe: Probe) -> Assessment:
         if probe.obstacle:
-            return Result(probe, probe.truth, skipped=probe.obstacle)
+            return Assessment(probe, probe.truth, skipped=probe.obstacle)
         try:
             result = self.assess(probe, implementation.ask(probe))
         except NoAnswerError as error:
             result = unanswered(probe, error)
         return replace(result, stderr=implementation.stderr) if result.findings else result
 
-    def assess(self, probe: Probe, raw: Any) -> Result:
+    def assess(self, probe: Probe, raw: Any) -> Assessment:
         if isinstance(raw, Mapping) and roughly(raw).get("skip"):
-            return Result(probe, probe.truth, skipped=one_line(str(raw["skip"])[:200]))
+            return Assessment(probe, probe.truth, skipped=one_line(str(raw["skip"])[:200]))
         try:
             answer = read_answer(probe.case.settings, probe.days, raw)
             with np.errstate(all="ignore"):
@@ -77,16 +85,16 @@ class Examiner:
             lengths = {name: len(value) for name, value in fields if isinstance(value, list)}
             return replace(unanswered(probe, error), lengths=lengths)
         except UndecidedError as error:
-            return Result(probe, probe.truth, skipped=f"undecided: {error}")
+            return Assessment(probe, probe.truth, skipped=f"undecided: {error}")
         drawn, tally = self._draws(probe, answer, finding) if answer.sampled else (None, None)
         grouped = ((_group(probe, answer, found), found) for found in (drawn, finding) if found)
         findings = {group: found for group, found in grouped if group not in self.waived}
         if not finding and truth.costs.size > _KEPT_CELLS:
             answer = replace(answer, raw=answer.values)
             vars(truth).pop("shares", None)  # they are worked out again if they are needed
-        return Result(probe, truth, answer, findings, tally=tally)
+        return Assessment(probe, truth, answer, findings, tally=tally)
 
-    def with_pool(self, last: Result, tally: sampling.Tally) -> Result | None:
+    def with_pool(self, last: Assessment, tally: sampling.Tally) -> Assessment | None:
         """The last run of a table as a failure, if the draws of all its runs are too unlikely."""
         if not (last.answer and (drawn := sampling.unlikely(tally))):
             return None
@@ -117,8 +125,8 @@ class Examiner:
         return sampling.unlikely(sampling.tally(truth, answer, rows, error)), None
 
 
-def unanswered(probe: Probe, error: NoAnswerError) -> Result:
-    return Result(probe, probe.truth, findings={probe.group: Finding(error.kind, str(error))})
+def unanswered(probe: Probe, error: NoAnswerError) -> Assessment:
+    return Assessment(probe, probe.truth, findings={probe.group: Finding(error.kind, str(error))})
 
 
 def _group(probe: Probe, answer: Answer, finding: Finding) -> str:
@@ -127,20 +135,20 @@ def _group(probe: Probe, answer: Answer, finding: Finding) -> str:
     return LOGIC if probe.group == SAMPLING else probe.group
 
 
-def tally_of(repeats: Sequence[Result]) -> sampling.Tally | None:
+def tally_of(repeats: Sequence[Assessment]) -> sampling.Tally | None:
     """The draws of these runs of one table, together."""
     tallies = [result.tally for result in repeats if result.tally]
     alike = [tally for tally in tallies if tally.events == tallies[0].events]
     return reduce(add, alike) if alike else None
 
 
-def with_peeking(results: Sequence[Result], tolerance: Fraction) -> list[Result]:
+def with_peeking(results: Sequence[Assessment], tolerance: Fraction) -> list[Assessment]:
     """These results, with a failure on the last twin if their ties follow the outcome.
 
     Twins differ in the last outcome alone. Whatever breaks a tie without reading it, even an
     unseeded coin, is wrong in one of the two on average.
     """
-    twins: dict[object, dict[int, tuple[Result, bool]]] = {}
+    twins: dict[object, dict[int, tuple[Assessment, bool]]] = {}
     for result in results:
         case, answer = result.probe.case, result.answer
         if not case.settings.votes or answer is None or result.findings:

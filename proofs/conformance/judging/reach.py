@@ -4,7 +4,7 @@ A neighbour is ruled out once the implementation's answer to some table is wrong
 """
 
 import math
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from fractions import Fraction
 from itertools import groupby
 from typing import NamedTuple
@@ -13,7 +13,7 @@ import numpy as np
 
 from proofs.conformance.adapters.answers import Answer
 from proofs.conformance.judging import sampling
-from proofs.conformance.judging.examine import Examiner, Result
+from proofs.conformance.judging.examine import Assessment, Examiner
 from proofs.conformance.judging.judge import judge
 from proofs.conformance.judging.neighbours import RATE_ERROR, Neighbour, neighbours, rates_off
 from proofs.conformance.suite.plan import Plan
@@ -23,7 +23,7 @@ from reference.errors import InputError, UndecidedError
 
 FALSE_PASS = 1e-9  # at most, the chance that a neighbour's own draws rule it out
 _FINER_ERRORS = (Fraction(1, 20), Fraction(1, 50), *(Fraction(1, 10**k) for k in range(2, 10)))
-_TELLING_DAYS, _TELLING_CELLS = 4, 2000
+_TELLING_TABLES, _TELLING_CELLS = 12, 2000
 _RACES = ("races", "close-races", "long-races", "steady-draws", "levered-draws", "comeback")
 
 
@@ -56,7 +56,7 @@ class _Table(NamedTuple):
 
 
 def reach_of(
-    results: Iterable[Result], plan: Plan, examiner: Examiner, groups: Collection[str]
+    results: Iterable[Assessment], plan: Plan, examiner: Examiner, groups: Collection[str]
 ) -> Reach | None:
     """`results` have no findings, and `groups` must be earned. None if there is no answer."""
     tables = sorted(_tables(results), key=_effort)
@@ -79,7 +79,7 @@ def reach_of(
     )
 
 
-def _tables(results: Iterable[Result]) -> Iterable[_Table]:
+def _tables(results: Iterable[Assessment]) -> Iterable[_Table]:
     answered = (result for result in dict.fromkeys(results) if result.answer and result.probe.days)
     for probe, group in groupby(answered, key=lambda result: result.probe.table):
         repeats = list(group)
@@ -95,6 +95,11 @@ def _effort(table: _Table) -> tuple[bool, int]:
     return False, table.truth.costs.size
 
 
+def _motion(truth: Truth) -> float:
+    """How far the shares travel, which is about how much a wrong rate changes them."""
+    return float(abs(np.diff(truth.shares, axis=0)).sum()) / math.sqrt(truth.days)
+
+
 def _return(truth: Truth) -> int:
     depths = truth.depths()[:-1]
     return int(np.maximum.accumulate(depths)[depths == 0].max())
@@ -108,12 +113,12 @@ class _Tables:
         self._threshold = math.log(len(tables) / FALSE_PASS) + 1
 
     def standing(
-        self, neighbour: Neighbour, among: Callable[[_Table], bool] = bool
+        self, neighbour: Neighbour, among: Collection[str | None] | None = None
     ) -> Standing | None:
         """None for a neighbour that cannot be run on any of the cases, and so is none."""
         is_tried = is_defined = False
         for index, table in enumerate(self._tables):
-            if not among(table) or not self._can_tell(table, neighbour):
+            if (among and table.name not in among) or not self._can_tell(table, neighbour):
                 continue
             is_tried = True
             try:
@@ -131,18 +136,16 @@ class _Tables:
         coarse = [standing for standing in standings if standing.name in names]
         if not coarse or not all(standing.ruled_out_by for standing in coarse):
             return None
-        least, tellers = RATE_ERROR, {standing.ruled_out_by for standing in coarse}
-        most_cells = max(_TELLING_CELLS, min(table.truth.costs.size for table in self._tables))
-        fewest_days = min(_TELLING_DAYS, max(table.truth.days for table in self._tables))
-
-        def is_telling(table: _Table) -> bool:
-            """To save time. A finer error that only another table shows goes unreported."""
-            if table.answers[0].only_sampled:
-                return not plan.is_slow and table.name in tellers
-            return table.truth.days >= fewest_days and table.truth.costs.size <= most_cells
-
+        # To save time. A finer error that only another table shows goes unreported.
+        tellers, least = {standing.ruled_out_by for standing in coarse}, RATE_ERROR
+        if plan.is_slow and self._tables[0].answers[0].only_sampled:
+            return float(least)
+        small = (t for t in self._tables if t.truth.costs.size <= _TELLING_CELLS)
+        exact = [table for table in small if not table.answers[0].only_sampled]
+        exact.sort(key=lambda table: -_motion(table.truth))
+        tellers |= {table.name for table in exact[:_TELLING_TABLES]}
         for error in _FINER_ERRORS:
-            finer = (self.standing(other, is_telling) for other in rates_off(plan, error))
+            finer = (self.standing(other, tellers) for other in rates_off(plan, error))
             if not all(standing is None or standing.ruled_out_by for standing in finer):
                 break
             least = error

@@ -23,6 +23,7 @@ FEWEST_DRAWS = 8  # fewer tell nothing, unless they are pooled
 _PARTS = (0.999, 1 / 4, 1 / 16, 1 / 256, 1 / 4096)
 _OPENING = 96  # draws, which are looked for again later in the run
 _LONGEST_CYCLE = 25_000
+_BLOCK = 2048  # days
 _LAGS = (1, 2, 3)
 _SHORTEST_WINDOW = 64
 _MOST_KINDS = 12
@@ -135,12 +136,16 @@ def tally(truth: Truth, answer: Answer, shares: Array, error: float) -> Tally:
         else:  # a total says how many days, though not which
             wrong, sets = np.arange(truth.days) < values["mistakes"], sets[:1]
             events = [_Event("mistakes", ["the chosen expert was wrong"], wrong, chance, n)]
-    happened = np.column_stack([event.happened for event in events]).astype(float)
-    chances = np.column_stack([event.chance for event in events])
-    observed, means, variances = (
-        np.array([np.einsum("de->e", daily[days.which]) for days in sets])
-        for daily in (happened, chances, abs(chances * (1 - chances)))
-    )
+    members = np.zeros((len(sets), truth.days), bool)
+    for row, days in zip(members, sets, strict=True):
+        row[days.which] = True
+    sums = np.zeros((3, len(sets), sum(len(event.texts) for event in events)))
+    for start in range(0, truth.days, _BLOCK):  # in blocks, to bound the memory
+        block = slice(start, start + _BLOCK)
+        happened = np.column_stack([event.happened[block] for event in events])
+        chances = np.column_stack([event.chance[block] for event in events])
+        sums += members[:, block] @ np.stack([happened, chances, abs(chances * (1 - chances))])
+    observed, means, variances = sums
     trials = np.array([[days.size] for days in sets])
     slack = trials * error * np.array([event.terms for event in events for _ in event.texts])
     least, most = np.clip(means - slack, 0, trials), np.clip(means + slack, 0, trials)

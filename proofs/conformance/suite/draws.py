@@ -114,16 +114,8 @@ def varied_draws(plan: Plan) -> Drafts:
     if plan.template.takes_advice:  # a total that should stop growing
         yield Draft("runaway", blocks((20_000, [0, 1, 1])))
         return
-    pairs = [
-        (1, 1 / 2),
-        (1, 0.9),
-        (0.75, 0.25),
-        (0.54, 0.46),
-        (0.504, 0.496),
-        (0.1, 0),
-        (0.009, 0),
-        (0.0009, 0),
-    ]
+    pairs = [(1, 1 / 2), (1, 0.9), (0.75, 0.25), (0.54, 0.46), (0.504, 0.496)]
+    pairs += [(0.1, 0), (0.009, 0), (0.0009, 0)]
     if plan.signed:
         pairs += [(-a, -b) for a, b in pairs] + [(1, -1), (-1, 0), (0.01, -0.01)]
     for pair in pairs:
@@ -207,9 +199,8 @@ def steady_draws(plan: Plan) -> Drafts:
 
 def sized_draws(plan: Plan) -> Drafts:
     """Whether the last expert is updated, and can be drawn, at each size."""
-    for n in (
-        () if plan.n else range(2, 35) if plan.is_slow else (*range(2, 65), 128, 256, 512, 1024)
-    ):
+    sizes = range(2, 35) if plan.is_slow else (*range(2, 65), 128, 256, 512, 1024)
+    for n in () if plan.n else sizes:
         last, days = np.arange(n) == n - 1, plan.days_to_move(math.log(n) + 5, 1 / 2, most=30)
         yield Draft(f"behind-n{n}", _gained(plan, blocks((days, np.ones(n)), (30, last))))
     for n in () if plan.n else (33, 65, 129, 257, 513)[: 3 if plan.is_slow else None]:
@@ -233,9 +224,8 @@ def shaped_draws(plan: Plan) -> Drafts:
             table = _shaped(plan, depths[dice.order(np.zeros(n))], days, 1 / 2, 1e-6)
             yield Draft(f"{shape}-n{n}", table, part=1e-6)
         half = dice.order(np.zeros(n)) < n / 2
-        yield Draft(
-            f"rocking-n{n}", blocks((days // 8, np.repeat([half, ~half, ~half, half], 2, 0)))
-        )
+        swing = np.repeat([half, ~half, ~half, half], 2, axis=0)
+        yield Draft(f"rocking-n{n}", blocks((days // 8, swing)))
     tilt = np.arange(plan.n or 2) % 2 * 0.09
     if len(tilt) <= 20 and not plan.is_slow:
         yield Draft("tilt", _shaped(plan, tilt, 9000, 0.086, 1e-10), 0.086, part=1e-10)

@@ -215,7 +215,7 @@ def sizes(plan: Plan) -> Drafts:
 def lengths(plan: Plan) -> Drafts:
     """Days are treated in batches too. In a square table, rows can be taken for columns."""
     for days in () if plan.days else SIZES:
-        if days <= (33 if plan.exact or plan.is_slow else 1025) and days * (plan.n or 1) <= 3100:
+        if days <= (33 if plan.is_lean else 1025) and days * (plan.n or 1) <= 3100:
             n = plan.n or (days if days <= 20 else 3)
             yield Draft(f"t{days}", random_table(plan, f"length {days}", days, n), 1 / 8)
 
@@ -224,7 +224,7 @@ def widened(plan: Plan) -> Drafts:
     """The cases that turn on a narrow margin again, with each expert many times over."""
     cells = 25_000 if plan.template.votes else 4000
     families = (day_one, ties, near_ties, digits, tiny_costs, fine_costs)
-    for family in () if plan.n or plan.exact or plan.is_slow else families:
+    for family in () if plan.n or plan.is_lean else families:
         for draft in family(plan):
             copies = math.ceil(min(300, cells / len(draft.table)) / draft.table.shape[1])
             label = f"{family.__name__.replace('_', '-')}-{draft.label}"

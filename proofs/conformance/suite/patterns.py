@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from proofs.conformance.suite.plan import GRID, Plan, noise
-from proofs.conformance.suite.rates import Array, log_factors, rate_of
+from proofs.conformance.suite.rates import Array, log_factors
 
 RATES = (1 / 2, 1 / 4, 6554 / GRID, 3 / 8, 1 / 64)
 
@@ -64,6 +64,6 @@ def close_splits(plan: Plan, name: str, weights: Array, spared: Array, rate: flo
         errs = not is_spared and weights[~heavier].any()
         table[day] = heavier == errs
         if errs or not plan.is_lazy:
-            weights = weights * np.exp(log_factors(settings, table[day], rate_of(settings)))
+            weights = weights * np.exp(log_factors(settings, table[day]))
             weights /= weights.max()
     return table

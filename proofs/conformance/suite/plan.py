@@ -5,7 +5,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from os import PathLike, fspath
 from typing import Any, TypeAlias
 
@@ -158,6 +158,11 @@ class Plan:
         return hasattr(settings, "factors") and not (settings.is_product or settings.votes)
 
     @property
+    def is_lean(self) -> bool:
+        """Exact arithmetic or a slow reference makes every entry dear."""
+        return self.exact or self.is_slow
+
+    @property
     def is_wide(self) -> bool:
         """So many experts are pinned that one large case of each kind has to do."""
         return (self.n or 0) > 500
@@ -171,6 +176,7 @@ class Plan:
         pinned = self.pinned - {rates.rate_name(self.template)}
         return replace(self, pinned=pinned, n=None, days=None)
 
+    @lru_cache(maxsize=256)  # noqa: B019  a plan is small
     def settings(self, n: int, rate: float, part: float = 1 / 64) -> Algorithm:
         """`rate` is η, or 1 − β. Any other number lies `part` of the way through its range.
 
@@ -186,6 +192,7 @@ class Plan:
             varied[name] = getattr(at_rate(settings, Fraction(rate)), name)
         return settings.but(**{other: _sent(value) for other, value in varied.items()})
 
+    @lru_cache(maxsize=256)  # noqa: B019
     def nats(self, rate: float, value: float = 1) -> float:
         """How far a day with this cost, or gain, moves the logarithm of a weight."""
         return rates.nats_a_day(self.settings(2, rate).but(prior=None), value)

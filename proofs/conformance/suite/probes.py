@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import orjson
 
-from proofs.conformance.findings import one_line
 from proofs.conformance.suite.plan import seed_of
 from proofs.conformance.suite.rates import Array
 from proofs.conformance.suite.truth import Truth
+from proofs.text import one_line
 from reference.algorithm import Algorithm
 from reference.cases import Case, table_field
 from reference.errors import InputError, UndecidedError
@@ -67,13 +67,10 @@ class Probe:
         case = self.case
         if self.exact or case.values.dtype == object:
             return case.to_json(exact=self.exact)
-        has_outcomes = case.settings.feedback.has_outcomes
         fields = replace(case, values=[], outcomes=[]).to_json(exact=False)
         tables = {table_field(case.settings): case.values, "outcomes": case.outcomes}
         kind = np.int8 if case.settings.takes_advice else float
-        return fields | {
-            name: np.asarray(tables[name], kind) for name in list(tables)[: 1 + has_outcomes]
-        }
+        return fields | {name: np.asarray(tables[name], kind) for name in tables.keys() & fields}
 
     @cached_property
     def truth(self) -> Truth:
@@ -90,19 +87,16 @@ class Probe:
 
 
 def json_line(fields: Mapping[str, Any]) -> str:
-    """As `json.dumps` would space it, which hand-written readers may rely on, but far quicker."""
+    """Spaced as by `json.dumps`, which a hand-written reader may rely on, but quick on arrays."""
+    members = (f"{json.dumps(name)}: {_json(value)}" for name, value in fields.items())
+    return f"{{{', '.join(members)}}}"
 
-    def text(value: Any) -> str:
-        if not isinstance(value, np.ndarray):
-            return json.dumps(value)
-        packed = orjson.dumps(np.ascontiguousarray(value), option=orjson.OPT_SERIALIZE_NUMPY)
-        return packed.replace(b",", b", ").decode()
 
-    return (
-        "{"
-        + ", ".join(f"{json.dumps(name)}: {text(value)}" for name, value in fields.items())
-        + "}"
-    )
+def _json(value: Any) -> str:
+    if not isinstance(value, np.ndarray):
+        return json.dumps(value)
+    packed = orjson.dumps(np.ascontiguousarray(value), option=orjson.OPT_SERIALIZE_NUMPY)
+    return packed.replace(b",", b", ").decode()
 
 
 def case_of(settings: Algorithm, table: Array, outcomes: Array, name: str, seed: int) -> Case:

@@ -84,7 +84,7 @@ def comeback(plan: Plan) -> Drafts:
 def deepest_fall(plan: Plan) -> Drafts:
     """Of the group `logic`: comebacks from as far behind as plain doubles, or the size, allow."""
     rate, deepest = 1 / 2, SAFE_NATS / (2 if plan.is_lazy else 1) - 45
-    is_narrow = plan.n or plan.is_slow or plan.exact or plan.is_lazy
+    is_narrow = plan.n or plan.is_lean or plan.is_lazy
     for n, nats in [(2, deepest)] + [(40, 50), (260, 25), (1100, 12)] * (not is_narrow):
         depth = plan.days_to_move(nats, rate, most=150 if plan.exact else 10_000 // min(n, 200))
         depth = min(depth, _affordable_depth(plan, rate, _long_cells(plan) // 8))
@@ -104,7 +104,7 @@ def _spread(plan: Plan, table: Array, n: int) -> Array:
 
 def wide_comeback(plan: Plan) -> Drafts:
     if plan.allows_comebacks and not plan.n:
-        rate, n = _steep_rate(plan), 9 if plan.is_slow or plan.exact else 70
+        rate, n = _steep_rate(plan), 9 if plan.is_lean else 70
         table = _comeback(plan, _depth(plan, rate), rate)
         if len(table) <= (plan.days or len(table)) <= _long_cells(plan) // n:
             yield Draft(f"n{n}", _spread(plan, table, n), rate, 0)
@@ -118,7 +118,7 @@ def _affordable_depth(plan: Plan, rate: float, cells: int) -> int:
 def deep_comeback(plan: Plan) -> Drafts:
     """As deep as the pins allow. Exact weights grow a digit with every two or three nats."""
     if plan.allows_comebacks and not plan.is_wide:
-        rate, nats = _steep_rate(plan), 2100 if plan.exact or plan.is_slow else 5200
+        rate, nats = _steep_rate(plan), 2100 if plan.is_lean else 5200
         depth = plan.days_to_move(nats, rate, most=_affordable_depth(plan, rate, _long_cells(plan)))
         if depth > _depth(plan, rate):
             yield Draft("last", _comeback(plan, depth, rate), rate, 0)
@@ -133,7 +133,7 @@ def steep_comeback(plan: Plan) -> Drafts:
         )
         if depth > 0:
             yield Draft("last", _comeback(plan, depth, rate), rate, 0)
-        if not (plan.n or plan.days or plan.exact or plan.is_slow or plan.is_lazy):
+        if not (plan.n or plan.days or plan.is_lean or plan.is_lazy):
             depth = _depth(plan, rate) + 1
             table = _comeback(plan, depth, rate)[: 2 * depth + 8]
             yield Draft("wide", _spread(plan, table, min(4100, 160_000 // len(table))), rate, 0)
@@ -146,14 +146,14 @@ def steep_comeback(plan: Plan) -> Drafts:
 
 
 def faint_costs(plan: Plan) -> Drafts:
-    if not (plan.template.takes_advice or plan.exact or plan.is_wide or plan.is_slow):
+    if not (plan.template.takes_advice or plan.is_lean or plan.is_wide):
         days = min(plan.days or 10_000, _long_cells(plan) // 8 // (plan.n or 1))
         yield Draft("9e-13", blocks((days, [0, 9e-13])))
 
 
 def high_counts(plan: Plan) -> Drafts:
     """A rate so low that the weights still show a large total, or a large gap between two."""
-    is_free = not (plan.n or plan.days or plan.exact or plan.is_slow or plan.rate_is_pinned)
+    is_free = not (plan.n or plan.days or plan.is_lean or plan.rate_is_pinned)
     if is_free and plan.template.votes:
         # Two experts outweigh a third until they are 66,000 mistakes behind. Then the lead seesaws.
         table = blocks((66_001, [0, 1, 1]), (33_000, np.array([[1, 0, 0], [0, 1, 1]])))
@@ -198,9 +198,5 @@ def marathon(plan: Plan) -> Drafts:
             is_round = (day % 1000 < 3) | (day % 1024 < 3)
             busy *= is_round.reshape(rounds, -1).any(axis=1).repeat(len(turns))[:, None]
         table = blocks((1, opening), (1, busy), (1, ending))
-        yield Draft(
-            "busy",
-            blocks((1, table), (1, sweeps.ending(plan, table, rate, 1 / 64))),
-            rate,
-            part=1 / 64,
-        )
+        late = sweeps.ending(plan, table, rate, 1 / 64)
+        yield Draft("busy", np.vstack([table, late]), rate, part=1 / 64)

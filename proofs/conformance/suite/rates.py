@@ -46,8 +46,13 @@ def is_lazy(settings: Any) -> bool:
     return bool(settings.votes and settings.lazy)
 
 
+@lru_cache(maxsize=16)
+def _in_floats(settings: Algorithm) -> Algorithm:
+    return at_rate(settings.on(floats), rate_of(settings))
+
+
 @np.errstate(all="ignore")
-def log_factors(settings: Algorithm, costs: Array, rate: Any) -> Array:
+def log_factors(settings: Algorithm, costs: Array, rate: Any = None) -> Array:
     """Of an algorithm that has `factors`. An exponential is never formed, as it may underflow."""
     exponents = {}
 
@@ -56,37 +61,35 @@ def log_factors(settings: Algorithm, costs: Array, rate: Any) -> Array:
         exponents[id(power)] = exponent, power
         return power
 
-    rule: Any = at_rate(settings.on(floats), rate)
+    rule: Any = _in_floats(settings) if rate is None else at_rate(_in_floats(settings), rate)
     factors = rule.factors(costs, SimpleNamespace(**vars(floats) | {"exp": exp}))
     return np.asarray(exponents[id(factors)][0] if id(factors) in exponents else np.log(factors))
 
 
-def log_steps(settings: Algorithm, values: Array, outcomes: Any = 0) -> Array:
+def log_steps(settings: Algorithm, values: Any, outcomes: Any = 0) -> Array:
     """What days with these values add to the logarithms of the weights, before any sharing."""
     costs = np.asarray(settings.costs(Day(values, outcomes), floats), float)
     if hasattr(settings, "factors"):
-        return log_factors(settings, costs, rate_of(settings))
+        return log_factors(settings, costs)
     return np.asarray(-costs * (rate_of(settings) if rate_name(settings) else 1))
 
 
 def trial_run(settings: Algorithm, value: float = 1, days: int = 1) -> Run:
     """Two experts, of whom the second has this cost every day."""
     pair = settings.but(n=2, prior=None, counts=None, gains=False)
-    return Run(
-        pair, np.tile([0, value], (days, 1)), [0] * days if settings.feedback.has_outcomes else None
-    )
+    outcomes = [0] * days if settings.feedback.has_outcomes else None
+    return Run(pair, np.tile([0, value], (days, 1)), outcomes)
 
 
-@lru_cache(maxsize=256)
 def nats_a_day(settings: Algorithm, value: float) -> float:
     """How far a day with this cost, gain or error moves the logarithm of a weight."""
-    cost = settings.costs(Day(np.float64(value), 0), floats)
+    step = abs(float(log_steps(settings, np.float64(value))))
     if hasattr(settings, "factors"):
-        return abs(float(log_factors(settings, cost, rate_of(settings))))
+        return step
     # Day one may show less than the rule does inside, as under a floor.
+    cost = settings.costs(Day(np.float64(value), 0), floats)
     first, second = trial_run(settings, float(cost)).probabilities()[1]
-    shown = abs(math.log(first / second)) if first and second else 0
-    return max(shown, abs(float(cost)) * (rate_of(settings) if rate_name(settings) else 1))
+    return max(step, abs(math.log(first / second)) if first and second else 0)
 
 
 @lru_cache(maxsize=16)

@@ -6,7 +6,7 @@ slip that was made on the way shows in full.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import count
 
 import numpy as np
@@ -28,12 +28,8 @@ _SHAPES = (
 )
 _FEW_SHAPES = ((2, 200, 7), (4, 100, 7), (24, 60, 7), (180, 24, 4), (1440, 12, 2))
 _LONG_SHAPES = (
-    (3, 3000, 2),
-    (6, 6000, 1),
-    (150, 1050, 1),
-    (24, 900, 2),
-    (130, 260, 2),
-    (2, 22_000, 1),
+    *((3, 3000, 2), (6, 6000, 1), (150, 1050, 1)),
+    *((24, 900, 2), (130, 260, 2), (2, 22_000, 1)),
 )
 # A shape with few runs gets the first of these.
 _RATES = (1 / 2, 0.04, 8e-4, 1 / 4, 8e-6, 0.008, 1 / 8, 8e-5, 1 / 2, 8e-7)
@@ -51,7 +47,8 @@ def everyday(plan: Plan) -> Drafts:
 
 def steep(plan: Plan) -> Drafts:
     if not plan.rate_is_pinned:
-        yield from _sweeps(plan, "steep", _FEW_SHAPES, _large_rates(plan), _PARTS, is_safe=True)
+        rates = _LARGE_RATES if plan.takes_any_rate else _LARGE_LINEAR_RATES
+        yield from _sweeps(plan, "steep", _FEW_SHAPES, rates, _PARTS, is_safe=True)
 
 
 def deep(plan: Plan) -> Drafts:
@@ -66,22 +63,19 @@ def extreme(plan: Plan) -> Drafts:
 
 
 def long(plan: Plan) -> Drafts:
-    if not (plan.exact or plan.is_slow):
+    if not (plan.is_lean):
         yield from _sweeps(plan, "long", _LONG_SHAPES, (1 / 2, 1e-3), _PARTS, is_safe=False)
 
 
 def ending(plan: Plan, table: Array, rate: float, part: float) -> Array:
     """A short sweep to follow this table, so that each kind of day comes late in a run too."""
     settings = plan.settings(table.shape[1], rate, part)
-    if plan.is_lazy or plan.exact or plan.is_slow or settings.n != table.shape[1] or plan.days:
+    is_coarse = plan.nats(rate) * len(table) > 200_000  # for doubles that have added up every day
+    if is_coarse or plan.is_lazy or plan.is_lean or settings.n != table.shape[1] or plan.days:
         return table[:0]
     plain = levelling(settings, log_steps(settings, table).sum(axis=0))[:1000]
     sweep = _Sweep(plan, Dice("late"), settings, rate, is_safe=True)
     return np.vstack([plain, sweep.played(120, pieces=30)[0]])
-
-
-def _large_rates(plan: Plan) -> Sequence[float]:
-    return _LARGE_RATES if plan.takes_any_rate else _LARGE_LINEAR_RATES
 
 
 def _sweeps(
@@ -92,24 +86,23 @@ def _sweeps(
     parts: Sequence[float],
     *,
     is_safe: bool,
-) -> Iterator[Draft]:
+) -> Drafts:
     """`is_safe`: a plain product of factors must stay within the range of a double."""
     cells, serial = sum(map(math.prod, shapes)), count()
-    if plan.exact or plan.is_slow:
+    if plan.is_lean:
         cells //= 30 if plan.is_slow else 100
     for turn in range(max(runs for *_, runs in shapes)):
         for widest, days, runs in shapes:
             dice = Dice(f"{name} {widest} {turn}")
             n = plan.n or round(widest * dice.uniform(0.75, 1))
-            if plan.exact or plan.is_slow:
+            if plan.is_lean:
                 days = min(days, 40)
             days = plan.days or max(6, min(days, days * widest // n))
             if turn >= runs or n * days > cells:
                 continue
             cells -= n * days
-            rate = min(
-                rates[turn % len(rates)], math.inf if days < 2000 else _MOST_NAT_DAYS / days**2
-            )
+            steepest = math.inf if days < 2000 else _MOST_NAT_DAYS / days**2
+            rate = min(rates[turn % len(rates)], steepest)
             rate *= 1 if plan.exact else dice.pick(1, dice.uniform(0.75, 1))
             part = parts[next(serial) % len(parts)]
             sweep = _Sweep(plan, dice, plan.settings(n, rate, part), rate, is_safe=is_safe)
@@ -125,10 +118,8 @@ def levelling(settings: Algorithm, logs: Array, top: float = 1) -> Array:
     if not 0 < abs(steps[-1]) < math.inf:
         return np.zeros((0, len(logs)))
     owed = (logs - logs.min() if steps[-1] < 0 else logs.max() - logs).round(9)
-    left = (
-        owed
-        - abs(steps[-1]) * np.arange(min(math.ceil(owed.max() / abs(steps[-1])), 50_000))[:, None]
-    )
+    days = min(math.ceil(owed.max() / abs(steps[-1])), 50_000)
+    left = owed - abs(steps[-1]) * np.arange(days)[:, None]
     grid = 1 if settings.takes_advice else GRID / top
     return np.asarray(np.round(np.interp(left, abs(steps), values) * grid) / grid)
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from gmpy2 import mpq
 
-from proofs.conformance.suite.rates import Array, is_lazy, log_factors, rate_of
+from proofs.conformance.suite.rates import Array, is_lazy, log_factors
 from reference import play, runs
 from reference.algorithm import TOTAL_LOSS, expected_cost
 from reference.arithmetic import floats
@@ -124,7 +124,7 @@ class Truth:
         """Roughly. A product of factors is never rescaled, and any other rule's are its shares'."""
         settings = self.case.settings
         if hasattr(settings, "factors"):
-            factors = log_factors(settings, self.costs, rate_of(settings))
+            factors = log_factors(settings, self.costs)
             if self.updated is not None:
                 factors = np.where(self.updated[:, None], factors, 0)
             given = settings.prior or settings.counts
