@@ -88,10 +88,13 @@ class Verification:
         )
 
     def _ask(self, probes: Iterable[Probe]) -> Iterator[Assessment]:
+        has_failed = self.has_failed
         for _, repeats in groupby(self._answers(probes), key=lambda result: result.probe.table):
-            *others, last = repeats
-            yield from others
-            yield last if last.findings else self._pooled([*others, last])
+            runs = list(repeats)
+            if not (runs[-1].findings or SAMPLING in self._examiner.waived):
+                runs[-1] = self._pooled(runs, 0 if has_failed else _MOST_FOLLOW_UPS) or runs[-1]
+            has_failed = has_failed or any(run.findings for run in runs)
+            yield from runs
 
     def _answers(self, probes: Iterable[Probe]) -> Iterator[Assessment]:
         spent = sum(self._trouble)
@@ -105,32 +108,26 @@ class Verification:
             ]
             yield result
 
-    def _pooled(self, runs: list[Assessment]) -> Assessment:
-        """The last run of one table, or a failure if the draws of all are too unlikely together.
+    def _pooled(self, first: list[Assessment], follow_ups: int) -> Assessment | None:
+        """A failure, if the draws of these runs of one table are too unlikely together.
 
         Draws that look odd, but prove nothing, are run again until they look right or fail.
         """
-        last, batch = runs[-1], len(runs)
-        while (
-            SAMPLING not in self._examiner.waived
-            and (tally := tally_of(runs))
-            and is_suspect(tally)
-        ):
+        runs, table = list(first), first[0].probe.table
+        while (tally := tally_of(runs)) and is_suspect(tally):
             failed = self._examiner.with_pool(runs[-1], tally)
             if not (_are_independent(runs) or self._draws_afresh):
                 self._notes |= dict.fromkeys([_SEED_IGNORED] * bool(failed))
-                break
-            if failed:
+                return None
+            if failed or len(runs) > len(first) * follow_ups or self._asked > MOST_ANSWERS // 4:
                 return failed
-            if len(runs) > batch * _MOST_FOLLOW_UPS or self._asked > MOST_ANSWERS // 4:
-                break
-            indices = range(len(runs), len(runs) + batch)
-            runs += (more := list(self._answers(map(last.probe.table.repeated, indices))))
+            indices = range(len(runs), len(runs) + len(first))
+            runs += (more := list(self._answers(map(table.repeated, indices))))
             if failed := next((run for run in more if run.findings), None):
                 return replace(failed, is_pooled=True)
-            if len(more) < batch:
+            if len(more) < len(first):
                 break
-        return last
+        return None
 
     @cached_property
     def _draws_afresh(self) -> bool:

@@ -28,7 +28,7 @@ def _drafts(plan: Plan) -> st.SearchStrategy[Draft]:
     rates = st.sampled_from(RATES) | st.floats(2**-16, 1 / 2)
     widths = st.just(min(plan.n, 40)) if plan.n else st.integers(2, 6) | st.integers(2, 40)
     drawn = st.tuples(widths, st.lists(costs, min_size=2)).flatmap(lambda each: tables(*each))
-    return st.builds(Draft, st.just(""), drawn, rates)
+    return st.builds(lambda table, rate: Draft("", table, rate), drawn, rates)
 
 
 def _endless(strategy: st.SearchStrategy[Draft]) -> Iterator[Draft]:

@@ -56,7 +56,8 @@ def giving(
         points = np.random.default_rng(case["seed"]).random((len(shares), 1))
         choices = (odds(shares).cumsum(axis=1)[:, :-1] <= points).sum(axis=1)
         fields = {"probabilities": shares, "choices": choices}
-        fields["expected_cost"] = float((shares * costs).sum())
+        fields["expected_costs"] = (shares * costs).sum(axis=1)
+        fields["expected_cost"] = float(fields["expected_costs"].sum())
         if advised:
             said = advice[np.arange(len(advice)), choices]
             if votes:

@@ -40,7 +40,7 @@ def factor_first(steps):
 
 
 def greedy_when_sure(shares):
-    return np.where(shares.max(axis=1, keepdims=True) > 0.999, shares > 0.999, shares)
+    return np.where(shares.max(axis=1, keepdims=True) > 0.9999, shares > 0.9999, shares)
 
 
 def byte_modulo_n(shares):
@@ -86,7 +86,7 @@ SLIPS = {
         {"accumulate": daily(lambda x: x.clip(-1000))},
         "deep-comeback",
     ),
-    "greedy when sure": ("mwu", "choices", {"odds": greedy_when_sure}, "rare-draws"),
+    "greedy when sure": ("mwu", "choices", {"odds": greedy_when_sure}, "rare-draws/pair"),
     "a byte modulo n": ("mwu", "choices", {"odds": byte_modulo_n}, "shaped-draws/level-n171"),
     "capped gap": ("wm", "predictions", {"count": capped_gap}, "high-counts"),
     "capped counters": ("wm", "mistakes", {"count": lambda c: c.clip(max=65_535)}, "high-counts"),
@@ -222,3 +222,50 @@ def test_a_newline_forges_no_line(fields):
     lines = str(verify_trace(trace, "hedge")).splitlines()
     assert any("a\\nhedge: pass" in line for line in lines)
     assert not any(line.startswith("hedge: pass") for line in lines)
+
+
+def where(condition, change):
+    """A change to the costs, on the days and in the runs that meet a condition."""
+    return lambda costs: np.where(condition(costs), change(costs), costs)
+
+
+def spread(costs):
+    return np.ptp(costs, axis=1, keepdims=True)
+
+
+def sum_repeats(costs):
+    sums = costs.sum(axis=1, keepdims=True)
+    return (abs(sums - np.roll(sums, 1)) < 1e-12) & (costs.max(axis=1, keepdims=True) < 1)
+
+
+def late(costs):
+    return np.arange(len(costs))[:, None] > 10_000
+
+
+REGIONS = {
+    "wide and nearly even": (lambda c: (c.shape[1] > 100) & (spread(c) < 1e-4), np.zeros_like),
+    "yesterday's sum": (sum_repeats, lambda costs: np.roll(costs, 1, axis=0)),
+    "a sum of 1": (lambda c: (abs(c.sum(axis=1, keepdims=True) - 1) < 1e-9) & (c > 0), np.sqrt),
+    "one cost among many": (lambda c: np.count_nonzero(c, 1)[:, None] * 500 < c.shape[1], np.ceil),
+    "late": (late, single),
+}
+
+
+@pytest.mark.parametrize("region", REGIONS)
+def test_a_sweep_finds_a_slip_that_no_case_was_made_for(region):
+    implementation = giving("probabilities", cost=where(*REGIONS[region]))
+    check = "long-sweep" if region == "late" else "sweep"
+    assert verify(implementation, "hedge", only=check).verdict == "fail"
+
+
+def test_a_deep_floor_fails_without_the_group_range():
+    floored = giving("expected_cost", accumulate=daily(lambda logs: logs.clip(-550)))
+    assert verify(floored, "mwu", only="fall/n2").groups["logic"] == "fail"
+
+
+def test_a_lost_update_shows_among_exact_cases():
+    def answer(case):
+        numbers = {"eta": float(case["eta"]), "costs": np.array(case["costs"], float)}
+        return giving("expected_costs", accumulate=losing(50_000))(case | numbers)
+
+    assert verify(answer, "mwu", exact=True, only="marathon").verdict == "fail"

@@ -17,6 +17,7 @@ from reference.algorithm import Algorithm
 from reference.cases import Case
 from tests.conformance import faults
 from tests.conformance.learners import FixedSeed
+from tests.conformance.subtle import giving
 
 pytestmark = pytest.mark.usefixtures("undiagnosed")
 
@@ -100,3 +101,28 @@ def test_a_right_sampler_is_not_blamed_for_a_wrong_rule():
 def test_a_fixed_seed_under_a_short_horizon_is_untested_and_not_failed():
     report = verify(FixedSeed.giving("choices"), "mwu", days=20, only="equal-draws/n3")
     assert report.verdict == "incomplete"
+
+
+def tilted(case):
+    """Off by too little for one run to prove."""
+    return giving("choices", odds=lambda shares: shares * 0 + 1 / 2)(case)
+
+
+def test_draws_that_look_odd_are_run_again():
+    [failure] = verify(tilted, "hedge", only="shaped-draws/tilt").failures
+    assert "runs with different seeds" in failure.finding.message
+    assert "--only shaped-draws/tilt " in failure.replay
+
+
+def test_runs_that_share_a_seed_are_not_pooled_in_following_up():
+    report = verify(lambda case: tilted(case | {"seed": 1}), "hedge", only="shaped-draws/tilt")
+    assert report.verdict == "incomplete"
+
+
+def test_a_generator_with_a_short_period_fails():
+    def answer(case):
+        draws = np.random.default_rng(case["seed"]).permutation(999) % case["n"]
+        return {"choices": np.resize(draws, len(case["costs"]))}
+
+    [failure] = verify(answer, "hedge", only="equal-draws/n3").failures
+    assert "the draws repeat themselves" in failure.finding.message

@@ -16,6 +16,7 @@ from proofs.conformance.diagnosis.slips import slips
 from proofs.conformance.suite.probes import LOGIC, RANGE, SAMPLING
 
 _MOST_LISTED = 3
+_FEW_RUN_LONGER = 200  # days, of the cases of `logic`
 
 
 def diagnose(evidence: Evidence) -> Diagnosis | None:
@@ -63,6 +64,8 @@ def _suspect_days(evidence: Evidence) -> list[int]:
     day = evidence.finding.day or 0
     if day <= 3 or not evidence.is_whole_suite or evidence.finding.is_sampled:
         return []
+    if evidence.settings.votes and evidence.group == LOGIC and day > _FEW_RUN_LONGER:
+        return []  # one late vote fits any change, and the long runs of `range` tell them apart
     unit, power = 10 ** (len(str(day)) - 1), 1 << day.bit_length() - 1
     return list(dict.fromkeys((day // unit * unit, power, power - 1, day - 1, day - 2)))
 

@@ -89,9 +89,9 @@ def _tables(results: Iterable[Assessment]) -> Iterable[_Table]:
 
 
 def _effort(table: _Table) -> tuple[bool, int]:
-    """Small tables come first. But draws tell most on the long tables that were made for that."""
+    """Small tables come first. But draws tell most on the races, the short ones soonest."""
     if table.answers[0].only_sampled:
-        return not table.name.startswith(_RACES), -table.draws
+        return not table.name.startswith(_RACES), -len(table.answers)
     return False, table.truth.costs.size
 
 
@@ -138,7 +138,7 @@ class _Tables:
             return None
         # To save time. A finer error that only another table shows goes unreported.
         tellers, least = {standing.ruled_out_by for standing in coarse}, RATE_ERROR
-        if plan.is_slow and self._tables[0].answers[0].only_sampled:
+        if self._tables[0].answers[0].only_sampled and plan.is_slow:
             return float(least)
         small = (t for t in self._tables if t.truth.costs.size <= _TELLING_CELLS)
         exact = [table for table in small if not table.answers[0].only_sampled]

@@ -95,7 +95,10 @@ def levered_draws(plan: Plan) -> Drafts:
     """Weights that balance only under the right rule, which lets samples alone show the rule."""
     crowd = np.arange(plan.n or 24) > 0
     lead = plan.days_to_move(np.log(max(2, crowd.sum())), 1 / 2, most=2000)
-    yield Draft("crowd", blocks((lead, crowd), (700, np.array([~crowd, crowd]))))
+    rounds = 100 if plan.is_slow else 700
+    yield Draft(
+        "crowd", blocks((lead, crowd), (rounds, np.array([~crowd, crowd]))), repeats=700 // rounds
+    )
     if not plan.template.takes_advice:
         lead = plan.days_to_move(200, 1 / 2, most=4000) if plan.rate_is_pinned else 40
         quarters = round(lead * min(10, plan.nats(1 / 2) / max(plan.nats(1 / 2, 1 / 4), 1e-300)))
@@ -119,10 +122,10 @@ def varied_draws(plan: Plan) -> Drafts:
     if plan.signed:
         pairs += [(-a, -b) for a, b in pairs] + [(1, -1), (-1, 0), (0.01, -0.01)]
     for pair in pairs:
-        days = plan.days_to_move(150, 1 / 2, max(pair, key=abs), most=700 if plan.is_slow else 5000)
+        days = plan.days_to_move(150, 1 / 2, max(pair, key=abs), most=250 if plan.is_slow else 5000)
         camps = np.resize(pair, plan.n or (34 if days < 500 and not plan.is_slow else 2))
         yield Draft("_".join(map(str, pair)), _levelled(plan, blocks((days, camps))))
-    for n in (5, 70):
+    for n in (5,) if plan.is_slow else (5, 70):
         days = plan.days_to_move(120, 1 / 2, most=300)
         table = random_table(plan, f"varied {n}", days, min(plan.n or n, 100))
         yield Draft(f"random-n{n}", _levelled(plan, table * np.linspace(0.3, 1, table.shape[1])))
@@ -187,7 +190,7 @@ def steady_draws(plan: Plan) -> Drafts:
     n, part = plan.n or 8, 1 / 4
     rule = plan.settings(n, 1 / 2, part).but(gains=False).on(floats)
     crowd = floats.vector(np.arange(n) > 0)
-    repeats = 4 if plan.is_slow else 2
+    repeats = 6 if plan.is_slow else 2
     table = np.zeros((min(plan.days or 36_000 // repeats, 1_000_000 // n), n))
     state = rule.start(floats.vector(rule.starting_weights), floats)
     with np.errstate(all="ignore"):
@@ -199,7 +202,7 @@ def steady_draws(plan: Plan) -> Drafts:
 
 def sized_draws(plan: Plan) -> Drafts:
     """Whether the last expert is updated, and can be drawn, at each size."""
-    sizes = range(2, 35) if plan.is_slow else (*range(2, 65), 128, 256, 512, 1024)
+    sizes = (*range(2, 10), 17, 33) if plan.is_slow else (*range(2, 65), 128, 256, 512, 1024)
     for n in () if plan.n else sizes:
         last, days = np.arange(n) == n - 1, plan.days_to_move(math.log(n) + 5, 1 / 2, most=30)
         yield Draft(f"behind-n{n}", _gained(plan, blocks((days, np.ones(n)), (30, last))))

@@ -109,7 +109,11 @@ def digits(plan: Plan) -> Drafts:
         yield Draft(
             f"rate-{rate}", blocks((200, [0, 1])), rate, part=1e-6
         )  # a cache may confuse them
-    yield from _outweighing(plan, (2, 2), (3, 2), (2, 3), (2, 90), (2, 1200))
+    yield from _outweighing(plan, (2, 2), (3, 2), (2, 3))
+
+
+def _slow_digits(plan: Plan) -> Drafts:
+    return _outweighing(plan, (2, 90), (2, 1200))
 
 
 def _outweighing(plan: Plan, *sizes: tuple[int, int]) -> Drafts:
@@ -133,7 +137,7 @@ def large_rates(plan: Plan) -> Drafts:
     if not plan.rate_is_pinned:
         for rate in (1, 2, 5, 37.5, 1000) if plan.takes_any_rate else (3 / 4, 7 / 8, 127 / 128):
             yield Draft(str(rate), random_table(plan, "large rates", 24, 5), rate)
-        yield from () if plan.n else _outweighing(plan, (3, 1), (130, 1), (3000, 1))
+        yield from () if plan.n or plan.exact else _outweighing(plan, (3, 1), (130, 1), (3000, 1))
 
 
 def extremes(plan: Plan) -> Drafts:
@@ -196,7 +200,7 @@ def many_experts(plan: Plan) -> Drafts:
 def sizes(plan: Plan) -> Drafts:
     """Vectorised code treats the experts in blocks, and the last few apart."""
     for n in () if plan.n else SIZES:
-        if plan.is_slow and n > 300 and n % 4 != 1:
+        if plan.is_slow and n > 65 and n % 4 != 1:
             continue
         if plan.template.votes:
             most = np.arange(n) <= n // 2
@@ -223,11 +227,11 @@ def lengths(plan: Plan) -> Drafts:
 def widened(plan: Plan) -> Drafts:
     """The cases that turn on a narrow margin again, with each expert many times over."""
     cells = 25_000 if plan.template.votes else 4000
-    families = (day_one, ties, near_ties, digits, tiny_costs, fine_costs)
+    families = (day_one, ties, near_ties, digits, _slow_digits, tiny_costs, fine_costs)
     for family in () if plan.n or plan.is_lean else families:
         for draft in family(plan):
             copies = math.ceil(min(300, cells / len(draft.table)) / draft.table.shape[1])
-            label = f"{family.__name__.replace('_', '-')}-{draft.label}"
+            label = f"{family.__name__.strip('_').replace('_', '-')}-{draft.label}"
             yield draft._replace(label=label, table=np.tile(draft.table, copies))
 
 

@@ -128,7 +128,7 @@ def steep_comeback(plan: Plan) -> Drafts:
     if plan.allows_comebacks and not plan.rate_is_pinned:
         rate = 1000 if plan.takes_any_rate else 1 - 1 / GRID
         depth = min(
-            200 if plan.exact or plan.mixes else 1500,
+            200 if plan.is_lean or plan.mixes else 1500,
             _affordable_depth(plan, rate, _long_cells(plan) // 16),
         )
         if depth > 0:

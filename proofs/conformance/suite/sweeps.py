@@ -106,7 +106,9 @@ def _sweeps(
             rate *= 1 if plan.exact else dice.pick(1, dice.uniform(0.75, 1))
             part = parts[next(serial) % len(parts)]
             sweep = _Sweep(plan, dice, plan.settings(n, rate, part), rate, is_safe=is_safe)
-            table, outcomes = sweep.played(days, dice.pick(2, 2, 6, 20, 20) if days < 1000 else 12)
+            # A short run has no days to spare for long spells.
+            pieces = days if days < 40 else 12 if days >= 1000 else dice.pick(2, 2, 6, 20, 20)
+            table, outcomes = sweep.played(days, pieces)
             if len(table):
                 yield Draft(f"{widest}-{turn}", table, rate, outcomes, part=part)
 
@@ -163,10 +165,10 @@ class _Sweep:
             self._add_spell(max(1, int(min(length + 1 / 2, left / 2 - 1))))
             with np.errstate(invalid="ignore"):
                 moves = np.nan_to_num(self._logs - before)
-            self._show(moves)
+            self._show(moves, longest)
             if np.ptp(self._logs.clip(-1e300)) > dice.pick(1, 4, 40):
                 self._add(levelling(self._settings, self._logs, self._top))
-                self._show(moves)
+                self._show(moves, longest)
         is_forecast = self._settings.feedback is FORECASTS
         outcomes = np.concatenate(self._outcomes)[:days] if is_forecast else None
         return np.vstack(self._rows)[:days], outcomes
@@ -199,14 +201,14 @@ class _Sweep:
             rows, outcomes = (np.round(values * GRID) / GRID for values in (rows, outcomes))
         self._add(rows * top, outcomes * top)
 
-    def _show(self, moves: Array) -> None:
+    def _show(self, moves: Array, most: int) -> None:
         """Days on which wrong weights give a wrong vote, total or blend."""
         if self._settings.votes:
-            for _ in range(1 if math.isinf(self._step) else 3):
+            for _ in range(1 if math.isinf(self._step) else min(3, most)):
                 row = spells.close_vote(self._dice, self._logs)
                 is_fatal = math.isinf(self._step) and np.isinf(self._logs[~row]).all()
                 self._add(1.0 * (row ^ is_fatal)[None])
-        elif days := self._dice.pick(0, 1, 2, 6):
+        elif days := min(most, self._dice.pick(0, 0, 1, 2, 6)):
             # Those who fared alike in the last spell share its errors, which then add up.
             row = np.argsort(self._dice.order(moves)) < len(moves) // 2
             row = moves > moves.mean() if np.ptp(moves) else row
