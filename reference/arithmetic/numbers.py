@@ -6,7 +6,7 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decima
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from gmpy2 import ieee, mpfr, mpq
+from gmpy2 import ieee, mpfr, mpq, mpz
 
 from reference.errors import InputError
 
@@ -14,6 +14,7 @@ MAX_DIGITS = 2000  # the exact expansion of a double has at most 1,075
 MAX_EXPONENT = 2000
 _TOO_LARGE = 10 ** (MAX_DIGITS + MAX_EXPONENT)
 _DOUBLES = ieee(64)
+_DECADES = 10**17  # by default a Decimal ends at 10^±999999, which a weight can pass
 
 
 def rational(value: object) -> Fraction:
@@ -90,7 +91,9 @@ def compact(value: Fraction) -> float | Fraction:
 def rounded(value: Fraction | int, digits: int, *, up: bool | None) -> Decimal:
     """`value` to so many significant digits: rounded up, down, or else to the nearest."""
     rounding = {True: ROUND_CEILING, False: ROUND_FLOOR, None: ROUND_HALF_EVEN}[up]
-    return Context(prec=digits, rounding=rounding).divide(value.numerator, value.denominator)
+    # Through GMP's text, since Decimal's own conversion is quadratic in the digits.
+    top, bottom = (Decimal(str(mpz(part))) for part in (value.numerator, value.denominator))
+    return Context(digits, rounding, Emin=-_DECADES, Emax=_DECADES).divide(top, bottom)
 
 
 def exact_text(value: Fraction | int) -> str:

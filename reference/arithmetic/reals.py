@@ -6,12 +6,11 @@ This module is also the `Math` that a bound takes to check a run.
 import operator
 import re
 from collections.abc import Callable, Iterable, Iterator
-from decimal import Decimal
 from fractions import Fraction
 from math import ceil, floor, inf, isinf, nextafter, trunc
 from typing import Any, TypeVar
 
-from gmpy2 import mpq
+from gmpy2 import mpq, mpz
 
 from reference.arithmetic import intervals
 from reference.arithmetic.intervals import Interval
@@ -189,7 +188,16 @@ class Real:
         return compact(self._rounded(lambda end: round(end, operator.index(digits))))
 
     def __format__(self, spec: str) -> str:
-        """As a float is laid out, or a `Decimal` past 15 digits. Every digit is right."""
+        """As a float is laid out, or a `Decimal` past 15 digits."""
+        try:
+            return self._formatted(spec)
+        except UndecidedError:  # a half or a 0 that no enclosure rules out is shown as such
+            step, ends = self._rounded(lambda end: round(end, 1000)), self._enclosures.values()
+            if not all(each.lower <= step <= each.upper for each in ends):
+                raise
+            return Real.of(step)._formatted(spec)
+
+    def _formatted(self, spec: str) -> str:
         [(layout, precision, kind), *_] = _FORMAT.findall(spec)
         if not precision and not kind:
             return format(float(self), spec) if spec else repr(self)
@@ -197,7 +205,7 @@ class Real:
         if kind in ("f", "F", "%"):
             shift = places + 2 * (kind == "%")
             units = round(self * 10**shift)
-            digits = Decimal(units).adjusted() + 1
+            digits = len(str(mpz(abs(units))))
             shown = rounded(Fraction(units, 10**shift), digits, up=None)
         else:
             digits = max(1, places + (kind in ("e", "E")))

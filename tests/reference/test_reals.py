@@ -164,6 +164,21 @@ def test_digits_past_a_double_and_halves():
         math.floor(reals.ln(4) / reals.ln(2))
 
 
+def test_a_format_prints_a_half_or_a_zero_that_has_no_known_fraction():
+    learner = Hedge(8, 1)
+    learner.update([0.3] * 8)
+    share = learner.probabilities[0]
+    assert (f"{share:.2f}", f"{3 * share:.2f}", f"{share - 0.125:.3g}") == ("0.12", "0.38", "0")
+    for number, spec in ((reals.ln(2), ".12000e"), (reals.exp(10**5), ".1f")):
+        with pytest.raises(UndecidedError):
+            format(number, spec)
+
+
+def test_a_weight_past_the_usual_range_of_a_decimal_is_shown():
+    tiny, huge = reals.exp(-2_400_000), reals.exp(2_400_000)
+    assert (f"{tiny:.3e}", f"{huge:.3e}") == ("1.752e-1042307", "5.709e+1042306")
+
+
 def test_the_users_global_settings_change_nothing():
     def answers():
         learner = Hedge(2, np.float64(1 / 3))
