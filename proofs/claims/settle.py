@@ -102,7 +102,7 @@ class _Inquiry:
     def _reason(self, deduction: "Deduction | None", condition: str | None) -> str:
         if self.prover.failure:
             return f"the kernel refused a step, so run mwu prove: {self.prover.failure}"
-        if deduction and condition:
+        if deduction and condition and set(deduction.unshown).isdisjoint(self.question.playable):
             return "it holds wherever it is defined"
         if deduction:
             needs = conjunction(deduction.unshown)

@@ -183,6 +183,11 @@ def test_a_claim_about_nothing_is_not_proved(algorithm, formula, given, reason, 
     assert answer.verdict == "undecided" and reason in answer.reason
 
 
+def test_a_claim_is_not_said_to_hold_at_rates_that_its_proof_left_out(short_search):
+    answer = claim("mwu", "(eta - 1.23456)^2 > 0", given=["eta <= 2"])
+    assert answer.condition == "eta < 1" and "holds" not in answer.reason
+
+
 @pytest.mark.parametrize(
     ("formula", "options", "verdict", "condition"),
     [
