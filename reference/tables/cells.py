@@ -63,7 +63,7 @@ def _forecast(thousands: str, cell: Any) -> float | Fraction:
     if isinstance(cell, str) and GROUPED[thousands].search(cell):
         raise InputError(
             f"{thousands!r} in {reprlib.repr(cell)} may mark thousands or decimals: save the "
-            "numbers with a decimal point and no other mark"
+            "table with commas between its cells, a decimal point, and no mark for thousands"
         )
     if abs(value := number(cell)) >= 10**18:
         raise InputError(f"{reprlib.repr(cell)} is past the limit of 10¹⁸: use a larger unit")

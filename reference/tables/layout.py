@@ -115,7 +115,9 @@ def layout_of(data: bytes, reading: Reading) -> Layout:
     if not heading and reading.header is None:
         shapes.refuse_doubtful_start(columns, body[0].line, reading)
     titles = [row.line for row in head if row.line < (heading or body[0]).line]
-    plain = cells.GROUPED[","].sub("", " ".join(chain(*map(top, columns.experts[:TELLING]))))
+    plain = " ".join(chain(*map(top, columns.experts[:TELLING])))
+    for grouped in cells.GROUPED.values():  # such a number says nothing of the decimal mark
+        plain = grouped.sub("", plain)
     thousands = "." if "," in plain or (separator == ";" and "." not in plain) else ","
     return Layout(separator, columns, titles, body[0].line, body[0].start, thousands)
 

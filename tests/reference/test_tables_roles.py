@@ -196,10 +196,12 @@ class TestForecasts:
     def test_a_mark_that_may_set_off_thousands(self):
         assert read("a;outcome\n1,5;1,234\n", "forecasts").outcomes.tolist() == [1.234]
         assert read("a,outcome\n1.5,1.234\n", "forecasts").outcomes.tolist() == [1.234]
+        assert read("a;outcome\n1.5;1.234\n", "forecasts").outcomes.tolist() == [1.234]
         for text in [
             'a,outcome\n998,"1,234"\n',
             "a\toutcome\n9.5\t1,234\n",
             "a;outcome\n1,5;1.234",
+            "a;outcome\n987;1.234\n1.102;990\n",
         ]:
             assert "thousands or decimals" in refusal(text, "forecasts")
 
