@@ -61,6 +61,8 @@ TRUE = [
     f(n) * f(n) + n >= 0,
     Eq(abs(x), where(x < 0, -x, x)),
     Eq(x**1, x),
+    Eq(x * half + x * half, x),
+    Eq(x * -half + x * -half, -x),
     Eq(term(-half) * -2, 1),
     Or(flag("b"), Not(flag("b"))),
     Or(And(x >= x)),
