@@ -24,7 +24,7 @@ from reference.arithmetic.numbers import nearest_double
 from reference.fast import entries, pairs
 from reference.fast.pairs import Pair, ScaledPair
 from reference.fast.scaled import MARGIN, MAX_ROWS, UNIT, Floats, Scaled
-from reference.fast.tracing import PRECISE, Exp, Line, NoBoundError, traced
+from reference.fast.tracing import PRECISE, Affine, Exp, NoBoundError, traced
 from reference.parameters import MAX_RATE
 
 SMALLEST = 2.0**-8  # a linear factor below this has lost digits, so it is worked out exactly
@@ -154,8 +154,8 @@ Factors: TypeAlias = Linear | Exponential
 def factors_of(declared: forms.Factors, columns: int, cost_error: float = UNIT) -> Factors:
     """A linear factor magnifies the error of a cost, so it takes only those of one rounding."""
     match traced(declared):
-        case Line(level=1, slope=slope) if 0 <= -slope <= MAX_RATE and cost_error == UNIT:
+        case Affine(level=1, slope=slope) if 0 <= -slope <= MAX_RATE and cost_error == UNIT:
             return Linear(-slope, columns)
-        case Exp(exponent=Line(level=0, slope=slope)) if 0 <= -slope <= MAX_RATE:
+        case Exp(exponent=Affine(level=0, slope=slope)) if 0 <= -slope <= MAX_RATE:
             return Exponential(-slope, cost_error)
     raise NoBoundError

@@ -32,7 +32,7 @@ _SUMMED_AT_ONCE = 4096
 _BUFFERED = 512  # entries: NumPy copies any shorter row to a buffer before it works on it
 
 
-class Played:
+class Playthrough:
     total: Any
     prediction_error = 0.0
     _said: NDArray[Any]
@@ -56,7 +56,7 @@ class Played:
         return rows
 
 
-class Voted(Played):
+class Voted(Playthrough):
     def __init__(self, table: CheckedTable) -> None:
         self._voters = Voters(table.settings)
         self._erred = votes.mistaken_days(table, self._voters)
@@ -68,12 +68,12 @@ class Voted(Played):
         return super().probabilities(charged, first)
 
 
-class Paid(Played):
+class Paid(Playthrough):
     def __init__(self, table: CheckedTable) -> None:
         self.total = expected_total(table)
 
 
-class Blended(Played):
+class Blended(Playthrough):
     def __init__(self, table: CheckedTable) -> None:
         self._said = np.empty(len(table))
         blocks = weigher_for(table).blocks(len(table), COST_DRIFT)
@@ -92,7 +92,7 @@ class Blended(Played):
         return _total(lost), lost.size * (2 * slip + losses.error + UNIT * (length + segments))
 
 
-def played(table: CheckedTable) -> Played | Replayed:
+def played(table: CheckedTable) -> Playthrough | Replayed:
     try:
         check_form(table.settings)
         return _in_doubles(table)
@@ -100,7 +100,7 @@ def played(table: CheckedTable) -> Played | Replayed:
         return Replayed(table)
 
 
-def _in_doubles(table: CheckedTable) -> Played:
+def _in_doubles(table: CheckedTable) -> Playthrough:
     return (Voted if table.settings.votes else Blended if table.losses else Paid)(table)
 
 

@@ -18,31 +18,31 @@ class NoBoundError(InputError):
         super().__init__("no error bound covers the form that the algorithm declares")
 
 
-class Line:
+class Affine:
     """level + slope·x. An operation that leads to none of these shapes raises `TypeError`."""
 
     def __init__(self, level: Any, slope: Any) -> None:
         self.level, self.slope = mpq(level), mpq(slope)
 
-    def __add__(self, other: Any) -> "Line":
-        line = other if isinstance(other, Line) else Line(other, 0)
-        return Line(self.level + line.level, self.slope + line.slope)
+    def __add__(self, other: Any) -> "Affine":
+        line = other if isinstance(other, Affine) else Affine(other, 0)
+        return Affine(self.level + line.level, self.slope + line.slope)
 
-    def __mul__(self, scalar: Any) -> "Line":
-        return Line(self.level * mpq(scalar), self.slope * mpq(scalar))
+    def __mul__(self, scalar: Any) -> "Affine":
+        return Affine(self.level * mpq(scalar), self.slope * mpq(scalar))
 
     __radd__, __rmul__ = __add__, __mul__
 
-    def __neg__(self) -> "Line":
+    def __neg__(self) -> "Affine":
         return self * -1
 
-    def __sub__(self, other: Any) -> "Line":
+    def __sub__(self, other: Any) -> "Affine":
         return self.__add__(-other)
 
-    def __rsub__(self, other: Any) -> "Line":
+    def __rsub__(self, other: Any) -> "Affine":
         return (-self).__add__(other)
 
-    def __truediv__(self, scalar: Any) -> "Line":
+    def __truediv__(self, scalar: Any) -> "Affine":
         return self.__mul__(1 / mpq(scalar))
 
     def __rtruediv__(self, scalar: Any) -> "Power":
@@ -85,6 +85,6 @@ _MATH = SimpleNamespace(exp=Exp, sqrt=_sqrt, number=Fraction)
 
 def traced(function: Callable[[Any, Any], Any]) -> Any:
     try:
-        return function(Line(0, 1), _MATH)
+        return function(Affine(0, 1), _MATH)
     except (TypeError, AttributeError, ArithmeticError, ValueError):
         raise NoBoundError from None
