@@ -24,7 +24,7 @@ pytestmark = pytest.mark.usefixtures("undiagnosed")
 
 def tally(observed, mean, variance, trials):
     counts = (np.array([[value]], float) for value in (observed, mean, mean, variance, trials))
-    return sampling.Tally(*counts, [sampling._Days("", trials, trials, slice(None))], [("", "")])
+    return sampling.Tally(*counts, [("", trials)], [""])
 
 
 @pytest.mark.parametrize(

@@ -98,9 +98,8 @@ class Examiner:
         """The last run of a table as a failure, if the draws of all its runs are too unlikely."""
         if not (last.answer and (drawn := sampling.unlikely(tally))):
             return None
-        return replace(
-            last, findings={_group(last.probe, last.answer, drawn): drawn}, is_pooled=True
-        )
+        group = _group(last.probe, last.answer, drawn)
+        return replace(last, findings={group: drawn}, is_pooled=True)
 
     def _draws(
         self, probe: Probe, answer: Answer, finding: Finding | None
@@ -163,11 +162,10 @@ def with_peeking(results: Sequence[Assessment], tolerance: Fraction) -> list[Ass
         if sampling.is_unfair(wrong, len(some)):
             last = some[-1][0]
             message = "the vote on a tie depends on the outcome, which is not yet known"
-            got, expected = (
-                f"{len(some) - wrong} right votes on {len(some)} ties",
-                f"about {len(some) // 2}",
+            got = f"{len(some) - wrong} right votes on {len(some)} ties"
+            finding = Finding(
+                "peek", message, None, last.probe.days, got, f"about {len(some) // 2}"
             )
-            finding = Finding("peek", message, None, last.probe.days, got, expected)
             failed = replace(last, findings={LOGIC: finding}, is_pooled=True)
             return [failed if result is last else result for result in results]
     return list(results)
