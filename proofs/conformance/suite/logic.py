@@ -130,6 +130,8 @@ def tiny_costs(plan: Plan) -> Drafts:
             yield Draft(f"{cost:.0e}", blocks((50, [0, cost]), (6, [0, 1])))
         yield Draft("half", blocks((1, [0.5, 0.5]), (200, [0.5, 0.500000004]), (12, [0, 1])))
         yield Draft("whole", blocks((50, [0.999999991, 1]), (6, [0, 1])))
+        if not plan.exact:
+            yield Draft("halves", blocks((1, np.outer(0.5 ** np.arange(130), [0, 1])), (6, [0, 1])))
         yield Draft("1e-300", blocks((1, [0, 1e-300]), (2, [0, 1])))
 
 

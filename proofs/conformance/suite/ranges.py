@@ -159,7 +159,7 @@ def high_counts(plan: Plan) -> Drafts:
         table = blocks((66_001, [0, 1, 1]), (33_000, np.array([[1, 0, 0], [0, 1, 1]])))
         yield Draft("gap", table, 1 - 2 ** (-1 / 66_000.5))
     elif is_free and not plan.mixes:
-        yield Draft("gap", blocks((34_000, [0, 1])), 1 / 8192, part=1e-6)
+        yield Draft("gap", blocks((34_000, [0, 1, 1]), (500, [0, 0, 1])), 1 / 8192, part=1e-6)
 
 
 def marathon(plan: Plan) -> Drafts:
@@ -178,7 +178,8 @@ def marathon(plan: Plan) -> Drafts:
     if n == 1 or gap < 1 or (days <= _QUIET_DAYS and not plan.days):
         return
     if math.isinf(plan.nats(rate)):  # an expert who comes back to life turns the vote
-        yield Draft("busy", blocks((days, expert > 0)), rate)
+        twins = 2 if n > 4 else 1  # who agree until the last days
+        yield Draft("busy", blocks((days - 2, expert >= twins), (2, expert != twins - 1)), rate)
         return
     lead = min(gap, plan.days_to_move(2.5, rate, most=gap))  # at which draws show the most
     is_level = plan.template.votes and n > 3

@@ -143,7 +143,9 @@ class _Sweep:
         # Where one mistake takes all of an expert's weight, nothing is left to underflow.
         room = SAFE_NATS / self._step / (1 + plan.signed) if math.isfinite(step) else math.inf
         self._most_days = room if is_safe else max(room, math.sqrt(_MOST_NAT_DAYS / self._step))
+        # Code may look at a whole table, or at all the outcomes, to choose a shortcut.
         self._is_binary = settings.takes_advice or dice.random() < 1 / 8
+        self._has_labels = Dice(f"labels {settings.n} {rate}").random() < 1 / 6
         self._logs = np.log(np.array(settings.starting_weights, float))
         self._rows: list[Array] = [np.zeros((0, settings.n))]
         self._outcomes: list[Array] = [np.zeros(0)]
@@ -191,12 +193,12 @@ class _Sweep:
         outcomes = np.zeros(days)
         if self._settings.feedback is FORECASTS:
             outcomes = spells.outcomes_for(dice, rows, shares_of_logs(self._logs))
-        elif self._is_binary:
-            rows = rows.round()
+            outcomes = outcomes.round() if self._has_labels else outcomes
+        rows = rows.round() if self._is_binary else rows
         if math.isinf(self._step):  # or nobody would be left after a day or two
             doomed = dice.permutation(np.flatnonzero(np.isfinite(self._logs)))[1 : days + 1]
             rows = rows * np.isinf(self._logs)
-            rows[np.arange(len(doomed)), doomed] = 1
+            rows[days - 1 - np.arange(len(doomed)), doomed] = 1
         if self._plan.exact:
             rows, outcomes = (np.round(values * GRID) / GRID for values in (rows, outcomes))
         self._add(rows * top, outcomes * top)
@@ -216,6 +218,7 @@ class _Sweep:
 
     def _add(self, rows: Array, outcomes: Array | None = None) -> None:
         outcomes = np.zeros(len(rows)) if outcomes is None else outcomes
+        rows = np.round(rows / self._top) * self._top if self._is_binary else rows
         steps = log_steps(self._settings, rows, outcomes[:, None])
         if self._plan.is_lazy:
             rows = rows[[self._follows_vote(*day) for day in zip(rows, steps, strict=True)]]
