@@ -16,7 +16,7 @@ from reference.algorithm import Algorithm
 from reference.arithmetic.numbers import fraction
 from reference.errors import InputError
 from reference.fast.scaled import MARGIN, UNIT, Floats, Integers, across
-from reference.fast.tracing import Line, NoBoundError, traced
+from reference.fast.tracing import Affine, NoBoundError, traced
 
 NEGLIGIBLE = 2.0**-300  # a smaller power of β is taken for 0
 _MACHINE_BITS = 62
@@ -29,7 +29,7 @@ class Voters:
         if not (isinstance(form, forms.Majority) and settings.takes_advice) or settings.prior:
             raise NoBoundError
         line = traced(form.factors)
-        if not (isinstance(line, Line) and line.level == 1 and -1 <= line.slope <= 0):
+        if not (isinstance(line, Affine) and line.level == 1 and -1 <= line.slope <= 0):
             raise NoBoundError
         self._settings, self._tie, self.lazy = settings, form.tie, form.lazy
         self.beta = fraction(1 + line.slope)
