@@ -24,7 +24,7 @@ from reference.errors import InputError, UndecidedError
 FALSE_PASS = 1e-9  # at most, the chance that a neighbour's own draws rule it out
 _FINER_ERRORS = (Fraction(1, 20), Fraction(1, 50), *(Fraction(1, 10**k) for k in range(2, 10)))
 _TELLING_TABLES, _TELLING_CELLS = 12, 2000
-_RACES = ("races", "close-races", "long-races", "steady-draws", "levered-draws", "comeback")
+_RACES = ("races", "close-races", "long-races", "steady-draws", "levered-draws")
 
 
 class Standing(NamedTuple):
@@ -64,11 +64,12 @@ def reach_of(
         return None
     evidence = _Tables(tables, examiner, is_open=plan.is_open)
     is_sampled = any(a.sampled and not a.only_sampled for table in tables for a in table.answers)
-    standings = [
-        standing
-        for neighbour in neighbours(plan, is_sampled=is_sampled)
-        if neighbour.group in groups and (standing := evidence.standing(neighbour))
-    ]
+    # A slow reference cannot replay every table for a neighbour that draws do not rule out.
+    races = {t.name for t in tables if t.answers[0].only_sampled and t.name.startswith(_RACES)}
+    among = races if races and not plan.is_open and plan.is_slow else None
+    asked = (each for each in neighbours(plan, is_sampled=is_sampled) if each.group in groups)
+    tried = (evidence.standing(each, None if each.group == RANGE else among) for each in asked)
+    standings = [standing for standing in tried if standing]
     sizes = [table.truth.case.settings.n for table in tables]
     return Reach(
         (min(sizes), max(sizes)),
