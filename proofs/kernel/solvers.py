@@ -32,8 +32,8 @@ _LOCK = Lock()  # neither solver's objects are safe across threads
 _z3_context = cache(z3.Context)  # apart from whatever else uses z3
 
 
-def _z3_attempts(limits: "Solvers") -> Iterator[Any]:
-    """Empty solvers, in the order to try them.
+def _z3_attempts(body: str, limits: "Solvers") -> Iterator[Any]:
+    """Solvers that hold just this query, in the order to try them.
 
     nlsat is complete, and quickest on small queries, the more so with little preparation. The
     general solver copes with many unknowns.
@@ -42,10 +42,12 @@ def _z3_attempts(limits: "Solvers") -> Iterator[Any]:
     quick = _quick_solver(share, limits.milliseconds)
     quick.pop(quick.num_scopes())  # the last query's assertions, however that query ended
     quick.push()
-    quick.from_string("(pop) (push)")  # and its declarations
+    quick.from_string(f"(pop) (push) {body}")  # and its declarations
     yield quick
-    yield _limited(z3.SimpleSolver(context), share, limits.milliseconds)
-    yield _limited(z3.Tactic("qfnra-nlsat", context).solver(), limits.work, limits.milliseconds)
+    general, full = z3.SimpleSolver(context), z3.Tactic("qfnra-nlsat", context).solver()
+    for solver, work in [(general, share), (full, limits.work)]:
+        _limited(solver, work, limits.milliseconds).from_string(body)
+        yield solver
 
 
 @cache  # making a solver costs more than most queries do
@@ -64,8 +66,7 @@ def _limited(solver: Any, work: int, milliseconds: int) -> Any:
 
 
 def _z3(query: Query, limits: "Solvers") -> _Answer:
-    for solver in _z3_attempts(limits):
-        solver.from_string(query.body)
+    for solver in _z3_attempts(query.body, limits):
         answer = solver.check()
         if answer == z3.unsat:
             return _Answer("unsat")
