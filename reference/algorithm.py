@@ -136,7 +136,7 @@ class Algorithm(_Record):
         """The algorithm of that name or class, validated. None and False mean not given."""
         given = {k: v for k, v in options.items() if v is not None and v is not False}
         kind = kind_of(algorithm, given)
-        known = {**kind.parameters, **kind.spellings}
+        known = kind.own_options()
         if foreign := sorted(given.keys() - known.keys()):
             variant = f" with {kind.selected_by}" if kind.selected_by else ""
             raise InputError(f"{kind.name}{variant} takes no {foreign[0]}")
@@ -160,10 +160,15 @@ class Algorithm(_Record):
         return f"{cls.name} needs {name}, {cls.parameters[name].meaning}"
 
     @classmethod
+    def own_options(cls) -> dict[str, Parameter]:
+        """Its parameters, and their other spellings."""
+        return {**cls.parameters, **cls.spellings}
+
+    @classmethod
     def options(cls) -> dict[str, Parameter]:
         """All that `of` takes with this algorithm's name."""
         kinds = (*cls.variants, cls)
-        return {k: v for kind in kinds for k, v in {**kind.parameters, **kind.spellings}.items()}
+        return {k: v for kind in kinds for k, v in kind.own_options().items()}
 
     @classmethod
     def numbers(cls) -> dict[str, Number]:

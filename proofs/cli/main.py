@@ -110,12 +110,13 @@ def console() -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Φ and η, whatever the locale
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    if words and words[0] in _ON_TERMS:
+    is_on_terms = bool(words) and words[0] in _ON_TERMS
+    if is_on_terms:
         # z3's bindings can lose a KeyboardInterrupt, and these commands have nothing to clean up.
         interrupted = partial(_fail, words, "interrupted", Status.INTERRUPTED)
         signal.signal(signal.SIGINT, lambda *_: os._exit(interrupted()))
     # Looking for cycles among sympy's objects, as it loads and at exit, costs a fifth of a check.
-    gc.set_threshold(1_000_000 if words and words[0] in _ON_TERMS else 100_000)
+    gc.set_threshold(1_000_000 if is_on_terms else 100_000)
     status = main(words)
     gc.freeze()
     return status

@@ -10,7 +10,7 @@ from fractions import Fraction
 from typing import Any
 
 from proofs.coq.derivations import Derivations
-from proofs.coq.printer import in_order, reached, sequences
+from proofs.coq.printer import in_order, sequences
 from proofs.kernel import terms
 from proofs.kernel.rules import Assumption
 from proofs.kernel.terms import Apply, KernelError, Node, build, shape
@@ -19,7 +19,7 @@ from proofs.language.definitions import DEFINITIONS
 from proofs.language.evaluation import Evaluator
 from proofs.language.examples import example_meanings
 from proofs.language.printing import notation
-from proofs.language.walking import applications
+from proofs.language.walking import applications, reached
 from reference.errors import InputError, UndecidedError
 
 _ROOT = 64  # as in ln_at_most and ln_at_least

@@ -12,11 +12,12 @@ from typing import Any, NamedTuple, TypeAlias
 
 import sympy
 
-from proofs.coq.printer import fresh_index, in_order, reached
+from proofs.coq.printer import fresh_index, in_order
 from proofs.kernel import terms
 from proofs.kernel.terms import Apply, KernelError, Meaning, Node, Total, shape
 from proofs.language import natural, real, sequence, symbolic
 from proofs.language.symbolic import SymbolicVector
+from proofs.language.walking import reached
 from reference import algorithm, algorithms, feedback
 from reference.feedback import PerExpert, Scalar
 from reference.games import rounds

@@ -12,7 +12,6 @@ from sympy import Abs, Add, Eq, Ge, Gt, Implies, Le, Lt, Mul, Ne, Not, Pow
 
 from proofs.coq.names import Names
 from proofs.kernel import terms
-from proofs.kernel.rules import beneath
 from proofs.kernel.terms import (
     All,
     AnyOf,
@@ -25,6 +24,7 @@ from proofs.kernel.terms import (
     Where,
     shape,
 )
+from proofs.language.walking import reached
 
 TYPES = {Sort.NATURAL: "nat", Sort.INTEGER: "R", Sort.REAL: "R", Sort.TRUTH: "Prop"}
 _LARGEST_UNARY = 1000  # Coq keeps a numeral of type nat as a chain of successors
@@ -103,12 +103,6 @@ def mentioned(node: Node) -> tuple[Node, ...]:
     """The functions in a term, in the order of reading."""
     own = node.args[:1] if type(node) is Apply else ()
     return tuple(dict.fromkeys(chain(own, *map(mentioned, terms.operands(node)))))
-
-
-@cache
-def reached(node: Node) -> frozenset[Node]:
-    """The functions in a term, and in the definitions that it rests on."""
-    return terms.functions(node) | beneath(node)
 
 
 def sequences(*nodes: Node) -> list[Node]:

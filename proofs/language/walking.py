@@ -5,7 +5,7 @@ from functools import cache
 
 from sympy import Add
 
-from proofs.kernel import terms
+from proofs.kernel import rules, terms
 from proofs.kernel.terms import Apply, Node, Total
 
 LARGEST_UNFOLDED = 10
@@ -24,6 +24,12 @@ def arbitrary(node: Node) -> frozenset[Node]:
     """The arbitrary sequences that a term mentions."""
     symbols = terms.functions(node).difference(terms.BUILT_IN)
     return frozenset(symbol for symbol in symbols if not symbol.equations)
+
+
+@cache
+def reached(node: Node) -> frozenset[Node]:
+    """The functions in a term, and in the definitions that it rests on."""
+    return terms.functions(node) | rules.beneath(node)
 
 
 @cache

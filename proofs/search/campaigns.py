@@ -77,7 +77,7 @@ class Campaign:
 
     def _options(self, rates: Sequence[Fraction], *kinds: type) -> list[dict[str, Any]]:
         """With each number at each of these rates, and such switches in every position."""
-        known = {**self.kind.parameters, **self.kind.spellings}
+        known = self.kind.own_options()
         needed = [*self.kind.required(), *self.kind.spellings]
         values = {name: rates for name in needed if isinstance(known[name], Number)}
         values |= self._switches(*kinds)

@@ -83,6 +83,10 @@ class Derivation:
         return next((run.algorithm for run in runs if run and run.algorithm.summary), None)
 
     @property
+    def setting(self) -> str | None:
+        return self.algorithm.summary if self.algorithm else None
+
+    @property
     def reads_code(self) -> bool:
         """Whether a step unfolds a definition that an algorithm's own day made."""
         return any(each.symbol in PLAYED for step in self.result.steps for each in step.unfolded)

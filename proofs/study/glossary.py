@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 from sympy import Add
 
-from proofs.kernel import rules, terms
+from proofs.kernel import terms
 from proofs.kernel.terms import Apply, Node, Where, build, shape
 from proofs.language.printing import forms
 from proofs.language.printing.names import NOTATIONS, Notation
 from proofs.language.printing.notation import DAY, DAYS, EXPERT, EXPERTS, Printer
 from proofs.language.printing.styles import Piece
+from proofs.language.walking import reached
 from reference.algorithm import ALGORITHMS
 
 ANY_EXPERT, _ANY_COUNT = terms.Natural("j"), terms.Natural("k")
@@ -104,5 +105,5 @@ def _entries(printer: Printer, notation: Notation, function: Node) -> Iterator[L
 
 def functions_behind(formulas: Sequence[Node]) -> list[Node]:
     """Those in the formulas and in their definitions, each after what defines it."""
-    reached = rules.beneath(*formulas).union(*map(terms.functions, formulas))
-    return sorted(reached & NOTATIONS.keys(), key=lambda f: (bool(f.equations), f.dummy_index))
+    shown = {each for formula in formulas for each in reached(formula) if each in NOTATIONS}
+    return sorted(shown, key=lambda f: (bool(f.equations), f.dummy_index))

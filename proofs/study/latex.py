@@ -87,12 +87,12 @@ def derivation(shown: Derivation, known: set[object]) -> Iterator[str]:
     if shown.failed:
         yield "Its proof failed its check, and is left out."
         return
-    if shown.algorithm and shown.algorithm.summary not in known:
-        yield prose(shown.algorithm.summary)
+    if shown.setting and shown.setting not in known:
+        yield prose(shown.setting)
     if entries := [entry for entry in shown.glossary if entry not in known]:
         letters = (f"${symbol}$: {prose(meaning)}" for symbol, meaning in entries)
         yield from ("Notation: " + ";\n".join(letters) + ".", "")
-    known |= {shown.algorithm and shown.algorithm.summary, *entries}
+    known |= {shown.setting, *entries}
     yield from map(prose, shown.left_out)
     if shown.hypotheses:
         yield f"If {_inline(shown.hypotheses, '; ')}, then"

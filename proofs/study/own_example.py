@@ -5,12 +5,12 @@ from typing import Any
 
 import sympy
 
-from proofs.kernel import rules, terms
+from proofs.kernel import terms
 from proofs.kernel.terms import Apply, Meaning, Node, Sort, build, shape
 from proofs.language.evaluation import Evaluator
 from proofs.language.examples import example_meanings
 from proofs.language.printing.notation import Printer
-from proofs.language.walking import arbitrary
+from proofs.language.walking import arbitrary, reached
 from proofs.study.derivation import Derivation
 from proofs.study.example import Example, Lenient, Quantity
 from reference.errors import UndecidedError
@@ -68,4 +68,4 @@ class OwnExample(Example):
 
 def _symbols(node: Node) -> set[Node]:
     """The arbitrary sequences in a term, or in the definitions that it rests on."""
-    return {each for symbol in (node, *rules.beneath(node)) for each in arbitrary(symbol)}
+    return {each for symbol in reached(node) for each in arbitrary(symbol)}

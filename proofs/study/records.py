@@ -34,7 +34,7 @@ def listing(shelf: Shelf) -> dict[str, Any]:
 def derivation(shown: Derivation, example: Example | None) -> dict[str, Any]:
     shelf, name = shown.shelf, shown.name
     record = _heading(shelf, name) | {
-        "setting": shown.algorithm and shown.algorithm.summary,
+        "setting": shown.setting,
         "notation": {str(symbol): meaning for symbol, meaning in shown.glossary},
         "hypotheses": [*map(str, shown.hypotheses)],
         "conclusion": [*map(str, shown.conclusion)],

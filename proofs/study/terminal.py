@@ -110,10 +110,8 @@ def derivation(
     title = f"{shown.kind.capitalize()} {shown.name}{status[result.status]}"
     yield from (title, "=" * len(title), *prose(shown.summary))
     entries = [entry for entry in shown.glossary if entry not in known]
-    setting = (
-        shown.algorithm.summary if shown.algorithm and shown.algorithm.summary not in known else ""
-    )
-    known |= {shown.algorithm and shown.algorithm.summary, *entries}
+    setting = shown.setting if shown.setting and shown.setting not in known else ""
+    known |= {shown.setting, *entries}
     if setting or entries:
         yield from ("", "Setting", *prose(setting, "  "), *_glossary(entries))
     if example:

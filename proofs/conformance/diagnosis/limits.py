@@ -10,9 +10,9 @@ import numpy as np
 from proofs.conformance.adapters.answers import TOTALS
 from proofs.conformance.diagnosis.evidence import Diagnosis, Evidence
 from proofs.conformance.diagnosis.fitting import is_likely, tally
-from proofs.conformance.diagnosis.scenes import Model, Scene, has_factors, normalised
+from proofs.conformance.diagnosis.scenes import Model, Scene, normalised
 from proofs.conformance.suite.probes import RANGE
-from proofs.conformance.suite.rates import Array
+from proofs.conformance.suite.rates import Array, has_factors
 from proofs.conformance.suite.truth import shares_of_logs
 from reference.feedback import COSTS
 

@@ -12,7 +12,14 @@ import numpy as np
 
 from proofs.conformance.adapters.answers import ROWS, TOTALS, Answer
 from proofs.conformance.judging.examine import Assessment
-from proofs.conformance.suite.rates import Array, at_rate, log_factors, rate_name, rate_of
+from proofs.conformance.suite.rates import (
+    Array,
+    at_rate,
+    has_factors,
+    log_factors,
+    rate_name,
+    rate_of,
+)
 from proofs.conformance.suite.truth import shares_of_logs
 from reference.algorithm import EXPECTED_COST, TOTAL_LOSS, Algorithm
 from reference.arithmetic import floats
@@ -237,10 +244,6 @@ class Scene:
             gaps.max() <= precision * (self.days if name in (EXPECTED_COST, TOTAL_LOSS) else 1)
             for name, gaps in self.gaps(model, tolerance).items()
         )
-
-
-def has_factors(settings: Algorithm) -> bool:
-    return hasattr(settings, "factors")
 
 
 def normalised(weights: Array) -> Array:

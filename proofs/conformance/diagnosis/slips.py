@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from proofs.conformance.diagnosis.fitting import ACTED_ON, SCORED, SHOWN, Variant
-from proofs.conformance.diagnosis.scenes import Scene, has_factors, normalised
+from proofs.conformance.diagnosis.scenes import Scene, normalised
 from proofs.conformance.suite.plan import flags_for
-from proofs.conformance.suite.rates import Array, log_factors, rate_name
+from proofs.conformance.suite.rates import Array, has_factors, log_factors, rate_name
 from proofs.conformance.suite.truth import shares_of_logs
 from reference.algorithm import Algorithm
 

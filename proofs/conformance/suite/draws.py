@@ -13,7 +13,7 @@ from proofs.conformance.suite.patterns import (
     random_table,
 )
 from proofs.conformance.suite.plan import GRID, Plan
-from proofs.conformance.suite.rates import Array, log_steps, trial_run
+from proofs.conformance.suite.rates import Array, has_factors, log_steps, trial_run
 from proofs.conformance.suite.spells import Dice
 from proofs.conformance.suite.sweeps import levelling
 from reference.arithmetic import floats
@@ -54,7 +54,7 @@ def _shaped(plan: Plan, depths: Array, days: int, rate: float, part: float) -> A
     if settings.takes_advice:  # a prediction shows who was drawn only if the advice differs
         light = depths > depths.mean() if depths.any() else np.arange(len(depths)) < len(depths) / 2
         return blocks((1, opening), (days // 2, np.array([light, ~light])))
-    if hasattr(settings, "factors") or plan.is_slow:
+    if has_factors(settings) or plan.is_slow:
         return blocks((1, opening), (days, 0 * depths))
     # Where the past fades, costs make up for it. A run of faint costs shows how fast it does.
     day = np.arange(1, len(opening) + days + 1)

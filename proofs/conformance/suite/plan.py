@@ -155,7 +155,7 @@ class Plan:
     def mixes(self) -> bool:
         """It shares weight out after its factors, which makes long runs slow, and less telling."""
         settings = self.template
-        return hasattr(settings, "factors") and not (settings.is_product or settings.votes)
+        return rates.has_factors(settings) and not (settings.is_product or settings.votes)
 
     @property
     def is_lean(self) -> bool:

@@ -66,10 +66,14 @@ def log_factors(settings: Algorithm, costs: Array, rate: Any = None) -> Array:
     return np.asarray(exponents[id(factors)][0] if id(factors) in exponents else np.log(factors))
 
 
+def has_factors(settings: Algorithm) -> bool:
+    return hasattr(settings, "factors")
+
+
 def log_steps(settings: Algorithm, values: Any, outcomes: Any = 0) -> Array:
     """What days with these values add to the logarithms of the weights, before any sharing."""
     costs = np.asarray(settings.costs(Day(values, outcomes), floats), float)
-    if hasattr(settings, "factors"):
+    if has_factors(settings):
         return log_factors(settings, costs)
     return np.asarray(-costs * (rate_of(settings) if rate_name(settings) else 1))
 
@@ -84,7 +88,7 @@ def trial_run(settings: Algorithm, value: float = 1, days: int = 1) -> Run:
 def nats_a_day(settings: Algorithm, value: float) -> float:
     """How far a day with this cost, gain or error moves the logarithm of a weight."""
     step = abs(float(log_steps(settings, np.float64(value))))
-    if hasattr(settings, "factors"):
+    if has_factors(settings):
         return step
     # Day one may show less than the rule does inside, as under a floor.
     cost = settings.costs(Day(np.float64(value), 0), floats)

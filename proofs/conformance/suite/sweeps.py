@@ -63,7 +63,7 @@ def extreme(plan: Plan) -> Drafts:
 
 
 def long(plan: Plan) -> Drafts:
-    if not (plan.is_lean):
+    if not plan.is_lean:
         yield from _sweeps(plan, "long", _LONG_SHAPES, (1 / 2, 1e-3), _PARTS, is_safe=False)
 
 

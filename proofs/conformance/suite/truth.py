@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from gmpy2 import mpq
 
-from proofs.conformance.suite.rates import Array, is_lazy, log_factors
+from proofs.conformance.suite.rates import Array, has_factors, is_lazy, log_factors
 from reference import play, runs
 from reference.algorithm import TOTAL_LOSS, expected_cost
 from reference.arithmetic import floats
@@ -123,7 +123,7 @@ class Truth:
     def log_weights(self) -> Array:
         """Roughly. A product of factors is never rescaled, and any other rule's are its shares'."""
         settings = self.case.settings
-        if hasattr(settings, "factors"):
+        if has_factors(settings):
             factors = log_factors(settings, self.costs)
             if self.updated is not None:
                 factors = np.where(self.updated[:, None], factors, 0)

@@ -49,9 +49,8 @@ def _numbers(bound: Bound, run: Run) -> dict[str, Any]:
     """With the η that a bound makes of a vote's β."""
     settings = run.settings
     values = vars(settings) | bound.given(RunFacts(run=run, comparator=None))
-    options = {**settings.parameters, **settings.spellings}
     return {
         option.symbol: values[name]
-        for name, option in options.items()
+        for name, option in settings.own_options().items()
         if isinstance(option, Number) and values.get(name) is not None
     }
