@@ -61,19 +61,25 @@ def _kept(settings: Algorithm, state: Any, bits: int | None) -> Any:
     settings.check(state.weights)
     if bits is None:
         return state
-    return _shortened(state._replace(weights=state.weights.enclose(bits)), bits)
+    weights = state.weights.enclose(bits)
+    return _shortened(state if weights is state.weights else state._replace(weights=weights), bits)
 
 
-def _shortened(part: Any, bits: int) -> Any:
-    if isinstance(part, tuple):
-        return tuple.__new__(type(part), [_shortened(each, bits) for each in part])
-    return enclosed(part, bits) if digits(part) > _EXACT_PER_BIT * bits else part
+def _shortened(parts: tuple[Any, ...], bits: int) -> Any:
+    kept, longest = [], _EXACT_PER_BIT * bits
+    for part in parts:
+        if isinstance(part, tuple):
+            part = _shortened(part, bits)
+        elif type(part) is not Interval and digits(part) > longest:
+            part = enclosed(part, bits)
+        kept.append(part)
+    return tuple.__new__(type(parts), kept)
 
 
 def states(settings: Algorithm, days: Iterable[Day], bits: int | None = None) -> Iterator[Any]:
     """The state as each day begins, and after the last."""
-    state = opening(settings, bits)
-    yield state
+    settings = settings.on(at_bits(bits or WORKING_BITS))
+    yield (state := opening(settings, bits))
     for number, day in enumerate(days, 1):
         try:
             state = advance(settings, state, day, bits)

@@ -174,12 +174,12 @@ class Run:
         def enclose(bits: int) -> Interval:
             if bits <= FIRST_BITS and not self.is_replayed:
                 return expected_total(self._table(), squared=True)
-            terms = [Interval.around(0, bits)]
+            terms = []
             states = play.states(self.settings, self.each_day(), bits)
             for day, state in zip(self.each_day(), states, strict=False):
                 costs = self.settings.costs(day, at_bits(bits))
                 terms.append(expected_cost(state.weights, costs * costs))
-            return intervals.total(terms)
+            return intervals.total(terms, bits)
 
         return Real(enclose)
 

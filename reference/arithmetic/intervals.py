@@ -1,16 +1,16 @@
 """Interval arithmetic on MPFR, whose directed rounding is correct for every operation used here."""
 
-import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cache
 from typing import Any, NoReturn
 
 import gmpy2
-from gmpy2 import mpfr, mpq, mpz
+from gmpy2 import is_finite, is_nan, mpfr, mpq, mpz
 
 from reference.errors import InputError, UndecidedError
 
 _ZERO, _LOWEST = mpfr(0), gmpy2.inf(-1)
+_GMP_TAKES = {mpq, mpz, int}
 
 
 @cache
@@ -34,6 +34,7 @@ class Unsure:
 
 
 UNSURE = Unsure()
+_OPPOSITES = {True: False, False: True, UNSURE: UNSURE, NotImplemented: NotImplemented}
 
 
 class Interval:
@@ -49,7 +50,7 @@ class Interval:
         """Enclose anything that has a numerator and a denominator."""
         if type(value) is Interval:
             return value
-        if type(value) not in (mpq, int, mpz):
+        if type(value) not in _GMP_TAKES:
             value = mpq(int(value.numerator), int(value.denominator))
         # The conversion and the addition both round the context's way. `mpfr` itself is slower.
         down, up = _contexts(bits)
@@ -61,40 +62,38 @@ class Interval:
 
     @property
     def is_finite(self) -> bool:
-        return bool(gmpy2.is_finite(self.lower) and gmpy2.is_finite(self.upper))
+        return bool(is_finite(self.lower) and is_finite(self.upper))
 
-    def _mixed(self, operation: Callable[[Any, Any], Any], other: Any) -> Any:
-        """With a rational. Anything else, such as a vector, is left to answer for itself."""
-        if not hasattr(other, "numerator"):
-            return NotImplemented
-        return operation(self, Interval.around(other, self.bits))
+    def _operand(self, other: Any) -> "Interval | None":
+        """A rational as an interval. Anything else, such as a vector, has to answer for itself."""
+        if type(other) is mpz or type(other) is int:  # MPFR takes an integer with no rounding
+            return Interval(other, other, self.bits)
+        return Interval.around(other, self.bits) if hasattr(other, "numerator") else None
 
     def hull(self, other: "Interval") -> "Interval":
         return Interval(min(self.lower, other.lower), max(self.upper, other.upper), self.bits)
 
     def __lt__(self, other: Any) -> Any:
-        if type(other) is not Interval:
-            return self._mixed(operator.lt, other)
+        if type(other) is not Interval and not (other := self._operand(other)):
+            return NotImplemented
         return True if self.upper < other.lower else False if self.lower >= other.upper else UNSURE
 
     def __le__(self, other: Any) -> Any:
-        if type(other) is not Interval:
-            return self._mixed(operator.le, other)
+        if type(other) is not Interval and not (other := self._operand(other)):
+            return NotImplemented
         return True if self.upper <= other.lower else False if self.lower > other.upper else UNSURE
 
     def __gt__(self, other: Any) -> Any:
-        return other < self if type(other) is Interval else self._mixed(operator.gt, other)
+        return _OPPOSITES[self.__le__(other)]
 
     def __ge__(self, other: Any) -> Any:
-        return other <= self if type(other) is Interval else self._mixed(operator.ge, other)
+        return _OPPOSITES[self.__lt__(other)]
 
     def __add__(self, other: Any) -> Any:
-        if type(other) is not Interval:
-            return self._mixed(operator.add, other)
-        down, up = _contexts(self.bits)
-        return Interval(
-            down.add(self.lower, other.lower), up.add(self.upper, other.upper), self.bits
-        )
+        if type(other) is not Interval and not (other := self._operand(other)):
+            return NotImplemented
+        down, up = _contexts(bits := self.bits)
+        return Interval(down.add(self.lower, other.lower), up.add(self.upper, other.upper), bits)
 
     __radd__ = __add__
 
@@ -103,40 +102,52 @@ class Interval:
         return Interval(down.minus(self.upper), up.minus(self.lower), self.bits)
 
     def __sub__(self, other: Any) -> Any:
-        if type(other) is not Interval:
-            return self._mixed(operator.sub, other)
-        down, up = _contexts(self.bits)
-        return Interval(
-            down.sub(self.lower, other.upper), up.sub(self.upper, other.lower), self.bits
-        )
+        if type(other) is not Interval and not (other := self._operand(other)):
+            return NotImplemented
+        down, up = _contexts(bits := self.bits)
+        return Interval(down.sub(self.lower, other.upper), up.sub(self.upper, other.lower), bits)
 
     def __rsub__(self, other: Any) -> Any:
         return (-self).__add__(other)
 
     def __mul__(self, other: Any) -> Any:
         if type(other) is not Interval:
-            is_one = type(other) is mpq and other == 1  # as the factor of a cost of 0 is
-            return self if is_one else self._mixed(operator.mul, other)
-        if self.lower > _ZERO < other.lower:  # as weights and their factors are
-            down, up = _contexts(self.bits)
-            lower, upper = down.mul(self.lower, other.lower), up.mul(self.upper, other.upper)
-            return Interval(lower, upper, self.bits)
-        return self._over_corners("mul", other)
+            if type(other) is mpq and other.denominator == 1:
+                if other == 1:  # as the factor of a cost of 0 is
+                    return self
+                other = other.numerator
+            if not (other := self._operand(other)):
+                return NotImplemented
+        down, up = _contexts(bits := self.bits)
+        a, b, c, d = self.lower, self.upper, other.lower, other.upper
+        if c > _ZERO:
+            lower, upper = down.mul(a, d if a < _ZERO else c), up.mul(b, d if b > _ZERO else c)
+        elif d < _ZERO:
+            lower, upper = down.mul(b, c if b > _ZERO else d), up.mul(a, c if a < _ZERO else d)
+        elif a > _ZERO and is_finite(b):
+            lower, upper = down.mul(b, c), up.mul(b, d)
+        elif b < _ZERO and is_finite(a):
+            lower, upper = down.mul(a, d), up.mul(a, c)
+        else:
+            return self._over_corners("mul", other)
+        return Interval(lower, upper, bits)
 
     __rmul__ = __mul__
 
     def __truediv__(self, other: Any) -> Any:
-        if type(other) is not Interval:
-            return self._mixed(operator.truediv, other)
-        if self.lower >= _ZERO < other.lower:
-            down, up = _contexts(self.bits)
-            lower, upper = down.div(self.lower, other.upper), up.div(self.upper, other.lower)
-            return Interval(lower, upper, self.bits)
-        if other.lower == other.upper == 0:
+        if type(other) is not Interval and not (other := self._operand(other)):
+            return NotImplemented
+        down, up = _contexts(bits := self.bits)
+        a, b, c, d = self.lower, self.upper, other.lower, other.upper
+        if c > _ZERO:
+            lower, upper = down.div(a, c if a < _ZERO else d), up.div(b, c if b > _ZERO else d)
+        elif d < _ZERO:
+            lower, upper = down.div(b, d if b > _ZERO else c), up.div(a, d if a < _ZERO else c)
+        elif c == d:
             raise ZeroDivisionError("division by zero")
-        if other.lower <= 0 <= other.upper:
-            return Interval.everything(self.bits)
-        return self._over_corners("div", other)
+        else:
+            return Interval.everything(bits)
+        return Interval(lower, upper, bits)
 
     def __rtruediv__(self, other: Any) -> Any:
         return Interval.around(other, self.bits) / self
@@ -157,10 +168,12 @@ class Interval:
         if exponent < 0:
             inverse: Interval = 1 / self._whole_power(-exponent)
             return inverse
-        whole = mpz(exponent)
-        power = self._over_corners("pow", Interval(whole, whole, self.bits))
-        straddles = exponent and self.lower < 0 < self.upper
-        return power.hull(Interval.around(0, self.bits)) if straddles else power
+        if not self.is_finite:
+            return Interval.everything(self.bits)
+        (down, up), least, most = _contexts(self.bits), self.lower, self.upper
+        if least < _ZERO and exponent % 2 == 0:
+            least, most = max(down.minus(most), _ZERO), max(up.minus(least), most)
+        return Interval(down.pow(least, mpz(exponent)), up.pow(most, mpz(exponent)), self.bits)
 
     def _over_corners(self, operation: str, other: "Interval") -> "Interval":
         if not (self.is_finite and other.is_finite):
@@ -177,18 +190,21 @@ class Interval:
         """The image under an increasing MPFR function: exp, log, log2 or sqrt."""
         down, up = _contexts(self.bits)
         lower, upper = getattr(down, function)(self.lower), getattr(up, function)(self.upper)
-        if gmpy2.is_nan(upper) or upper == _LOWEST:
+        if is_nan(upper) or upper == _LOWEST:
             raise InputError(f"{function} is not defined at {self.upper:.6g}")
-        if gmpy2.is_nan(lower):
+        if is_nan(lower):
             return Interval.everything(self.bits)
         return Interval(lower, upper, self.bits)
 
 
-def total(intervals: Iterable[Interval]) -> Interval:
-    terms = list(intervals)
-    down, up = _contexts(terms[0].bits)
-    lowers, uppers = [each.lower for each in terms], [each.upper for each in terms]
-    return Interval(down.fsum(lowers), up.fsum(uppers), terms[0].bits)
+def total(terms: Iterable[Any], bits: int) -> Interval:
+    """Of intervals and rationals."""
+    (down, up), lowers, uppers = _contexts(bits), [], []
+    for term in terms:
+        each = term if type(term) is Interval else Interval.around(term, bits)
+        lowers.append(each.lower)
+        uppers.append(each.upper)
+    return Interval(down.fsum(lowers), up.fsum(uppers), bits)
 
 
 def combination(intervals: Iterable[Interval], integers: Iterable[Any], bits: int) -> Interval:

@@ -98,5 +98,5 @@ def rounded(value: Fraction | int, digits: int, *, up: bool | None) -> Decimal:
 
 def exact_text(value: Fraction | int) -> str:
     """A decimal where a short one is exact, and otherwise a fraction. `Fraction` reads both."""
-    decimal = rounded(value, 30, up=True)
+    decimal = rounded(value := fraction(value), 30, up=True)
     return f"{decimal:f}" if decimal == value and decimal.adjusted() > -30 else str(mpq(value))

@@ -246,7 +246,7 @@ def total(values: Iterable[Any]) -> Real:
         known = [value for term in terms if (value := term._solve()) is not None]
         return sum(known, Fraction(0)) if len(known) == len(terms) else None
 
-    return Real(lambda bits: intervals.total(term.enclose(bits) for term in terms), solve)
+    return Real(lambda bits: intervals.total([t.enclose(bits) for t in terms], bits), solve)
 
 
 def rounded_down(value: Any, digits: int) -> Fraction:

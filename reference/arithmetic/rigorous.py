@@ -106,14 +106,13 @@ def _equal(left: Any, right: Any) -> Any:
 
 def digits(value: Any) -> int:
     """How many bits an exact scalar or vector takes an entry. An interval counts as 0."""
-    if type(value) is Interval:
-        return 0
     if type(value) is ExactVector:
-        longest = max(value.denominator, max(value.numerators), -min(value.numerators))
-        return int(longest.bit_length())
-    if type(value) is Vector:
-        return max([0] + [digits(entry) for entry in value.entries if type(entry) is not Interval])
-    return int(max(value.numerator.bit_length(), value.denominator.bit_length()))
+        return value.digits
+    most = 0
+    for entry in value.entries if type(value) is Vector else (value,):
+        if type(entry) is not Interval:
+            most = max(most, entry.numerator.bit_length(), entry.denominator.bit_length())
+    return most
 
 
 def enclosed(value: Any, bits: int) -> Any:

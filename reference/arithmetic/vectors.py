@@ -15,7 +15,7 @@ from reference.arithmetic.intervals import Interval
 from reference.arithmetic.numbers import fraction
 
 _CROWD = 8  # experts, from which it pays to look for like ones
-_RATIONALS = (int, mpq, mpz, Fraction)  # the last is the slowest to rule out
+_RATIONALS = {bool, int, mpq, mpz, Fraction}
 
 
 def entrywise(operation: Callable[..., Any], *operands: Any) -> Any:
@@ -44,11 +44,15 @@ def _lifted(operation: Callable[[Any, Any], Any]) -> Callable[["Vector", Any], "
 class Vector:
     """Each entry is a rational of GMP's, or an interval."""
 
+    _total: Any = None  # a day asks for it several times
+
     def __init__(self, entries: Sequence[Any]) -> None:
         self.entries = entries
 
     __add__ = _lifted(operator.add)
+    __sub__ = _lifted(operator.sub)
     __mul__ = _lifted(operator.mul)
+    _divided = _lifted(operator.truediv)
 
     def __radd__(self, other: Any) -> "Vector":
         return self.__add__(other)
@@ -59,16 +63,11 @@ class Vector:
     def __neg__(self) -> "Vector":
         return Vector(mapped(operator.neg, self.entries))
 
-    def __sub__(self, other: Any) -> "Vector":
-        return self.__add__(-other)
-
     def __rsub__(self, other: Any) -> "Vector":
         return (-self).__add__(other)
 
     def __truediv__(self, other: Any) -> "Vector":
-        if isinstance(other, _RATIONALS):
-            return self.__mul__(1 / mpq(other))
-        return _lifted(operator.truediv)(self, other)
+        return self.__mul__(1 / mpq(other)) if type(other) in _RATIONALS else self._divided(other)
 
     __rtruediv__ = _lifted(lambda entry, other: other / entry)
     __pow__ = _lifted(operator.pow)
@@ -89,8 +88,10 @@ class Vector:
         return None
 
     def total(self) -> Any:
-        bits = self.bits
-        return intervals.total(self.enclose(bits).entries) if bits else sum(self.entries)
+        if self._total is None:
+            bits = self.bits
+            self._total = intervals.total(self.entries, bits) if bits else sum(self.entries)
+        return self._total
 
     def dot(self, other: "Vector") -> Any:
         if type(other) is not ExactVector or not (bits := self.bits):
@@ -110,16 +111,16 @@ class Vector:
 
     def signs(self) -> list[int]:
         """−1 where an entry is surely negative, 0 where it is surely not positive, else 1."""
-        tops = [entry.upper if type(entry) is Interval else entry for entry in self.entries]
-        return [1 if top > 0 else sign(top) for top in tops]
+        return [sign(entry.upper if type(entry) is Interval else entry) for entry in self.entries]
 
     def fractions(self) -> list[Fraction]:
         return list(map(fraction, self.entries))
 
     def enclose(self, bits: int) -> "Vector":
-        if set(map(type, self.entries)) == {Interval}:
-            return self
-        return Vector(mapped(Interval.around, self.entries, repeat(bits)))
+        for entry in self.entries:
+            if type(entry) is not Interval:
+                return Vector(mapped(Interval.around, self.entries, repeat(bits)))
+        return self
 
 
 class ExactVector(Vector):
@@ -145,10 +146,14 @@ class ExactVector(Vector):
     def entries(self) -> list[Any]:  # type: ignore[override]
         return mapped(mpq, self.numerators, repeat(self.denominator))
 
+    @property
+    def digits(self) -> int:
+        return int(max(self.denominator, *map(abs, self.numerators)).bit_length())
+
     def __add__(self, other: Any) -> Vector:
         if isinstance(other, ExactVector):
             tops: Iterable[Any] = other.numerators
-        elif isinstance(other, _RATIONALS):
+        elif type(other) in _RATIONALS:
             tops = repeat(other.numerator)
         else:
             return super().__add__(other)
@@ -157,14 +162,17 @@ class ExactVector(Vector):
         sums = [a * ours + b * theirs for a, b in zip(self.numerators, tops, strict=False)]
         return ExactVector(sums, self.denominator * ours)
 
+    def __sub__(self, other: Any) -> Vector:
+        return self.__add__(-other)
+
     def __mul__(self, other: Any) -> Vector:
         if isinstance(other, ExactVector):
             tops = list(map(operator.mul, self.numerators, other.numerators))
             return ExactVector(tops, self.denominator * other.denominator)
         if type(other) is Interval:
-            unit, bits = [other / self.denominator], other.bits
-            return self._each(lambda top: intervals.combination(unit, [top], bits))
-        if not isinstance(other, _RATIONALS):
+            unit = other if self.denominator == 1 else other / self.denominator
+            return self._each(unit.__mul__)
+        if type(other) not in _RATIONALS:
             return super().__mul__(other)
         # Without this, dividing by their total would double the weights' digits.
         scale = mpq(other) / self.denominator
@@ -183,8 +191,7 @@ class ExactVector(Vector):
         return ExactVector([1] * len(self.numerators)).__mul__(scalar)
 
     def enclose(self, bits: int) -> Vector:
-        bottom = Interval.around(self.denominator, bits)
-        return self._each(lambda top: top / bottom)
+        return self._each(Interval.around(self.denominator, bits).__rtruediv__)
 
     def _each(self, function: Callable[[Any], Any]) -> Vector:
         """Of each numerator. Few of them differ, as a rule."""

@@ -8,7 +8,6 @@ import numpy as np
 
 from reference import play
 from reference.algorithm import EXPECTED_COST, Algorithm
-from reference.arithmetic.intervals import Interval
 from reference.arithmetic.numbers import nearest_double
 from reference.arithmetic.rigorous import WORKING_BITS, at_bits, enclosed
 from reference.arithmetic.vectors import Vector
@@ -63,17 +62,12 @@ class Replayed:
 
 def shares_of(weights: Vector, bits: int) -> list[float] | None:
     """None if the weights are not enclosed closely enough."""
-    entries = weights.enclose(bits)
-    potential = entries.total()
-    if not _is_narrow(potential):
+    weights = weights.enclose(bits)
+    least, most = weights.total().lower, weights.total().upper
+    # The total's width is the sum of the weights' widths, so it bounds the error in all the shares.
+    if not (least > 0 and float(_DOUBLES.div(_DOUBLES.sub(most, least), least)) <= _WIDTH):
         return None
-    return [nearest_double(_DOUBLES.div(each.upper, potential.upper)) for each in entries.entries]
-
-
-def _is_narrow(potential: Interval) -> bool:
-    """Its width is the sum of the weights' widths, so this bounds the error in all the shares."""
-    width = _DOUBLES.sub(potential.upper, potential.lower)
-    return bool(potential.lower > 0 and width <= _DOUBLES.mul(potential.lower, _WIDTH))
+    return [float(_DOUBLES.div(each.upper, most)) for each in weights.entries]
 
 
 def _double(settings: Algorithm, blend: Any) -> float:

@@ -4,7 +4,7 @@ from bisect import bisect
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from reference.algorithm import Algorithm
 from reference.arithmetic.numbers import fraction
-from reference.errors import located
+from reference.errors import InputError
 from reference.fast import entries, pairs
 from reference.fast.pairs import Pair
 from reference.fast.scaled import UNIT, Floats
@@ -116,8 +116,17 @@ class CheckedTable:
 
     def day(self, index: int) -> Day:
         outcome = None if self.outcomes is None else _given(self.outcomes[index : index + 1])[0]
-        with located(f"day {index + 1}"):
-            return self.settings.read(_given(self.values[index]), outcome)
+        try:
+            return self._read(tuple(_given(self.values[index])), outcome)
+        except InputError as error:
+            raise InputError(f"day {index + 1}: {error}") from None
+
+    @cached_property
+    def _read(self) -> Callable[[Any, Any], Day]:
+        """Rows recur. Among objects, equal ones need not mean the same, as a float shows."""
+        arrays = (self.values, self.values if self.outcomes is None else self.outcomes)
+        has_objects = any(each.dtype == object for each in arrays)
+        return self.settings.read if has_objects else lru_cache(8)(self.settings.read)
 
     def spans(self, length: int, days: range | None = None) -> Iterator[slice]:
         """The days, so many at a time."""

@@ -6,6 +6,7 @@ next day cancels again. So it is carried beside the vector, and cancelled exactl
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 from reference.arithmetic.intervals import Interval
@@ -51,32 +52,30 @@ def _share_a_gauge(model: Over | Less, number: Any) -> bool:
     return type(number) is type(model) and number.gauge is model.gauge
 
 
-def apply(name: str, operation: Callable[..., Any], math: Math, operands: list[Any]) -> Any:
+def apply(name: str, operation: Callable[..., Any], math: Math, *operands: Any) -> Any:
     """The operation's result, with a gauge kept or begun wherever the algebra allows."""
-    gauged = [operand for operand in operands if type(operand) in (Over, Less)]
-    if not gauged:
-        return _begin(name, *operands) or operation(math, *operands)
-    model, first = gauged[0], operands[0]
-    kind, divides = type(model), type(model) is Over
-    joins, parts = ("multiply", "divide") if divides else ("add", "subtract")
-    if name == parts and all(_share_a_gauge(model, each) for each in operands):
-        return apply(name, operation, math, [each.value for each in operands])
-    if name in ("less", "at_most"):
-        return operation(math, *(_in_gauge_of(model, each) for each in operands))
-    if name == "where":
-        branches = (_in_gauge_of(model, each) for each in operands[1:])
-        return kind(operation(math, first, *branches), model.gauge)
-    if name in _KEEP_THE_GAUGE[kind]:
-        return kind(operation(math, *(_in_gauge_of(model, each) for each in operands)), model.gauge)
+    first, last = operands[0], operands[-1]
+    for model in operands:
+        if (kind := type(model)) is Over or kind is Less:
+            break
+    else:
+        if type(last) is Interval and isinstance(first, Vector):
+            if name == "subtract":
+                return Less(first, last)
+            if name == "divide" and last.lower > 0:
+                return Over(first, last)
+        return operation(math, *operands)
+    joins, parts = ("multiply", "divide") if kind is Over else ("add", "subtract")
+    if name == parts and first is model and _share_a_gauge(model, last):
+        return apply(name, operation, math, first.value, last.value)
     if name == joins or (name == parts and first is model):
-        other = operands[1] if first is model else first
+        other = last if first is model else first
         return kind(operation(math, model.value, plain(other)), model.gauge)
-    return apply(name, operation, math, list(map(plain, operands)))
-
-
-def _begin(name: str, vector: Any, number: Any = None, *_: Any) -> Over | Less | None:
-    if type(number) is not Interval or not isinstance(vector, Vector):
-        return None
-    if name == "subtract":
-        return Less(vector, number)
-    return Over(vector, number) if name == "divide" and number.lower > 0 else None
+    in_gauge = partial(_in_gauge_of, model)
+    if name in _KEEP_THE_GAUGE[kind]:
+        return kind(operation(math, *map(in_gauge, operands)), model.gauge)
+    if name == "where":
+        return kind(operation(math, first, *map(in_gauge, operands[1:])), model.gauge)
+    if name in ("less", "at_most"):
+        return operation(math, *map(in_gauge, operands))
+    return apply(name, operation, math, *map(plain, operands))

@@ -1,12 +1,14 @@
 """A rule file as one more `Algorithm`."""
 
 import ast
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from fractions import Fraction
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, NamedTuple, get_type_hints
 
 from reference.algorithm import ALGORITHMS, Algorithm, expected_cost
+from reference.arithmetic.intervals import Interval
 from reference.arithmetic.printing import number_text
 from reference.arithmetic.vectors import Vector
 from reference.bounds import Math
@@ -14,7 +16,7 @@ from reference.cases import FRAME
 from reference.errors import InputError, located
 from reference.feedback import COSTS, Day, PerExpert, Scalar
 from reference.parameters import RATE, Gains, Number
-from reference.rulefiles.gauges import plain
+from reference.rulefiles.gauges import apply, plain
 from reference.rulefiles.program import Program
 from reference.rulefiles.recording import Recorder, Value
 from reference.rulefiles.tracing import Function, Tracer, refuse
@@ -47,21 +49,19 @@ class RuleFile(Algorithm):
     int64_on: ClassVar[int]  # a line that may make one of NumPy's integers, or 0
     first_lines: ClassVar[Mapping[str, int]]  # where each parameter is first taken
 
+    # It remembers a few days' steps, since `update` often repeats `probabilities` and rows recur.
+    gauged: ClassVar[Callable[..., Any]]
+
     gains: Gains = False
 
     def call(self, function: str, math: Math, parts: tuple[Any, ...], **given: Any) -> Any:
         """One of the file's functions. `given` has `ones`, the day `t`, and any `costs`."""
-        program = self.programs[function]
-
-        def argument(name: str | int) -> Any:
-            if isinstance(name, int):
-                return parts[name]
-            if name in ("ones", "costs"):
-                return given[name]
-            return math.number(given[name] if name in given else getattr(self, name))
-
+        program, inputs = self.programs[function], list(parts)
+        for name in map(str, program.inputs[len(parts) :]):
+            value = given[name] if name in given else getattr(self, name)
+            inputs.append(value if name in ("ones", "costs") else math.number(value))
         try:
-            return program.run(math, list(map(argument, program.inputs)))
+            return program.run(math, inputs, type(self).gauged)
         except InputError as error:
             raise InputError(f"{self.name}: {error}") from None
 
@@ -79,18 +79,21 @@ class RuleFile(Algorithm):
         return RuleState(self.probabilities(parts, ones, days + 1, math), paid, parts, days, ones)
 
     def check(self, weights: Vector) -> None:
-        place = f"{self.name}: line {self.programs['probabilities'].line}"
-        if -1 in (signs := weights.signs()):
-            raise InputError(
-                f"{place}: the probability of expert {signs.index(-1)} is negative: keep the "
-                "weights at 0 or above, with a smaller rate or with np.maximum"
+        signs, total = weights.signs(), weights.total()
+        least, most = (total.lower, total.upper) if type(total) is Interval else (total, total)
+        if -1 in signs:
+            fault = (
+                f"the probability of expert {signs.index(-1)} is negative: keep the weights at 0 "
+                "or above, with a smaller rate or with np.maximum"
             )
-        total = weights.total()
-        if (total < 1) is True or (total > 1) is True:
-            raise InputError(
-                f"{place}: the probabilities sum to {number_text(total, 20)}, not to 1: divide "
-                "them by their sum"
+        elif most < 1 or least > 1:
+            fault = (
+                f"the probabilities sum to {number_text(total, 20)}, not to 1: divide them by "
+                "their sum"
             )
+        else:
+            return
+        raise InputError(f"{self.name}: line {self.programs['probabilities'].line}: {fault}")
 
     @classmethod
     def why_needed(cls, name: str) -> str:
@@ -207,6 +210,7 @@ class _Reader:
         self._check_shapes(start, **traced)
         self._check_sharing(start, **traced)
         kinds = {name: RATE if name == "eta" else Number(name, name) for name in self._lines}
+        steps = sum(len(each.program.steps) for each in traced.values())
         body = {
             "__annotations__": {name: Annotated[Any, kind] for name, kind in kinds.items()},
             "name": path.name,
@@ -215,6 +219,7 @@ class _Reader:
             "layout": tuple(part.is_vector for part in start.parts),
             "int64_on": max(tracer.int64_on for tracer in self._tracers),
             "first_lines": self._lines,
+            "gauged": lru_cache(3 * steps, typed=True)(apply),
         }
         return type("RuleFile", (RuleFile,), body | self._defaults)
 

@@ -1,6 +1,7 @@
 """A function of a rule file as a straight line of steps, which runs on any arithmetic."""
 
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 from reference.arithmetic.rigorous import Rigorous
@@ -10,7 +11,7 @@ from reference.errors import InputError
 from reference.rulefiles import gauges
 
 OPERATIONS: dict[str, Callable[..., Any]] = {
-    "number": lambda math, literal: math.number(literal),
+    "number": lambda math, top, bottom: math.number(Fraction(top, bottom)),
     "add": lambda math, left, right: left + right,
     "subtract": lambda math, left, right: left - right,
     "multiply": lambda math, left, right: left * right,
@@ -54,21 +55,21 @@ class Program(NamedTuple):
     outputs: tuple[int, ...]
     line: int  # of its `return`
 
-    def run(self, math: Math, inputs: Sequence[Any]) -> tuple[Any, ...]:
-        """On enclosures, an output may be gauged: `gauges.plain` gives its value."""
-        slots = list(inputs)
+    def run(self, math: Math, inputs: Sequence[Any], gauged: Callable[..., Any]) -> tuple[Any, ...]:
+        """On enclosures, `gauged` does as `gauges.apply`, so an output may have a gauge."""
+        if not isinstance(math, Rigorous):
+            return self._run(math, inputs, lambda _, operation, *given: operation(*given))
         try:
-            for name, operands, literals, _ in self.steps:
-                arguments = [*map(slots.__getitem__, operands), *literals]
-                if isinstance(math, Rigorous):
-                    slots.append(gauges.apply(name, OPERATIONS[name], math, arguments))
-                else:
-                    slots.append(OPERATIONS[name](math, *arguments))
+            return self._run(math, inputs, gauged)
         except (ZeroDivisionError, InputError):
-            if not isinstance(math, Rigorous):
-                raise
             return self._run_with_gaps(math, inputs)
-        return tuple(map(slots.__getitem__, self.outputs))
+
+    def _run(self, math: Math, inputs: Sequence[Any], apply: Callable[..., Any]) -> tuple[Any, ...]:
+        slots = list(inputs)
+        in_slot = slots.__getitem__
+        for name, operands, literals, _ in self.steps:
+            slots.append(apply(name, OPERATIONS[name], math, *map(in_slot, operands), *literals))
+        return tuple(map(in_slot, self.outputs))
 
     def _run_with_gaps(self, math: Math, inputs: Sequence[Any]) -> tuple[Any, ...]:
         slots = list(map(gauges.plain, inputs))

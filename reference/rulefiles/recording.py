@@ -54,7 +54,9 @@ class Recorder:
     def slot(self, value: Value) -> int:
         if value.slot is not None:
             return value.slot
-        return self._record(Instruction("number", (), (value.constant,), self.line))
+        assert value.constant is not None
+        ratio = value.constant.as_integer_ratio()  # a fraction is slow to hash
+        return self._record(Instruction("number", (), ratio, self.line))
 
     def _record(self, step: Instruction) -> int:
         if len(self.steps) >= MAX_STEPS:

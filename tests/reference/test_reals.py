@@ -203,6 +203,24 @@ def test_what_is_done_to_intervals_holds_what_is_done_to_their_points(a, b, c, d
             assert (power := left**whole).lower <= gmpy2.mpq(x**whole) <= power.upper
 
 
+@pytest.mark.parametrize("operation", [operator.add, operator.sub, operator.mul, operator.truediv])
+def test_arithmetic_on_intervals_of_every_sign_is_the_exact_range_rounded_outward(operation):
+    def spanning(values):
+        return Interval.around(min(values), 24).hull(Interval.around(max(values), 24))
+
+    def ends(operand):
+        pair = (operand.lower, operand.upper) if type(operand) is Interval else [operand]
+        return list(map(gmpy2.mpq, pair))
+
+    points = [Fraction(top, 7) for top in (-100, -3, 0, 5, 99)]
+    spans = [spanning([a, b]) for a in points for b in points if a <= b]
+    for left in spans:
+        for right in [*spans, 3, -(3**90), gmpy2.mpz(5**60)]:
+            if operation is not operator.truediv or not min(ends(right)) <= 0 <= max(ends(right)):
+                exact = [operation(x, y) for x in ends(left) for y in ends(right)]
+                assert ends(operation(left, right)) == ends(spanning(exact))
+
+
 @pytest.mark.parametrize("bits", [53, 128])
 def test_sums_and_products_of_a_vector_enclose_the_exact_ones_narrowly(bits):
     draw = random.Random(bits)
