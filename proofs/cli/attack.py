@@ -98,6 +98,8 @@ def _print_table(records: list[Findings]) -> None:
     for record in records:
         tightness = floor(record.tightness * 10**4) / 10**4
         print(f"{record.theorem:{width}}{record.cases:7}{record.violations:12}{tightness:11.4f}")
+    if level := [record.theorem for record in records if record.unconfirmed]:
+        print(f"Enclosures cannot confirm an equality, as in some cases of {', '.join(level)}.")
     for record in records:
         if record.undecided:
             print(f"{record.theorem}: {record.undecided} of its cases were too close to decide.")

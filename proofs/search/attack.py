@@ -33,6 +33,7 @@ class Findings:
     cases: int = 0
     violations: int = 0
     undecided: int = 0
+    unconfirmed: int = 0  # a lemma's sides were too close to tell apart, as an equation's are
     tightness: float = 0.0
     tightest: Case | None = None
     witness: Case | None = None  # the smallest violation
@@ -41,7 +42,9 @@ class Findings:
     def of(cls, case: Case, outcomes: Sequence[Outcome]) -> "Findings":
         """Of one case, from its outcomes for one theorem."""
         answers = {outcome.holds for outcome in outcomes}
-        record = cls(outcomes[0].theorem, 1, undecided=int(None in answers))
+        record = cls(outcomes[0].theorem, 1)
+        if None in answers:
+            record.undecided, record.unconfirmed = (0, 1) if outcomes[0].is_lemma else (1, 0)
         if False in answers:
             record.violations, record.witness = 1, case
         if case.settings.n >= FEWEST_EXPERTS and len(case.values) >= FEWEST_DAYS:
@@ -53,6 +56,7 @@ class Findings:
         self.cases += other.cases
         self.violations += other.violations
         self.undecided += other.undecided
+        self.unconfirmed += other.unconfirmed
         self.witness = min(filter(None, (self.witness, other.witness)), key=_size, default=None)
         if other.tightness > self.tightness:
             self.tightness, self.tightest = other.tightness, other.tightest

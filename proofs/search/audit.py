@@ -11,7 +11,7 @@ from reference import play
 from reference.algorithm import Algorithm
 from reference.arithmetic import reals
 from reference.arithmetic.reals import Real
-from reference.arithmetic.rigorous import WORKING_BITS, at_bits, enclosed
+from reference.arithmetic.rigorous import WORKING_BITS, enclosed
 from reference.bounds import Bound, Facts
 from reference.cases import Case
 from reference.certify import RunFacts, Verdict, check, verdicts_of
@@ -62,7 +62,7 @@ def _states(settings: Algorithm, days: Sequence[Day]) -> list[Any]:
     """As each day begins, and after the last."""
     # Under any other rule, exact weights may double their digits each day.
     bits = play.working_bits(settings) if settings.votes or settings.is_product else WORKING_BITS
-    return list(play.states(settings.on(at_bits(WORKING_BITS)), days, bits))
+    return list(play.states(settings, days, bits))
 
 
 def _promises(bound: Bound, case: Case) -> bool:

@@ -1,14 +1,15 @@
 """Checks the lemmas behind the bounds, as the library states them, on each day of a run."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 from typing import Any, NamedTuple
 
-import gmpy2
 import numpy as np
 import sympy
+from gmpy2 import mpq
 
 from proofs.kernel import terms
 from proofs.kernel.terms import Node
@@ -16,7 +17,7 @@ from proofs.language import Checker, Lemma
 from proofs.lemmas.playing import variables_of
 from proofs.library import accounts_of
 from proofs.search.costs import Array
-from proofs.search.tabulation import RIGOROUS, ROUNDED, Tabulator
+from proofs.search.tabulation import Tabulator
 from reference.algorithm import Algorithm
 from reference.arithmetic.intervals import Interval
 from reference.arithmetic.rigorous import WORKING_BITS, at_bits
@@ -33,6 +34,7 @@ class Outcome(NamedTuple):
     theorem: str
     holds: bool | None  # None where enclosures could not tell
     share: float | None = None
+    is_lemma: bool = False
 
 
 @cache
@@ -48,36 +50,44 @@ def _statement(lemma: Lemma) -> tuple[set[str], list[Node], Node]:
 def daily_outcomes(
     settings: Algorithm, days: Sequence[Day], states: Sequence[Any]
 ) -> Iterator[Outcome]:
-    """`states` are those that the rule gave: as each day began, and after the last.
-
-    Enclosures cannot confirm an equation, so a lemma holds here unless they contradict it.
-    """
+    """`states` are those that the rule gave: as each day began, and after the last."""
     lemmas = [lemma for account in accounts_of(settings) for lemma in account.daily]
     if not lemmas or not days:
         return
-    copies = settings.counts or (1,) * settings.n
-    t, i = np.arange(len(days))[:, None], np.arange(len(copies))[None, :]
+    kept, copies = _columns(settings, days)
+    t, i = np.arange(len(days))[:, None], np.arange(len(kept))[None, :]
     # Two experts are now one and the same, and now each other pair.
     places = {"T": len(days), "t": t, "i": i, "j": (i + t) % len(copies)}
-    sequences = _sequences(settings, days, states)
-    table, points = (_Recorded(sequences, settings.counts, read) for read in (_entries, _points))
+    tables = _Recorded(_sequences(settings, days, states), settings.counts, kept)
+    known: dict[Any, Any] = {}
     for given in _parameters(settings):
-        exact = Tabulator(given | places, table, copies, RIGOROUS)
-        rounded = Tabulator(given | places, points, copies, ROUNDED)
+        read = Tabulator(given | places, tables, copies, known)
         for lemma in lemmas.copy():
             names, hypotheses, conclusion = _statement(lemma)
-            if names <= exact.variables.keys() and all(exact.truth(h) == 1 for h in hypotheses):
+            if names <= read.variables.keys() and all(read.truth(h) == 1 for h in hypotheses):
                 lemmas.remove(lemma)
-                with gmpy2.context(precision=WORKING_BITS):
-                    read = rounded if rounded.truth(conclusion) == 1 else exact
-                    holds, share = read.truth(conclusion) > 0, np.max(_share(read, conclusion))
-                yield Outcome(lemma.name, holds, float(share))
+                holds = {0.0: False, 1.0: True}.get(read.truth(conclusion))
+                share = float(np.max(_share(read, conclusion)))
+                yield Outcome(lemma.name, holds, share, is_lemma=True)
+
+
+def _columns(settings: Algorithm, days: Sequence[Day]) -> tuple[list[int], list[int]]:
+    """The columns to read, and how many experts each stands for. Two of like columns are enough."""
+    counts = settings.counts or (1,) * settings.n
+    rows = (values.numerators for values in {day.values for day in days})
+    alike: dict[Any, list[int]] = {}
+    copies = Counter[int]()
+    for column, story in enumerate(zip(settings.starting_weights, *rows, strict=True)):
+        if len(kept := alike.setdefault(story, [])) < 2:
+            kept.append(column)
+        copies[kept[-1]] += counts[column]
+    return list(copies), list(copies.values())
 
 
 def _parameters(settings: Algorithm) -> Iterator[dict[str, Any]]:
     """The settings; then also with what a bound makes of them, such as the η that gives wm's β."""
     own = variables_of(settings)
-    own |= {name: gmpy2.mpq(value) for name, value in own.items() if isinstance(value, Fraction)}
+    own |= {name: mpq(value) for name, value in own.items() if isinstance(value, Fraction)}
     yield own
     for bound in settings.own_bounds if settings.spellings else ():
         if more := bound.given(Facts(**own)):
@@ -99,35 +109,26 @@ def _sequences(settings: Algorithm, days: Sequence[Day], states: Sequence[Any]) 
 
 @dataclass
 class _Recorded(dict[str, Array | None]):
-    """Each sequence as an array, made when it is first asked for. `read` gives a day's numbers."""
+    """Each sequence as an array, made when it is first asked for."""
 
     sequences: dict[str, Any]
     counts: Any
-    read: Callable[[Any], Any]
+    columns: list[int]
 
     def __missing__(self, name: str) -> Array | None:
         if name not in self.sequences:
             return None
-        rows = {value: self.read(value) for value in set(self.sequences[name])}
+        rows = {value: self._entries(value) for value in set(self.sequences[name])}
         array = np.array([rows[value] for value in self.sequences[name]], object)
         if name == "weights" and self.counts:
-            array *= self.read(ExactVector.of_ratios([(1, count) for count in self.counts]))
+            array *= [mpq(1, count) for count in map(self.counts.__getitem__, self.columns)]
         return self.setdefault(name, array.T)
 
-
-def _entries(value: Any) -> Any:
-    is_whole = type(value) is ExactVector and value.denominator == 1
-    return value.numerators if is_whole else getattr(value, "entries", value)
-
-
-def _points(value: Any) -> Any:
-    """A vector or a number, in MPFR's floats."""
-    if type(value) is ExactVector:
-        unit = 1 / gmpy2.mpfr(value.denominator)
-        return [top * unit for top in value.numerators]
-    if type(value) is Vector:
-        return [each.lower if type(each) is Interval else each for each in value.entries]
-    return value.lower if type(value) is Interval else value
+    def _entries(self, value: Any) -> Any:
+        if type(value) is ExactVector:
+            tops, bottom = map(value.numerators.__getitem__, self.columns), value.denominator
+            return list(tops) if bottom == 1 else [mpq(top, bottom) for top in tops]
+        return [value.entries[each] for each in self.columns] if type(value) is Vector else value
 
 
 def _share(read: Tabulator, statement: Node) -> Array | int:

@@ -7,11 +7,10 @@ and each sum adds an axis in front while it is worked out.
 
 import operator
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, reduce
 from typing import Any, TypeAlias
 
-import gmpy2
 import numpy as np
 import sympy
 from gmpy2 import mpq
@@ -23,11 +22,9 @@ from proofs.search.costs import Array
 from reference.arithmetic.intervals import Interval
 from reference.arithmetic.rigorous import WORKING_BITS, at_bits
 
-Operations: TypeAlias = Mapping[Any, Callable[..., Any]]  # by a term's kind, or its function
-Comparing: TypeAlias = Callable[[Any, Any], Array]
 Reader: TypeAlias = Callable[["Tabulator", tuple[Array, ...]], Any]  # takes the sums' indices
 
-_ONE, _NOISE = mpq(1), gmpy2.mpfr(2) ** (24 - WORKING_BITS)
+_ONE, _MATH = mpq(1), at_bits(WORKING_BITS)
 
 
 def _where(truth: Any, then: Any, otherwise: Any) -> Any:
@@ -35,48 +32,35 @@ def _where(truth: Any, then: Any, otherwise: Any) -> Any:
     return np.where(truth == 1, then, np.where(truth == 0, otherwise, unknown))
 
 
-def _operations(at_most: Comparing, equal: Comparing, *functions: Callable[..., Any]) -> Operations:
-    """From two comparisons, and ln, exp and √."""
-    entrywise = (np.frompyfunc(function, 1, 1) for function in functions)
-    return dict(zip((terms.LN, terms.EXP, terms.SQRT), entrywise, strict=True)) | {
-        sympy.Add: lambda *parts: reduce(operator.add, parts),
-        sympy.Mul: lambda *parts: reduce(operator.mul, parts),
-        sympy.Pow: lambda base, power: base**power if power > 0 else _ONE / base**-power,
-        sympy.Abs: abs,
-        sympy.Eq: equal,
-        sympy.Ne: lambda left, right: 1 - equal(left, right),
-        sympy.Le: at_most,
-        sympy.Ge: lambda left, right: at_most(right, left),
-        sympy.Lt: lambda left, right: 1 - at_most(right, left),
-        sympy.Gt: lambda left, right: 1 - at_most(left, right),
-        sympy.Not: lambda truth: 1 - truth,
-        sympy.Implies: lambda premise, truth: np.maximum(1 - premise, truth),
-        terms.All: lambda *parts: reduce(np.minimum, parts),
-        terms.AnyOf: lambda *parts: reduce(np.maximum, parts),
-        terms.Where: _where,
-    }
-
-
 def _at_most(left: Any, right: Any) -> Array:
     return np.asarray(np.less_equal(left, right, dtype=object), float)
 
 
-_MATH = at_bits(WORKING_BITS)
-RIGOROUS = _operations(
-    _at_most,
-    lambda left, right: np.minimum(_at_most(left, right), _at_most(right, left)),
-    _MATH.ln,
-    _MATH.exp,
-    _MATH.sqrt,
-)
-# On MPFR's floats, which take a tenth of the time. The caller sets their precision.
-ROUNDED = _operations(
-    lambda left, right: np.asarray(left - right <= _NOISE * abs(right), float),
-    lambda left, right: np.asarray(abs(left - right) <= _NOISE * abs(right), float),
-    gmpy2.log,
-    gmpy2.exp,
-    gmpy2.sqrt,
-)
+def _equal(left: Any, right: Any) -> Array:
+    return np.asarray(np.minimum(_at_most(left, right), _at_most(right, left)))
+
+
+# By a term's kind, or its function.
+_OPERATIONS: Mapping[Any, Callable[..., Any]] = {
+    terms.LN: np.frompyfunc(_MATH.ln, 1, 1),
+    terms.EXP: np.frompyfunc(_MATH.exp, 1, 1),
+    terms.SQRT: np.frompyfunc(_MATH.sqrt, 1, 1),
+    sympy.Add: lambda *parts: reduce(operator.add, parts),
+    sympy.Mul: lambda *parts: reduce(operator.mul, parts),
+    sympy.Pow: lambda base, power: base**power if power > 0 else _ONE / base**-power,
+    sympy.Abs: abs,
+    sympy.Eq: _equal,
+    sympy.Ne: lambda left, right: 1 - _equal(left, right),
+    sympy.Le: _at_most,
+    sympy.Ge: lambda left, right: _at_most(right, left),
+    sympy.Lt: lambda left, right: 1 - _at_most(right, left),
+    sympy.Gt: lambda left, right: 1 - _at_most(left, right),
+    sympy.Not: lambda truth: 1 - truth,
+    sympy.Implies: lambda premise, truth: np.maximum(1 - premise, truth),
+    terms.All: lambda *parts: reduce(np.minimum, parts),
+    terms.AnyOf: lambda *parts: reduce(np.maximum, parts),
+    terms.Where: _where,
+}
 
 
 @dataclass
@@ -90,8 +74,7 @@ class Tabulator:
     variables: Mapping[str, Any]
     tables: Mapping[str, Array | None]
     copies: Sequence[int]
-    operations: Operations
-    known: dict[Any, Any] = field(default_factory=dict, init=False)
+    known: dict[Any, Any] = field(default_factory=dict)  # may be shared under other variables
 
     def __call__(self, node: Node) -> Any:
         return _compiled(node)(self, ())
@@ -113,6 +96,7 @@ def _compiled(node: Node) -> Reader:
         depth = node.args[0].p
         return lambda run, indices: indices[depth]
     parts = list(map(_compiled, terms.operands(node)))
+    names = [variable.name for variable in terms.shape(node).variables]
     is_in_a_sum = terms.shape(node).open_sums
     head = node.args[0] if kind is terms.Apply else kind
 
@@ -120,14 +104,15 @@ def _compiled(node: Node) -> Reader:
         if kind is terms.Total:
             return _total(run, node, indices)
         operands = [part(run, indices) for part in parts]
-        operation = run.operations.get(head)
+        operation = _OPERATIONS.get(head)
         return operation(*operands) if operation else _applied(run, head, operands)
 
     def remembered(run: Tabulator, indices: tuple[Array, ...]) -> Any:
-        key = (afresh, *map(len, indices)) if is_in_a_sum else afresh
-        if (value := run.known.get(key)) is None:
-            value = run.known[key] = afresh(run, indices if is_in_a_sum else ())
-        return value
+        values, indices = list(map(run.variables.get, names)), indices if is_in_a_sum else ()
+        key = (afresh, *map(id, values), *map(len, indices))
+        if (entry := run.known.get(key)) is None:
+            entry = run.known[key] = afresh(run, indices), values  # which keeps their ids their own
+        return entry[0]
 
     return remembered
 
@@ -150,7 +135,7 @@ def _applied(run: Tabulator, symbol: Node, arguments: list[Any]) -> Any:
         (equation,) = symbol.equations
         names = (parameter.name for parameter in terms.operands(equation.lhs))
         variables = dict(zip(names, arguments, strict=True))
-        return Tabulator(variables, run.tables, run.copies, run.operations)(equation.rhs)
+        return replace(run, variables=variables)(equation.rhs)
     *given, last = arguments
     recursion = Evaluator({}, lambda *_: None)
     # From 0 up, which keeps the stack short.

@@ -1,29 +1,68 @@
-"""Processes that share out independent searches."""
+"""Processes that share out independent tasks."""
 
 import multiprocessing
 import os
 import signal
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
+from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from contextlib import contextmanager
+from functools import partial
+from threading import Thread
 from typing import Any
 
+from reference.errors import UndecidedError
+
 _MOST_WORKERS = 8
+
+
+def cores() -> int:
+    allowed = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else ()
+    return len(allowed) or os.cpu_count() or 1
 
 
 @contextmanager
 def parallel_map() -> Iterator[Callable[..., Iterable[Any]]]:
     """Like `map`. Ctrl-C reaches this process alone, which ends the others and clears up."""
-    with tempfile.TemporaryDirectory() as folder:
-        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)  # for a worker as it starts
+    if (count := min(cores(), _MOST_WORKERS)) == 1:
+        yield map
+        return
+    others = set(multiprocessing.active_children())
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        ProcessPoolExecutor(count, initializer=_begin, initargs=(folder,)) as pool,
+    ):
         try:
-            pool = multiprocessing.Pool(min(os.cpu_count() or 1, _MOST_WORKERS), _begin, [folder])
+            handler = signal.signal(signal.SIGINT, signal.SIG_IGN)  # for a worker as it starts
+            try:
+                _in_order(pool, abs, range(count))  # they start with their first tasks
+            finally:
+                signal.signal(signal.SIGINT, handler)
+            yield partial(_in_order, pool)
+        except BrokenProcessPool:
+            raise UndecidedError(
+                "a worker process was killed, perhaps for want of memory, so there is no result"
+            ) from None
         finally:
-            signal.signal(signal.SIGINT, handler)
-        with pool:
-            yield pool.imap
+            for worker in set(multiprocessing.active_children()) - others:
+                worker.kill()
+
+
+def _in_order(
+    pool: ProcessPoolExecutor, function: Callable[..., Any], tasks: Iterable[Any]
+) -> Iterator[Any]:
+    """The pool's own `map` cancels what is left, which Python 3.11 trips over as workers end."""
+    return map(Future.result, [pool.submit(function, task) for task in tasks])
 
 
 def _begin(folder: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # which Windows does not hand down
     tempfile.tempdir = folder
+    Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

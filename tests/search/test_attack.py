@@ -7,11 +7,12 @@ import sys
 import time
 from contextlib import nullcontext
 from fractions import Fraction
+from functools import partial
 from math import log
 
 import pytest
 
-from proofs.search import campaigns
+from proofs.search import campaigns, workers
 from proofs.search.attack import attack
 from proofs.search.audit import audit
 from proofs.search.workers import parallel_map
@@ -19,8 +20,10 @@ from reference.algorithms.halving import HalvingRule
 from reference.algorithms.hedge import HedgeRule
 from reference.algorithms.linear import LinearFactors
 from reference.algorithms.majority import VotingRule
+from reference.algorithms.share import ShareRule
 from reference.bounds import BOUNDS
 from reference.cases import Case
+from reference.errors import UndecidedError
 
 TARGETS = {
     "halving.mistakes": 1,
@@ -130,8 +133,9 @@ def test_the_command_prints_a_witness_that_replays(mwu, monkeypatch, tmp_path):
 
 def test_a_seed_repeats_in_workers_that_are_not_forked(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(multiprocessing, "Pool", multiprocessing.get_context("spawn").Pool)
-    monkeypatch.setattr(os, "cpu_count", lambda: 1)
+    spawning = partial(workers.ProcessPoolExecutor, mp_context=multiprocessing.get_context("spawn"))
+    monkeypatch.setattr(workers, "ProcessPoolExecutor", spawning)
+    monkeypatch.setattr(workers, "cores", lambda: 2)
 
     def figures(mapper):
         found = attack("rwm", budget=20, seed=1, mapper=mapper).values()
@@ -156,14 +160,52 @@ def test_ctrl_c_ends_the_workers_and_leaves_nothing(tmp_path):
     assert process.returncode == 130 and not list(tmp_path.iterdir())
 
 
-def test_a_lemma_is_held_to_far_more_than_a_double(monkeypatch):
-    def factors(rule, costs, math):
-        return math.exp(-rule.eta * costs) * (1 + Fraction(1, 10**28))
+def answers(case):
+    return {each.theorem: each.holds for each in audit(Case.from_json({"n": 2, **case}))}
 
-    case = Case.from_json({"algorithm": "share", "n": 2, "eta": 1, "alpha": 0.5, "costs": [[0, 1]]})
-    assert all(each.holds for each in audit(case))
-    monkeypatch.setattr(type(case.settings), "factors", factors)
-    assert [each.theorem for each in audit(case) if not each.holds] == ["share.potential"]
+
+def test_enclosures_find_a_fault_near_their_last_bit_and_confirm_no_equation(monkeypatch):
+    def factors(rule, costs, math):
+        return math.exp(-rule.eta * costs) * (1 + Fraction(1, 2**120))
+
+    case = {"algorithm": "share", "eta": 1, "alpha": 0.5, "costs": [[0, 1]]}
+    right = {"share.potential": None, "share.carried": True, "share.tracking": True}
+    assert answers(case) == right
+    monkeypatch.setattr(ShareRule, "factors", factors)
+    assert answers(case) == right | {"share.potential": False}
+
+
+def test_a_rational_rule_is_held_to_its_lemma_exactly(monkeypatch):
+    def factors(rule, costs, math):
+        return 1 - rule.eta * costs + Fraction(1, 2**1000)
+
+    case = {"algorithm": "mwu", "eta": 0.5, "costs": [[0, 1]]}
+    assert answers(case)["mwu.potential"] is True
+    monkeypatch.setattr(LinearFactors, "factors", factors)
+    assert answers(case)["mwu.potential"] is False
+
+
+def test_the_report_says_what_it_could_not_confirm(mwu):
+    found = {
+        each["theorem"]: each
+        for each in mwu("attack", "share", "--budget", 0, "--json").json["bounds"]
+    }
+    assert found["share.potential"]["unconfirmed"] and not found["share.tracking"]["unconfirmed"]
+
+
+def test_a_rate_that_makes_a_weight_negative_is_no_crash(mwu):
+    assert mwu("attack", "mwu", "--eta", 2, "--budget", 0).status in (0, 3)
+
+
+def die(_):
+    signal.raise_signal(getattr(signal, "SIGKILL", signal.SIGTERM))
+
+
+def test_a_killed_worker_ends_the_search_with_an_error(monkeypatch):
+    monkeypatch.setattr(workers, "cores", lambda: 2)
+    with pytest.raises(UndecidedError, match="worker process was killed"), parallel_map() as mapper:
+        list(mapper(die, range(3)))
+    assert not multiprocessing.active_children()
 
 
 def test_a_negative_budget_is_refused(mwu):
