@@ -16,8 +16,9 @@ from reference.errors import InputError
 from reference.fast.entries import doubles, extremes
 from reference.feedback import ADVICE, COSTS, FORECASTS
 from reference.tables.arrays import as_arrays
-from reference.tables.columns import OutcomeError, Reading
 from reference.tables.files import Table, read_table
+from reference.tables.roles import Reading
+from reference.tables.shapes import OutcomeError
 from reference.tables.sources import read_text
 
 _JSON = re.compile(rb'\s*(\{\s*["\'}/]|\[\s*[\[{])')

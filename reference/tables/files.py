@@ -13,10 +13,11 @@ from reference.fast.entries import as_objects, as_written
 from reference.tables import bulk, cells, sources
 from reference.tables.arrays import each, exactly
 from reference.tables.bulk import WIDEST, Array, Texts
-from reference.tables.columns import SAMPLE_ROWS, OutcomeError, Reading, Role
+from reference.tables.columns import SAMPLE_ROWS
 from reference.tables.days import arrange, summaries
 from reference.tables.layout import Layout, layout_of, records
-from reference.tables.shapes import refuse_by_numbers
+from reference.tables.roles import Reading, Role
+from reference.tables.shapes import OutcomeError, refuse_by_numbers
 
 BLOCK_BYTES = 1 << 18
 
@@ -44,18 +45,17 @@ def read_table(
     values, day_cells, lines = body.read(data, progress)
     if not len(lines):
         raise InputError("the table has no days")
-    days = columns.days(day_cells, "line", lines)
-    order = arrange(days, reading.order)
+    order, day_names = arrange(columns, day_cells, lambda row: f"line {lines[row]}", reading.order)
     outcomes = values[order, width].copy() if reading.has_outcomes else None
     values = np.ascontiguousarray(values[:, :width])
-    refuse_by_numbers(values, columns, days, reading)
-    unused = columns.having(Role.DAY, Role.INDEX, Role.UNUSED)
+    refuse_by_numbers(values, columns)
+    unused = columns.having(Role.DAY, Role.UNUSED)
     return Table(
         values[order],
         outcomes,
         [names[index] for index in columns.experts] if columns.roles else names,
         next((names[index] for index in columns.having(Role.OUTCOME)), None),
-        days[0].cells[order] if days else None,
+        day_names,
         (*(names[index] or f"column {index + 1} (an index)" for index in unused), *body.left_out),
     )
 
@@ -68,7 +68,7 @@ class _Body:
         self._layout, self.columns, self._read = layout, layout.columns, lru_cache(1 << 16)(read)
         self._has_labels = reading.holds == "advice"
         self._values = np.array(self.columns.experts + self.columns.having(Role.OUTCOME))
-        self._days = self.columns.having(Role.DAY, Role.INDEX)
+        self._days = self.columns.having(Role.DAY)
         self.left_out = [f"line {line} (a title)" for line in layout.title_lines]
 
     def read(self, data: bytes, progress: Callable[[int], object]) -> Block:
@@ -127,8 +127,8 @@ class _Body:
         rows = list(records(block, self._layout.separator, line))
         grid = np.full((len(rows), len(self.columns.names)), "", object)
         for row, (number, _, texts) in zip(grid, rows, strict=True):
-            self._check_row(number, texts[:])
-            row[: len(texts)] = texts[:]
+            self._check_row(number, texts)
+            row[: len(texts)] = texts
         lines = np.array([row.line for row in rows], int)
         days = np.frompyfunc(str.encode, 1, 1)(grid[:, self._days]).astype(f"S{WIDEST}")
         totals = summaries(days)
@@ -141,8 +141,10 @@ class _Body:
         try:
             values = each(self._read, grid[:, self._values], place)
         except InputError as error:
-            arrange(self.columns.days(days, "line", lines), "file")  # the likelier cause
-            raise self._with_remedy(str(error), rows[0].cells[:]) from None
+            arrange(
+                self.columns, days, lambda row: f"line {lines[row]}", "file"
+            )  # a likelier cause
+            raise self._with_remedy(str(error), rows[0].cells) from None
         return values, bulk.trimmed(days), lines
 
     def _check_row(self, line: int, row: Sequence[str]) -> None:
@@ -164,7 +166,7 @@ class _Body:
         remedy = "mend or delete the row, or choose the columns with --experts and --day"
         if not cause.startswith(f"line {self._layout.line},"):
             return InputError(f"{cause}; {remedy}")
-        if not self.columns.has_header:
+        if not self.columns.reading.header:
             return InputError(f"{cause}; if this row is a header, give --header")
         if len(set(filter(str.isidentifier, first))) == len(first) > 1:
             remedy = "if this row is the header, put an empty line between it and the title"

@@ -11,8 +11,9 @@ import numpy as np
 from reference.errors import InputError
 from reference.fast.entries import may_be_rounded
 from reference.tables.bulk import WIDEST, Array, Texts, trimmed
-from reference.tables.columns import SAMPLE_ROWS, Reading, Role, columns_of, ends
+from reference.tables.columns import SAMPLE_ROWS, Columns, ends
 from reference.tables.days import arrange, summaries
+from reference.tables.roles import Reading, Role
 from reference.tables.shapes import refuse_by_names, refuse_by_numbers
 
 _IN_PYTHON = ": mend the frame, or give run() just the experts' columns, as a NumPy array"
@@ -30,15 +31,16 @@ def read_frame(
     name = getattr(outcomes, "name", None) if is_apart else outcomes
     # A series may come from elsewhere, or be named after the expert that it was made from.
     is_column = name is not None and (not is_apart or (str(name) in names and len(names) > width))
-    reading = Reading(holds, outcome=str(name) if is_column else None, outcomes_apart=is_apart)
+    reading = Reading(holds, True, str(name) if is_column else None, outcomes_apart=is_apart)
     rows = _filled_rows(frame)
-    top = cache(lambda index: _words(frame[:, index][rows[:SAMPLE_ROWS].tolist()]))
+    head = frame[rows[:SAMPLE_ROWS].tolist()]
+    top = cache(lambda index: _words(head[:, index]))
     try:
-        columns = columns_of(names, top, reading, has_header=True)
-        refuse_by_names(columns, reading)
+        columns = Columns(names, top, reading)
+        refuse_by_names(columns)
         if len(found := [names[index] for index in columns.experts]) != width:
             raise InputError(f"the frame has {len(found)} experts, {ends(found)}, but n is {width}")
-        cells = _day_cells([frame[:, i] for i in columns.having(Role.DAY, Role.INDEX)])
+        cells = _day_cells([frame[:, i] for i in columns.having(Role.DAY)])
         if cells is not None and (totals := summaries(cells)):
             rows = np.setdiff1d(rows, list(totals))
         if reading.has_outcomes and not is_apart:
@@ -47,10 +49,10 @@ def read_frame(
         if len(rows) < len(frame):
             is_level = outcomes is not None and len(outcomes) == len(frame)
             values, outcomes = values[rows], np.asarray(outcomes)[rows] if is_level else outcomes
-        days = [] if cells is None or not len(rows) else columns.days(cells[rows], "row", rows + 1)
-        arrange(days, None)
+        if cells is not None and len(rows):
+            arrange(columns, cells[rows], lambda row: f"row {rows[row] + 1}", None)
         values, outcomes = convert(values, outcomes)
-        refuse_by_numbers(values, columns, days, reading)
+        refuse_by_numbers(values, columns)
     except InputError as error:  # a flag is no remedy in Python
         raise InputError(re.sub(r": [^:]* --[a-z].*", _IN_PYTHON, str(error))) from None
     return values, outcomes
@@ -107,9 +109,10 @@ def _array(frame: Any) -> Array:
     """A narrow float keeps its type, since a wider one would print as another decimal."""
     native, wide = frame.to_native(), {np.dtype(np.float64), np.dtype(np.int64)}
     # Narwhals asks column by column, which is slow on a wide frame.
-    is_plain = hasattr(native, "iloc") and set(native.dtypes) <= wide
-    if is_plain and not may_be_rounded(whole := np.asarray(native.to_numpy())):
-        return whole
+    if hasattr(native, "iloc") and (kinds := set(native.dtypes)) <= wide:
+        whole = np.asarray(native.to_numpy())
+        if len(kinds) == 1 or not may_be_rounded(whole):
+            return whole
     columns = [column.to_numpy() for column in frame.iter_columns()]
     kinds = {column.dtype for column in columns}
     if len(kinds) == 1 or (kinds <= wide and not may_be_rounded(np.column_stack(columns))):

@@ -9,39 +9,20 @@ from functools import cache
 from itertools import chain
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from reference.errors import InputError
 from reference.tables import cells, shapes
-from reference.tables.columns import SAMPLE_ROWS, Columns, Reading, columns_of, suggests
-from reference.tables.days import form_of
+from reference.tables.columns import SAMPLE_ROWS, Columns
+from reference.tables.dates import form_of
+from reference.tables.roles import Reading, suggests
 from reference.tables.shapes import TELLING, counts_from_zero
 
 MAX_COLUMNS = 10**7
-_ENOUGH_BYTES, _FEWEST_ROWS = 1 << 17, 12  # of a wide table, to judge it
+_ENOUGH_BYTES, _FEWEST_ROWS = 1 << 17, 8  # of a wide table, to judge it
 _HEADINGS = ("date", "day", "outcome")  # only a header has such a cell
 # What programs write where they have no number.
 _BROKEN = re.compile(r"#\S+[!?]|#n/?\w|#+#|err:\d+|n/?a|<na>|nan|null|none|-?inf|[-?.]", re.I)
 
 Test = Callable[[str], bool]
-
-
-class _LongLine:
-    """A line's cells, cut out on demand: few of a wide table's are looked at."""
-
-    def __init__(self, text: str, separator: str) -> None:
-        self._text, self._separator = separator + text.rstrip(separator + " \t\n"), separator
-        codes = np.frombuffer((self._text + separator).encode("ascii", "replace"), np.uint8)
-        self._edges = np.flatnonzero(codes == ord(separator))
-
-    def __len__(self) -> int:
-        return len(self._edges) - 1 if self._text[1:2] else 0
-
-    def __getitem__(self, index: Any) -> Any:
-        if isinstance(span := range(len(self))[index], int):
-            return self[span : span + 1][0]
-        text = self._text[self._edges[span.start] : self._edges[span.stop]]
-        return list(map(str.strip, text.split(self._separator)))[1:]
 
 
 class Record(NamedTuple):
@@ -75,13 +56,12 @@ def records(data: bytes, separator: str, line: int = 1) -> Iterator[Record]:
         if text.count(separator) >= MAX_COLUMNS:
             raise InputError(f"line {line} is past the limit of {MAX_COLUMNS:,} columns")
         reader = _split(chain([text.rstrip(" \n") + "\n"], lines), separator)
-        is_plain = len(text) > _ENOUGH_BYTES and '"' not in text and separator != " "
         try:
-            row: Any = _LongLine(text, separator) if is_plain else [*map(str.strip, next(reader))]
+            row = list(map(str.strip, next(reader)))
         except csv.Error as error:
             raise InputError(f"line {line}: {error}; is a quotation mark left open?") from None
         # Between spaces, a cell is empty only if it is written as "".
-        while not is_plain and separator != " " and row and not row[-1]:
+        while separator != " " and row and not row[-1]:
             row.pop()
         if any(row):
             yield Record(line, start, row)
@@ -106,14 +86,14 @@ def layout_of(data: bytes, reading: Reading) -> Layout:
         return ["".join(row.cells[index : index + 1]) for row in body]
 
     if heading:
-        names = _names(heading.cells[:], body, is_value)
+        names = _names(heading.cells, body, is_value)
     else:
-        blank = {i for i, cell in enumerate(body[0].cells[:]) if not cell and not any(top(i))}
+        blank = {i for i, cell in enumerate(body[0].cells) if not cell and not any(top(i))}
         names = ["" if i in blank else f"column {i + 1}" for i in range(_usual_width(body))]
-    columns = columns_of(names, top, reading, has_header=bool(heading))
-    shapes.refuse_by_names(columns, reading)
+    columns = Columns(names, top, reading._replace(header=bool(heading)))
+    shapes.refuse_by_names(columns)
     if not heading and reading.header is None:
-        shapes.refuse_doubtful_start(columns, body[0].line, reading)
+        shapes.refuse_doubtful_start(columns, body[0].line)
     titles = [row.line for row in head if row.line < (heading or body[0]).line]
     plain = " ".join(chain(*map(top, columns.experts[:TELLING])))
     for grouped in cells.GROUPED.values():  # such a number says nothing of the decimal mark
@@ -152,7 +132,7 @@ def _split_head(
     flags = [reading.outcome, reading.day, *(reading.experts or ())]
     wanted = {name.casefold() for name in flags if name and not name.isdigit()}
     for index, row in enumerate(head if wanted and reading.header is not False else ()):
-        if wanted <= set(map(str.casefold, row.cells[:])):
+        if wanted <= set(map(str.casefold, row.cells)):
             return row, head[index + 1 :]
 
     def is_marked(row: Record) -> bool:

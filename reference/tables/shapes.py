@@ -10,20 +10,31 @@ from reference.errors import InputError
 from reference.fast.entries import doubles
 from reference.tables.bulk import Array
 from reference.tables.cells import NUMERAL
-from reference.tables.columns import TIMES, Columns, OutcomeError, Reading, Role, ends, suggests
-from reference.tables.days import Days, form_of, is_day
+from reference.tables.columns import Columns, ends
+from reference.tables.dates import form_of, is_day
+from reference.tables.roles import INDEXES, TIMES, Role, suggests
 
 TELLING = 100  # rows or columns, to judge a table by
 _RESHAPE = "give it a row a day and a column an expert, or name the experts with --experts"
 _NO_EXPERT = "looks like an outcome, not like an expert: name the experts with --experts"
-_SUSPECTS = 10  # rows that are tried as totals, so that the time stays linear
+_SUSPECTS = 10  # names that are tried as days, and rows as totals, so that the time stays linear
+_NAMES, _NUMBERED, _UNNAMED, _DATED = range(4)  # each is more like days than the one before
 
 
-def refuse_by_names(columns: Columns, reading: Reading) -> None:
+class OutcomeError(InputError):
+    """The table may hold another kind of feedback, with this column as its outcome, if any."""
+
+    def __init__(self, message: str, column: str | None) -> None:
+        super().__init__(message)
+        self.column = column
+
+
+def refuse_by_names(columns: Columns) -> None:
     """An outcome that is missing or among the experts, a column a day, or a row an expert."""
-    names, outcomes = columns.names, columns.having(Role.OUTCOME)
+    names, reading, outcomes = columns.names, columns.reading, columns.having(Role.OUTCOME)
     hints = {i: h for i, h in columns.hints.items() if i not in columns.roles}
     like = [names[index] for index in hints if hints[index] in ("outcome", "result")]
+    like = [name for name in like if name not in "yY" or not {"x", "X"} & set(names)]  # x, y, z
     if len(outcomes) > 1:
         raise InputError(f"{len(outcomes)} columns are named 'outcome': pick one with --outcome")
     if reading.has_outcomes and not outcomes and not reading.outcomes_apart:
@@ -36,7 +47,7 @@ def refuse_by_names(columns: Columns, reading: Reading) -> None:
         raise InputError(f"none of the columns {ends(names)} holds an expert")
     if unnamed := [index for index in hints if hints[index] == "unnamed"]:
         raise InputError(f"column {unnamed[0] + 1} has no name, and is not an index: {_RESHAPE}")
-    is_upright = reading.experts or reading.day or (outcomes and columns.has_header)
+    is_upright = reading.experts or reading.day is not None or (outcomes and reading.header)
     if not is_upright and len(columns.experts) > 1:
         _refuse_transposed(columns)
     if not reading.experts and len(columns.experts) <= 3:
@@ -44,35 +55,34 @@ def refuse_by_names(columns: Columns, reading: Reading) -> None:
 
 
 def _refuse_transposed(columns: Columns) -> None:
-    """Unless the rows are dated or counted, the header may not name days, nor they experts."""
-    days, has_days = columns.having(Role.DAY, Role.INDEX), bool(columns.having(Role.DAY))
-    firsts = [cell for index in days for cell in columns.sample(index)[:1] if cell]
-    if any(_is_calendar(cell) or (has_days and NUMERAL.fullmatch(cell)) for cell in firsts):
-        return
-    headings = [columns.names[index] for index in columns.experts[:TELLING]]
-    form, *other_forms = set(map(form_of, headings))
-    has_names = firsts and not has_days and form_of(firsts[0]).words
-    if all(map(_is_calendar, headings)) or (has_names and form.readings and not other_forms):
+    """The rows must be named more like days than the columns are, or as much if a name says so."""
+    headings = [columns.names[index] for index in columns.experts[:_SUSPECTS]]
+    across, days = min(map(_likeness, headings)), columns.having(Role.DAY)
+    for index in days:
+        hint, cells = columns.hints.get(index), columns.sample(index)
+        down = _NAMES if hint == "who" else max(map(_likeness, cells))
+        if NUMERAL.fullmatch(cells[0]):
+            down = _UNNAMED if hint in INDEXES else _DATED
+        if down + (hint in TIMES or down == _DATED) > across:
+            return
+    if across == _DATED:
         raise InputError(f"the header names days, {ends(headings)}: {_RESHAPE}")
-    are_bare = has_names and not any(form_of(cell).tags for cell in columns.sample(days[0]))
-    if are_bare or (firsts and "who" in (columns.hints.get(days[0]), _stem_suggests(firsts[0]))):
+    if days:
         cause = f"{columns.label(days[0])} says whose row each is, or else names the days"
-        raise InputError(f"{cause}: transpose the table, or give --day {days[0] + 1}")
+        raise InputError(f"{cause}: transpose the table, or give {columns.as_day(days[0])}")
 
 
-def _stem_suggests(name: str) -> str | None:
-    """What a numbered name, such as day1, suggests."""
-    stem = re.sub(r"[\W\d_]+$", "", name[:80])
-    return suggests(stem) if 1 < len(stem) < len(name) else None
-
-
-def _is_calendar(cell: str) -> bool:
-    return _stem_suggests(cell) in TIMES or (form_of(cell).tags != "N" and is_day(cell))
+def _likeness(name: str) -> int:
+    stem, form = re.sub(r"[\W\d_]+$", "", name[:80]), form_of(name)
+    hint = suggests(stem) if 1 < len(stem) < len(name) else None  # of a name such as day1
+    if hint in TIMES or (form.tags != "N" and is_day(name)):
+        return _DATED
+    return _NUMBERED if form.tags and hint != "who" else _NAMES
 
 
 def _refuse_long_form(columns: Columns) -> None:
     """A column of names or whole numbers that recur is named `expert`, or alone takes turns."""
-    days, sample, hints = columns.having(Role.DAY, Role.INDEX), columns.sample, columns.hints
+    days, sample, hints = columns.having(Role.DAY), columns.sample, columns.hints
     untimed = [index for index in (*days, *columns.experts) if hints.get(index) not in TIMES]
     named = [index for index in untimed if _recurs(sample(index))]
     found = [i for i in named if hints.get(i) == "who"]
@@ -96,7 +106,7 @@ def counts_from_zero(row: Sequence[str]) -> bool:
     return all(cell == str(index) for index, cell in enumerate(row))
 
 
-def refuse_doubtful_start(columns: Columns, line: int, reading: Reading) -> None:
+def refuse_doubtful_start(columns: Columns, line: int) -> None:
     """With no header and no date, the first row may yet be a header of numbers."""
     first = [columns.sample(index)[0] for index in range(len(columns.names))[:TELLING]]
     if any(form_of(columns.sample(day)[0]).tags != "N" for day in columns.having(Role.DAY)):
@@ -107,7 +117,7 @@ def refuse_doubtful_start(columns: Columns, line: int, reading: Reading) -> None
             f"line {line} {'is unlike the others' if is_unlike else 'counts from 0'}, so it could "
             "be a header or the first day: say which, with --header or --no-header"
         )
-    is_open = len(first) > 1 and 0 not in columns.roles and not reading.experts
+    is_open = len(first) > 1 and 0 not in columns.roles and not columns.reading.experts
     if is_open and columns.sample(0) == ["0", "1"]:
         raise InputError(
             "the first column is 0, 1, so it could be an index or an expert: give --day 1, or "
@@ -134,18 +144,18 @@ def _is_unlike(own: Sequence[str], *below: Sequence[str]) -> bool:
     return bool(has_other_places or (is_grid and not any(row.min() > 0 for row in later)))
 
 
-def refuse_by_numbers(values: Array, columns: Columns, days: list[Days], reading: Reading) -> None:
+def refuse_by_numbers(values: Array, columns: Columns) -> None:
     """An outcome under any name, and a total where no column tells it from a day."""
+    reading, days = columns.reading, columns.having(Role.DAY)
     if reading.holds == "advice" or not len(values):
         return
     if not reading.has_outcomes and not reading.experts:
         _refuse_forecasts(doubles(values[:TELLING, :1000]), columns)
-    is_named = bool(columns.having(Role.DAY, Role.INDEX))
-    if is_named and (not days or days[0].is_ordered):
+    if any(form_of(columns.sample(day)[0]).readings for day in days):
         return
     first = doubles(values[:, 0])  # among rows with no names, only a sum at the end is likely
-    rows = np.arange(2 if is_named else max(3, len(values) - 1), len(values))
-    for word, power in [("sum", 0), ("mean", 1)][: 1 + is_named]:
+    rows = np.arange(2 if days else max(3, len(values) - 1), len(values))
+    for word, power in [("sum", 0), ("mean", 1)][: 1 + bool(days)]:
         fits = np.isclose(first.cumsum()[rows - 1] / rows**power, first[rows], 1e-9, 0)
         for row in rows[fits][:_SUSPECTS]:
             above, own = doubles(values[:row]), doubles(values[row])

@@ -4,7 +4,7 @@ import pytest
 
 from reference import InputError
 from reference.tables import files, sources
-from reference.tables.columns import Reading
+from reference.tables.roles import Reading
 
 
 def read(text, holds="costs", encoding=None, sheet=None, **options):

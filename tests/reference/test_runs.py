@@ -9,8 +9,8 @@ from reference.algorithm import Algorithm
 from reference.bounds import BOUNDS
 from reference.certify import RunFacts, check
 from reference.runs import PROBABILITY_ERROR, Run
-from reference.tables.columns import Reading
 from reference.tables.files import read_table
+from reference.tables.roles import Reading
 from tests.reference.agreement import assert_agrees, replayed, use_small_blocks
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -36,6 +36,7 @@ ASCENDING = [
     ["3/1/2024 12:30 AM", "3/1/2024 11:00 AM", "3/1/2024 1:00 PM"],
     ["2024-11-03 01:30:00-04:00", "2024-11-03 01:10:00-05:00", "2024-11-03 01:20:00-05:00"],
     ["9:30", "10:00", "10:30"],
+    ["Mon 18:00", "Tue 9:00", "Wed 8:00"],
     ["Day 9", "Day 10", "Day 11"],
     ["Jan", "Feb", "Mar"],
     ["Mon", "Tue", "Wed"],
@@ -84,11 +85,15 @@ def test_a_subtotal_out_of_range_is_named_as_the_cause():
         ["Fri", "Mon", "Tue"],
         ["Dec 30", "Dec 31", "Jan 1"],
         ["23:00", "23:30", "0:00"],
-        ["Montag", "Dienstag", "Mittwoch"],
     ],
 )
 def test_one_reading_that_ascends_is_enough(days):
     assert played(table(days)) == list(range(len(days)))
+    assert played(table(days), order="date") == list(range(len(days)))
+
+
+def test_names_are_played_as_they_stand():
+    assert played(table(["Montag", "Dienstag", "Mittwoch"])) == [0, 1, 2]
 
 
 @pytest.mark.parametrize(
@@ -98,6 +103,7 @@ def test_one_reading_that_ascends_is_enough(days):
         (["1. März 2024", "1. Mai 2024"], None, "cannot be compared"),
         (["2024-03-01", "3/2/2024"], "date", "cannot be compared"),
         (["1/3/2024", "3/1/2024", "2/2/2024", "1/1/2024"], "date", "more than one way"),
+        (["2024-11-03 01:30 EDT", "2024-11-03 01:10 EST"], "date", "cannot be compared"),
         (["Jan 2", "Jan 1", "Dec 31"], "date", "more than one way"),
         (["one", "two"], "date", "needs a column of dates"),
     ],

@@ -35,12 +35,16 @@ RAMP = "clock,a\n" + "".join(f"0.{tick},0.5\n" for tick in range(6))
         ("a,match_outcome\n0.7,1\n", "like an outcome", {"experts": ["a"]}, "a"),
         ("f,g,y\n0.7,1,0\n", "like an outcome", {"experts": ["f", "g"]}, "f g"),
         (",day 1,day 2\nann,0,1\nbob,1,1\n", "names days", {"experts": ["2"]}, "day 1"),
-        (",r1,r2\nann,0,1\nbob,1,1\n", "names days", {"day": "1"}, "r1 r2"),
+        (",r1,r2\nann,0,1\nbob,1,1\n", "transpose", {"day": "1"}, "r1 r2"),
+        ("day,1,2,3\nann,0,1,0\nbob,1,1,1\n", "--day day", {"day": "day"}, "1 2 3"),
+        ("when,a\n12/28,0\n12/29,1\n12/30,1\n12/31,0\n", "--day 1", {"day": "1"}, "a"),
+        ("9/10,0.5\n10/10,1\n11/10,1\n12/10,0\n", "--day 1", {"day": "1"}, "column 2"),
+        ("a,round\n0,12/30\n1,12/31\n", "--day 2", {"day": "2"}, "a"),
         ("2024-03-01,2024-03-02\n0.5,1\n1,1\n", "--header", None, None),
         ("name,Mon,Tue\nann,0,1\nbob,1,1\n", "names days", None, None),
         ("t,k,v\n1,0,.3\n1,1,.6\n2,0,.4\n2,1,1\n", "'k' says whose", {"experts": ["v"]}, "v"),
         ("day,id,v\n1,7,.3\n1,8,.6\n2,7,.4\n2,8,1\n", "'id' says whose", None, None),
-        ("day,model,v\n1,ann,0\n2,ann,1\n1,bob,0\n", "'model' says whose", None, None),
+        ("day,model,v\n1,ann,0\n2,ann,1\n1,bob,0\n2,bob,1\n", "'model' says whose", None, None),
         ("0.2,0.8\n1,0\n1,1\n", "--header or --no-header", {"header": True}, "0.2 0.8"),
         ("0.1,0.5\n" + "0.25,0.75\n" * 5, "unlike", {"header": False}, "column 1 column 2"),
         ("model,t1,t2\nm1,0,1\nm2,1,1\n", "'model' says whose", None, None),
@@ -52,7 +56,7 @@ RAMP = "clock,a\n" + "".join(f"0.{tick},0.5\n" for tick in range(6))
         ("day,a,b\nun,.1,.3\ndeux,.3,.5\nsomme,.4,.8\ntrois,0,1\n", "day 3 is the sum", None, None),
         ("0.2,0.8\n0.312,0.455\n0.901,0.027\n", "unlike", {"header": True}, "0.2 0.8"),
         ("#¡DIV/0!,\n0.5,1\n1,0\n", "line 1, column 1", None, None),
-        ("day,a\n1e400,0\n", "not a day", {"order": "file"}, "a"),
+        ("day,a\n1e300,0\n1e400,0\n", "not a day", {"order": "file"}, "a"),
         ("1,1,1\n0,1\n1,0\n", "line 1 has 3 cells", None, None),
         ("#REF!,#NAME?\n0.5,1\n1,0\n", "line 1, column 1", None, None),
         ("missing,missing\n0.5,1\n1,0\n", "line 1, column 1", None, None),
@@ -86,6 +90,7 @@ def test_names_alike_are_experts(header):
         ("a,b,perfect\n0.9,0.7,0\n0.2,0.4,0\n0.6,0.8,0\n0.3,0.5,0\n", "costs"),
         ("0.1,0.2,0.3\n0.3,0.2,0.1\n0.5,0.1,0.4\n", "costs"),
         (",a,b,c,outcome\nalpha,1,0,1,1\nbeta,0,0,1,1\n", "advice"),
+        ("a,b,c\n1/2,0,1/3\n1/4,0,2/3\n3/4,1,1/5\n1/3,1,1/4\n", "costs"),
         ("index,t,no\n0.3,0.5,0.1\n0.9,0.5,0.2\n", "costs"),
     ],
 )
@@ -209,9 +214,12 @@ class TestForecasts:
         text = "X,a,outcome\n" + "".join(f"{day},5,7\n" for day in range(1, 7))
         assert "--day 1" in refusal(text, "forecasts")
         assert read(text, "forecasts", day="X").experts == ["a"]
+        last = "".join(f"5,7,{day}\n" for day in range(45_000, 45_006))
+        assert "--day 3" in refusal("a,outcome,X\n" + last, "forecasts")
 
     def test_a_forecast_is_not_dropped_for_its_name(self):
         assert "--day 1" in refusal("index,a,outcome\n40,5,7\n45,5,7\n38,5,7\n", "forecasts")
+        assert "--day 2" in refusal("a,index,outcome\n5,40,7\n5,45,7\n5,48,7\n", "forecasts")
 
 
 def test_with_no_header_the_last_column_is_the_outcome_unless_it_is_chosen():
