@@ -88,6 +88,7 @@ def _flagged(names: list[str], reading: Reading) -> dict[int, Role]:
         if len(found) != 1:
             cause = f"{len(found)} columns are" if found else "no column is"
             remedy = f"it takes a name, or a number from 1 to {len(names)}"
+            remedy += "" if reading.header else ". If the first row has the names, give --header"
             raise InputError(f"{flag}: {cause} named {wanted!r}, among {ends(names)}; {remedy}")
         if found[0] in roles:
             raise InputError(f"column {names[found[0]]!r} is named twice in the flags")

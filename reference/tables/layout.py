@@ -114,7 +114,9 @@ def _separator(data: bytes, is_value: Test) -> str:
             return -1, 0
         if separator in ";\t|" and len(set(map(len, rows))) == 1 < len(rows):
             return len(data), len(rows[0])  # no number holds one, and every line has as many
-        return sum(map(is_value, chain(*rows))), 0 if separator == " " else parted
+        if separator == " ":  # which finds numbers inside dates, and leaves commas about them
+            return sum(is_value(cell) or -("," in cell[:-1]) for cell in chain(*rows)), 0
+        return sum(map(is_value, chain(*rows))), parted
 
     return max("\t;|, ", key=score) if lines else ","  # of two that tie, the earlier
 
@@ -147,7 +149,7 @@ def _split_head(
         fits = [is_value(cell) or bool(_BROKEN.fullmatch(cell)) for cell in filled]
         has_day = bool(form.readings) and form.outline[0] > 0 and not form.words
         if len(row.cells) < width or len(filled) < min(width, 2):
-            return all(fits[has_day and len(fits) > 1 :])
+            return all(fits[has_day and len(fits) > 1 :]) and not is_marked(row)
         repeats = len(set(filled)) == 1 < len(filled) == len(row.cells)
         return (any(fits) or has_day or repeats) and not is_marked(row)
 

@@ -15,7 +15,7 @@ _CONVINCING_ROWS = 5  # so many do not rise evenly by chance
 Role = Enum("Role", "EXPERT OUTCOME DAY UNUSED BLANK DOUBT")
 Place = IntEnum("Place", "FIRST LEADING LAST INNER")  # no expert comes before a leading column
 
-_NUMBERED = r"(?:no|nr|num|number|id|index|idx|name)"
+_NUMBERED = r"(?:no|nr|num|number|id|identifier|index|idx|name)"
 # What a name suggests, in lower case and with every digit made 0.
 _NAMES = {
     "unnamed": r"|unnamed 0+(?: 0+)?",
@@ -23,8 +23,9 @@ _NAMES = {
     rf"(?: ?{_NUMBERED}| [dmy ]{{6,}}| time| utc)?",
     "day": rf"(?:days?|jour|día|giorno|день)(?: ?{_NUMBERED})?",
     "time": r"(?:t|time|time ?step|round|step|period|trial|iter|iteration|epoch|week|weekday|month"
-    r"|year|tag|dia|data|zeit|temps|tiempo|hours?|minutes?|sec|seconds?|elapsed(?: time)?"
-    rf"|trading day|day of \w+)(?: ?{_NUMBERED}| (?:utc|m?s|sec|seconds|min|h|hours|days))?",
+    r"|quarter|season|year|tag|dia|data|zeit|temps|tiempo|hours?|minutes?|sec|seconds?"
+    r"|episode|elapsed(?: time)?|trading day|day of \w+)"
+    rf"(?: ?{_NUMBERED}| (?:utc|m?s|sec|seconds|min|h|hours|days))?",
     "index": rf"(?:{_NUMBERED}|[in]|row|rownames|level 0|index level 0)(?: ?{_NUMBERED})?",
     "remarks": r"(?:note|remark|comment|description)s?",
     "outcome": r"outcomes?",

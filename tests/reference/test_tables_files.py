@@ -154,6 +154,7 @@ def test_one_expert():
     for text in ["a\n0.5\n1\n", "Costs\na\n0.5\n1\n", "a\n1,0.5\n2,1\n", ",a\n0,0.5\n1,1\n"]:
         table = read(text)
         assert (table.experts, table.values.tolist()) == (["a"], [[0.5], [1]])
+    assert read(",0\n0,0.5\n1,1\n").values.tolist() == [[0.5], [1]]
 
 
 @pytest.mark.parametrize(

@@ -195,6 +195,17 @@ class TestForecasts:
         assert entries.exact(table.values[:, 0]) == [Fraction("12345.678901234567891"), 1]
         assert entries.exact(table.outcomes) == [Fraction("-40.5"), 1000]
 
+    def test_spaces_in_a_date_are_no_separators(self):
+        text = "firm,date,price\nX,Jan 1 2000,41\nX,Jan 2 2000,42\n"
+        assert "column 'firm'" in refusal(text, "forecasts", outcome="price")
+
+    def test_a_quarter_is_no_forecast(self):
+        text = "year,quarter,a,outcome\n1959,3,5,7\n1959,4,6,7\n1960,1,5,8\n"
+        assert read(text, "forecasts").experts == ["a"]
+
+    def test_a_name_in_a_header_of_numbers_points_to_the_flag(self):
+        assert "--header" in refusal("1990,1991\n5,7\n", "forecasts", outcome="1991")
+
     def test_the_limit(self):
         assert "past the limit" in refusal("a,outcome\n1,1e400\n", "forecasts")
 
