@@ -17,6 +17,8 @@ from proofs.language.printing import notation
 from proofs.text import one_line
 from reference.errors import InputError
 
+_FIRST_HALF = 0.6  # of the lemmas. The later ones take longer, and need some of these too
+
 
 class CheckedErratum(NamedTuple):
     name: str
@@ -31,7 +33,7 @@ class Checkup:
     errata: list[CheckedErratum] = field(default_factory=list)
     asked_for: list[str] = field(default_factory=list)  # by name, or in a user's file
     own: list[str] = field(default_factory=list)  # those in a user's file
-    queries: int = 0
+    queries: Counter[str] = field(default_factory=Counter)  # by the lemma's name
 
     @property
     def obstacles(self) -> list[Result]:
@@ -50,18 +52,18 @@ def prove(
     smtlib: Path | None = None,
     *,
     everything: bool = False,
+    half: int | None = None,
 ) -> Checkup:
     """Check the named theorems, errata and Python files, and what they need; or else everything.
 
-    With `everything`, the whole library is checked beside them. With `smtlib`,
-    each query is also written to that folder.
+    With `everything`, the whole library is checked beside them. With `smtlib`, each query is also
+    written to that folder. `half` 0 or 1 takes that part of everything, with all that it needs.
     """
     report, counts = Checkup(asked_for=list(targets)), Counter[str]()
 
     def observe(query: Query) -> None:
-        report.queries += 1
+        report.queries[name := checker.in_progress[-1].lemma.name] += 1
         if smtlib:
-            name = checker.in_progress[-1].lemma.name
             counts[stem := re.sub(r"[^\w.]", "_", name)] += 1
             path = smtlib / f"{stem}.{counts[stem]:02}.smt2"
             path.write_text(_annotated(name, query), encoding="utf-8")
@@ -73,7 +75,10 @@ def prove(
         return Checkup([_unloadable("the library", error)])
     files = [Path(target) for target in targets if target.endswith(".py")]
     names = [name for name in targets if not name.endswith(".py")]
-    names += [*known, *ERRATA] if everything or not targets else []
+    if everything or not targets:
+        cut = int(len(known) * _FIRST_HALF)
+        halves = [[*list(known)[:cut], *ERRATA], list(known)[cut:]]
+        names += [*known, *ERRATA] if half is None else halves[half]
     for name in names:
         if name not in known and name not in ERRATA:
             raise library.unknown_name(name, [*known, *ERRATA])

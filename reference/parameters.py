@@ -69,7 +69,6 @@ class Number(Parameter):
         return f"{self.symbol} = {number_text(value)}".replace("= ≈", "≈ ")
 
 
-@dataclass(frozen=True)
 class Switch(Parameter):
     def read(self, name: str, value: Any, n: int) -> bool:
         if not isinstance(value, bool):
@@ -92,7 +91,6 @@ class OneOf(Parameter):
         return self.wording.format(value)
 
 
-@dataclass(frozen=True)
 class Distribution(Parameter):
     """A positive share an expert, scaled to sum to 1."""
 
@@ -111,7 +109,6 @@ class Distribution(Parameter):
         return f"with a {name}" if value else None
 
 
-@dataclass(frozen=True)
 class Span(Parameter):
     """The least and the greatest value of something."""
 
@@ -132,7 +129,6 @@ class Span(Parameter):
         return f"{name} {number_text(value[0])} to {number_text(value[1])}"
 
 
-@dataclass(frozen=True)
 class Grouping(Parameter):
     """Whole numbers that sum to n. No flag gives them."""
 

@@ -8,6 +8,7 @@ import json
 from argparse import ArgumentParser, Namespace
 from contextlib import nullcontext
 from math import floor
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from proofs.claims.conjectures import YARDSTICK, conjectures
@@ -53,7 +54,11 @@ def execute(arguments: Namespace) -> Status:
     typed = list(conjectures(kind, formulas, arguments.given, arguments.signed, **given))
     # Another process knows only the library's own algorithms and bounds.
     is_own = not typed and (kind is None or kind.__module__.startswith("reference."))
-    with parallel_map() if is_own else nullcontext(map) as mapper, progress_bar() as stage:
+    with (
+        TemporaryDirectory() as folder,
+        parallel_map(folder=folder) if is_own else nullcontext(map) as mapper,
+        progress_bar() as stage,
+    ):
         effort = {"budget": arguments.budget, "seed": arguments.seed, "mapper": mapper}
         found = attack(kind, progress=stage("Attacking", 1), conjectures=typed, **effort, **given)
     records = list(found.values())

@@ -13,7 +13,6 @@ from importlib import import_module
 from typing import NoReturn
 
 from proofs.cli.output import Status, printable
-from reference.errors import InputError, UndecidedError
 
 # Each is a module here, with `configure(parser)` and `execute(arguments) -> Status`.
 COMMANDS = {
@@ -32,9 +31,13 @@ _ON_TERMS = ("prove", "claim", "explain")
 EXTRAS = {"cvc5": "cvc5", "scipy": "coq", **dict.fromkeys(_BOOK, "book")}
 
 
+class _UsageError(Exception):
+    pass
+
+
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        raise InputError(f"{message} (see {self.prog} --help)")
+        raise _UsageError(f"{message} (see {self.prog} --help)")
 
 
 class _Version(argparse.Action):
@@ -51,14 +54,23 @@ def _own(words: Sequence[str]) -> Sequence[str]:
 
 
 def _execute(words: Sequence[str]) -> int:
-    if words and words[0] in COMMANDS:
-        # Only the chosen command is imported, so that none pays for another's libraries.
-        command = import_module(f"proofs.cli.{words[0]}")
-        parser = _Parser(prog=f"mwu {words[0]}", description=command.__doc__, allow_abbrev=False)
+    """Only the chosen command is imported, so that none pays for another's libraries."""
+    from reference.errors import InputError, UndecidedError
+
+    command = import_module(f"proofs.cli.{words[0]}")
+    parser = _Parser(prog=f"mwu {words[0]}", description=command.__doc__, allow_abbrev=False)
+    try:
         command.configure(parser)
         own = words if parser.get_default("command") is None else _own(words)
         rest = argparse.Namespace(command=list(words[len(own) + 1 :]))
         return int(command.execute(parser.parse_intermixed_args(own[1:], rest)))
+    except InputError as error:
+        return _fail(words, error, Status.BAD_INPUT)
+    except UndecidedError as error:
+        return _fail(words, error, Status.UNDECIDED)
+
+
+def _overview(words: Sequence[str]) -> int:
     parser = _Parser(prog="mwu", description="The multiplicative weights update method, checked.")
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(metavar="COMMAND")
@@ -80,12 +92,10 @@ def _fail(words: Sequence[str], message: object, status: Status) -> int:
 def main(words: Sequence[str]) -> int:
     fail = partial(_fail, words)
     try:
-        status = _execute(words)
+        status = _execute(words) if words and words[0] in COMMANDS else _overview(words)
         sys.stdout.flush()
-    except InputError as error:
+    except _UsageError as error:
         return fail(error, Status.BAD_INPUT)
-    except UndecidedError as error:
-        return fail(error, Status.UNDECIDED)
     except BrokenPipeError:
         # Python flushes once more at exit, and would complain then.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

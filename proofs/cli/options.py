@@ -32,6 +32,8 @@ def _form(name: str, parameter: Parameter) -> dict[str, Any]:
 
 def algorithm(word: str) -> type[Algorithm]:
     """As an argument's `type`. argparse would hide the message of any other error."""
+    if word in ALGORITHMS:
+        return ALGORITHMS[word]
     from reference.rulefiles import algorithm_named
 
     try:

@@ -5,8 +5,9 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 from contextlib import redirect_stdout
 from importlib import import_module
+from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from proofs.cli import coq, options
 from proofs.cli.output import JUnitCase, Status, print_json, print_lines, write_junit
@@ -27,82 +28,122 @@ def configure(parser: ArgumentParser) -> None:
     options.add_json(parser)
 
 
+class _Row(NamedTuple):
+    """What is reported of a lemma. Unlike a theorem, it can pass between processes."""
+
+    name: str
+    status: str
+    statement: str
+    axioms: list[str]
+    uses: list[str]
+    failure: str | None
+    follows_another: bool
+    seconds: float
+    queries: int
+    conclusion: str
+
+
 def execute(arguments: Namespace) -> Status:
     from proofs.checking import prove
 
     solvers = SOLVERS[arguments.solver]
     for solver in solvers:
         import_module(solver)  # a missing extra is no failed proof
+    is_shared = not (arguments.targets or arguments.smtlib or arguments.coq)
     # What a user's file prints is no part of the report.
     with coq.Export(arguments.coq) as export, redirect_stdout(sys.stderr):
-        report = prove(arguments.targets, solvers, arguments.smtlib)
-        recheck = export.recheck([] if report.failures else report.results, report.asked_for)
+        if is_shared and (halves := _in_halves(arguments)):
+            report, rows = halves
+        else:
+            report = prove(arguments.targets, solvers, arguments.smtlib)
+            rows = _rows(report, arguments)
+        checked: list[Any] = [*rows, *report.errata]
+        failures = [each.failure for each in checked if each.failure]
+        recheck = export.recheck([] if failures else report.results, report.asked_for)
     if arguments.junit:
-        write_junit(arguments.junit, "mwu prove", [*_junit_cases(report), *recheck.junit_cases])
+        timed = [(row, row.seconds) for row in rows] + [(each, 0.0) for each in report.errata]
+        cases = [JUnitCase(e.name, e.failure and "failure", e.failure or "", s) for e, s in timed]
+        write_junit(arguments.junit, "mwu prove", [*cases, *recheck.junit_cases])
     if arguments.json:
-        print_json({"solvers": solvers, **_as_json(report), **recheck.json})
+        print_json({"solvers": solvers, **_as_json(report, rows), **recheck.json})
     else:
+        statuses, queries = Counter(row.status for row in rows), sum(row.queries for row in rows)
+        axioms = ", ".join(row.name for row in rows if row.status == "axiom") or "none"
+        summary = f"{statuses['proved']} proved, {len(failures)} failed; {queries} queries to "
+        summary += f"{' and '.join(solvers)}; axioms: {axioms}"
         from_coq = [line for text in recheck.lines for line in text.split("\n")]
-        print_lines([*_lines(report, solvers, arguments.all), *from_coq])
-    return Status.FAILS if report.failures else recheck.status
+        print_lines([*_lines(report, rows, arguments.all), "", summary, *from_coq])
+    return Status.FAILS if failures else recheck.status
 
 
-def _listing(report: "Checkup", everything: bool) -> list[str]:
-    """The axioms, the failures, and what was asked for or else the main theorems."""
+def _in_halves(arguments: Namespace) -> tuple["Checkup", list[_Row]] | None:
+    """Each process checks all that its lemmas cite, so no theorem is taken on the other's word."""
+    from proofs.checking import prove
+    from proofs.search.workers import FORKS, cores, parallel_map
+
+    if not FORKS or cores() == 1:
+        return None
+    with parallel_map(1) as mapped:
+        later = mapped(_second_half, [arguments])
+        report = prove(solvers=SOLVERS[arguments.solver], half=0)
+        rows = {row.name: row for row in _rows(report, arguments)}
+        rows |= {row.name: row for row in chain(*later) if row.failure or row.name not in rows}
+    return report, list(rows.values())
+
+
+def _second_half(arguments: Namespace) -> list[_Row]:
+    from proofs.checking import prove
+
+    return _rows(prove(solvers=SOLVERS[arguments.solver], half=1), arguments)
+
+
+def _rows(report: "Checkup", arguments: Namespace) -> list[_Row]:
+    """A formula takes time to print, so it is left empty unless it is to be shown."""
     from proofs.language.printing import notation
     from proofs.study.contents import MAIN
 
-    wanted = set(report.asked_for) or MAIN
-    lines, hidden = [], 0
-    for result in report.results:
-        name = result.lemma.name
-        if not (everything or name in wanted or result.status != "proved"):
-            hidden += 1
-        elif result.theorem and not report.asked_for:
-            lines.append(f"{result.status:8}{name:26} {notation.text(result.conclusion)}")
-        else:
-            lines.append(f"{result.status:8}{name}")
-    if hidden:
+    rows, asked = [], set(report.asked_for)
+    for each in report.results:
+        name = each.lemma.name
+        is_listed = arguments.all or name in (asked or MAIN) or each.status != "proved"
+        shown = notation.text(each.conclusion) if is_listed and each.theorem and not asked else ""
+        statement = each.statement if arguments.json or name in asked else ""
+        head = (name, each.status, statement, each.axioms, each.uses, each.failure)
+        rows.append(_Row(*head, each.follows_another, each.seconds, report.queries[name], shown))
+    return rows
+
+
+def _lines(report: "Checkup", rows: list[_Row], everything: bool) -> list[str]:
+    """The axioms, the failures, and what was asked for or else the main theorems."""
+    asked = report.asked_for
+    lines = [
+        f"{row.status:8}{row.name:26} {row.conclusion}".rstrip()
+        for row in rows
+        if everything or row.conclusion or row.name in asked or row.status != "proved"
+    ]
+    if hidden := len(rows) - len(lines):
         lines.append(f"{'':8}and {hidden} more, which --all lists")
-    if not report.asked_for:
+    if not asked:
         lines.append(f"{'':8}Each holds under its conditions, which mwu explain NAME shows.")
-    return lines
-
-
-def _lines(report: "Checkup", solvers: tuple[str, ...], everything: bool) -> list[str]:
-    lines = _listing(report, everything)
     if report.errata:
         lines += ["", "Errors in the notes:"]
     for name, erratum, finding, _ in report.errata:
         lines.append(f"{'refuted' if finding else 'failed':8}{name}: {erratum.claim}")
         if finding:
             lines.append(f"{'':8}{finding.text}; {erratum.corrected} is the true form")
-    for result in report.results:
-        if result.theorem and result.lemma.name in report.asked_for:
-            lines += ["", f"{result.lemma.name}: {result.statement}"]
+    for row in rows:
+        if row.status != "failed" and row.name in asked:
+            lines += ["", f"{row.name}: {row.statement}"]
     # A failure that only follows from another would bury the cause.
-    causes = [result.failure for result in report.results if not result.follows_another]
+    causes = [row.failure for row in rows if not row.follows_another]
     for failure in filter(None, [*causes, *(each.failure for each in report.errata)]):
         lines += ["", *failure.split("\n")]
-    statuses = Counter(result.status for result in report.results)
-    axioms = [result.lemma.name for result in report.results if result.status == "axiom"]
-    summary = f"{statuses['proved']} proved, {len(report.failures)} failed"
-    summary += f"; {report.queries} queries to {' and '.join(solvers)}"
-    return [*lines, "", f"{summary}; axioms: {', '.join(axioms) or 'none'}"]
+    return lines
 
 
-def _as_json(report: "Checkup") -> dict[str, Any]:
-    theorems = [
-        {
-            "name": result.lemma.name,
-            "status": result.status,
-            "statement": result.statement,
-            "axioms": result.axioms,
-            "uses": result.uses,
-            **({"failure": result.failure} if result.failure else {}),
-        }
-        for result in report.results
-    ]
+def _as_json(report: "Checkup", rows: list[_Row]) -> dict[str, Any]:
+    fields = ("name", "status", "statement", "axioms", "uses", "failure")
+    theorems = [{k: v for k in fields if (v := getattr(row, k)) is not None} for row in rows]
     errata = [
         {
             "name": name,
@@ -117,13 +158,4 @@ def _as_json(report: "Checkup") -> dict[str, Any]:
         }
         for name, erratum, finding, failure in report.errata
     ]
-    return {"queries": report.queries, "theorems": theorems, "errata": errata}
-
-
-def _junit_cases(report: "Checkup") -> list[JUnitCase]:
-    rows = [(each.lemma.name, each.failure, each.seconds) for each in report.results]
-    rows += [(each.name, each.failure, 0.0) for each in report.errata]
-    return [
-        JUnitCase(name, "failure" if failure else None, failure or "", seconds)
-        for name, failure, seconds in rows
-    ]
+    return {"queries": sum(row.queries for row in rows), "theorems": theorems, "errata": errata}

@@ -114,7 +114,7 @@ class _Game:
         deepest = int(block.lags.max())
         scaled = np.array([top**d * bottom ** (deepest - d) for d in range(deepest + 1)], object)
         exact, outcome = scaled[block.lags[rows].T].view(FloatVector), losing_outcome(self.settings)
-        advice = wrong(block.moves[moves].T.astype(object), outcome)
+        advice = wrong(block.moves[moves].T, outcome)
         erred[rows, moves] = self.settings.predict(State(exact, 0), advice, floats) != outcome
         if self.settings.lazy:
             # Such a day changes no weight, so it is never worse than a day that charges nobody.

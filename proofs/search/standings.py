@@ -51,10 +51,10 @@ def blocks(n: int, lag: int, *, leaders_only: bool) -> Iterator[Block]:
         [[comb(d + i - 1, i) if i else 0 for i in range(n)] for d in range(lag + 2)], float
     )
     lags = lags[np.argsort(terms[lags, places].sum(axis=1))]
-    shapes, kinds = np.unique(np.diff(lags, axis=1, prepend=-1) > 0, axis=0, return_inverse=True)
-    members = np.split(np.argsort(kinds, kind="stable"), np.cumsum(np.bincount(kinds))[:-1])
-    for starts, numbers in zip(shapes, members, strict=True):
-        rows, moves = lags[numbers], _moves(starts, leaders_only)
+    starts = np.diff(lags, axis=1, prepend=-1) > 0
+    order = np.lexsort(starts.T)
+    for numbers in np.split(order, 1 + np.flatnonzero(np.diff(starts[order], axis=0).any(axis=1))):
+        rows, moves = lags[numbers], _moves(starts[numbers[0]], leaders_only)
         now = terms[rows, places]
         rise, fall = terms[rows + 1, places] - now, now - terms[np.maximum(rows - 1, 0), places]
         # When every leader is charged, it is the experts who are not that gain on them.

@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
@@ -14,7 +15,8 @@ from typing import Any
 
 from reference.errors import UndecidedError
 
-_MOST_WORKERS = 8
+FORKS = sys.platform == "linux"  # so a worker starts at once, with all that has been imported
+_CONTEXT = multiprocessing.get_context("fork" if FORKS else "spawn")
 
 
 def cores() -> int:
@@ -23,16 +25,18 @@ def cores() -> int:
 
 
 @contextmanager
-def parallel_map() -> Iterator[Callable[..., Iterable[Any]]]:
-    """Like `map`. Ctrl-C reaches this process alone, which ends the others and clears up."""
-    if (count := min(cores(), _MOST_WORKERS)) == 1:
+def parallel_map(
+    most: int = 8, folder: str | None = None
+) -> Iterator[Callable[..., Iterable[Any]]]:
+    """Like `map`, on at most so many workers, whose temporary files go in `folder`.
+
+    Ctrl-C reaches this process alone, which ends the others.
+    """
+    if cores() == 1:
         yield map
         return
-    others = set(multiprocessing.active_children())
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        ProcessPoolExecutor(count, initializer=_begin, initargs=(folder,)) as pool,
-    ):
+    count, others = min(cores(), most), set(multiprocessing.active_children())
+    with ProcessPoolExecutor(count, _CONTEXT, _begin, (folder,)) as pool:
         try:
             handler = signal.signal(signal.SIGINT, signal.SIG_IGN)  # for a worker as it starts
             try:
@@ -56,7 +60,7 @@ def _in_order(
     return map(Future.result, [pool.submit(function, task) for task in tasks])
 
 
-def _begin(folder: str) -> None:
+def _begin(folder: str | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # which Windows does not hand down
     tempfile.tempdir = folder
     Thread(target=_end_with_parent, daemon=True).start()

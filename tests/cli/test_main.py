@@ -13,7 +13,7 @@ def test_help_lists_every_command_and_loads_no_large_library():
     done = subprocess.run(words, capture_output=True, text=True, check=True)
     assert all(name in done.stdout for name in main.COMMANDS)
     loaded = {line.split()[-1] for line in done.stderr.splitlines()}
-    assert "reference" in loaded
+    assert "argparse" in loaded
     assert not loaded & {"numpy", "sympy", "z3", "hypothesis", "rich"}
 
 

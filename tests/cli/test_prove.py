@@ -1,11 +1,16 @@
 import re
 import sys
+from unittest.mock import ANY
 from xml.etree import ElementTree
 
 import pytest
 import z3
 
+from proofs import checking, library
+from proofs.language import lemma, real
+from proofs.lemmas import logarithm
 from proofs.library import lemmas
+from proofs.search import workers
 
 HEADER = "from proofs.language import *\nfrom proofs.lemmas import logarithm\nx = real('x')\n"
 TRUE = """
@@ -173,3 +178,22 @@ def test_the_default_listing_is_the_main_theorems(mwu):
     assert "ln.monotone" not in brief
     assert "erratum.tuned_rate" in brief
     assert "proved  ln.monotone" in mwu("prove", "wm.half.mistakes", "--all").out
+
+
+def test_two_processes_report_what_one_does(mwu, monkeypatch):
+    def report(cores):
+        monkeypatch.setattr(workers, "cores", lambda: cores)
+        outcome = mwu("prove", "--json")
+        return outcome.status, outcome.json
+
+    @lemma("late.wrong")
+    def wrong(proof):
+        return proof.have(real("x") > 0, "It is not.", logarithm.tangent)
+
+    few = {each.name: each for each in library.topics()["logarithm"][:12]} | {wrong.name: wrong}
+    monkeypatch.setattr(library, "lemmas", lambda: few)
+    monkeypatch.setattr(checking, "ERRATA", {})
+    status, printed = report(2)
+    assert status == 1 and printed["theorems"][-1]["status"] == "failed"
+    printed["theorems"][-1]["failure"] = ANY  # a solver may pick another counterexample
+    assert report(1) == (status, printed)

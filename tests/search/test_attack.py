@@ -7,7 +7,6 @@ import sys
 import time
 from contextlib import nullcontext
 from fractions import Fraction
-from functools import partial
 from math import log
 
 import pytest
@@ -123,7 +122,7 @@ def test_a_broken_rule_is_found(algorithm, owner, method, broken, theorem, monke
 def test_the_command_prints_a_witness_that_replays(mwu, monkeypatch, tmp_path):
     shrunk = BOUNDS["halving.mistakes"]._replace(limit=lambda facts, math: math.ln(facts.n))
     monkeypatch.setattr(HalvingRule, "bounds", [shrunk])
-    monkeypatch.setattr("proofs.cli.attack.parallel_map", lambda: nullcontext(map))
+    monkeypatch.setattr("proofs.cli.attack.parallel_map", lambda **_: nullcontext(map))
     outcome = mwu("attack", "halving", "--budget", 5, "--json")
     found = outcome.json["bounds"][0]
     assert outcome.status == 1 and found["violations"] and isinstance(found["tightness"], float)
@@ -133,15 +132,14 @@ def test_the_command_prints_a_witness_that_replays(mwu, monkeypatch, tmp_path):
 
 def test_a_seed_repeats_in_workers_that_are_not_forked(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
-    spawning = partial(workers.ProcessPoolExecutor, mp_context=multiprocessing.get_context("spawn"))
-    monkeypatch.setattr(workers, "ProcessPoolExecutor", spawning)
+    monkeypatch.setattr(workers, "_CONTEXT", multiprocessing.get_context("spawn"))
     monkeypatch.setattr(workers, "cores", lambda: 2)
 
     def figures(mapper):
         found = attack("rwm", budget=20, seed=1, mapper=mapper).values()
         return [(each.theorem, each.cases, each.tightness) for each in found]
 
-    with parallel_map() as mapper:
+    with parallel_map(1) as mapper:
         assert figures(mapper) == figures(map)
     assert not list(tmp_path.iterdir())
 
