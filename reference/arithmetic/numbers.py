@@ -19,6 +19,8 @@ _DECADES = 10**17  # by default a Decimal ends at 10^±999999, which a weight ca
 
 def rational(value: object) -> Fraction:
     """The exact number that `value` stands for. A float means the decimal that it prints as."""
+    if type(value) is float:  # the commonest kind, which the checks below would slow
+        return _decimal(text := repr(value), text)
     kind = getattr(getattr(value, "dtype", None), "kind", None)  # of a NumPy scalar
     if kind == "b":
         return Fraction(bool(value))
@@ -59,7 +61,7 @@ def _decimal(part: str, text: str) -> Fraction:
         raise InputError(f"{reprlib.repr(text)} is not a finite number")
     if abs(number.adjusted()) > MAX_EXPONENT:
         raise InputError(f"{reprlib.repr(text)} has an exponent beyond ±{MAX_EXPONENT:,}")
-    return Fraction(number)
+    return Fraction(*number.as_integer_ratio())
 
 
 class _LowestTerms(NamedTuple):

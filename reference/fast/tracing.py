@@ -18,18 +18,23 @@ class NoBoundError(InputError):
         super().__init__("no error bound covers the form that the algorithm declares")
 
 
+def _exactly(scalar: Any) -> Any:
+    """GMP is slow to recognise a fraction."""
+    return mpq(*scalar.as_integer_ratio()) if type(scalar) is Fraction else mpq(scalar)
+
+
 class Affine:
     """level + slope·x. An operation that leads to none of these shapes raises `TypeError`."""
 
     def __init__(self, level: Any, slope: Any) -> None:
-        self.level, self.slope = mpq(level), mpq(slope)
+        self.level, self.slope = level, slope
 
     def __add__(self, other: Any) -> "Affine":
-        line = other if isinstance(other, Affine) else Affine(other, 0)
+        line = other if isinstance(other, Affine) else Affine(_exactly(other), 0)
         return Affine(self.level + line.level, self.slope + line.slope)
 
     def __mul__(self, scalar: Any) -> "Affine":
-        return Affine(self.level * mpq(scalar), self.slope * mpq(scalar))
+        return Affine(self.level * (scalar := _exactly(scalar)), self.slope * scalar)
 
     __radd__, __rmul__ = __add__, __mul__
 
@@ -43,7 +48,7 @@ class Affine:
         return (-self).__add__(other)
 
     def __truediv__(self, scalar: Any) -> "Affine":
-        return self.__mul__(1 / mpq(scalar))
+        return self.__mul__(1 / _exactly(scalar))
 
     def __rtruediv__(self, scalar: Any) -> "Power":
         return self.as_power().__rtruediv__(scalar)
@@ -59,15 +64,15 @@ class Power:
         self.scale, self.shift, self.exponent = scale, shift, exponent
 
     def __mul__(self, scalar: Any) -> "Power":
-        return Power(self.scale * mpq(scalar), self.shift, self.exponent)
+        return Power(self.scale * _exactly(scalar), self.shift, self.exponent)
 
     __rmul__ = __mul__
 
     def __truediv__(self, scalar: Any) -> "Power":
-        return self.__mul__(1 / mpq(scalar))
+        return self.__mul__(1 / _exactly(scalar))
 
     def __rtruediv__(self, scalar: Any) -> "Power":
-        return Power(mpq(scalar) / self.scale, self.shift, -self.exponent)
+        return Power(_exactly(scalar) / self.scale, self.shift, -self.exponent)
 
 
 class Exp:
@@ -85,6 +90,6 @@ _MATH = SimpleNamespace(exp=Exp, sqrt=_sqrt, number=Fraction)
 
 def traced(function: Callable[[Any, Any], Any]) -> Any:
     try:
-        return function(Affine(0, 1), _MATH)
+        return function(Affine(mpq(0), mpq(1)), _MATH)
     except (TypeError, AttributeError, ArithmeticError, ValueError):
         raise NoBoundError from None

@@ -21,6 +21,7 @@ from reference.fast.tracing import Affine, NoBoundError, traced
 NEGLIGIBLE = 2.0**-300  # a smaller power of β is taken for 0
 _MACHINE_BITS = 62
 _LEAST_BITS = 16
+_FIRST_POWER = np.ones(1)
 
 
 class Voters:
@@ -33,9 +34,10 @@ class Voters:
             raise NoBoundError
         self._settings, self._tie, self.lazy = settings, form.tie, form.lazy
         self.beta = fraction(1 + line.slope)
-        self._powers, self._ones = np.ones(1), np.ones(settings.columns)
-        most = max(settings.counts or [1])
-        self._shares = np.array([count / most for count in settings.counts or []])
+        self._powers, self._ones = _FIRST_POWER, np.ones(settings.columns)
+        if counts := settings.counts:
+            most = max(counts)
+            self._shares = np.array([count / most for count in counts])
 
     def weigh(self, levels: Integers) -> Floats:
         """Each row's weights, scaled to be at most 1."""
@@ -77,9 +79,9 @@ class Voters:
 
 def powers(beta: Fraction, count: int) -> Floats:
     """1, β, β², … up to so many, or until they are negligible and so end on 0."""
-    products = np.full(count, float(beta))
-    products[0] = 1
-    kept = products[np.cumprod(products, out=products) >= NEGLIGIBLE]
+    products = np.empty(count)
+    products[0], products[1:] = 1, beta.numerator / beta.denominator
+    kept = products[products.cumprod(out=products) >= NEGLIGIBLE]
     return kept if len(kept) == count else np.append(kept, 0.0)
 
 

@@ -107,7 +107,7 @@ def _array(values: Any) -> NDArray[Any]:
         if array is not None and (kinds <= {float, np.float64} or not may_be_rounded(array)):
             return array
         return np.fromiter(values, object, len(values))
-    if np.any(getattr(values, "mask", False)):
+    if hasattr(values, "mask") and np.any(values.mask):
         raise InputError(f"day {np.argwhere(values.mask)[0][0] + 1}: an entry is masked")
     return np.asarray(values, None if values.dtype.isnative else values.dtype.newbyteorder())
 

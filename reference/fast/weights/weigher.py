@@ -186,11 +186,12 @@ class Weigher:
         """
         table, columns = self._source, self._rule.columns
         days = max(1, min(len(period), most_days, table.block_days))
-        length = max(1, min(days, longest, max(64, isqrt(days * columns) // 6)))
+        usual = days if days <= 256 else max(64, isqrt(days * columns) // 6)
+        length = max(1, min(days, longest, usual))
         segments = min(days // length, MAX_ROWS)
         if len(self._room) < (rows := (length + 1) * segments):
-            usual = min(len(table), table.block_days) * 33 // 32
-            self._room = np.empty((max(rows, usual), columns))
+            ample = min(len(table), table.block_days) * 33 // 32
+            self._room = np.empty((max(rows, ample), columns))
         room = self._room[:rows].reshape(-1, segments, columns)
         even = len(period) - len(period) % length
         spans = table.spans(length * segments, period[:even]), table.spans(length, period[even:])
