@@ -126,7 +126,7 @@ def console() -> int:
         interrupted = partial(_fail, words, "interrupted", Status.INTERRUPTED)
         signal.signal(signal.SIGINT, lambda *_: os._exit(interrupted()))
     # Looking for cycles among sympy's objects, as it loads and at exit, costs a fifth of a check.
-    gc.set_threshold(1_000_000 if is_on_terms else 100_000)
+    gc.set_threshold(1_000_000 if is_on_terms or words[:1] == ["book"] else 100_000)
     status = main(words)
     gc.freeze()
     return status

@@ -114,6 +114,12 @@ class CheckedTable:
         """If the table holds forecasts."""
         return losses_of(self.settings)
 
+    @cached_property
+    def _is_checked(self) -> bool:
+        """Decimals were as they were read. A block of many short columns is slow to check alone."""
+        values, has_gaps = self.values, self.block_days <= 1024 and np.isfortran(self.values)
+        return values.dtype == entries.WRITTEN or (has_gaps and _are_amounts(values))
+
     def day(self, index: int) -> Day:
         outcome = None if self.outcomes is None else _given(self.outcomes[index : index + 1])[0]
         try:
@@ -180,7 +186,7 @@ class CheckedTable:
             if len(values) and not (within(values) and within(outcomes)):
                 self._refuse(span, lambda days: within(values[days]) and within(outcomes[days]))
             return self.losses.of(entries.doubles(values), self.points(span)[:, None])
-        if values.dtype != entries.WRITTEN and not _are_amounts(values):  # else checked as read
+        if not (self._is_checked or _are_amounts(values)):
             self._refuse(span, lambda days: _are_amounts(values[days]))
         if values.dtype.kind in "biu":
             values = values.astype(np.int8)

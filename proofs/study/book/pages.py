@@ -103,7 +103,7 @@ def render(shelf: Shelf) -> dict[str, bytes]:
         text = environment.get_template(f"{template}.html").render(page=name, plot=plot, **more)
         made[f"{name}.html"] = text.encode()
 
-    with parallel_map() as mapped:  # others draw and play the adversaries meanwhile
+    with parallel_map(1) as mapped:  # another draws and plays the adversaries meanwhile
         drawn = mapped(figures.plot, figures.BY_PAGE if is_sound else ())
         played = mapped(tightness.bars, ALGORITHMS.values() if is_sound else ())
         environment, homes = _environment(shelf, chapters), _homes(chapters)

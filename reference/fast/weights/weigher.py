@@ -213,8 +213,12 @@ def narrowed(total: Real, weigher: Callable[[], Weigher], days: int) -> Real:
 
 def by_step(costs: NDArray[Any], room: Floats) -> NDArray[Any]:
     """The costs with segments and steps swapped. Short rows move faster as single items."""
-    if costs.shape[-1] >= SHORT_ROW or costs.dtype != room.dtype or not costs.flags.c_contiguous:
+    if not costs.flags.c_contiguous:  # as a frame's are not. NumPy would pick a slow order
+        for segment, days in enumerate(costs):
+            room[:, segment] = days
+    elif costs.shape[-1] < SHORT_ROW and costs.dtype == room.dtype:
+        row = np.dtype((np.void, costs.shape[-1] * costs.itemsize))
+        room.view(row)[:] = costs.view(row).swapaxes(0, 1)
+    else:
         return costs.swapaxes(0, 1)
-    row = np.dtype((np.void, costs.shape[-1] * costs.itemsize))
-    room.view(row)[:] = costs.view(row).swapaxes(0, 1)
     return room
