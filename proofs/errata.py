@@ -163,7 +163,7 @@ REMARKS = (
     ),
 )
 
-# Even splits of a vote of 2¹⁷² experts, as in `proofs.search.splits`, in hexadecimal.
+# Even splits of a vote of 2¹⁷² experts, as in `proofs.search.adversaries`, in hexadecimal.
 _COUNTS = """
     1 766d9700000000000000000000000000000000100c 1000000000000000000000000000000000000000000
     91b738000000000000000000000000000000000101 1f9300000000000000000000000000000000000000e

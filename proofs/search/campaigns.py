@@ -16,13 +16,13 @@ from proofs.search.adversaries import (
     Move,
     adaptive,
     alternating,
+    even_splits,
     feint,
     restless,
     reversal,
 )
 from proofs.search.costs import case_of, needs_perfect_expert
 from proofs.search.drawing import tables
-from proofs.search.splits import even_splits
 from reference.algorithm import Algorithm, kind_of, tuning
 from reference.algorithms.majority import VotingRule
 from reference.bounds import HALF

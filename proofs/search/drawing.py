@@ -10,19 +10,17 @@ from hypothesis import HealthCheck, Phase, Verbosity, settings
 from hypothesis import strategies as st
 from hypothesis.configuration import set_hypothesis_home_dir, storage_directory
 
+from proofs.search.adversaries import drawn_stretches
 from proofs.search.costs import Array
 
 _MOST_STRETCHES = 11
 
 
 def tables(columns: int, costs: Sequence[float], longest: int = 40) -> st.SearchStrategy[Array]:
-    """Stretches of equal rows, since faults hide in long leads, ties and reversals."""
-
     def table(drawn: tuple[int, bytes]) -> Array:
-        """A byte for each cost, and one for a stretch's length: Hypothesis charges by the draw."""
-        stretches = np.array(list(drawn[1])).reshape(-1, columns + 1)[-drawn[0] :]
-        is_long, length = stretches[:, 0] % 2, stretches[:, 0] // 2 % longest
-        return np.take(costs, stretches[:, 1:], mode="wrap").repeat(1 + is_long * length, axis=0)
+        """All from one string of bytes, since Hypothesis charges by the draw."""
+        rows = np.array(list(drawn[1])).reshape(-1, columns + 1)
+        return drawn_stretches(rows[-drawn[0] :], costs, longest)
 
     size = _MOST_STRETCHES * (columns + 1)
     drawn = st.tuples(st.integers(1, _MOST_STRETCHES), st.binary(min_size=size, max_size=size))

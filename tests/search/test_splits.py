@@ -1,6 +1,6 @@
 import pytest
 
-from proofs.search.splits import even_splits
+from proofs.search.adversaries import even_splits
 from reference.algorithm import Algorithm
 
 

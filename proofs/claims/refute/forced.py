@@ -20,8 +20,8 @@ from proofs.claims.refute.steering import (
     parameters,
     score,
 )
+from proofs.search.adversaries import even_splits
 from proofs.search.costs import Array, losing_outcome
-from proofs.search.splits import even_splits
 from reference.algorithms.majority import majority_limit
 from reference.bounds import Facts
 

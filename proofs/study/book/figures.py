@@ -21,8 +21,6 @@ from proofs.study.plots import COLOURS, GREY
 from reference.algorithm import Algorithm
 from reference.algorithms.linear import ideal_rate
 from reference.arithmetic import reals
-from reference.cases import Case
-from reference.feedback import DOWN
 
 _ACTUAL, _UPPER, _LOWER = COLOURS[0], COLOURS[4], COLOURS[2]
 _RATE = Fraction(1, 4)
@@ -57,14 +55,12 @@ def _estimates(axes: Axes) -> str:
 
 def _alternating(axes: Axes) -> str:
     days = range(41)
-    # The outcome is always down, so each tie goes against a vote that breaks it upwards.
-    advice = [[day % 2, 1 - day % 2] for day in days]
     for algorithm, label, colour in (
         ("wm", "weighted majority", _UPPER),
         ("rwm", "randomized, in expectation", _ACTUAL),
     ):
         settings = Algorithm.of(algorithm, 2, eta=_RATE)
-        runs = [Case(settings, advice[:day], [DOWN] * day).run() for day in days]
+        runs = [alternating(settings, day).run() for day in days]
         axes.plot(days, [float(run.score) for run in runs], color=colour, label=label)
     _curve(axes, days, [run.best_cost for run in runs], "the better expert", _LOWER)
     axes.set(xlabel="days played", ylabel="mistakes")

@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 
 from proofs.language.printing.notation import Printer
 from proofs.language.printing.styles import LATEX
-from proofs.search.adversaries import Move, adaptive, reversal
+from proofs.search.adversaries import Move, adaptive, even_splits, reversal
 from proofs.search.costs import case_of, days_of, needs_perfect_expert
-from proofs.search.splits import even_splits
 from proofs.study.book import sandwich
 from proofs.study.book.sandwich import Inequality, RunValues, Sandwich, rough
 from proofs.study.shelf import Shelf
