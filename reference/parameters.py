@@ -49,18 +49,11 @@ class Number(Parameter):
     def read(self, name: str, value: Any, n: int) -> Fraction:
         with located(name):
             number = rational(value)
-        if self.lowest is not None and number < self.lowest:
-            self._refuse(name, number)
-        if self.highest is not None and number > self.highest:
-            self._refuse(name, number)
+        lowest, highest = self.lowest, self.highest
+        if (lowest is not None and number < lowest) or (highest is not None and number > highest):
+            ends = f"{'−∞' if lowest is None else lowest} and {'∞' if highest is None else highest}"
+            raise InputError(f"{name} must lie between {ends}, not {exact_text(number)}")
         return number
-
-    def _refuse(self, name: str, number: Fraction) -> None:
-        lowest = "−∞" if self.lowest is None else self.lowest
-        highest = "∞" if self.highest is None else self.highest
-        raise InputError(
-            f"{name} must lie between {lowest} and {highest}, not {exact_text(number)}"
-        )
 
     def written(self, value: Any, number: Writer) -> Any:
         return number(value)

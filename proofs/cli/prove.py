@@ -44,19 +44,13 @@ class _Row(NamedTuple):
 
 
 def execute(arguments: Namespace) -> Status:
-    from proofs.checking import prove
-
     solvers = SOLVERS[arguments.solver]
-    for solver in solvers:
-        import_module(solver)  # a missing extra is no failed proof
-    is_shared = not (arguments.targets or arguments.smtlib or arguments.coq)
+    for module in (*solvers, "proofs.checking"):
+        import_module(module)  # a missing extra is no failed proof, and a worker needs them too
+    is_alone = arguments.targets or arguments.smtlib or arguments.coq
     # What a user's file prints is no part of the report.
     with coq.Export(arguments.coq) as export, redirect_stdout(sys.stderr):
-        if is_shared and (halves := _in_halves(arguments)):
-            report, rows = halves
-        else:
-            report = prove(arguments.targets, solvers, arguments.smtlib)
-            rows = _rows(report, arguments)
+        report, rows = _checked(arguments) if is_alone else _in_halves(arguments)
         checked: list[Any] = [*rows, *report.errata]
         failures = [each.failure for each in checked if each.failure]
         recheck = export.recheck([] if failures else report.results, report.asked_for)
@@ -76,41 +70,40 @@ def execute(arguments: Namespace) -> Status:
     return Status.FAILS if failures else recheck.status
 
 
-def _in_halves(arguments: Namespace) -> tuple["Checkup", list[_Row]] | None:
+def _in_halves(arguments: Namespace) -> tuple["Checkup", list[_Row]]:
     """Each process checks all that its lemmas cite, so no theorem is taken on the other's word."""
-    from proofs.checking import prove
     from proofs.search.workers import FORKS, cores, parallel_map
 
     if not FORKS or cores() == 1:
-        return None
+        return _checked(arguments)
     with parallel_map(1) as mapped:
         later = mapped(_second_half, [arguments])
-        report = prove(solvers=SOLVERS[arguments.solver], half=0)
-        rows = {row.name: row for row in _rows(report, arguments)}
+        report, first = _checked(arguments, half=0)
+        rows = {row.name: row for row in first}
         rows |= {row.name: row for row in chain(*later) if row.failure or row.name not in rows}
     return report, list(rows.values())
 
 
 def _second_half(arguments: Namespace) -> list[_Row]:
-    from proofs.checking import prove
-
-    return _rows(prove(solvers=SOLVERS[arguments.solver], half=1), arguments)
+    return _checked(arguments, half=1)[1]
 
 
-def _rows(report: "Checkup", arguments: Namespace) -> list[_Row]:
+def _checked(arguments: Namespace, half: int | None = None) -> tuple["Checkup", list[_Row]]:
     """A formula takes time to print, so it is left empty unless it is to be shown."""
+    from proofs.checking import prove
     from proofs.language.printing import notation
     from proofs.study.contents import MAIN
 
+    report = prove(arguments.targets, SOLVERS[arguments.solver], arguments.smtlib, half=half)
     rows, asked = [], set(report.asked_for)
     for each in report.results:
         name = each.lemma.name
-        is_listed = arguments.all or name in (asked or MAIN) or each.status != "proved"
+        is_listed = arguments.all or name in MAIN or each.status == "axiom"
         shown = notation.text(each.conclusion) if is_listed and each.theorem and not asked else ""
         statement = each.statement if arguments.json or name in asked else ""
         head = (name, each.status, statement, each.axioms, each.uses, each.failure)
         rows.append(_Row(*head, each.follows_another, each.seconds, report.queries[name], shown))
-    return rows
+    return report, rows
 
 
 def _lines(report: "Checkup", rows: list[_Row], everything: bool) -> list[str]:

@@ -15,7 +15,7 @@ from reference.algorithm import Algorithm, ProductRule, State, expected_cost
 from reference.algorithms.majority import VotingRule
 from reference.arithmetic import floats
 from reference.arithmetic.floats import FloatVector
-from reference.arithmetic.intervals import Interval
+from reference.arithmetic.intervals import ends
 from reference.arithmetic.rigorous import at_bits
 from reference.arithmetic.vectors import ExactVector, Vector
 from reference.errors import InputError
@@ -52,7 +52,7 @@ def _is_penalty(settings: Algorithm) -> bool:
 
 
 def _lower(number: Any) -> Any:
-    return mpq(number.lower if isinstance(number, Interval) else number)
+    return mpq(ends(number)[0])
 
 
 def reaches(settings: Algorithm, days: int, ration: int | None) -> bool:

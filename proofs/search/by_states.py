@@ -14,7 +14,7 @@ from gmpy2 import mpq
 from proofs.search.costs import day_of, losing_outcome
 from reference import play
 from reference.algorithm import Algorithm
-from reference.arithmetic.intervals import Interval
+from reference.arithmetic.intervals import ends
 from reference.arithmetic.vectors import ExactVector, Vector
 from reference.errors import InputError, UndecidedError
 
@@ -108,10 +108,7 @@ def _after(
     row = [costs[charged] for charged in move]
     today = day_of(settings, ExactVector(row), losing_outcome(settings))
     state = play.advance(settings, line.state, today, BITS)
-    paid = state.score
-    lower, upper = (
-        (mpq(paid.lower), mpq(paid.upper)) if isinstance(paid, Interval) else (paid, paid)
-    )
+    lower, upper = map(mpq, ends(state.score))
     totals = tuple(map(int.__add__, line.totals, move))
     rows = (row, line.rows)
     return _Branch(
@@ -130,9 +127,6 @@ def _merged(lines: Iterator[_Branch]) -> list[_Branch]:
 
 
 def _frozen(value: Any) -> Hashable:
-    if isinstance(value, Interval):
-        return value.lower, value.upper
     if isinstance(value, Vector | tuple):
         return tuple(map(_frozen, value.entries if isinstance(value, Vector) else value))
-    frozen: Hashable = value
-    return frozen
+    return ends(value)

@@ -19,7 +19,7 @@ from proofs.library import accounts_of
 from proofs.search.costs import Array
 from proofs.search.tabulation import Tabulator
 from reference.algorithm import Algorithm
-from reference.arithmetic.intervals import Interval
+from reference.arithmetic.intervals import ends
 from reference.arithmetic.rigorous import WORKING_BITS, at_bits
 from reference.arithmetic.vectors import ExactVector, Vector
 from reference.bounds import Facts
@@ -144,6 +144,5 @@ def _share(read: Tabulator, statement: Node) -> Array | int:
 
 
 def _ratio(smaller: Any, larger: Any) -> float:
-    smaller = smaller.lower if type(smaller) is Interval else smaller
-    larger = larger.upper if type(larger) is Interval else larger
+    smaller, larger = ends(smaller)[0], ends(larger)[1]
     return min(float(smaller / larger), 1) if smaller > 0 < larger else 0

@@ -197,6 +197,11 @@ class Interval:
         return Interval(lower, upper, self.bits)
 
 
+def ends(number: Any) -> tuple[Any, Any]:
+    """Of an interval, or of an exact number."""
+    return (number.lower, number.upper) if type(number) is Interval else (number, number)
+
+
 def total(terms: Iterable[Any], bits: int) -> Interval:
     """Of intervals and rationals."""
     (down, up), lowers, uppers = _contexts(bits), [], []

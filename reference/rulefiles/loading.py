@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Annotated, Any, ClassVar, NamedTuple, get_type_hints
 
 from reference.algorithm import ALGORITHMS, Algorithm, expected_cost
-from reference.arithmetic.intervals import Interval
+from reference.arithmetic.intervals import ends
 from reference.arithmetic.printing import number_text
 from reference.arithmetic.vectors import Vector
 from reference.bounds import Math
@@ -80,7 +80,7 @@ class RuleFile(Algorithm):
 
     def check(self, weights: Vector) -> None:
         signs, total = weights.signs(), weights.total()
-        least, most = (total.lower, total.upper) if type(total) is Interval else (total, total)
+        least, most = ends(total)
         if -1 in signs:
             fault = (
                 f"the probability of expert {signs.index(-1)} is negative: keep the weights at 0 "

@@ -15,7 +15,7 @@ from proofs.study.book.sandwich import Inequality, RunValues, Sandwich, rough
 from proofs.study.shelf import Shelf
 from reference import play
 from reference.algorithm import EXPECTED_COST, Algorithm, tuning
-from reference.arithmetic.intervals import Interval
+from reference.arithmetic.intervals import ends
 from reference.arithmetic.rigorous import WORKING_BITS, at_bits
 from reference.bounds import HALF
 from reference.cases import Case
@@ -79,7 +79,7 @@ def _cases(kind: type[Algorithm]) -> Iterator[tuple[str, Case]]:
 
 
 def _float(value: Any) -> float:
-    return float(value.lower if isinstance(value, Interval) else value)
+    return float(ends(value)[0])
 
 
 def _show(shelf: Shelf, theorems: Sequence[str], title: str, case: Case) -> ShownRun:
