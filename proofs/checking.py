@@ -17,7 +17,9 @@ from proofs.language.printing import notation
 from proofs.text import one_line
 from reference.errors import InputError
 
-_FIRST_HALF = 0.6  # of the lemmas. The later ones take longer, and need some of these too
+# Half 1 is the lemmas between these parts of the library. So the halves take about as long, and
+# few lemmas are needed by both.
+_MIDDLE = (0.38, 0.84)
 
 
 class CheckedErratum(NamedTuple):
@@ -34,6 +36,7 @@ class Checkup:
     asked_for: list[str] = field(default_factory=list)  # by name, or in a user's file
     own: list[str] = field(default_factory=list)  # those in a user's file
     queries: Counter[str] = field(default_factory=Counter)  # by the lemma's name
+    gap: int = 0  # where in the results of half 0 those of half 1 belong
 
     @property
     def obstacles(self) -> list[Result]:
@@ -75,10 +78,10 @@ def prove(
         return Checkup([_unloadable("the library", error)])
     files = [Path(target) for target in targets if target.endswith(".py")]
     names = [name for name in targets if not name.endswith(".py")]
+    start, stop = (int(len(known) * part) for part in _MIDDLE)
     if everything or not targets:
-        cut = int(len(known) * _FIRST_HALF)
-        halves = [[*list(known)[:cut], *ERRATA], list(known)[cut:]]
-        names += [*known, *ERRATA] if half is None else halves[half]
+        middle = list(known)[start:stop]
+        names += [name for name in (*known, *ERRATA) if half in (None, name in middle)]
     for name in names:
         if name not in known and name not in ERRATA:
             raise library.unknown_name(name, [*known, *ERRATA])
@@ -88,7 +91,9 @@ def prove(
     if smtlib:
         smtlib.mkdir(parents=True, exist_ok=True)
 
-    for name in dict.fromkeys(names):
+    for position, name in enumerate(dict.fromkeys(names)):
+        if position == start:
+            report.gap = len(checker.results)
         checker.check(known[ERRATA[name].corrected if name in ERRATA else name])
         if name in ERRATA:
             report.errata.append(_check_erratum(name))

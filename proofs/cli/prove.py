@@ -78,9 +78,11 @@ def _in_halves(arguments: Namespace) -> tuple["Checkup", list[_Row]]:
         return _checked(arguments)
     with parallel_map(1) as mapped:
         later = mapped(_second_half, [arguments])
-        report, first = _checked(arguments, half=0)
-        rows = {row.name: row for row in first}
-        rows |= {row.name: row for row in chain(*later) if row.failure or row.name not in rows}
+        report, outer = _checked(arguments, half=0)
+        rows: dict[str, _Row] = {}
+        for row in chain(outer[: report.gap], *later, outer[report.gap :]):
+            if row.failure or row.name not in rows:
+                rows[row.name] = row
     return report, list(rows.values())
 
 

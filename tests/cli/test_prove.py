@@ -186,14 +186,16 @@ def test_two_processes_report_what_one_does(mwu, monkeypatch):
         outcome = mwu("prove", "--json")
         return outcome.status, outcome.json
 
-    @lemma("late.wrong")
+    @lemma("middle.wrong")
     def wrong(proof):
         return proof.have(real("x") > 0, "It is not.", logarithm.tangent)
 
-    few = {each.name: each for each in library.topics()["logarithm"][:12]} | {wrong.name: wrong}
+    right = library.topics()["logarithm"]
+    few = {each.name: each for each in (*right[:7], wrong, *right[7:12])}
     monkeypatch.setattr(library, "lemmas", lambda: few)
     monkeypatch.setattr(checking, "ERRATA", {})
     status, printed = report(2)
-    assert status == 1 and printed["theorems"][-1]["status"] == "failed"
-    printed["theorems"][-1]["failure"] = ANY  # a solver may pick another counterexample
+    (failed,) = (each for each in printed["theorems"] if each["status"] == "failed")
+    assert (status, failed["name"]) == (1, wrong.name)
+    failed["failure"] = ANY  # a solver may pick another counterexample
     assert report(1) == (status, printed)
