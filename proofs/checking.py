@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import chain, product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,7 +36,7 @@ class Checkup:
     errata: list[CheckedErratum] = field(default_factory=list)
     asked_for: list[str] = field(default_factory=list)  # by name, or in a user's file
     own: list[str] = field(default_factory=list)  # those in a user's file
-    queries: Counter[str] = field(default_factory=Counter)  # by the lemma's name
+    queries: dict[str, list[Query]] = field(default_factory=dict)  # closed, by the lemma's name
     gap: int = 0  # where in the results of half 0 those of half 1 belong
 
     @property
@@ -65,7 +66,8 @@ def prove(
     report, counts = Checkup(asked_for=list(targets)), Counter[str]()
 
     def observe(query: Query) -> None:
-        report.queries[name := checker.in_progress[-1].lemma.name] += 1
+        name = checker.in_progress[-1].lemma.name
+        report.queries.setdefault(name, []).append(query)
         if smtlib:
             counts[stem := re.sub(r"[^\w.]", "_", name)] += 1
             path = smtlib / f"{stem}.{counts[stem]:02}.smt2"
@@ -115,6 +117,18 @@ def prove(
             advice = 'it was never checked: mark it with @lemma("a.name"), or remove it'
             problems.append(_failed(f"{path}:{name}", advice, place))
     report.results += problems
+    return report
+
+
+def prove_library(solvers: Sequence[str], half: int | None = None) -> Checkup:
+    """As `prove`. A second solver takes all the queries in a row, which is a quarter quicker."""
+    report = prove(solvers=solvers[:1], half=half)
+    distinct = {query.body: query for query in chain(*report.queries.values())}
+    try:
+        for solver, query in product(solvers[1:], distinct.values()):
+            Solvers((solver,)).close(query)
+    except Exception:  # asked at each step, it shows which lemmas fail and why
+        return prove(solvers=solvers, half=half)
     return report
 
 

@@ -44,13 +44,18 @@ class _Row(NamedTuple):
 
 
 def execute(arguments: Namespace) -> Status:
+    from proofs.checking import prove
+
     solvers = SOLVERS[arguments.solver]
-    for module in (*solvers, "proofs.checking"):
-        import_module(module)  # a missing extra is no failed proof, and a worker needs them too
-    is_alone = arguments.targets or arguments.smtlib or arguments.coq
+    for solver in solvers:
+        import_module(solver)  # a missing extra is no failed proof
     # What a user's file prints is no part of the report.
     with coq.Export(arguments.coq) as export, redirect_stdout(sys.stderr):
-        report, rows = _checked(arguments) if is_alone else _in_halves(arguments)
+        if arguments.targets or arguments.smtlib or arguments.coq:
+            report = prove(arguments.targets, solvers, arguments.smtlib)
+            rows = _rows(report, arguments)
+        else:
+            report, rows = _in_halves(arguments)
         checked: list[Any] = [*rows, *report.errata]
         failures = [each.failure for each in checked if each.failure]
         recheck = export.recheck([] if failures else report.results, report.asked_for)
@@ -72,40 +77,42 @@ def execute(arguments: Namespace) -> Status:
 
 def _in_halves(arguments: Namespace) -> tuple["Checkup", list[_Row]]:
     """Each process checks all that its lemmas cite, so no theorem is taken on the other's word."""
+    from proofs.checking import prove_library
     from proofs.search.workers import FORKS, cores, parallel_map
 
+    solvers, rows = SOLVERS[arguments.solver], dict[str, _Row]()
     if not FORKS or cores() == 1:
-        return _checked(arguments)
+        return (report := prove_library(solvers)), _rows(report, arguments)
     with parallel_map(1) as mapped:
-        later = mapped(_second_half, [arguments])
-        report, outer = _checked(arguments, half=0)
-        rows: dict[str, _Row] = {}
-        for row in chain(outer[: report.gap], *later, outer[report.gap :]):
+        middle = mapped(_other_half, [arguments])
+        outer = _rows(report := prove_library(solvers, half=0), arguments)
+        for row in chain(outer[: report.gap], *middle, outer[report.gap :]):
             if row.failure or row.name not in rows:
                 rows[row.name] = row
     return report, list(rows.values())
 
 
-def _second_half(arguments: Namespace) -> list[_Row]:
-    return _checked(arguments, half=1)[1]
+def _other_half(arguments: Namespace) -> list[_Row]:
+    from proofs.checking import prove_library
+
+    return _rows(prove_library(SOLVERS[arguments.solver], half=1), arguments)
 
 
-def _checked(arguments: Namespace, half: int | None = None) -> tuple["Checkup", list[_Row]]:
+def _rows(report: "Checkup", arguments: Namespace) -> list[_Row]:
     """A formula takes time to print, so it is left empty unless it is to be shown."""
-    from proofs.checking import prove
     from proofs.language.printing import notation
     from proofs.study.contents import MAIN
 
-    report = prove(arguments.targets, SOLVERS[arguments.solver], arguments.smtlib, half=half)
     rows, asked = [], set(report.asked_for)
     for each in report.results:
         name = each.lemma.name
         is_listed = arguments.all or name in MAIN or each.status == "axiom"
         shown = notation.text(each.conclusion) if is_listed and each.theorem and not asked else ""
         statement = each.statement if arguments.json or name in asked else ""
+        queries = len(report.queries.get(name, ()))
         head = (name, each.status, statement, each.axioms, each.uses, each.failure)
-        rows.append(_Row(*head, each.follows_another, each.seconds, report.queries[name], shown))
-    return report, rows
+        rows.append(_Row(*head, each.follows_another, each.seconds, queries, shown))
+    return rows
 
 
 def _lines(report: "Checkup", rows: list[_Row], everything: bool) -> list[str]:

@@ -7,6 +7,7 @@ import pytest
 import z3
 
 from proofs import checking, library
+from proofs.kernel import solvers
 from proofs.language import lemma, real
 from proofs.lemmas import logarithm
 from proofs.library import lemmas
@@ -199,3 +200,13 @@ def test_two_processes_report_what_one_does(mwu, monkeypatch):
     assert (status, failed["name"]) == (1, wrong.name)
     failed["failure"] = ANY  # a solver may pick another counterexample
     assert report(1) == (status, printed)
+
+
+def test_the_second_solver_has_to_close_every_query_of_the_library(mwu, monkeypatch):
+    few = {each.name: each for each in library.topics()["logarithm"][:5]}
+    monkeypatch.setattr(library, "lemmas", lambda: few)
+    monkeypatch.setattr(checking, "ERRATA", {})
+    monkeypatch.setitem(solvers._ASK, "cvc5", lambda *_: solvers._Answer("unknown"))
+    assert mwu("prove").status == 0
+    outcome = mwu("prove", "--solver", "both", "--json")
+    assert outcome.status == 1 and set(statuses(outcome).values()) == {"axiom", "failed"}
