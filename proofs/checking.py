@@ -66,6 +66,8 @@ def prove(
     report, counts = Checkup(asked_for=list(targets)), Counter[str]()
 
     def observe(query: Query) -> None:
+        if not checker.in_progress:  # the export to Coq asks some of its own, later
+            return
         name = checker.in_progress[-1].lemma.name
         report.queries.setdefault(name, []).append(query)
         if smtlib:

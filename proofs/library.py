@@ -61,6 +61,12 @@ def accounts_of(settings: Algorithm) -> list[Account]:
     return [account for accounts in found if accounts for account in accounts(settings)]
 
 
+def lemma_named(name: str) -> Lemma:
+    if name not in lemmas():
+        raise unknown_name(name, lemmas())
+    return lemmas()[name]
+
+
 def unknown_name(name: str, known: Iterable[str]) -> InputError:
     known = sorted(known, key=lambda each: each not in BOUNDS)  # the main theorems first
     near = [each for each in known if name in each][:3] or get_close_matches(name, known)

@@ -56,7 +56,7 @@ def test_no_other_file_names_it(name, sources):
         "from proofs.lemmas.share import run",
         "isinstance(rule, algorithms.share.ShareRule)",
         "rule.name == 'share'",
-        "lemmas()['share.tracking']",
+        "lemma_named('share.tracking')",
     ],
 )
 def test_a_mention_would_show(line):
