@@ -2,6 +2,7 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
+from functools import partial
 from typing import Any
 
 from proofs.cli.options import add_algorithm, given_options
@@ -10,10 +11,15 @@ from proofs.conformance.export import vector_lines
 from proofs.conformance.suite.plan import Plan
 from reference.errors import InputError
 
-_KEYWORDS = ("skip", "tolerance", "timeout", "search", "only", "case")  # of `verify`
+_KEYWORDS = ("skip", "tolerance", "timeout", "search", "only", "case", "whole")
 
 
 def configure(parser: ArgumentParser) -> None:
+    add_suite(parser)
+    parser.add_argument("--whole", action="store_true", help="with the largest cases too")
+
+
+def add_suite(parser: ArgumentParser) -> None:
     add_algorithm(parser, without=("doubling",))
     parser.add_argument("--n", type=int, help="pin the number of experts")
     parser.add_argument("--days", type=int, metavar="T", help="pin the number of days")
@@ -30,6 +36,7 @@ def suite_options(arguments: Namespace) -> dict[str, Any]:
 
 def execute(arguments: Namespace) -> Status:
     plan = Plan.of(arguments.algorithm, **suite_options(arguments))
-    for line in vector_lines(plan, lambda text: print(f"mwu: {text}", file=sys.stderr)):
-        print(line)
+    warn = partial(print, "mwu:", file=sys.stderr)
+    for line in vector_lines(plan, warn, whole=arguments.whole):
+        print(line.decode())
     return Status.HOLDS

@@ -6,6 +6,7 @@ recorded run, with --trace.
 """
 
 import os
+import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -26,6 +27,7 @@ from proofs.conformance.suite.probes import GROUPS
 from reference.cases import parse_json
 from reference.errors import InputError, located
 
+_SWITCH_SECONDS = 2e-4  # the longest that the thread which feeds the command waits for its turn
 _JUNIT = {PASS: None, FAIL: "failure", INCOMPLETE: "error", SKIPPED: "skipped"}
 
 
@@ -35,7 +37,7 @@ def configure(parser: ArgumentParser) -> None:
         "--prove FILE.py | --trace FILE)"
     )
     parser.set_defaults(command=[])
-    vectors.configure(parser)
+    vectors.add_suite(parser)
     add = parser.add_argument
     add("--python", metavar="FILE.py:FUNCTION", help="a function from a case to an answer")
     add("--prove", metavar="FILE.py", help="a rule file: prove it right, and test it in floats")
@@ -88,6 +90,7 @@ def _verify(arguments: Namespace) -> Report:
     with located("--case"):
         options["case"] = None if arguments.case is None else parse_json(arguments.case)
     options |= {name: getattr(arguments, name) for name in ("timeout", "search", "only")}
+    sys.setswitchinterval(_SWITCH_SECONDS)
     with unwinding_on_signals(), ending_orphans(), progress_bar() as stage:
         implementation = arguments.python or arguments.prove or arguments.command
         progress = partial(_counted, stage)

@@ -18,15 +18,17 @@ _LONGEST_BITS = 10_000  # of a fraction that is given whole: Python reads at mos
 _DIGITS = 40
 
 
-def vectors(algorithm: Named, **options: Any) -> Iterator[dict[str, Any]]:
+def vectors(algorithm: Named, *, whole: bool = False, **options: Any) -> Iterator[dict[str, Any]]:
     """Each is a case and its answer in one object, and so a trace. `options` as for `verify`."""
-    lines = vector_lines(Plan.of(algorithm, **options), lambda _: None)
+    lines = vector_lines(Plan.of(algorithm, **options), lambda _: None, whole=whole)
     return map(orjson.loads, lines)
 
 
-def vector_lines(plan: Plan, warn: Callable[[str], object]) -> Iterator[str]:
-    """`warn` is told of the cases that are left out."""
+def vector_lines(plan: Plan, warn: Callable[[str], object], *, whole: bool) -> Iterator[bytes]:
+    """`warn` is told of the cases that cannot be made. Bulky ones come only if `whole`."""
     for check in suite(plan):
+        if check.family.is_bulky and not whole:
+            continue
         if check.shortfall:
             warn(f"{check.family.name} lacks cases: {check.shortfall}")
         for probe in check.probes:

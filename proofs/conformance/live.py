@@ -59,8 +59,7 @@ def verify(
             report = verification.report(is_part=True, shrinks=False)
             return rule.conclude(report) if rule else report
         verification = Verification(subject, plan, examiner, flags)
-        for check in progress(suite(plan, names)):
-            verification.run(check)
+        verification.run_all(suite(plan, names), progress)
         if search and not verification.has_failed and LOGIC not in examiner.waived:
             from proofs.conformance.search import hunt
 

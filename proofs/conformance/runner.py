@@ -1,7 +1,7 @@
 """Runs checks against a live implementation."""
 
 import shlex
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import groupby
@@ -19,7 +19,7 @@ from proofs.conformance.judging.examine import (
 )
 from proofs.conformance.judging.sampling import MOST_ANSWERS, is_suspect
 from proofs.conformance.report import SKIPPED, CheckOutcome, Report
-from proofs.conformance.suite.checks import Check, suite
+from proofs.conformance.suite.checks import Check, Need, suite
 from proofs.conformance.suite.plan import Plan, word_for
 from proofs.conformance.suite.probes import LOGIC, RANGE, SAMPLING, Probe
 from proofs.conformance.verdicts import earned, failures_of, outcome_of, pins_to_drop, report_of
@@ -31,6 +31,9 @@ _PATIENCE_WITHOUT_ANSWERS = 8
 _MOST_HANGS = 4
 _MOST_FOLLOW_UPS = 12
 _LONGEST_INLINE_CASE = 1000
+_WIDE = 4000  # experts
+_MOST_AHEAD = 1_500_000  # entries, in the cases that are expected and not yet judged
+_QUICK = 4e-6  # seconds an entry
 _SEED_IGNORED = "every seed gave the same draws, so short runs could not be tested together"
 
 
@@ -46,6 +49,10 @@ class Verification:
         self._notes: dict[str, None] = {}
         self._asked = 0
         self._trouble: list[int] = []  # the price of each crash or hang so far
+        self._paces: dict[bool, float] = {}  # the least time an entry, in wide cases and in others
+        self._upcoming: Iterator[Probe] = iter(())
+        self._expected: dict[Probe, int] = {}  # their sizes
+        self._entries_ahead = 0
 
     def examine(self, probe: Probe) -> Assessment:
         return self._examiner.examine(self._implementation, probe)
@@ -60,11 +67,32 @@ class Verification:
             return sum(self._trouble) >= _PATIENCE_WITHOUT_ANSWERS
         return self._trouble.count(_PRICES["hang"]) >= _MOST_HANGS
 
+    def run_all(
+        self, checks: Sequence[Check], progress: Callable[[Sequence[Check]], Iterable[Check]] = iter
+    ) -> None:
+        needed = (check for check in checks if not self._needless(check))
+        self._upcoming = (probe for check in needed for probe in check.probes if not probe.obstacle)
+        for check in progress(checks):
+            self.run(check)
+
+    def _look_ahead(self, probe: Probe) -> None:
+        """Keeps the implementation busy, and the further ahead the longer it has been right."""
+        self._entries_ahead -= self._expected.pop(probe, 0)
+        while len(self._expected) <= self._asked and self._entries_ahead < _MOST_AHEAD:
+            if not (upcoming := next(self._upcoming, None)):
+                return
+            self._implementation.expect(upcoming)
+            if upcoming is not probe:
+                self._expected[upcoming] = upcoming.case.values.size
+                self._entries_ahead += upcoming.case.values.size
+
     def run(self, check: Check) -> None:
         family = check.family
-        results = [] if self._needless(check, []) else list(self._ask(check.probes))
+        results = [] if self._needless(check) else list(self._ask(check.probes))
         if reason := self._needless(check, results):
             self._outcomes.append(CheckOutcome(family.name, family.group, SKIPPED, reason=reason))
+            if reason == Need.SPEED.value:
+                self._notes[f"the largest cases were left out: {reason}"] = None
             return
         if not (check.probes or check.shortfall):
             return
@@ -101,7 +129,14 @@ class Verification:
         for probe in probes:
             if self._has_given_up or sum(self._trouble) - spent >= _CHECK_PATIENCE:
                 return
+            self._look_ahead(probe)
             result = self.examine(probe)
+            if result.findings:  # which makes some cases needless
+                self._upcoming = iter(())
+            if result.answer:
+                pace = self._implementation.seconds / probe.case.values.size
+                is_wide = probe.case.settings.n > _WIDE
+                self._paces[is_wide] = min(pace, self._paces.get(is_wide, pace))
             self._asked += 1
             self._trouble += [
                 _PRICES[f.kind] for f in result.findings.values() if f.kind in _PRICES
@@ -139,24 +174,27 @@ class Verification:
         self._results += results
         self._outcomes.append(outcome_of(name, group, results, **details))
 
-    def _needless(self, check: Check, fresh: Sequence[Assessment]) -> str | None:
-        if check.family.group in self._examiner.waived:
+    def _needless(self, check: Check, fresh: Sequence[Assessment] = ()) -> str | None:
+        family, is_named = check.family, bool(check.only)
+        if family.group in self._examiner.waived:
             return "waived by --skip"
-        group = check.family.group
-        if (
-            check.family.is_costly
-            and not check.only
-            and any(group in r.findings for r in self._results)
-        ):
-            return f"{group} has failed already"
+        is_spared = family.is_costly and not (is_named or fresh)
+        if is_spared and any(family.group in result.findings for result in self._results):
+            return f"{family.group} has failed already"
         answers = [result.answer for result in (*self._results, *fresh) if result.answer]
-        if check.family.group != SAMPLING or not answers or any(r.findings for r in fresh):
+        if not answers or any(result.findings for result in fresh):
             return None
-        if not any(answer.sampled for answer in answers):
+        if family.group == SAMPLING and not any(answer.sampled for answer in answers):
             return "the answers have nothing sampled"
-        if check.family.last_resort and not (check.only or any(a.only_sampled for a in answers)):
-            return "the answers show the rule without samples"
-        return None
+        if is_named or not family.needs:
+            return None
+        usual = self._paces.get(False, 0)
+        met = {
+            Need.SAMPLES: any(answer.only_sampled for answer in answers),
+            Need.BREVITY: not any(answer.sampled or answer.rows is not None for answer in answers),
+            Need.SPEED: bool(fresh) or self._paces.get(True, 0) <= max(_QUICK, 4 * usual),
+        }
+        return next((need.value for need in family.needs if not met[need]), None)
 
     def _shortfall(self, check: Check, results: Sequence[Assessment]) -> str | None:
         answered = [(result, result.answer) for result in results if result.answer]
@@ -211,7 +249,7 @@ class Verification:
         return shrink(result, group, self._plan, self.examine)
 
     def _replay(self, result: Assessment, least: Assessment) -> str:
-        name, line = result.probe.case.id, least.probe.line
+        name, line = result.probe.case.id, least.probe.line.decode()
         is_ours = any(outcome.name == name.partition("/")[0] for outcome in self._outcomes)
         which = ["--case", line]
         if least.is_right_alone:

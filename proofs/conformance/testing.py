@@ -26,7 +26,10 @@ def as_tests(implementation: Source, algorithm: Named, **options: Any) -> Callab
         raise TypeError(f"as_tests takes no {foreign[0]}; choose checks with pytest's -k")
     own = signature(verify).parameters
     plan = Plan.of(algorithm, **{name: value for name, value in options.items() if name not in own})
-    names = [f"{check.family.group}-{check.family.name}" for check in suite(plan)]
+    checks = (
+        check for check in suite(plan) if check.family.needs or check.probes or check.shortfall
+    )
+    names = [f"{check.family.group}-{check.family.name}" for check in checks]
     names += [f"{LOGIC}-{PROOF}"] * bool(options.get("prove"))
 
     @cache

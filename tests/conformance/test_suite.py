@@ -55,7 +55,7 @@ RELEASED = re.compile(
 
 @pytest.mark.parametrize(
     ("algorithm", "released", "all_cases"),
-    [("wm", "6b40e9c649d8", "d13d471a3710"), ("mwu", "99fedf463f94", "d8f9135b220f")],
+    [("wm", "6b40e9c649d8", "1365b2e71970"), ("mwu", "99fedf463f94", "2aedfffff77d")],
 )
 def test_an_id_keeps_its_case(algorithm, released, all_cases):
     """A new case changes the second digest. Renew it once you know that no old case has."""

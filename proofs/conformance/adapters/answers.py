@@ -39,7 +39,7 @@ class Reply(Mapping[str, Any]):
     Those take much time and memory, and doubles nearly always do, so they are read on demand.
     """
 
-    def __init__(self, line: bytes, doubles: dict[str, Any]) -> None:
+    def __init__(self, line: bytearray, doubles: dict[str, Any]) -> None:
         self._line, self._names = line, list(doubles)
         self.doubles: dict[str, Any] | None = doubles
 
@@ -166,7 +166,7 @@ def double(value: Any) -> float:
         return math.nan
 
 
-def _is_list(value: Any) -> bool:
+def is_list(value: Any) -> bool:
     return isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim > 0)
 
 
@@ -183,7 +183,7 @@ def _read(name: str, raw: Any, days: int, n: int) -> Array:
 
 
 def _check_length(name: str, raw: Any, days: int) -> None:
-    if _is_list(raw) == (name in TOTALS):
+    if is_list(raw) == (name in TOTALS):
         wanted = "one number" if name in TOTALS else "a list with an entry a day"
         raise NoAnswerError("shape", f"wrong shape: {name} is {shown(raw)}, not {wanted}")
     if name not in TOTALS and len(raw) not in (days, days + (name in ROWS)):
@@ -195,7 +195,7 @@ def _entries(name: str, raw: Any, n: int) -> list[Any]:
     if name not in ROWS:
         return [raw] if name in TOTALS else list(raw)
     for day, row in enumerate(raw, 1):
-        if not _is_list(row) or len(row) != n:
+        if not is_list(row) or len(row) != n:
             found = f"day {day:,} of {name} is {shown(row)}"
             raise NoAnswerError("shape", f"wrong shape: {found}, not a row of length {n:,}")
     return [entry for row in raw for entry in row]

@@ -1,6 +1,5 @@
 """The ways to put a case to an implementation: a command, a Python file or a callable."""
 
-import json
 import os
 import selectors
 import shlex
@@ -9,14 +8,16 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Protocol, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import orjson
 
 from proofs.conformance.adapters import worker
-from proofs.conformance.adapters.answers import NoAnswerError, Reply, roughly
+from proofs.conformance.adapters.answers import NoAnswerError, roughly
+from proofs.conformance.adapters.lines import excerpt, parse
 from proofs.conformance.adapters.orphans import descendants
 from proofs.conformance.suite.probes import Probe
 from reference.errors import InputError
@@ -26,6 +27,7 @@ Source: TypeAlias = Callable[[dict[str, Any]], Any] | str | Sequence[str]
 _TAIL_BYTES = 2000
 _ANSWER_BYTES = 2**27  # and so many more for each entry of the case:
 _ENTRY_BYTES = 128
+_PIPE_BYTES = 2**20  # so that the thread seldom has to wait for its turn
 _TIMED_CELLS = 100_000  # a larger case gets the timeout so many times over
 _GRACE = 0.25  # seconds for a command to end of itself
 
@@ -33,6 +35,10 @@ _GRACE = 0.25  # seconds for a command to end of itself
 class Implementation(Protocol):
     words: Sequence[str]  # what names it on a command line
     stderr: str  # the tail of what it wrote there during the last case
+    seconds: float  # that the last case took
+
+    def expect(self, probe: Probe) -> None:
+        """This case is likely to be asked, so work on it may start."""
 
     def ask(self, probe: Probe) -> Any:
         """The parsed answer. Raises `NoAnswerError`."""
@@ -85,19 +91,23 @@ class InProcess:
     """A callable in this process, where nothing can end a hang."""
 
     def __init__(self, function: Callable[[dict[str, Any]], Any]) -> None:
-        self._function, self.stderr = function, ""
+        self._function, self.stderr, self.seconds = function, "", 0.0
         code, name = getattr(function, "__code__", None), getattr(function, "__qualname__", "")
         named = f"{code.co_filename}:{name}" if code and name.isidentifier() else "FILE.py:FUNCTION"
         self.words: Sequence[str] = ["--python", named]
 
+    def expect(self, probe: Probe) -> None:
+        pass
+
     def ask(self, probe: Probe) -> Any:
-        self.stderr = ""
+        self.stderr, began = "", time.monotonic()
         try:
-            answer = self._function(json.loads(probe.line))
+            answer = self._function(orjson.loads(probe.line))
             if isinstance(answer, dict):
                 answer = {name: _listed(value) for name, value in answer.items()}
         except (Exception, SystemExit) as error:
             answer = worker.raised(error)
+        self.seconds = time.monotonic() - began
         return _unless_raised(answer, self)
 
     def finish(self) -> None:
@@ -113,45 +123,90 @@ def _listed(value: Any) -> Any:
     return value if is_single else worker.plain(value)
 
 
+class _Response(NamedTuple):
+    line: bytearray | NoAnswerError
+    stderr: str
+    seconds: float
+
+
 class Command:
-    """A child process that speaks JSON Lines. It starts on demand, and again after a failure."""
+    """A child process that speaks JSON Lines. It starts on demand, and again after a failure.
+
+    A thread gives it one case at a time, so that it works on while its answers are judged.
+    """
 
     def __init__(self, command: Sequence[str], words: Sequence[str], timeout: float) -> None:
         self._command, self._timeout, self.words = command, timeout, words
         self._process: subprocess.Popen[bytes] | None = None
-        self._output = bytearray()
-        self.stderr = ""
+        self._output, self._errors = bytearray(), ""
+        self._thread, self._is_halted = ThreadPoolExecutor(1), False
+        self._requests: dict[Probe, bytes] = {}  # that are yet to be sent
+        self._responses: dict[Probe, Future[_Response | None]] = {}
+        self.stderr, self.seconds = "", 0.0
+
+    def expect(self, probe: Probe) -> None:
+        if probe not in self._responses:
+            self._requests[probe] = self._requests.get(probe) or b"%b\n" % probe.line
+            self._responses[probe] = self._thread.submit(self._respond, probe)
 
     def ask(self, probe: Probe) -> Any:
-        self.stderr, cells = "", probe.case.values.size
+        if probe not in self._responses:  # it goes ahead of those that have not been sent
+            unsent = [other for other, got in reversed(self._responses.items()) if got.cancel()]
+            for other in (probe, *reversed(unsent)):
+                self._responses.pop(other, None)
+                self.expect(other)
+        if (response := self._responses.pop(probe).result()) is None:
+            self.stop()  # a case ahead of this one failed, and keeps its response
+            return self.ask(probe)
+        line, self.stderr, self.seconds = response
         try:
-            line = self._exchange(
-                f"{probe.line}\n".encode(),
-                seconds=self._timeout * max(1, cells / _TIMED_CELLS),
-                limit=_ANSWER_BYTES + _ENTRY_BYTES * cells,
-            )
-            answer = _parse(line)
-            self._refuse_leftovers()
+            if isinstance(line, NoAnswerError):
+                raise line
+            answer = parse(line)
         except NoAnswerError:
             self.stop()
             raise
         return _unless_raised(answer, self)
 
+    def _respond(self, probe: Probe) -> _Response | None:
+        """None if the command is to be stopped."""
+        request, cells = self._requests.pop(probe), probe.case.values.size
+        if self._is_halted:
+            return None
+        self._errors, began = "", time.monotonic()
+        try:
+            line = self._exchange(
+                request,
+                seconds=self._timeout * max(1, cells / _TIMED_CELLS),
+                limit=_ANSWER_BYTES + _ENTRY_BYTES * cells,
+            )
+            if self._output.strip():
+                parse(line)  # if this line is junk too, it is the first thing wrong
+            self._refuse_leftovers()
+        except NoAnswerError as error:
+            was_halted, self._is_halted = self._is_halted, True
+            return None if was_halted else _Response(error, self._errors, 0)
+        return _Response(line, self._errors, time.monotonic() - began)
+
     def finish(self) -> None:
-        if self._process is None:
+        if self._process is None or self._responses:  # which nobody needs
+            self.stop()
             return
         assert self._process.stdin
         started = descendants(self._process.pid)
         self._process.stdin.close()
         try:
             with suppress(NoAnswerError):
-                self._output = bytearray(self._exchange(b"", _GRACE, _TAIL_BYTES))
+                self._output = self._exchange(b"", _GRACE, _TAIL_BYTES)
             self._refuse_leftovers()
         finally:
+            self.stderr = self._errors
             self.stop(*started)
 
     def stop(self, *orphans: int) -> None:
         """End the command and everything that it started."""
+        self._is_halted = True
+        self._thread.shutdown()
         if (process := self._process) is not None:
             living = descendants(process.pid) if process.returncode is None else []
             for pid in (-process.pid, *living, *orphans):  # a negative id names a group
@@ -159,11 +214,12 @@ class Command:
                     os.kill(pid, signal.SIGKILL)
             with process:  # closes the pipes, and waits
                 self._process = None
-        self._output = bytearray()
+        self._responses = {probe: got for probe, got in self._responses.items() if got.result()}
+        self._output, self._thread, self._is_halted = bytearray(), ThreadPoolExecutor(1), False
 
     def _refuse_leftovers(self) -> None:
         if self._output.strip():
-            extra = _excerpt(self._output)
+            extra = excerpt(self._output)
             raise NoAnswerError("junk", f"junk on standard output, after the answer: {extra}")
 
     def _start(self) -> subprocess.Popen[bytes]:
@@ -180,17 +236,23 @@ class Command:
         except OSError as error:
             name = shlex.quote(self._command[0])
             raise NoAnswerError("start", f"could not start {name}: {error.strerror}") from None
-        assert process.stdin
+        assert process.stdin and process.stdout
+        if sys.platform == "linux":
+            import fcntl
+
+            for end in (process.stdin, process.stdout):
+                with suppress(OSError):
+                    fcntl.fcntl(end, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
         os.set_blocking(process.stdin.fileno(), False)
         return process
 
-    def _exchange(self, request: bytes, seconds: float, limit: int) -> bytes:
+    def _exchange(self, request: bytes, seconds: float, limit: int) -> bytearray:
         """Write, read and drain standard error all at once, so that no full pipe can block."""
         process = self._process = self._process or self._start()
         assert process.stdin and process.stdout and process.stderr
         unsent, deadline, complete = memoryview(request), time.monotonic() + seconds, False
         written = 0
-        with selectors.DefaultSelector() as selector:
+        with selectors.PollSelector() as selector:
             if unsent:
                 selector.register(process.stdin, selectors.EVENT_WRITE)
             selector.register(process.stderr, selectors.EVENT_READ)
@@ -203,32 +265,35 @@ class Command:
                         unsent = _write(key.fd, unsent)
                         if not unsent:
                             selector.unregister(process.stdin)
-                    elif not (chunk := os.read(key.fd, 2**20)):
+                    elif not (chunk := os.read(key.fd, _PIPE_BYTES)):
                         selector.unregister(key.fileobj)
                     elif key.fileobj is process.stderr:
-                        self.stderr = (self.stderr + chunk.decode(errors="replace"))[-_TAIL_BYTES:]
+                        self._errors = (self._errors + chunk.decode(errors="replace"))[
+                            -_TAIL_BYTES:
+                        ]
                     else:
                         written += len(chunk)
                         chunk = chunk if self._output else chunk.lstrip()
                         self._output += chunk
                         complete = complete or b"\n" in chunk
                 if written > limit:
-                    start = _excerpt(self._output)
+                    start = excerpt(self._output)
                     raise NoAnswerError("flood", f"a flood of output, which begins {start}")
                 if complete and not unsent:
                     break
                 if ended and not events:
                     raise NoAnswerError("crash", self._ending(process.returncode))
-                if time.monotonic() > deadline:
+                if time.monotonic() > deadline or self._is_halted:
                     raise NoAnswerError("hang", self._silence(seconds, written))
-        line, _, rest = self._output.partition(b"\n")
-        self._output = rest
-        return bytes(line)
+        end = self._output.index(b"\n")
+        line, self._output = self._output, self._output[end + 1 :]
+        del line[end:]  # in place, as it may be very long
+        return line
 
     def _ending(self, status: int) -> str:
         if status < 0:
             return f"crashed: killed by signal {-status} ({signal.strsignal(-status)})"
-        unended = f", after {_excerpt(self._output)} with no newline" if self._output else ""
+        unended = f", after {excerpt(self._output)} with no newline" if self._output else ""
         advice = "" if status else "; it must answer each line until its input ends"
         return f"crashed: exited with status {status} before it answered{unended}{advice}"
 
@@ -248,25 +313,3 @@ def _write(descriptor: int, unsent: memoryview) -> memoryview:
         return unsent
     except BrokenPipeError:  # how the command ended shows on its other pipes
         return unsent[:0]
-
-
-def _excerpt(output: bytes | bytearray) -> str:
-    text = output[:200].decode(errors="replace").strip()
-    return repr(text[:80] + "…" * (len(text) > 80))
-
-
-def _parse(line: bytes) -> Any:
-    try:
-        try:
-            value = orjson.loads(line)
-        except orjson.JSONDecodeError:  # it takes no NaN, and no number past the range of doubles
-            value = json.loads(line, parse_int=float)
-        return Reply(line, value) if isinstance(value, dict) else value
-    except (ValueError, ArithmeticError, RecursionError) as error:
-        if not line.startswith(b"{"):
-            cause = f"{_excerpt(line)} is not JSON; logs belong on standard error"
-        elif isinstance(error, json.JSONDecodeError):
-            cause = f"not valid JSON at {_excerpt(line[max(0, error.pos - 20) :])} ({error.msg})"
-        else:
-            cause = f"{_excerpt(line)} cannot be read as JSON"
-        raise NoAnswerError("junk", f"junk on standard output: {cause}") from None

@@ -57,7 +57,7 @@ def _line(answer: Any) -> bytes:
 
 def serve(path: str, function_in: Callable[[Path], Callable[[Any], Any]]) -> None:
     # The protocol moves to descriptors of its own, so that the function may print and read.
-    cases, answers = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "wb")
+    cases, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     sys.stdout = sys.stderr
@@ -67,10 +67,10 @@ def serve(path: str, function_in: Callable[[Path], Callable[[Any], Any]]) -> Non
     function = function_in(Path(path).resolve())
     for line in cases:
         try:
-            answer = _line(function(json.loads(line)))
+            answer = _line(function(orjson.loads(line)))
         except Exception as error:
             answer = _line(raised(error))
-        answers.write(answer + b"\n")
+        answers.writelines((answer, b"\n"))
         answers.flush()
 
 

@@ -12,7 +12,7 @@ from proofs.conformance.diagnosis.evidence import Diagnosis, Evidence
 from proofs.conformance.diagnosis.fitting import is_likely, tally
 from proofs.conformance.diagnosis.scenes import Model, Scene, normalised
 from proofs.conformance.suite.probes import RANGE
-from proofs.conformance.suite.rates import Array, has_factors
+from proofs.conformance.suite.rates import Array, Motion
 from proofs.conformance.suite.truth import shares_of_logs
 from reference.feedback import COSTS
 
@@ -27,7 +27,8 @@ _Way = Callable[[Scene, Array], Array]  # from the factors, the weights as some 
 
 class _Replay:
     def __init__(self, way: _Way, precision: Any, scene: Scene) -> None:
-        logs = scene.applied(scene.logs()) if has_factors(scene.settings) else 0 * scene.costs
+        lacks_factors = Motion.of(scene.settings) is Motion.OTHER
+        logs = 0 * scene.costs if lacks_factors else scene.applied(scene.logs())
         self.scene, self.way, self.floats = scene, way, np.finfo(precision)
         self.factors = np.exp(logs).astype(precision)
         self.weights = way(scene, self.factors)
@@ -115,7 +116,7 @@ def _explained(
     allowed = _FLOAT_NOISE if is_a_total or event[0] == "factor-range" else _UNEXPLAINED
     if _goes_wrong(shrunk, evidence) and (left := _left(whole, evidence.tolerance)) < allowed:
         passed = (replay(scene) for scene in others if not scene.result.findings)
-        if not any(map(_is_plainly_wrong, passed)):
+        if not any(map(_lacks_factorsly_wrong, passed)):
             yield round(left, 3), *event
 
 
@@ -153,7 +154,7 @@ def _event(replay: _Replay, day: int | None, *, is_stuck: bool) -> tuple[str, st
     return None
 
 
-def _is_plainly_wrong(replay: _Replay) -> bool:
+def _lacks_factorsly_wrong(replay: _Replay) -> bool:
     scene = replay.scene
     errors = scene.model(replay.shares).scored - scene.right.scored
     return bool(max(abs(np.nansum(errors)), replay.lost.sum()) > _PLAIN_TO_SEE)

@@ -14,8 +14,8 @@ from proofs.conformance.adapters.answers import ROWS, TOTALS, Answer
 from proofs.conformance.judging.examine import Assessment
 from proofs.conformance.suite.rates import (
     Array,
+    Motion,
     at_rate,
-    has_factors,
     log_factors,
     rate_name,
     rate_of,
@@ -115,13 +115,11 @@ class Scene:
 
     @property
     def multiplies(self) -> bool:
-        """Whether each weight is a plain product of factors."""
-        settings = self.settings
-        return settings.is_product or (settings.scored != EXPECTED_COST and has_factors(settings))
+        return Motion.of(self.settings) is Motion.PRODUCT
 
     def logs(self, costs: Array | None = None, rate: Array | float | None = None) -> Array:
         """The logarithms of the rule's factors, but for other costs or at another rate."""
-        if not has_factors(self.settings):
+        if Motion.of(self.settings) is Motion.OTHER:
             raise MissingError
         costs = self.costs if costs is None else costs
         return log_factors(self.settings, costs, rate)

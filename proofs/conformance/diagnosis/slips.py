@@ -13,7 +13,7 @@ import numpy as np
 from proofs.conformance.diagnosis.fitting import ACTED_ON, SCORED, SHOWN, Variant
 from proofs.conformance.diagnosis.scenes import Scene, normalised
 from proofs.conformance.suite.plan import flags_for
-from proofs.conformance.suite.rates import Array, has_factors, log_factors, rate_name
+from proofs.conformance.suite.rates import Array, Motion, log_factors, rate_name
 from proofs.conformance.suite.truth import shares_of_logs
 from reference.algorithm import Algorithm
 
@@ -137,7 +137,7 @@ def _other_factors(settings: Algorithm) -> Iterator[Variant]:
         ("exponential", "linear"): "this is Hedge, not the linear rule: ",
     }
     trial = np.array([0.3, 1.0])
-    own = log_factors(settings, trial, 0.2) if has_factors(settings) else np.nan
+    own = np.nan if Motion.of(settings) is Motion.OTHER else log_factors(settings, trial, 0.2)
     for right_cause, right, right_logs in formulas:
         for cause, formula, logs in formulas if np.allclose(right_logs(trial, 0.2), own) else ():
             text = f"{openings.get((cause, right_cause), '')}the factor is {formula}, not {right}"

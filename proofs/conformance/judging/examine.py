@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from proofs.conformance.adapters.answers import Answer, NoAnswerError, read_answer, roughly
+from proofs.conformance.adapters.answers import Answer, NoAnswerError, is_list, read_answer, roughly
 from proofs.conformance.adapters.implementations import Implementation
 from proofs.conformance.findings import Finding
 from proofs.conformance.judging import sampling, voting
@@ -82,7 +82,7 @@ class Examiner:
                 )
         except NoAnswerError as error:
             fields = roughly(raw).items() if error.kind == "shape" else ()
-            lengths = {name: len(value) for name, value in fields if isinstance(value, list)}
+            lengths = {name: len(value) for name, value in fields if is_list(value)}
             return replace(unanswered(probe, error), lengths=lengths)
         except UndecidedError as error:
             return Assessment(probe, probe.truth, skipped=f"undecided: {error}")
@@ -115,7 +115,7 @@ class Examiner:
             return None, None
         error = float(self.tolerance) + truth.error
         tally = sampling.tally(truth, answer, truth.shares, error)
-        drawn = sampling.unlikely(tally) or sampling.cycle(truth, answer, error)
+        drawn = sampling.unlikely(tally) or sampling.pattern(truth, answer, error)
         if finding is None or drawn is None:
             return drawn, None if finding else tally
         # The weights are wrong, and the sampler is judged apart: against those that it had.

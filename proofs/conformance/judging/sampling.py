@@ -18,12 +18,14 @@ from proofs.conformance.suite.rates import Array
 from proofs.conformance.suite.truth import Truth
 
 ALARM = 1e-15  # the chance of a false alarm in one call of `unlikely`
-MOST_ANSWERS = 200_000  # in one verification; each is in at most three such tests
+MOST_ANSWERS = 200_000  # in one verification; each is in at most four such tests
 FEWEST_DRAWS = 8  # fewer tell nothing, unless they are pooled
-_PARTS = (0.999, 1 / 4, 1 / 16, 1 / 256, 1 / 4096)
-_OPENING = 96  # draws, which are looked for again later in the run
-_LONGEST_CYCLE = 25_000
-_BLOCK = 2048  # days
+_PARTS = (0.999, 1 / 4, 1 / 16, 1 / 256, 1 / 4096, 1e-9)
+_FEWEST_TOSSES = 768  # in which a pattern is looked for
+_OPENING = 1024  # draws at most, which are looked for again later in the run
+_DECKS = (16, 64, 100, 128, 256, 500, 512, 1000, 1024, 2048)  # days, over which draws may even out
+_SHARPNESS = 2.0 ** np.arange(3, -9, -1)
+_MOST_NAMED = 1100  # options that each have a count of their own
 _LAGS = (1, 2, 3)
 _SHORTEST_WINDOW = 64
 _MOST_KINDS = 12
@@ -47,9 +49,34 @@ class _Event(NamedTuple):
     terms: int
 
 
-class _Days(NamedTuple):
-    text: str
-    which: Array  # marks them
+class _Days:
+    """The sets of days that are counted over: windows, and the days of each kind."""
+
+    def __init__(self, costs: Array) -> None:
+        days, length = len(costs), _SHORTEST_WINDOW
+        windows = [(0, days), (0, 1), (days - 1, days)]
+        while length < days:
+            stops = range(length, days, length) if days // length <= 64 else ()
+            windows += [(stop - length, stop) for stop in (days, *stops)]
+            length *= 4
+        self.labels = [
+            (f"on day {stop:,}" if stop == first + 1 else f"on days {first + 1:,}–{stop:,}", stop)
+            for first, stop in windows
+        ]
+        firsts, stops = np.array(windows).T[:, :, None]
+        self._edges = np.unique(windows)[:-1]
+        self._windows = 1.0 * ((firsts <= self._edges) & (self._edges < stops))
+        marks = costs @ np.sqrt(np.arange(2, costs.shape[1] + 2))
+        kinds = np.unique(marks) if days > _SHORTEST_WINDOW else marks[:0]
+        self._kinds = 1.0 * (marks == kinds[: None if 1 < len(kinds) <= _MOST_KINDS else 0, None])
+        for alike in self._kinds:
+            last = days - int(alike[::-1].argmax())
+            self.labels += [(f"on the days like day {alike.argmax() + 1:,}", last)]
+
+    def sums(self, daily: Array) -> Array:
+        """From a row a day, a row for each set."""
+        pieces = np.add.reduceat(daily, self._edges, dtype=float)
+        return np.vstack([self._windows @ pieces, self._kinds @ daily])
 
 
 @dataclass(frozen=True)
@@ -123,47 +150,45 @@ def _draws(truth: Truth, values: Mapping[str, Array], shares: Array) -> _Draws |
     """None where there is only a total."""
     shares = shares[: truth.days]
     if "choices" in values:
-        return _Draws("choices", "expert", values["choices"].astype(int), shares, truth.costs, 1)
+        # NumPy is quick only along the side of a table that lies together in memory.
+        laid_out = np.asfortranarray if truth.days > shares.shape[1] else np.asarray
+        chances, costs = laid_out(shares), laid_out(truth.costs)
+        return _Draws("choices", "expert", values["choices"].astype(int), chances, costs, 1)
     if "predictions" not in values:
         return None
     up = (shares * truth.case.values).sum(axis=1).clip(0, 1)
-    sides, costs = np.column_stack([1 - up, up]), 1.0 * (truth.case.outcomes[:, None] != [0, 1])
+    sides, costs = np.array([1 - up, up]).T, 1.0 * (truth.case.outcomes != [[0], [1]]).T
     said = (values["predictions"] == 1).astype(int)
     return _Draws("predictions", "prediction", said, sides, costs, shares.shape[1])
 
 
 def tally(truth: Truth, answer: Answer, shares: Array, error: float) -> Tally:
     """The answer's draws against `shares`, each of which may be off by `error`."""
-    sets = list(_sets_of_days(truth))
+    days = _Days(truth.costs)
     if draws := _draws(truth, answer.values, shares):
-        field, events = draws.field, list(_events(draws))
+        field, events, sets = draws.field, list(_events(draws)), days.labels
     else:  # a total says how many days, though not which
-        field, sets = "mistakes", sets[:1]
+        field, sets = "mistakes", days.labels[:1]
         wrong = np.arange(truth.days) < answer.values[field]
-        chance = (shares[: truth.days] * truth.costs).sum(axis=1)
+        chance = np.einsum("de,de->d", shares[: truth.days], truth.costs)
         events = [_Event(["the chosen expert was wrong"], wrong, chance, shares.shape[1])]
-    members = np.array([days.which for days in sets])
     texts = [text for event in events for text in event.texts]
-    sums = np.zeros((3, len(sets), len(texts)))
-    for start in range(0, truth.days, _BLOCK):  # in blocks, to bound the memory
-        block = slice(start, start + _BLOCK)
-        happened = np.column_stack([event.happened[block] for event in events])
-        chances = np.column_stack([event.chance[block] for event in events])
-        sums += members[:, block] @ np.stack([happened, chances, abs(chances * (1 - chances))])
-    observed, means, variances = sums
-    trials = members.sum(axis=1, keepdims=True)
+    happened = np.vstack([event.happened.T for event in events]).T
+    chances = np.vstack([event.chance.T for event in events]).T
+    counted_daily = (happened, chances, abs(chances * (1 - chances)), np.ones((truth.days, 1)))
+    observed, means, variances, trials = (days.sums(each)[: len(sets)] for each in counted_daily)
     slack = trials * error * np.array([event.terms for event in events for _ in event.texts])
     least, most = np.clip(means - slack, 0, trials), np.clip(means + slack, 0, trials)
-    labels = [(days.text, truth.days - int(days.which[::-1].argmax())) for days in sets]
-    return Tally(observed, least, most, variances + slack, trials, labels, texts, field)
+    return Tally(observed, least, most, variances + slack, trials, sets, texts, field)
 
 
 def _events(draws: _Draws) -> Iterator[_Event]:
     _, noun, picks, chances, costs, terms = draws
     days, n = chances.shape
     place, top = np.arange(n), chances.max(axis=1, keepdims=True)
-    texts = [f"{noun} {option} was drawn" for option in range(n)]
-    yield _Event(texts, picks[:, None] == place, chances, terms)
+    if n <= _MOST_NAMED:
+        texts = [f"{noun} {option} was drawn" for option in range(n)]
+        yield _Event(texts, (place[:, None] == picks).T, chances, terms)
     is_costly = costs > costs.min(axis=1, keepdims=True)
     kinds = {
         "that cost more than the least": is_costly,
@@ -179,33 +204,13 @@ def _events(draws: _Draws) -> Iterator[_Event]:
             among = np.broadcast_to(kind, chances.shape)
             happened, chance = among[np.arange(days), picks], np.einsum("de,de->d", chances, among)
             yield _Event([f"some {noun} {text} was drawn"], happened, chance, n * terms)
-    for lag in _LAGS:
+    for lag in _LAGS[: days - 1]:
         # No day is in two pairs, so that the pairs are independent.
-        is_later = np.arange(days) // lag % 2
-        happened = is_later * (picks == np.roll(picks, lag))
-        chance = is_later * np.einsum("de,de->d", chances, np.roll(chances, lag, axis=0))
+        is_later, (same, chance) = np.arange(days) // lag % 2, np.zeros((2, days))
+        same[lag:] = picks[lag:] == picks[:-lag]
+        chance[lag:] = np.einsum("de,de->d", chances[lag:], chances[:-lag])
         text = f"the draw repeated that of {counted(lag, 'day')} before (in separate pairs)"
-        yield _Event([text], happened, chance, 2 * n * terms)
-
-
-def _sets_of_days(truth: Truth) -> Iterator[_Days]:
-    days, length = truth.days, _SHORTEST_WINDOW
-
-    def window(first: int, stop: int) -> _Days:
-        text = f"on day {stop:,}" if stop == first + 1 else f"on days {first + 1:,}–{stop:,}"
-        return _Days(text, np.repeat([False, True, False], [first, stop - first, days - stop]))
-
-    yield from (window(0, days), window(0, 1), window(days - 1, days))
-    while length < days:
-        yield window(days - length, days)
-        if days // length <= 64:
-            yield from (window(stop - length, stop) for stop in range(length, days, length))
-        length *= 4
-    if days > _SHORTEST_WINDOW:
-        marks = truth.costs @ np.sqrt(np.arange(2, truth.costs.shape[1] + 2))
-        if 1 < len(kinds := np.unique(marks)) <= _MOST_KINDS:
-            for alike in (marks == kind for kind in kinds):
-                yield _Days(f"on the days like day {alike.argmax() + 1:,}", alike)
+        yield _Event([text], is_later * same, is_later * chance, 2 * n * terms)
 
 
 def unlikely(counts: Tally) -> Finding | None:
@@ -231,27 +236,65 @@ def is_suspect(counts: Tally) -> bool:
     return bool(surprises.max() > max(math.log(surprises.size), 3))
 
 
-def cycle(truth: Truth, answer: Answer, error: float) -> Finding | None:
-    """A generator with a short period: the first draws come again, in order, at some later day.
-
-    Given the first draws, whether a later one matches is an independent 0/1 variable.
-    """
-    is_long = 8 * _OPENING <= truth.days <= _LONGEST_CYCLE
+def pattern(truth: Truth, answer: Answer, error: float) -> Finding | None:
+    """Draws that depend on one another. Each is a toss: in the list's first part, or not."""
+    is_long = truth.days >= _FEWEST_TOSSES
     if not (draws := _draws(truth, answer.values, truth.shares) if is_long else None):
         return None
-    starts = truth.days - 2 * _OPENING + 1
-    matches, means = np.zeros((2, starts))
-    for day, pick in enumerate(draws.picks[:_OPENING], _OPENING):
-        matches += draws.picks[day : day + starts] == pick
-        means += draws.chances[day : day + starts, pick]
-    most = (means + _OPENING * error * draws.terms).clip(0, _OPENING)
-    surprises = _surprises(matches, 0, most, most, _OPENING)
-    if surprises[start := int(surprises.argmax())] <= _threshold(surprises):
+    part = 1 + int(abs(draws.chances.mean(axis=0).cumsum() - 1 / 2).argmin())
+    heads, chances = 1.0 * (draws.picks < part), draws.chances[:, :part].sum(axis=1)
+    if draws.field == "predictions":  # the first part is whatever the first expert says
+        says_down = truth.case.values[:, 0] == 0
+        heads, chances = (np.where(says_down, each, 1 - each) for each in (heads, chances))
+    error *= draws.chances.shape[1] * draws.terms
+    found = _cycle(heads, chances, error) or _evenness(heads, chances, error)
+    return found and found._replace(field=draws.field)
+
+
+def _cycle(heads: Array, chances: Array, error: float) -> Finding | None:
+    """A generator with a short period: some early tosses come again, in order, at a later day.
+
+    Given those tosses, whether a later one matches is an independent 0/1 variable.
+    """
+    length = min(_OPENING, len(heads) // 3)
+    first = len(heads) // 16  # by which day a long run has settled
+    after = first + length
+    signs = 2 * heads[first:after] - 1
+    matches, means = (
+        np.correlate(each[after:], signs) + np.count_nonzero(signs < 0) for each in (heads, chances)
+    )
+    most = (means + length * error).clip(0, length)
+    lag = int(((matches - most) / np.sqrt(1 + most * (1 - most / length))).argmax())
+    if _surprises(matches[lag], 0, most[lag], most[lag], length) <= _threshold(matches):
         return None
-    first, last = start + _OPENING + 1, start + 2 * _OPENING
-    message = f"the draws repeat themselves: those from day {first:,} match the first"
-    got = f"{matches[start]:.0f} matches in {_OPENING} days"
-    return Finding("draws", message, draws.field, last, got, f"about {means[start]:.1f}")
+    message = f"the draws repeat themselves after {length + lag:,} days"
+    got = f"{matches[lag]:.0f} matches in {length:,} days"
+    return Finding("draws", message, None, after + lag + length, got, f"about {means[lag]:.1f}")
+
+
+def _evenness(heads: Array, chances: Array, error: float) -> Finding | None:
+    """Stratified draws: in block after block of days, the count is too close to its mean.
+
+    A count of variance V takes no value with a chance above exp(−V)·I₀(V). So whatever μ is,
+    exp(−λ(count − μ)²) has a mean of at most that times Σₖ exp(−λk²), and Markov's bound applies.
+    """
+    running = np.cumsum([heads - chances, chances * (1 - chances) - error], axis=1)
+    ends = [np.diff(running[:, size - 1 :: size], prepend=0) for size in _DECKS]
+    blocks = np.array([each.shape[1] for each in ends])
+    gaps, variances = np.hstack(ends)
+    variances, deck = variances.clip(0), np.repeat(np.arange(len(_DECKS)), blocks)
+    peaks, squares, spreads = (
+        np.bincount(deck, each, len(_DECKS))
+        for each in (np.log(np.i0(variances)) - variances, gaps**2, variances)
+    )
+    widths = np.log(np.exp(-np.outer(_SHARPNESS, np.arange(-200, 201) ** 2)).sum(axis=1))
+    surprises = -np.outer(_SHARPNESS, squares) - np.outer(widths, blocks) - peaks
+    if surprises.max() <= _threshold(surprises):
+        return None
+    worst = surprises.max(axis=0).argmax()
+    message = f"the draws are too even to be independent, in blocks of {_DECKS[worst]:,} days"
+    got, due = (f"a variance of {each[worst] / blocks[worst]:.3g}" for each in (squares, spreads))
+    return Finding("draws", message, None, len(heads), got, due)
 
 
 def _threshold(surprises: Array) -> float:

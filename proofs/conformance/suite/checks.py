@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from enum import Enum
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -24,6 +25,14 @@ _PARTS = (1 / 64, 1 / 8, 1e-6, 1 / 2, 1 / 1024, math.sqrt(2) / 100, 15 / 16)  # 
 _MOST_RUNS = 3500  # of one table, for any reason
 
 
+class Need(Enum):
+    """What an implementation has to be like for a check to be run. The value says why it is not."""
+
+    SAMPLES = "the answers show the rule without samples"
+    BREVITY = "answers with weights or draws would take too long"
+    SPEED = "the time for an entry grows with the number of experts"
+
+
 class Family(NamedTuple):
     name: str
     group: str
@@ -32,11 +41,18 @@ class Family(NamedTuple):
     optional: bool = False  # skipping it is reported, and leaves the group complete
     repeats: int = 1  # runs of each table, with different seeds, whose draws are pooled
     cells: int = _SAMPLING_CELLS  # at most, over the repeats of a table
-    last_resort: bool = False  # run only where an answer has nothing but samples
+    needs: tuple[Need, ...] = ()
     is_costly: bool = False  # and so not run once its group has failed
     is_mirrored: bool = False  # with signed costs, each table comes negated too
     binds_ties: bool = False  # to the rule of --ties: elsewhere rounding may hide an exact tie
 
+    @property
+    def is_bulky(self) -> bool:
+        """Its cases are large, and show code that gives its weights little that is new."""
+        return self.is_costly and (self.group == SAMPLING or Need.SPEED in self.needs)
+
+
+_IN_SAMPLES, _HEAVY = (Need.SAMPLES,), (Need.BREVITY, Need.SPEED)
 
 # fmt: off
 FAMILIES = (
@@ -90,6 +106,8 @@ FAMILIES = (
     Family("sweep", LOGIC, sweeps.everyday,
            "a threshold, shortcut or special case at some size, rate or kind of day",
            is_costly=True),
+    Family("pure-sweep", LOGIC, sweeps.pure,
+           "a shortcut that looks at a whole case, and a cache that outlives one", is_costly=True),
     Family("large-rate-sweep", LOGIC, sweeps.steep,
            "a threshold, shortcut or special case at a large rate", optional=True, is_costly=True),
     Family("extreme-sweep", LOGIC, sweeps.extreme,
@@ -104,24 +122,24 @@ FAMILIES = (
     Family("first-draws", SAMPLING, draws.first_draws,
            "a first draw that is not random", repeats=100),
     Family("levered-draws", SAMPLING, draws.levered_draws,
-           "a wrong rule or rate that shows only in samples", last_resort=True),
+           "a wrong rule or rate that shows only in samples", needs=_IN_SAMPLES),
     Family("varied-draws", SAMPLING, draws.varied_draws,
            "costs that are shifted, rounded or clipped, in samples alone",
-           last_resort=True, is_costly=True),
+           needs=_IN_SAMPLES, is_costly=True),
     Family("large-rate-draws", SAMPLING, draws.large_rate_draws,
            "a rate that is clamped, in samples alone",
-           optional=True, last_resort=True, is_costly=True),
+           optional=True, needs=_IN_SAMPLES, is_costly=True),
     Family("races", SAMPLING, draws.races,
-           "a wrong rate that shows only in a sampled total", repeats=150, last_resort=True),
+           "a wrong rate that shows only in a sampled total", repeats=150, needs=_IN_SAMPLES),
     Family("close-races", SAMPLING, draws.close_races,
            "1 − η, exp(−η) and 1/(1 + η) mixed up at a small rate, in samples alone",
-           repeats=1300, cells=1_000_000, last_resort=True),
+           repeats=1300, cells=1_000_000, needs=_IN_SAMPLES),
     Family("long-races", SAMPLING, draws.long_races,
            "a rate that is 10% off, in samples alone",
-           cells=1_000_000, last_resort=True, is_costly=True),
+           cells=1_000_000, needs=_IN_SAMPLES, is_costly=True),
     Family("steady-draws", SAMPLING, draws.steady_draws,
            "a rate or another number that is 10% off, in samples alone",
-           cells=1_000_000, last_resort=True, is_costly=True),
+           cells=1_000_000, needs=_IN_SAMPLES, is_costly=True),
     Family("shaped-draws", SAMPLING, draws.shaped_draws,
            "a sampler that is wrong at some size, or for some shape of the weights",
            is_costly=True),
@@ -129,7 +147,7 @@ FAMILIES = (
            "a sampler that takes the leader once it is nearly sure", is_costly=True),
     Family("sized-draws", SAMPLING, draws.sized_draws,
            "an expert who is lost at some sizes, in samples alone",
-           last_resort=True, is_costly=True),
+           needs=_IN_SAMPLES, is_costly=True),
     Family("long", RANGE, ranges.long_run,
            "a hard-coded horizon, and anything else that changes with time alone"),
     Family("exhaustion", RANGE, ranges.exhaustion,
@@ -156,6 +174,18 @@ FAMILIES = (
     # After the marathon, whose pass tells a capped count from learning that stops.
     Family("high-counts", RANGE, ranges.high_counts,
            "a count of mistakes that is capped, or a table of powers that ends", is_costly=True),
+    Family("runaway-draws", RANGE, draws.runaway,
+           "a sampler that explores now and then, in a sampled total",
+           needs=_IN_SAMPLES, is_costly=True),
+    Family("crowd", RANGE, ranges.crowd,
+           "a 16-bit index, and a slip between blocks of a million entries",
+           optional=True, needs=(Need.SPEED,), is_costly=True),
+    Family("heavy-sweep", RANGE, sweeps.heavy,
+           "a threshold, shortcut or special case in a run that is both long and wide",
+           optional=True, needs=_HEAVY, is_costly=True),
+    Family("heavy-marathon", RANGE, ranges.long_marathon,
+           "a reset, a decay or a lost update after the marathon's last day",
+           optional=True, needs=_HEAVY, is_costly=True),
 )
 # fmt: on
 
@@ -184,10 +214,7 @@ def suite(plan: Plan, only: Sequence[str] = ()) -> list[Check]:
     """Every check, or those that hold the cases with these names."""
     families = [family for family in FAMILIES if plan.draws or family.group != SAMPLING]
     if not only:
-        checks = (Check(plan, family) for family in families)
-        return [
-            check for check in checks if check.family.last_resort or check.probes or check.shortfall
-        ]
+        return [Check(plan, family) for family in families]
     homes = {name: name.partition("/")[0] for name in only}
     for name, home in homes.items():
         if not any(Check(plan, f, (name,)).probes for f in families if f.name == home):
@@ -203,7 +230,7 @@ def _affordable(plan: Plan, family: Family, drafts: list[Draft]) -> list[Draft]:
         drafts = [draft for draft in drafts if math.prod(_shape(plan, draft)) <= MAX_CELLS]
     cells = np.cumsum([0, *(math.prod(_shape(plan, draft)) for draft in drafts)])
     if family.is_costly:  # its cases come in order of importance
-        return drafts[: max(1, int((cells[1:] <= MAX_CELLS // 2).sum()))]
+        return drafts[: max(1, int((cells[1:] <= MAX_CELLS // (16 if plan.is_wide else 2)).sum()))]
     if family.group != LOGIC:
         return drafts
     step = max(1, cells[-1] // _CHECK_CELLS)
@@ -256,7 +283,7 @@ def _repeated(plan: Plan, family: Family, draft: Draft, first: Probe) -> Iterato
     repeats = family.repeats
     if family.group == SAMPLING:
         repeats = max(repeats, min(round(len(draft.table) / first.days), _MOST_REPEATS))
-        cells = _CHECK_CELLS if plan.is_wide and not family.last_resort else family.cells
+        cells = _CHECK_CELLS if plan.is_wide and not family.needs else family.cells
         repeats = min(repeats * draft.repeats, _MOST_RUNS, cells // first.case.values.size)
     yield from map(first.repeated, range(repeats)) if repeats > 1 else [first]
 
@@ -266,11 +293,12 @@ def fit(plan: Plan, family: Family, draft: Draft) -> Probe:
     name = f"{family.name}/{draft.label}"
     table, n = draft.table, _shape(plan, draft)[1]
     if family.group == SAMPLING:
-        lean = _CHECK_CELLS if plan.is_wide else _SLOW_CELLS if plan.is_slow else family.cells
-        table = table[
-            : max(1, (family.cells if family.last_resort or family.is_costly else lean) // n)
-        ]
-    table = table[: plan.days, np.minimum(np.arange(n), table.shape[1] - 1)]
+        cells = family.cells
+        if not (family.needs or family.is_costly):
+            cells = _SLOW_CELLS if plan.is_lean and not plan.exact else cells
+            cells = _CHECK_CELLS if plan.is_wide else cells
+        table = table[: max(1, cells // n)]
+    table = table[: plan.days].take(np.minimum(np.arange(n), table.shape[1] - 1), axis=1)
     if math.isinf(plan.nats(draft.rate)):  # some expert must never be wrong
         table[:, np.argmin(table.sum(axis=0))] = 0
     elif family.group != RANGE and not draft.is_safe:

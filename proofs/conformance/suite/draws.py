@@ -13,7 +13,7 @@ from proofs.conformance.suite.patterns import (
     random_table,
 )
 from proofs.conformance.suite.plan import GRID, Plan
-from proofs.conformance.suite.rates import Array, has_factors, log_steps, trial_run
+from proofs.conformance.suite.rates import Array, Motion, log_steps, trial_run
 from proofs.conformance.suite.spells import Dice
 from proofs.conformance.suite.sweeps import levelling
 from reference.arithmetic import floats
@@ -54,7 +54,7 @@ def _shaped(plan: Plan, depths: Array, days: int, rate: float, part: float) -> A
     if settings.takes_advice:  # a prediction shows who was drawn only if the advice differs
         light = depths > depths.mean() if depths.any() else np.arange(len(depths)) < len(depths) / 2
         return blocks((1, opening), (days // 2, np.array([light, ~light])))
-    if has_factors(settings) or plan.is_slow:
+    if plan.motion is not Motion.OTHER or plan.is_lean:
         return blocks((1, opening), (days, 0 * depths))
     # Where the past fades, costs make up for it. A run of faint costs shows how fast it does.
     day = np.arange(1, len(opening) + days + 1)
@@ -67,15 +67,17 @@ def _shaped(plan: Plan, depths: Array, days: int, rate: float, part: float) -> A
 
 def rare_draws(plan: Plan) -> Drafts:
     """Experts who share less than 1/10,000 of the weight, and should be drawn some seven times."""
-    if 1 < (n := plan.n or 2) <= 8 and not plan.is_slow:
+    if 1 < (n := plan.n or 2) <= 8 and not plan.is_lean:
         depths = (np.arange(n) > 0) * (9.25 + math.log(n - 1))
-        rate = 1 / 8 if plan.template.is_product else 1 / 2
-        repeats = 12 if plan.mixes else 1
+        if not (plan.n or plan.template.takes_advice):  # and one whom only a draw of 0 takes
+            depths = np.append(22, depths)
+        rate = 1 / 8 if plan.motion is Motion.PRODUCT else 1 / 2
+        repeats = 12 if plan.motion is Motion.MIXED else 1
         table = _shaped(plan, depths, 72_000 // repeats, rate, 1e-10)
         yield Draft("pair", table, rate, repeats=repeats, part=1e-10)
         if not plan.n:  # a draw that is clipped misses the ends of the list
             table = _shaped(plan, np.array([7.7, 0, 7.7]), 3000, rate, 1e-10)
-            yield Draft("ends", table, rate, repeats=6, part=1e-10)
+            yield Draft("ends", table, rate, repeats=4, part=1e-10)
 
 
 def moving_draws(plan: Plan) -> Drafts:
@@ -95,7 +97,7 @@ def levered_draws(plan: Plan) -> Drafts:
     """Weights that balance only under the right rule, which lets samples alone show the rule."""
     crowd = np.arange(plan.n or 24) > 0
     lead = plan.days_to_move(np.log(max(2, crowd.sum())), 1 / 2, most=2000)
-    rounds = 100 if plan.is_slow else 700
+    rounds = 100 if plan.is_lean and not plan.exact else 700
     yield Draft(
         "crowd", blocks((lead, crowd), (rounds, np.array([~crowd, crowd]))), repeats=700 // rounds
     )
@@ -114,21 +116,26 @@ def _levelled(plan: Plan, table: Array) -> Array:
 
 def varied_draws(plan: Plan) -> Drafts:
     """Each kind of cost, for so long that a slight slip in it leaves the weights far from level."""
-    if plan.template.takes_advice:  # a total that should stop growing
-        yield Draft("runaway", blocks((20_000, [0, 1, 1])))
+    if plan.template.takes_advice:
         return
     pairs = [(1, 1 / 2), (1, 0.9), (0.75, 0.25), (0.54, 0.46), (0.504, 0.496)]
     pairs += [(0.1, 0), (0.009, 0), (0.0009, 0)]
     if plan.signed:
         pairs += [(-a, -b) for a, b in pairs] + [(1, -1), (-1, 0), (0.01, -0.01)]
     for pair in pairs:
-        days = plan.days_to_move(150, 1 / 2, max(pair, key=abs), most=250 if plan.is_slow else 5000)
-        camps = np.resize(pair, plan.n or (34 if days < 500 and not plan.is_slow else 2))
+        days = plan.days_to_move(150, 1 / 2, max(pair, key=abs), most=250 if plan.is_lean else 5000)
+        camps = np.resize(pair, plan.n or (34 if days < 500 and not plan.is_lean else 2))
         yield Draft("_".join(map(str, pair)), _levelled(plan, blocks((days, camps))))
-    for n in (5,) if plan.is_slow else (5, 70):
+    for n in (5,) if plan.is_lean else (5, 70):
         days = plan.days_to_move(120, 1 / 2, most=300)
         table = random_table(plan, f"varied {n}", days, min(plan.n or n, 100))
         yield Draft(f"random-n{n}", _levelled(plan, table * np.linspace(0.3, 1, table.shape[1])))
+
+
+def runaway(plan: Plan) -> Drafts:
+    """A total of mistakes that should stop growing."""
+    if plan.template.takes_advice and not (plan.n or plan.days):
+        yield Draft("n3", blocks((20_000, [0, 1, 1])))
 
 
 def large_rate_draws(plan: Plan) -> Drafts:
@@ -173,7 +180,7 @@ def long_races(plan: Plan) -> Drafts:
 
     Such a rate moves the finish by ln n/10η days, and a race's total has a variance of 1/η.
     """
-    if not plan.template.is_product:
+    if plan.motion is not Motion.PRODUCT:
         return
     n = max(plan.n or 16, 2)
     nats = math.log(n) + 3
@@ -185,12 +192,12 @@ def long_races(plan: Plan) -> Drafts:
 
 def steady_draws(plan: Plan) -> Drafts:
     """For a rule that forgets or slows down: a crowd pays whenever one expert's lead has shrunk."""
-    if plan.template.is_product:
+    if plan.motion is Motion.PRODUCT:
         return
     n, part = plan.n or 8, 1 / 4
     rule = plan.settings(n, 1 / 2, part).but(gains=False).on(floats)
     crowd = floats.vector(np.arange(n) > 0)
-    repeats = 6 if plan.is_slow else 2
+    repeats = 6 if plan.is_lean else 2
     table = np.zeros((min(plan.days or 36_000 // repeats, 1_000_000 // n), n))
     state = rule.start(floats.vector(rule.starting_weights), floats)
     with np.errstate(all="ignore"):
@@ -202,19 +209,19 @@ def steady_draws(plan: Plan) -> Drafts:
 
 def sized_draws(plan: Plan) -> Drafts:
     """Whether the last expert is updated, and can be drawn, at each size."""
-    sizes = (*range(2, 10), 17, 33) if plan.is_slow else (*range(2, 65), 128, 256, 512, 1024)
+    sizes = (*range(2, 10), 17, 33) if plan.is_lean else (*range(2, 65), 128, 256, 512, 1024)
     for n in () if plan.n else sizes:
         last, days = np.arange(n) == n - 1, plan.days_to_move(math.log(n) + 5, 1 / 2, most=30)
         yield Draft(f"behind-n{n}", _gained(plan, blocks((days, np.ones(n)), (30, last))))
-    for n in () if plan.n else (33, 65, 129, 257, 513)[: 3 if plan.is_slow else None]:
+    for n in () if plan.n else (33, 65, 129, 257, 513)[: 3 if plan.is_lean else None]:
         yield _last_ahead(plan, n)
 
 
 def shaped_draws(plan: Plan) -> Drafts:
     """Each shape of the weights at each size, held still or rocking to and fro."""
-    for n in (plan.n or 20,) if plan.n or plan.is_slow else (3, 9, 34, 171, 600):
+    for n in (plan.n or 20,) if plan.n or plan.is_lean else (3, 9, 41, 171, 513):
         dice, rank = Dice(f"shapes {n}"), np.arange(n)
-        days = min(1500, 24 + 12_000 // n) // (3 if plan.is_slow else 1)
+        days = min(1200, 24 + 9000 // n) // (3 if plan.is_lean else 1)
         crowd = (rank > 0) * math.log(max(n - 1, 1))
         shapes = {
             "level": 0 * rank,
@@ -223,17 +230,20 @@ def shaped_draws(plan: Plan) -> Drafts:
             "leader": crowd + (rank > 0),
             "sure": crowd + (rank > 0) * math.log(max(days / 12, 1)),
         }
-        for shape, depths in shapes.items():
-            table = _shaped(plan, depths[dice.order(np.zeros(n))], days, 1 / 2, 1e-6)
+        shapes = {shape: depths[dice.order(np.zeros(n))] for shape, depths in shapes.items()}
+        # Between 256 or 20 heavy experts, the light ones lie just where a coarse draw can land.
+        shapes["comb"] = 10.0 * (rank % 2 == 0)
+        for shape in ("level", "sure", "comb") if n > 500 else shapes:
+            table = _shaped(plan, shapes[shape], days, 1 / 2, 1e-6)
             yield Draft(f"{shape}-n{n}", table, part=1e-6)
         half = dice.order(np.zeros(n)) < n / 2
         swing = np.repeat([half, ~half, ~half, half], 2, axis=0)
         yield Draft(f"rocking-n{n}", blocks((days // 8, swing)))
     tilt = np.arange(plan.n or 2) % 2 * 0.09
-    if len(tilt) <= 20 and not plan.is_slow:
+    if len(tilt) <= 20 and not plan.is_lean:
         yield Draft("tilt", _shaped(plan, tilt, 9000, 0.086, 1e-10), 0.086, part=1e-10)
     if not plan.n:
-        yield _last_ahead(plan, 257 if plan.is_slow else 4097)
+        yield _last_ahead(plan, 257 if plan.is_lean else 1025)
 
 
 def _last_ahead(plan: Plan, n: int) -> Draft:

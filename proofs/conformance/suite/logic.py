@@ -87,8 +87,10 @@ def rates(plan: Plan) -> Drafts:
     if not plan.rate_is_pinned:
         for steps in (1, 64, 655, 6554, 21845, 32767):
             yield Draft(str(steps), random_table(plan, "rates", 16, 4), steps / GRID)
-        for rate in (1e-6, 1e-8):
+        for rate in (1e-6, 1e-8, 0.4999999):
             yield Draft(str(rate), blocks((100, [0, 1, 1])), rate)
+        if not (plan.template.votes or plan.is_lean):
+            yield Draft("9e-11", blocks((300, [0, 1, 1])), 9e-11)
     elif not plan.template.votes and 5e-7 < (step := plan.nats(1 / 2)) < 1e-4:
         # The rules part by about η² a day, which has to add up to more than the tolerance.
         yield Draft("patient", blocks((math.ceil(5e-8 / step**2), [0, 1])))
@@ -137,9 +139,15 @@ def tiny_costs(plan: Plan) -> Drafts:
 
 def large_rates(plan: Plan) -> Drafts:
     if not plan.rate_is_pinned:
-        for rate in (1, 2, 5, 37.5, 1000) if plan.takes_any_rate else (3 / 4, 7 / 8, 127 / 128):
+        for rate in (
+            (1, 0.9999999, 2, 5, 37.5, 1000) if plan.takes_any_rate else (3 / 4, 7 / 8, 127 / 128)
+        ):
             yield Draft(str(rate), random_table(plan, "large rates", 24, 5), rate)
-        yield from () if plan.n or plan.exact else _outweighing(plan, (3, 1), (130, 1), (3000, 1))
+        yield from (
+            ()
+            if plan.n or plan.exact
+            else _outweighing(plan, (2, 1), (3, 1), (10, 1), (130, 1), (3000, 1))
+        )
 
 
 def extremes(plan: Plan) -> Drafts:
@@ -202,7 +210,7 @@ def many_experts(plan: Plan) -> Drafts:
 def sizes(plan: Plan) -> Drafts:
     """Vectorised code treats the experts in blocks, and the last few apart."""
     for n in () if plan.n else SIZES:
-        if plan.is_slow and n > 65 and n % 4 != 1:
+        if plan.is_lean and n > 65 and n % 4 != 1:
             continue
         if plan.template.votes:
             most = np.arange(n) <= n // 2
@@ -215,14 +223,14 @@ def sizes(plan: Plan) -> Drafts:
             odd = np.arange(n) % 2
             table = random_table(plan, f"size {n}", 2, n)
             table = blocks((1, odd), (1, table[0]), (1, 1 - odd), (1, table[1]))
-            yield Draft(f"n{n}", table[1:3] if plan.is_slow and n > 65 else table)
+            yield Draft(f"n{n}", table[1:3] if plan.is_lean and n > 65 else table)
 
 
 def lengths(plan: Plan) -> Drafts:
     """Days are treated in batches too. In a square table, rows can be taken for columns."""
     for days in () if plan.days else SIZES:
         if days <= (33 if plan.is_lean else 1025) and days * (plan.n or 1) <= 3100:
-            n = plan.n or (days if days <= 20 else 3)
+            n = plan.n or (days if days <= 20 or days in (33, 64, 100) else 3)
             yield Draft(f"t{days}", random_table(plan, f"length {days}", days, n), 1 / 8)
 
 
@@ -232,9 +240,15 @@ def widened(plan: Plan) -> Drafts:
     families = (day_one, ties, near_ties, digits, _slow_digits, tiny_costs, fine_costs)
     for family in () if plan.n or plan.is_lean else families:
         for draft in family(plan):
-            copies = math.ceil(min(300, cells / len(draft.table)) / draft.table.shape[1])
+            n = 1100 if draft.label == "level-0" else min(300, cells / len(draft.table))
+            copies = math.ceil(n / draft.table.shape[1])
             label = f"{family.__name__.strip('_').replace('_', '-')}-{draft.label}"
             yield draft._replace(label=label, table=np.tile(draft.table, copies))
+
+    if plan.template.votes and not (plan.n or plan.is_lean or plan.rate_is_pinned):
+        for outcome in (0, 1):  # experts who are each far too light to count, but do together
+            table = blocks((38, leaders_take_turns(2, 300)))
+            yield Draft(f"faint-crowd-{outcome}", table, 1 / 2, outcome)
 
 
 def outcomes(plan: Plan) -> Drafts:

@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from proofs.conformance.suite import rates
-from proofs.conformance.suite.rates import Array, at_rate
+from proofs.conformance.suite.rates import Array, Motion, at_rate
 from reference.algorithm import ALGORITHMS, EXPECTED_COST, MISTAKES, Algorithm
 from reference.algorithms.majority import VotingRule
 from reference.arithmetic.numbers import exact_text, rational
@@ -152,25 +152,18 @@ class Plan:
         return self.n != 1 and not is_tied_down and math.isfinite(self.nats(1 / 2))
 
     @property
-    def mixes(self) -> bool:
-        """It shares weight out after its factors, which makes long runs slow, and less telling."""
-        settings = self.template
-        return rates.has_factors(settings) and not (settings.is_product or settings.votes)
+    def motion(self) -> Motion:
+        return Motion.of(self.template)
 
-    @property
+    @cached_property
     def is_lean(self) -> bool:
-        """Exact arithmetic or a slow reference makes every entry dear."""
-        return self.exact or self.is_slow
+        """Exact arithmetic, or a reference with no fast path, makes every entry dear."""
+        return self.exact or rates.trial_run(self.template).is_replayed
 
     @property
     def is_wide(self) -> bool:
         """So many experts are pinned that one large case of each kind has to do."""
         return (self.n or 0) > 500
-
-    @cached_property
-    def is_slow(self) -> bool:
-        """The reference has no fast path for it, so the long cases have to be lean."""
-        return rates.trial_run(self.template).is_replayed
 
     def unpinned(self) -> "Plan":
         pinned = self.pinned - {rates.rate_name(self.template)}

@@ -58,7 +58,7 @@ class Probe:
         return len(self.case.values)
 
     @property
-    def line(self) -> str:
+    def line(self) -> bytes:
         return json_line(self.fields)
 
     @property
@@ -86,17 +86,17 @@ class Probe:
         return None
 
 
-def json_line(fields: Mapping[str, Any]) -> str:
+def json_line(fields: Mapping[str, Any]) -> bytes:
     """Spaced as by `json.dumps`, which a hand-written reader may rely on, but quick on arrays."""
-    members = (f"{json.dumps(name)}: {_json(value)}" for name, value in fields.items())
-    return f"{{{', '.join(members)}}}"
+    members = (b"%b: %b" % (_json(name), _json(value)) for name, value in fields.items())
+    return b"{%b}" % b", ".join(members)
 
 
-def _json(value: Any) -> str:
+def _json(value: Any) -> bytes:
     if not isinstance(value, np.ndarray):
-        return json.dumps(value)
+        return json.dumps(value).encode()
     packed = orjson.dumps(np.ascontiguousarray(value), option=orjson.OPT_SERIALIZE_NUMPY)
-    return packed.replace(b",", b", ").decode()
+    return packed.replace(b",", b", ")
 
 
 def case_of(settings: Algorithm, table: Array, outcomes: Array, name: str, seed: int) -> Case:

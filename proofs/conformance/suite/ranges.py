@@ -12,9 +12,12 @@ from proofs.conformance.suite.patterns import (
     close_splits,
     leaders_take_turns,
 )
-from proofs.conformance.suite.plan import GRID, MAX_DAYS, Plan
+from proofs.conformance.suite.plan import GRID, MAX_DAYS, Plan, fine_noise, noise
 from proofs.conformance.suite.probes import SAFE_NATS
-from proofs.conformance.suite.rates import Array
+from proofs.conformance.suite.rates import Array, Motion, log_steps
+from proofs.conformance.suite.spells import Dice
+from reference import play
+from reference.algorithm import TOTAL_LOSS
 
 PAST_FLOAT64 = 800  # nats: the least double is e⁻⁷⁴⁵, and the greatest e⁷¹⁰
 _QUIET_DAYS = 10_500
@@ -22,12 +25,13 @@ _QUIET_DAYS = 10_500
 
 def _long_cells(plan: Plan) -> int:
     """With many experts pinned, a long run is cut to this."""
-    return 300_000 if plan.is_slow else 2_000_000
+    return 300_000 if plan.is_lean else 1_000_000 if plan.is_wide else 2_100_000
 
 
 def long_run(plan: Plan) -> Drafts:
-    cells = 200_000 if plan.is_wide or plan.is_slow else 1_000_000
-    days, n = plan.days or min(2000 if plan.is_slow else _QUIET_DAYS, cells // (plan.n or 1)), 3
+    is_slow = plan.is_lean and not plan.exact
+    cells = 200_000 if plan.is_wide or is_slow else 1_000_000
+    days, n = plan.days or min(2000 if is_slow else _QUIET_DAYS, cells // (plan.n or 1)), 3
     table = np.zeros((days, n))
     active = np.unique(np.linspace(0, days - 1, 60).astype(int))
     table[active] = leaders_take_turns(n, n)[np.arange(len(active)) % n]
@@ -104,7 +108,7 @@ def _spread(plan: Plan, table: Array, n: int) -> Array:
 
 def wide_comeback(plan: Plan) -> Drafts:
     if plan.allows_comebacks and not plan.n:
-        rate, n = _steep_rate(plan), 9 if plan.is_lean else 70
+        rate, n = _steep_rate(plan), 9 if plan.is_lean else 34
         table = _comeback(plan, _depth(plan, rate), rate)
         if len(table) <= (plan.days or len(table)) <= _long_cells(plan) // n:
             yield Draft(f"n{n}", _spread(plan, table, n), rate, 0)
@@ -127,8 +131,10 @@ def deep_comeback(plan: Plan) -> Drafts:
 def steep_comeback(plan: Plan) -> Drafts:
     if plan.allows_comebacks and not plan.rate_is_pinned:
         rate = 1000 if plan.takes_any_rate else 1 - 1 / GRID
+        # The reference's floats settle only so much of a steep run that mixes or blends.
+        is_quick = plan.motion is not Motion.MIXED and plan.template.scored != TOTAL_LOSS
         depth = min(
-            200 if plan.is_lean or plan.mixes else 1500,
+            1500 if is_quick and not plan.is_lean else 200,
             _affordable_depth(plan, rate, _long_cells(plan) // 16),
         )
         if depth > 0:
@@ -156,48 +162,110 @@ def high_counts(plan: Plan) -> Drafts:
     is_free = not (plan.n or plan.days or plan.is_lean or plan.rate_is_pinned)
     if is_free and plan.template.votes:
         # Two experts outweigh a third until they are 66,000 mistakes behind. Then the lead seesaws.
-        table = blocks((66_001, [0, 1, 1]), (33_000, np.array([[1, 0, 0], [0, 1, 1]])))
+        # Votes are right until then, where lazy weights do not need them to be wrong.
+        sides = np.array([[0, 0, 0, 1, 1], [1, 1, 0, 0, 0], [0, 0, 1, 1, 1]])
+        sides = sides[:, [0, 3, 4]] if plan.is_lazy else sides
+        table = blocks((66_001, sides[0]), (33_000, sides[1:]))
         yield Draft("gap", table, 1 - 2 ** (-1 / 66_000.5))
-    elif is_free and not plan.mixes:
-        yield Draft("gap", blocks((34_000, [0, 1, 1]), (500, [0, 0, 1])), 1 / 8192, part=1e-6)
+        # Two sides have had all but the same mistakes, and only the rate says which is heavier.
+        table = blocks((1499, [0, 1, 1, 1]), (1, [0, 1, 1, 0]), (1500, [0, 1, 0, 0]))
+        yield Draft("slight-rate", blocks((1, table), (1, [0, 0, 1, 1])), 4e-7)
+    elif is_free:
+        # Long streaks of one kind of day, in numbers that single precision does not hold.
+        days, cost = 4200 if plan.motion is Motion.MIXED else 66_000, 0.997
+        streaks = ((days, [0, cost, cost]), (4200, [0, 0, 0]), (1100, [1, 1, 1]), (500, [0, 0, 1]))
+        table = blocks(*streaks)
+        yield Draft("gap", table.round() if plan.template.takes_advice else table, 7e-5, part=1e-6)
+    elif math.isinf(plan.nats(1 / 2)) and not (plan.n or plan.days or plan.is_lazy):
+        # Each day puts out two experts, who would turn the last vote if that day were lost.
+        pairs = np.pad(np.eye(520).repeat(2, axis=1), ((0, 0), (0, 3)))
+        yield Draft("attrition", blocks((1, pairs), (1, np.arange(1043) <= 1040)))
+
+
+def crowd(plan: Plan) -> Drafts:
+    """Over 2¹⁶ experts and 2²⁰ entries. A few pull ahead at once, so that each of them shows."""
+    if plan.n or plan.days or plan.is_lean:
+        return
+    n, days, dice = 66_003, 18, Dice("crowd")
+    if plan.template.votes:
+        # More than 2¹⁶ agree with each other, and then every one is needed for the majority.
+        opening = blocks((1, np.arange(n) % 200 == 199))
+        yield Draft("n66003", sweeps.close_votes(plan, dice, opening, days, 1 / 4), 1 / 4)
+        return
+    rate = 999.9 if plan.takes_any_rate else 0.99998
+    few = np.array([0, *dice.randint(n, size=5), 2**15, 2**16, *range(n - 4, n)])
+    table, unit = np.ones((days, n)), 2.0 ** -math.ceil(math.log2(max(plan.nats(rate) / 12, 1)))
+    table[0] = np.round(2 * noise("crowd", n)) / 8 * unit
+    table[1:, few] = (
+        fine_noise("few", days - 1, len(few)) * unit * np.resize([1 / 4, 1], (days - 1, 1))
+    )
+    if plan.template.takes_advice:
+        table = np.floor(table + 0.1)
+    yield Draft("n66003", table, rate, 0, part=1e-6)
 
 
 def marathon(plan: Plan) -> Drafts:
+    # Votes cannot tell a reset from counts that have all reached a cap, so only one gets that far.
+    is_short = plan.is_lean or plan.motion is Motion.MIXED
+    is_voted = plan.template.votes and (plan.n or 5) > 4
+    return _marathon(plan, 71_000 if is_short else 75_000 if is_voted else 132_000)
+
+
+def long_marathon(plan: Plan) -> Drafts:
+    if not (plan.n or plan.days or plan.is_lean or plan.motion is Motion.MIXED):
+        yield from _marathon(plan, 263_000)
+
+
+def _marathon(plan: Plan, days: int) -> Drafts:
     """Every day moves the weights, and what any one day did still shows at the end.
 
     Three leaders take turns. A fourth expert keeps pace from far behind, which a reset or a decay
-    would undo, and comes back at the end. Any others are always wrong. Some counter passes 2¹⁶.
+    would undo, and comes back at the end. Any others stay further behind.
     """
-    # Votes cannot tell a reset from counts that have all reached a cap, so only one gets that far.
-    n, days = (5, 75_000) if plan.template.votes and (plan.n or 5) > 4 else (4, 132_000)
-    n, days = (2, 71_000) if plan.is_slow else (n, 71_000 if plan.exact or plan.mixes else days)
-    n, days = min(plan.n or n, 5), plan.days or min(days, _long_cells(plan) // (plan.n or n))
-    leaders, expert, rate = min(n, 3), np.arange(n), 1 / 2
-    turns = leaders_take_turns(leaders, n)
-    gap = plan.days_to_move(25, rate, most=days // 20)
+    n = min(plan.n or (5 if not plan.is_lean else 4 if plan.exact else 2), 5)
+    days = plan.days or min(days, _long_cells(plan) // (plan.n or n))
+    live, rate, part = np.arange(min(n, 4)), 1 / 2 if plan.exact else 0.49, 1e-5
+    # The further behind, the more of a logarithm's digits each day's rounding takes.
+    gap = plan.days_to_move(25 if plan.is_lean else min(110, 1.5e7 / days), rate, most=days // 20)
     if n == 1 or gap < 1 or (days <= _QUIET_DAYS and not plan.days):
         return
     if math.isinf(plan.nats(rate)):  # an expert who comes back to life turns the vote
-        twins = 2 if n > 4 else 1  # who agree until the last days
+        expert, twins = np.arange(n), 2 if n > 4 else 1  # who agree until the last days
         yield Draft("busy", blocks((days - 2, expert >= twins), (2, expert != twins - 1)), rate)
         return
+    turns, back = leaders_take_turns(min(n, 3), len(live)), live != live[-1]
     lead = min(gap, plan.days_to_move(2.5, rate, most=gap))  # at which draws show the most
     is_level = plan.template.votes and n > 3
-    opening = blocks((0 if is_level else lead, expert > 0), (gap, turns))
-    back = expert != min(n, 4) - 1
-    ending = blocks((gap, back))
-    if is_level:
-        splits = close_splits(plan, "marathon", np.ones(4), np.zeros(40), rate)
-        ending = blocks((1, ending), (1, np.pad(splits, ((0, 0), (0, n - 4)), constant_values=1)))
-    ending = blocks((1, ending), (min(_tail(plan, rate), days // 10), back))
-    turns[:, 3:4] = turns[:, :1]
+    opening = blocks((0 if is_level else lead, live > 0), (gap, turns))
+    splits = close_splits(plan, "marathon", np.ones(len(live)), np.zeros(40 * is_level), rate)
+    ending = blocks((gap, back), (1, splits), (min(_tail(plan, rate), days // 10), back))
+    turns[:, 3:] = turns[:, :1]
     rounds = (days - len(opening) - len(ending)) // len(turns)
-    if rounds > 0:
-        busy = blocks((rounds, turns))
-        if plan.exact:  # or exact weights would grow to tens of thousands of digits
-            day = len(opening) + np.arange(len(busy)) + 2
-            is_round = (day % 1000 < 3) | (day % 1024 < 3)
-            busy *= is_round.reshape(rounds, -1).any(axis=1).repeat(len(turns))[:, None]
-        table = blocks((1, opening), (1, busy), (1, ending))
-        late = sweeps.ending(plan, table, rate, 1 / 64)
-        yield Draft("busy", np.vstack([table, late]), rate, part=1 / 64)
+    if rounds <= 0:
+        return
+    busy = blocks((rounds, turns))
+    if plan.exact and play.is_rational(plan.template):  # or weights would have 20,000 digits
+        day = len(opening) + np.arange(len(busy)) + 2
+        is_round = (day % 1000 < 3) | (day % 1024 < 3)
+        busy *= is_round.reshape(rounds, -1).any(axis=1).repeat(len(turns))[:, None]
+    table = blocks((1, opening), (1, busy), (1, ending))
+    table = np.vstack([table, sweeps.ending(plan, table, rate, part)])
+    if n > len(live):
+        table = _with_one_more(plan, table, rate)
+    yield Draft("busy", table, rate, part=part)
+
+
+def _with_one_more(plan: Plan, table: Array, rate: float) -> Array:
+    """An expert who is out of the range of a double for nearly all the run.
+
+    It is the first, whom a draw of exactly 0 takes, unless it has to stand for more experts.
+    """
+    ones, depth = np.ones((len(table), 1)), _depth(plan, rate)
+    if plan.n:
+        return np.hstack([table, ones])
+    if plan.template.votes or plan.motion is not Motion.PRODUCT or plan.days or depth > 5000:
+        return np.hstack([ones, table])
+    # It keeps pace with the winner. It stops short of it, where its rounding would show in full.
+    winner = log_steps(plan.settings(4, rate), table).sum(axis=0).argmax()
+    first, short = np.arange(5) == 0, plan.days_to_move(4, rate, most=depth)
+    return blocks((depth, first), (1, table[:, [winner, 0, 1, 2, 3]]), (depth - short, ~first))

@@ -1,6 +1,7 @@
 """How fast an algorithm's weights move, in plain floats. It sizes cases, and decides no verdict."""
 
 import math
+from enum import Enum, auto
 from functools import lru_cache
 from types import SimpleNamespace
 from typing import Any, TypeAlias
@@ -8,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from reference.algorithm import MISTAKES, Algorithm
+from reference.algorithm import EXPECTED_COST, MISTAKES, Algorithm
 from reference.algorithms.majority import subtracting_beta
 from reference.arithmetic import floats
 from reference.errors import InputError, UndecidedError
@@ -17,6 +18,20 @@ from reference.parameters import MAX_RATE
 from reference.runs import Run
 
 Array: TypeAlias = NDArray[Any]
+
+
+class Motion(Enum):
+    """What a day does to the weights."""
+
+    PRODUCT = auto()  # it multiplies each by one of the rule's `factors`
+    MIXED = auto()  # it does that, and then moves weight between the experts
+    OTHER = auto()
+
+    @classmethod
+    def of(cls, settings: Algorithm) -> "Motion":
+        if not hasattr(settings, "factors"):
+            return cls.OTHER
+        return cls.PRODUCT if settings.is_product or settings.scored != EXPECTED_COST else cls.MIXED
 
 
 def rate_name(settings: Algorithm | type[Algorithm]) -> str | None:
@@ -66,14 +81,10 @@ def log_factors(settings: Algorithm, costs: Array, rate: Any = None) -> Array:
     return np.asarray(exponents[id(factors)][0] if id(factors) in exponents else np.log(factors))
 
 
-def has_factors(settings: Algorithm) -> bool:
-    return hasattr(settings, "factors")
-
-
 def log_steps(settings: Algorithm, values: Any, outcomes: Any = 0) -> Array:
     """What days with these values add to the logarithms of the weights, before any sharing."""
     costs = np.asarray(settings.costs(Day(values, outcomes), floats), float)
-    if has_factors(settings):
+    if Motion.of(settings) is not Motion.OTHER:
         return log_factors(settings, costs)
     return np.asarray(-costs * (rate_of(settings) if rate_name(settings) else 1))
 
@@ -88,7 +99,7 @@ def trial_run(settings: Algorithm, value: float = 1, days: int = 1) -> Run:
 def nats_a_day(settings: Algorithm, value: float) -> float:
     """How far a day with this cost, gain or error moves the logarithm of a weight."""
     step = abs(float(log_steps(settings, np.float64(value))))
-    if has_factors(settings):
+    if Motion.of(settings) is not Motion.OTHER:
         return step
     # Day one may show less than the rule does inside, as under a floor.
     cost = settings.costs(Day(np.float64(value), 0), floats)

@@ -39,8 +39,10 @@ class Dice(np.random.RandomState):
 def spell(dice: Dice, days: int, logs: Array, yesterday: Array, faintest: float) -> Array:
     """Values in [0, 1]. Some experts stand out from a common base, by at least about `faintest`."""
     n, day = len(logs), np.arange(days)[:, None]
-    marked = np.zeros(n)
+    marked: Array = np.zeros(n)
     marked[dice.order(logs)[: dice.pick(1, 1, 2, n // 16 + 1, n // 2, n // 2, n - 1, n, n, 0)]] = 1
+    if dice.random() < 1 / 6:  # other experts each day, and perhaps very few
+        marked = 1.0 * (dice.rand(days, n) < dice.pick(1 / 2, dice.scale(1 / 256), 0.97))
     base = dice.pick(0, 0, 1, 1 / 2, dice.random(), dice.random(n), yesterday)
     size = dice.pick(1, 1, dice.random(), dice.scale(faintest), dice.scale(faintest))
     sizes = dice.pick(1, 1, dice.random(n), np.arange(1, n + 1) / n, dice.random((days, n)))
@@ -69,8 +71,20 @@ def _interrupted(dice: Dice, rows: Array) -> Array:
     return rows
 
 
+def _flipped(dice: Dice, rows: Array) -> Array:
+    return np.asarray(abs(dice.rand(len(rows), 1).round() - rows))
+
+
+def _cycled(dice: Dice, rows: Array) -> Array:
+    """A few days come again and again, but for a change to one entry now and then."""
+    rows = rows.take(np.arange(len(rows)) % int(dice.pick(2, 3, 4, 7)), axis=0)
+    changed = np.flatnonzero(dice.rand(len(rows)) < 1 / 8)
+    rows[changed, dice.randint(rows.shape[1], size=len(changed))] = dice.pick(0, 1, dice.random())
+    return rows
+
+
 def _rounded(dice: Dice, rows: Array) -> Array:
-    steps = dice.pick(1, 2, 10, 100)
+    steps = dice.pick(1, 2, 4, 10, 10, 100, 100, 255, 256, 1000)
     return np.asarray(np.round(rows * steps) / steps)
 
 
@@ -83,7 +97,7 @@ def _sorted(dice: Dice, rows: Array) -> Array:
     return np.sort(rows)[:, :: dice.pick(1, -1)]
 
 
-_MOVES: Sequence[Any] = (None, None, None, _rotated, _swapped, _interrupted)
+_MOVES: Sequence[Any] = (*[None] * 4, _rotated, _swapped, _interrupted, _flipped, _cycled)
 _FINISHES: Sequence[Any] = (*[None] * 6, _rounded, _rounded, _summing_to_one, _sorted)
 
 
@@ -99,8 +113,17 @@ def outcomes_for(dice: Dice, forecasts: Array, shares: Array) -> Array:
     anywhere = dice.rand(days)
     named = dice.pick(forecasts[:, dice.randint(n)], forecasts @ shares, forecasts.mean(axis=1))
     near = named + dice.scale(1e-9) * (anywhere - 1 / 2)
-    came = dice.pick(0, 1, anywhere[0], anywhere, anywhere.round(), named, named, near)
+    edge = abs(dice.pick(0, 1, anywhere.round()) - dice.scale(1e-8) * dice.pick(1, dice.rand(days)))
+    came = dice.pick(0, 1, anywhere[0], anywhere, anywhere.round(), named, named, near, edge, edge)
     return np.broadcast_to(came, days).clip(0, 1)
+
+
+def labels_for(dice: Dice, wrong: Array) -> Array:
+    """Outcomes by chance, all alike, in turns, or such that one expert always says the same."""
+    days, n = wrong.shape
+    coin, steady = dice.rand(days).round(), wrong[:, dice.randint(n)]
+    came = dice.pick(coin, coin, 0, 1, np.arange(days) % 2, steady, 1 - steady)
+    return np.broadcast_to(came, days)
 
 
 def close_vote(dice: Dice, logs: Array) -> Array:
@@ -108,7 +131,10 @@ def close_vote(dice: Dice, logs: Array) -> Array:
     weights = np.exp(logs - logs.max())
     order, lighter = dice.order(logs), np.zeros(len(logs), bool)
     room = weights.sum() * (1 / 2 - _CLEAR_LEAD / dice.pick(1, 1, dice.scale(1e-6)))
-    for expert, weight in zip(order.tolist(), weights[order].tolist(), strict=True):
+    first = np.searchsorted(weights[order].cumsum(), room)  # so many fit for certain
+    lighter[order[:first]], room = True, room - weights[order[:first]].sum()
+    rest = order[first:][weights[order[first:]] < room]
+    for expert, weight in zip(rest.tolist(), weights[rest].tolist(), strict=True):
         if weight < room:
             lighter[expert], room = True, room - weight
     for _ in range(3):  # each swap of two experts narrows the lead by orders of magnitude

@@ -28,9 +28,11 @@ _SHAPES = (
 )
 _FEW_SHAPES = ((2, 200, 7), (4, 100, 7), (24, 60, 7), (180, 24, 4), (1440, 12, 2))
 _LONG_SHAPES = (
-    *((3, 3000, 2), (6, 6000, 1), (150, 1050, 1)),
-    *((24, 900, 2), (130, 260, 2), (2, 22_000, 1)),
+    *((3, 3000, 2), (11, 10_100, 1), (90, 1050, 1)),
+    *((24, 900, 1), (350, 520, 1)),
 )
+_PURE_RUNS = 144
+_ROUND_RATES = (1 / 2, 1 / 2, 0.1, 0.1, 1 / 4, 0.3, 0.01, 0.2, 0.05, 1 / 3, 0.001)
 # A shape with few runs gets the first of these.
 _RATES = (1 / 2, 0.04, 8e-4, 1 / 4, 8e-6, 0.008, 1 / 8, 8e-5, 1 / 2, 8e-7)
 _LARGE_RATES = (1000, 30, 3, 200, 1, 10, 0.8)
@@ -67,14 +69,60 @@ def long(plan: Plan) -> Drafts:
         yield from _sweeps(plan, "long", _LONG_SHAPES, (1 / 2, 1e-3), _PARTS, is_safe=False)
 
 
+def heavy(plan: Plan) -> Drafts:
+    """Over 2²¹ entries, mostly 0 or 1 so that they are quick to write and to read."""
+    if not (plan.n or plan.days or plan.is_lean or plan.is_lazy):
+        sweep = _Sweep(plan, Dice("heavy"), 1030, 0.06, 1e-3, is_safe=False)
+        sweep.is_binary = True
+        sweep.played(1980, pieces=20)
+        sweep.is_binary = plan.template.takes_advice
+        table, outcomes = sweep.played(2060, pieces=150)
+        yield Draft("n1030", table, 0.06, outcomes, part=1e-3)
+
+
+def pure(plan: Plan) -> Drafts:
+    """Runs of one spell, at round rates. Every fourth comes again with one thing changed."""
+    for index in range(_PURE_RUNS // (8 if plan.is_lean or plan.is_wide else 1)):
+        dice = Dice(f"pure {index}")
+        n = plan.n or 1 + round(2 ** dice.uniform(0, (4, 4, 8)[index % 3]))
+        days = plan.days or max(4, round(dice.scale(1 / 32) * min(160, 5000 / n)))
+        rate, part = (
+            dice.pick(*_ROUND_RATES),
+            dice.pick(0.01, 0.1, 1 / 2, 0.4999999, 1 / n, 1 / days),
+        )
+        table, outcomes = _Sweep(plan, dice, n, rate, part, is_safe=True).of_one_spell(days)
+        if not len(table):
+            continue
+        yield (draft := Draft(str(index), table, rate, outcomes, part=part))
+        if index % 4 == 0:
+            day, expert, other = len(table) // 2, n // 2, table.copy()
+            other[day, expert] = 1 - abs(table[day, expert])
+            changes = (
+                *({"table": other}, {"table": table[::-1]}, {"table": table[:, ::-1]}),
+                *({"rate": rate * (1 - 2**-17)}, {"rate": rate / 2}, {"part": part / 2}),
+                {"outcomes": outcomes[::-1]},
+            )
+            yield draft._replace(label=f"{index}-again", **changes[index // 4 % len(changes)])
+
+
+def close_votes(plan: Plan, dice: Dice, opening: Array, days: int, rate: float) -> Array:
+    """These days, and then votes that are only just won."""
+    sweep = _Sweep(plan, dice, opening.shape[1], rate, 0, is_safe=True)
+    sweep.add(opening)
+    for _ in range(days - len(opening)):
+        sweep.show(opening[0], 1)
+    return sweep.so_far(days)[0]
+
+
 def ending(plan: Plan, table: Array, rate: float, part: float) -> Array:
     """A short sweep to follow this table, so that each kind of day comes late in a run too."""
     settings = plan.settings(table.shape[1], rate, part)
     is_coarse = plan.nats(rate) * len(table) > 200_000  # for doubles that have added up every day
-    if is_coarse or plan.is_lazy or plan.is_lean or settings.n != table.shape[1] or plan.days:
+    if is_coarse or plan.is_lazy or plan.is_lean or plan.days:
         return table[:0]
     plain = levelling(settings, log_steps(settings, table).sum(axis=0))[:1000]
-    sweep = _Sweep(plan, Dice("late"), settings, rate, is_safe=True)
+    sweep = _Sweep(plan, Dice("late"), settings.n, rate, part, is_safe=True)
+    sweep.is_binary = settings.takes_advice
     return np.vstack([plain, sweep.played(120, pieces=30)[0]])
 
 
@@ -90,7 +138,7 @@ def _sweeps(
     """`is_safe`: a plain product of factors must stay within the range of a double."""
     cells, serial = sum(map(math.prod, shapes)), count()
     if plan.is_lean:
-        cells //= 30 if plan.is_slow else 100
+        cells //= 100 if plan.exact else 30
     for turn in range(max(runs for *_, runs in shapes)):
         for widest, days, runs in shapes:
             dice = Dice(f"{name} {widest} {turn}")
@@ -105,7 +153,7 @@ def _sweeps(
             rate = min(rates[turn % len(rates)], steepest)
             rate *= 1 if plan.exact else dice.pick(1, dice.uniform(0.75, 1))
             part = parts[next(serial) % len(parts)]
-            sweep = _Sweep(plan, dice, plan.settings(n, rate, part), rate, is_safe=is_safe)
+            sweep = _Sweep(plan, dice, n, rate, part, is_safe=is_safe)
             # A short run has no days to spare for long spells.
             pieces = days if days < 40 else 12 if days >= 1000 else dice.pick(2, 2, 6, 20, 20)
             table, outcomes = sweep.played(days, pieces)
@@ -130,28 +178,29 @@ class _Sweep:
     """One table as it grows, and roughly the weights that it leads to."""
 
     def __init__(
-        self, plan: Plan, dice: Dice, settings: Algorithm, rate: float, *, is_safe: bool
+        self, plan: Plan, dice: Dice, n: int, rate: float, part: float, *, is_safe: bool
     ) -> None:
+        settings = plan.settings(n, rate, part)
         self._plan, self._dice, self._settings = plan, dice, settings
         step = max(plan.nats(rate), plan.nats(rate, -1) * plan.signed, 1e-300)
-        self._top = 1.0  # no value is larger
+        self.top = 1.0  # no value is larger
         if not settings.takes_advice:
             steepest = dice.pick(1, 4, 16) if is_safe else math.inf
             top = min(dice.pick(*[1] * 9, dice.scale(1e-4)), steepest / step)
-            self._top = 2.0 ** math.floor(math.log2(top))
-        self._step = step * self._top
+            self.top = 2.0 ** math.floor(math.log2(top))
+        self._step = step * self.top
         # Where one mistake takes all of an expert's weight, nothing is left to underflow.
         room = SAFE_NATS / self._step / (1 + plan.signed) if math.isfinite(step) else math.inf
         self._most_days = room if is_safe else max(room, math.sqrt(_MOST_NAT_DAYS / self._step))
         # Code may look at a whole table, or at all the outcomes, to choose a shortcut.
-        self._is_binary = settings.takes_advice or dice.random() < 1 / 8
-        self._has_labels = Dice(f"labels {settings.n} {rate}").random() < 1 / 6
-        self._logs = np.log(np.array(settings.starting_weights, float))
+        self.is_binary = settings.takes_advice or dice.random() < 1 / 8
+        self._has_labels = dice.random() < 1 / 6
+        self._logs = np.log(np.array(settings.prior or np.ones(n), float))
         self._rows: list[Array] = [np.zeros((0, settings.n))]
         self._outcomes: list[Array] = [np.zeros(0)]
         self._days = 0
 
-    def played(self, days: int, pieces: int) -> tuple[Array, Array | None]:
+    def played(self, days: int, pieces: int) -> tuple[Array, Array]:
         dice, days = self._dice, int(min(days, self._most_days))
         longest = max(1, days // pieces)
         if self._settings.takes_advice and self._step * days < 1:  # so that all weights differ
@@ -167,13 +216,20 @@ class _Sweep:
             self._add_spell(max(1, int(min(length + 1 / 2, left / 2 - 1))))
             with np.errstate(invalid="ignore"):
                 moves = np.nan_to_num(self._logs - before)
-            self._show(moves, longest)
+            self.show(moves, longest)
             if np.ptp(self._logs.clip(-1e300)) > dice.pick(1, 4, 40):
-                self._add(levelling(self._settings, self._logs, self._top))
-                self._show(moves, longest)
-        is_forecast = self._settings.feedback is FORECASTS
-        outcomes = np.concatenate(self._outcomes)[:days] if is_forecast else None
-        return np.vstack(self._rows)[:days], outcomes
+                self.add(levelling(self._settings, self._logs, self.top))
+                self.show(moves, longest)
+        return self.so_far(days)
+
+    def of_one_spell(self, days: int) -> tuple[Array, Array]:
+        self._add_spell(days := int(max(1, min(days, self._most_days - 3))))
+        if self._settings.votes and self._dice.random() < 1 / 2:
+            self.show(self._logs, 3)
+        return self.so_far(days + 3)
+
+    def so_far(self, days: int) -> tuple[Array, Array]:
+        return np.vstack(self._rows)[:days], np.concatenate(self._outcomes)[:days]
 
     def _part(self, days: int, *, is_ladder: bool = False) -> None:
         """Leaves one expert far ahead or far behind, or two camps, or a ladder."""
@@ -182,46 +238,52 @@ class _Sweep:
             rank = np.argsort(self._dice.order(self._logs))
             rungs = self._dice.pick(rank > 0, rank > 1, rank == 0, rank < n / 2, rank / n)
             rungs = rank / n if is_ladder else rungs
-            self._add(self._top * (np.arange(days)[:, None] < days * rungs))
+            self.add(self.top * (np.arange(days)[:, None] < days * rungs))
 
     def _add_spell(self, days: int) -> None:
-        dice, top = self._dice, self._top
+        dice, top = self._dice, self.top
         yesterday = abs(self._rows[-1][-1:]).sum(axis=0) / top
-        faintest = 1 if self._is_binary else min(1 / 2, 1e-8 / self._step / days)
+        faintest = 1 if self.is_binary else min(1 / 2, 1e-8 / self._step / days)
         rows = spells.spell(dice, days, self._logs, yesterday, faintest)
         rows = spells.signed(dice, rows) if self._plan.signed else rows
         outcomes = np.zeros(days)
         if self._settings.feedback is FORECASTS:
             outcomes = spells.outcomes_for(dice, rows, shares_of_logs(self._logs))
             outcomes = outcomes.round() if self._has_labels else outcomes
-        rows = rows.round() if self._is_binary else rows
+        rows = rows.round() if self.is_binary else rows
         if math.isinf(self._step):  # or nobody would be left after a day or two
             doomed = dice.permutation(np.flatnonzero(np.isfinite(self._logs)))[1 : days + 1]
             rows = rows * np.isinf(self._logs)
             rows[days - 1 - np.arange(len(doomed)), doomed] = 1
+        if self._settings.takes_advice:
+            outcomes = spells.labels_for(dice, rows)
         if self._plan.exact:
             rows, outcomes = (np.round(values * GRID) / GRID for values in (rows, outcomes))
-        self._add(rows * top, outcomes * top)
+        self.add(rows * top, outcomes * top)
 
-    def _show(self, moves: Array, most: int) -> None:
+    def show(self, moves: Array, most: int) -> None:
         """Days on which wrong weights give a wrong vote, total or blend."""
         if self._settings.votes:
             for _ in range(1 if math.isinf(self._step) else min(3, most)):
                 row = spells.close_vote(self._dice, self._logs)
                 is_fatal = math.isinf(self._step) and np.isinf(self._logs[~row]).all()
-                self._add(1.0 * (row ^ is_fatal)[None])
+                self.add(1.0 * (row ^ is_fatal)[None])
         elif days := min(most, self._dice.pick(0, 0, 1, 2, 6)):
             # Those who fared alike in the last spell share its errors, which then add up.
             row = np.argsort(self._dice.order(moves)) < len(moves) // 2
             row = moves > moves.mean() if np.ptp(moves) else row
-            self._add(self._top * np.resize([row, ~row], (days, len(row))))
+            self.add(self.top * np.resize([row, ~row], (days, len(row))))
 
-    def _add(self, rows: Array, outcomes: Array | None = None) -> None:
-        outcomes = np.zeros(len(rows)) if outcomes is None else outcomes
-        rows = np.round(rows / self._top) * self._top if self._is_binary else rows
-        steps = log_steps(self._settings, rows, outcomes[:, None])
+    def add(self, rows: Array, outcomes: Array | None = None) -> None:
+        if outcomes is None:  # forecasts that miss an outcome of 0 cost what costs do
+            outcomes = self._dice.rand(len(rows)).round() * self._settings.takes_advice
+        rows = np.round(rows / self.top) * self.top if self.is_binary else rows
+        steps = log_steps(
+            self._settings, rows, 0 if self._settings.takes_advice else outcomes[:, None]
+        )
         if self._plan.is_lazy:
-            rows = rows[[self._follows_vote(*day) for day in zip(rows, steps, strict=True)]]
+            kept = [self._follows_vote(*day) for day in zip(rows, steps, strict=True)]
+            rows, outcomes = rows[kept], outcomes[kept]
         else:
             self._logs += steps.sum(axis=0)
         self._rows.append(rows)

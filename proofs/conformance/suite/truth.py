@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from gmpy2 import mpq
 
-from proofs.conformance.suite.rates import Array, has_factors, is_lazy, log_factors
+from proofs.conformance.suite.rates import Array, Motion, is_lazy, log_factors
 from reference import play, runs
 from reference.algorithm import TOTAL_LOSS, expected_cost
 from reference.arithmetic import floats
@@ -53,8 +53,8 @@ class Truth:
     def exact_error(self) -> Any:
         """0 where the exact values are fractions. A product's grow slowly enough to be kept."""
         settings = self.case.settings
-        is_exact = (settings.votes or settings.is_product) and play.is_rational(settings)
-        return 0 if is_exact else IRRATIONAL_ERROR
+        is_short = Motion.of(settings) is Motion.PRODUCT and settings.scored != TOTAL_LOSS
+        return 0 if is_short and play.is_rational(settings) else IRRATIONAL_ERROR
 
     @cached_property
     def run(self) -> runs.Run:
@@ -111,7 +111,7 @@ class Truth:
         """How far a blend, or a day's expected cost, can be off."""
         blends = self.case.settings.scored == TOTAL_LOSS
         own = self.run.prediction_error / float(self.span) if blends else 0
-        return self.sum_error + ROUNDING + own
+        return max(self.sum_error, own) + ROUNDING
 
     @property
     def daily_scores(self) -> Array:
@@ -123,7 +123,7 @@ class Truth:
     def log_weights(self) -> Array:
         """Roughly. A product of factors is never rescaled, and any other rule's are its shares'."""
         settings = self.case.settings
-        if has_factors(settings):
+        if (motion := Motion.of(settings)) is not Motion.OTHER:
             factors = log_factors(settings, self.costs)
             if self.updated is not None:
                 factors = np.where(self.updated[:, None], factors, 0)
@@ -131,11 +131,7 @@ class Truth:
             start = np.zeros(settings.columns)
             start[:] = [math.log(w.numerator) - math.log(w.denominator) for w in given or (1,)]
             logs = np.cumsum(np.vstack([start, factors]), axis=0)
-            if (
-                settings.is_product
-                or settings.votes
-                or np.allclose(shares_of_logs(logs), self.shares)
-            ):
+            if motion is Motion.PRODUCT or np.allclose(shares_of_logs(logs), self.shares):
                 return np.asarray(logs)
         gone = np.full(self.shares.shape, -UNDERFLOW_NATS - 0.5)
         return np.asarray(np.log(self.shares, out=gone, where=self.shares > 0))
