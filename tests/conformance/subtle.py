@@ -32,12 +32,25 @@ def daily(adjust):
     return accumulate
 
 
+def uniform(generator, days):
+    return generator.random(days)
+
+
 def giving(
-    field, *, cost=same, rate=same, accumulate=sums, count=same, linear=None, tie=None, odds=same
+    field,
+    *,
+    cost=same,
+    rate=same,
+    accumulate=sums,
+    count=same,
+    linear=None,
+    tie=None,
+    odds=same,
+    draw=uniform,
 ):
     """`count` changes the counters of mistakes, and `odds` the shares that are drawn from.
 
-    `tie` gives a case's votes on ties.
+    `tie` gives a case's votes on ties, and `draw` a point of [0, 1) for each day.
     """
 
     def answer(case):
@@ -53,7 +66,7 @@ def giving(
             logs = accumulate(np.log1p(-eta * cost(costs)) if is_linear else -eta * cost(costs))
         shares = np.exp(logs - logs.max(axis=1, keepdims=True))
         shares /= shares.sum(axis=1, keepdims=True)
-        points = np.random.default_rng(case["seed"]).random((len(shares), 1))
+        points = draw(np.random.default_rng(case["seed"]), len(shares))[:, None]
         choices = (odds(shares).cumsum(axis=1)[:, :-1] <= points).sum(axis=1)
         fields = {"probabilities": shares, "choices": choices}
         fields["expected_costs"] = (shares * costs).sum(axis=1)

@@ -56,7 +56,46 @@ def outcome(case):
     return case["outcomes"]
 
 
+def without_block_ends(costs):
+    return costs * (np.arange(1, len(costs) + 1) % max(1, 2**20 // costs.shape[1]) > 0)[:, None]
+
+
+def in_hundredths(costs):
+    return (costs / 0.01).astype(int) / 100 if (costs == costs.round(2)).all() else costs
+
+
+def stratified(generator, days):
+    decks = generator.permuted(np.tile(np.arange(64), (days // 64 + 1, 1)), axis=1)
+    return (decks.ravel()[:days] + generator.random(days)) / 64
+
+
+def of_period(period):
+    return lambda generator, days: np.resize(generator.random(period), days)
+
+
+def of_ten_bits(generator, days):
+    return generator.integers(1024, size=days) / 1024
+
+
 SLIPS = {
+    "blocks of 2²⁰ entries": ("hedge", "expected_cost", {"cost": without_block_ends}, "crowd"),
+    "65,536 experts": ("hedge", "choices", {"cost": first(2**16)}, "crowd"),
+    "a table of hundredths": ("mwu", "expected_cost", {"cost": in_hundredths}, "pure-sweep"),
+    "stratified draws": ("hedge", "choices", {"draw": stratified}, "shaped-draws/tilt"),
+    "16 bits of state": ("mwu", "choices", {"draw": of_period(2**16)}, "marathon"),
+    "draws of 10 bits": ("mwu", "choices", {"draw": of_ten_bits}, "shaped-draws/comb-n513"),
+    "a floor under a vote's rate": (
+        "wm",
+        "mistakes",
+        {"rate": lambda eta: max(eta, 1e-6)},
+        "high-counts/slight-rate",
+    ),
+    "three decimals in draws": (
+        "hedge",
+        "choices",
+        {"cost": lambda c: c.round(3)},
+        "large-rate-deep-draws",
+    ),
     "single costs": ("hedge", "probabilities", {"cost": single}, "digits"),
     "single costs in a total": ("mwu", "expected_cost", {"cost": single}, "digits"),
     "single rate": ("hedge", "probabilities", {"rate": single}, "digits"),
@@ -88,7 +127,7 @@ SLIPS = {
     ),
     "greedy when sure": ("mwu", "choices", {"odds": greedy_when_sure}, "rare-draws/pair"),
     "a byte modulo n": ("mwu", "choices", {"odds": byte_modulo_n}, "shaped-draws/level-n171"),
-    "capped gap": ("wm", "predictions", {"count": capped_gap}, "high-counts"),
+    "capped gap": ("wm", "predictions", {"count": capped_gap}, "high-counts/gap"),
     "capped counters": ("wm", "mistakes", {"count": lambda c: c.clip(max=65_535)}, "high-counts"),
     "clipped factor": (
         "mwu",
@@ -263,9 +302,10 @@ def test_a_deep_floor_fails_without_the_group_range():
     assert verify(floored, "mwu", only="fall/n2").groups["logic"] == "fail"
 
 
-def test_a_lost_update_shows_among_exact_cases():
+@pytest.mark.parametrize(("algorithm", "day"), [("mwu", 50_000), ("hedge", 54_321)])
+def test_a_lost_update_shows_among_exact_cases(algorithm, day):
     def answer(case):
         numbers = {"eta": float(case["eta"]), "costs": np.array(case["costs"], float)}
-        return giving("expected_costs", accumulate=losing(50_000))(case | numbers)
+        return giving("expected_costs", accumulate=losing(day))(case | numbers)
 
-    assert verify(answer, "mwu", exact=True, only="marathon").verdict == "fail"
+    assert verify(answer, algorithm, exact=True, only="marathon").verdict == "fail"

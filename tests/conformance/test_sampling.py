@@ -50,9 +50,18 @@ def test_the_exact_chance_of_an_alarm_is_within_its_share(chances):
 
 
 def test_the_shares_add_up_to_less_than_a_billionth():
-    assert (3 * sampling.MOST_ANSWERS + 100) * sampling.ALARM < 1e-9
+    assert (4 * sampling.MOST_ANSWERS + 100) * sampling.ALARM < 1e-9
     most_repeats = suite(Plan.of("rwm", days=1, eta="0.1"))
     assert sum(len(check.probes) for check in most_repeats) < sampling.MOST_ANSWERS / 2
+
+
+@pytest.mark.parametrize("test", [sampling._echo, sampling._evenness])
+@pytest.mark.parametrize("chances", [[1 / 2], [0.02], [0.1, 0.9, 0.5]])
+def test_honest_tosses_show_a_pattern_no_more_often_than_allowed(test, chances, monkeypatch):
+    monkeypatch.setattr(sampling, "_threshold", lambda each: math.log(2 * each.size / 0.05))
+    chances, generator = np.resize(chances, 800), np.random.default_rng(0)
+    alarms = [test(1.0 * (generator.random(800) < chances), chances, 0) for _ in range(100)]
+    assert sum(map(bool, alarms)) <= 5
 
 
 def test_an_honest_coin_is_called_unfair_within_its_share():
@@ -125,4 +134,4 @@ def test_a_generator_with_a_short_period_fails():
         return {"choices": np.resize(draws, len(case["costs"]))}
 
     [failure] = verify(answer, "hedge", only="equal-draws/n3").failures
-    assert "the draws repeat themselves" in failure.finding.message
+    assert "the draws repeat themselves after 999 days" in failure.finding.message

@@ -10,15 +10,19 @@ import orjson
 import pytest
 
 from proofs.conformance import vectors, verify, verify_trace
-from proofs.conformance.suite.checks import suite
+from proofs.conformance.adapters.implementations import InProcess
+from proofs.conformance.suite import checks
+from proofs.conformance.suite.checks import Need, suite
 from proofs.conformance.suite.plan import Plan
 from tests.conformance.learners import Logs
+from tests.conformance.subtle import giving
 
 TOTAL = Logs.giving("expected_cost")
 
 
 def probes(algorithm, **options):
-    return [probe for check in suite(Plan.of(algorithm, **options)) for probe in check.probes]
+    light = (c for c in suite(Plan.of(algorithm, **options)) if Need.SPEED not in c.family.needs)
+    return [probe for check in light for probe in check.probes]
 
 
 def test_random_cases_mean_the_same_as_decimals_and_as_doubles():
@@ -89,6 +93,27 @@ def test_vectors_are_traces_that_pass(mwu, tmp_path, algorithm):
     )
     assert all(json.loads(line)["catches"] for line in path.read_text().splitlines())
     assert mwu("verify", algorithm, "--trace", path).status == 0
+
+
+def test_the_largest_vectors_come_only_with_the_whole_suite(monkeypatch):
+    names = ("day-one", "rare-draws")
+    monkeypatch.setattr(checks, "FAMILIES", [f for f in checks.FAMILIES if f.name in names])
+    for whole in (False, True):
+        given = {vector["id"].partition("/")[0] for vector in vectors("hedge", whole=whole)}
+        assert given == set(names[: 1 + whole])
+
+
+def test_code_whose_time_grows_faster_than_its_case_is_spared_the_largest(monkeypatch):
+    def ask(self, probe):
+        self.seconds = 1e-8 * probe.case.values.size * probe.case.settings.n
+        return giving("expected_cost")(json.loads(probe.line))
+
+    names = ("day-one", "sizes", "crowd")
+    monkeypatch.setattr(checks, "FAMILIES", [f for f in checks.FAMILIES if f.name in names])
+    monkeypatch.setattr(InProcess, "ask", ask)
+    report = verify(TOTAL, "hedge")
+    assert report.reach.experts == (2, 4097)
+    assert "the largest cases were left out" in report.notes[0]
 
 
 def test_exact_vectors_are_exact():

@@ -116,7 +116,7 @@ def _explained(
     allowed = _FLOAT_NOISE if is_a_total or event[0] == "factor-range" else _UNEXPLAINED
     if _goes_wrong(shrunk, evidence) and (left := _left(whole, evidence.tolerance)) < allowed:
         passed = (replay(scene) for scene in others if not scene.result.findings)
-        if not any(map(_lacks_factorsly_wrong, passed)):
+        if not any(map(_is_plainly_wrong, passed)):
             yield round(left, 3), *event
 
 
@@ -154,7 +154,7 @@ def _event(replay: _Replay, day: int | None, *, is_stuck: bool) -> tuple[str, st
     return None
 
 
-def _lacks_factorsly_wrong(replay: _Replay) -> bool:
+def _is_plainly_wrong(replay: _Replay) -> bool:
     scene = replay.scene
     errors = scene.model(replay.shares).scored - scene.right.scored
     return bool(max(abs(np.nansum(errors)), replay.lost.sum()) > _PLAIN_TO_SEE)

@@ -22,9 +22,9 @@ MOST_ANSWERS = 200_000  # in one verification; each is in at most four such test
 FEWEST_DRAWS = 8  # fewer tell nothing, unless they are pooled
 _PARTS = (0.999, 1 / 4, 1 / 16, 1 / 256, 1 / 4096, 1e-9)
 _FEWEST_TOSSES = 768  # in which a pattern is looked for
-_OPENING = 1024  # draws at most, which are looked for again later in the run
 _DECKS = (16, 64, 100, 128, 256, 500, 512, 1000, 1024, 2048)  # days, over which draws may even out
 _SHARPNESS = 2.0 ** np.arange(3, -9, -1)
+_TILTS = 2.0 ** np.arange(2, -6, -1)
 _MOST_NAMED = 1100  # options that each have a count of their own
 _LAGS = (1, 2, 3)
 _SHORTEST_WINDOW = 64
@@ -247,29 +247,28 @@ def pattern(truth: Truth, answer: Answer, error: float) -> Finding | None:
         says_down = truth.case.values[:, 0] == 0
         heads, chances = (np.where(says_down, each, 1 - each) for each in (heads, chances))
     error *= draws.chances.shape[1] * draws.terms
-    found = _cycle(heads, chances, error) or _evenness(heads, chances, error)
+    found = _echo(heads, chances, error) or _evenness(heads, chances, error)
     return found and found._replace(field=draws.field)
 
 
-def _cycle(heads: Array, chances: Array, error: float) -> Finding | None:
-    """A generator with a short period: some early tosses come again, in order, at a later day.
+def _echo(heads: Array, chances: Array, error: float) -> Finding | None:
+    """Tosses that follow, or oppose, those of so many days before, as with a short period.
 
-    Given those tosses, whether a later one matches is an independent 0/1 variable.
+    Let S add up each toss's gap from its chance, times the gap c of that earlier day. By Hoeffding's
+    lemma, exp(λS − λ²Σc²/8) has a mean of at most 1, and Markov's bound applies.
     """
-    length = min(_OPENING, len(heads) // 3)
-    first = len(heads) // 16  # by which day a long run has settled
-    after = first + length
-    signs = 2 * heads[first:after] - 1
-    matches, means = (
-        np.correlate(each[after:], signs) + np.count_nonzero(signs < 0) for each in (heads, chances)
-    )
-    most = (means + length * error).clip(0, length)
-    lag = int(((matches - most) / np.sqrt(1 + most * (1 - most / length))).argmax())
-    if _surprises(matches[lag], 0, most[lag], most[lag], length) <= _threshold(matches):
+    gaps, days = heads - chances, len(heads)
+    size = 2 ** (2 * days).bit_length()
+    sums = np.fft.irfft(abs(np.fft.rfft(gaps, size)) ** 2)[1:days]
+    squares = np.cumsum(gaps**2)[-2::-1]
+    lag = int((sums**2 / (squares + 1)).argmax())
+    surprise = (_TILTS * (abs(sums[lag]) - days * error) - _TILTS**2 * squares[lag] / 8).max()
+    if surprise <= _threshold(sums) + math.log(len(_TILTS)):
         return None
-    message = f"the draws repeat themselves after {length + lag:,} days"
-    got = f"{matches[lag]:.0f} matches in {length:,} days"
-    return Finding("draws", message, None, after + lag + length, got, f"about {means[lag]:.1f}")
+    verb = "repeat" if sums[lag] > 0 else "oppose"
+    message = f"the draws {verb} themselves after {counted(lag + 1, 'day')}"
+    got = f"a correlation of {sums[lag] / squares[lag]:.2f}"
+    return Finding("draws", message, None, days, got, "about 0")
 
 
 def _evenness(heads: Array, chances: Array, error: float) -> Finding | None:

@@ -174,6 +174,9 @@ FAMILIES = (
     # After the marathon, whose pass tells a capped count from learning that stops.
     Family("high-counts", RANGE, ranges.high_counts,
            "a count of mistakes that is capped, or a table of powers that ends", is_costly=True),
+    Family("large-rate-deep-draws", RANGE, draws.magnified_draws,
+           "a slight slip in the costs, or a lost update among many experts, in samples alone",
+           optional=True, needs=_IN_SAMPLES, is_costly=True),
     Family("runaway-draws", RANGE, draws.runaway,
            "a sampler that explores now and then, in a sampled total",
            needs=_IN_SAMPLES, is_costly=True),

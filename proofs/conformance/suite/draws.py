@@ -12,7 +12,7 @@ from proofs.conformance.suite.patterns import (
     leaders_take_turns,
     random_table,
 )
-from proofs.conformance.suite.plan import GRID, Plan
+from proofs.conformance.suite.plan import GRID, Plan, noise
 from proofs.conformance.suite.rates import Array, Motion, log_steps, trial_run
 from proofs.conformance.suite.spells import Dice
 from proofs.conformance.suite.sweeps import levelling
@@ -76,7 +76,7 @@ def rare_draws(plan: Plan) -> Drafts:
         table = _shaped(plan, depths, 72_000 // repeats, rate, 1e-10)
         yield Draft("pair", table, rate, repeats=repeats, part=1e-10)
         if not plan.n:  # a draw that is clipped misses the ends of the list
-            table = _shaped(plan, np.array([7.7, 0, 7.7]), 3000, rate, 1e-10)
+            table = _shaped(plan, np.array([7.5, 0, 7.9]), 3000, rate, 1e-10)
             yield Draft("ends", table, rate, repeats=4, part=1e-10)
 
 
@@ -107,11 +107,11 @@ def levered_draws(plan: Plan) -> Drafts:
         yield Draft("balance", blocks((lead, [1, 0]), (quarters, [0, 1 / 4]), (1000, [0, 0])))
 
 
-def _levelled(plan: Plan, table: Array) -> Array:
+def _levelled(plan: Plan, table: Array, rate: float = 1 / 2, days: int = 200) -> Array:
     """The table, then plain days that bring the weights level again, and then days to draw on."""
-    settings = plan.settings(table.shape[1], 1 / 2)
+    settings = plan.settings(table.shape[1], rate)
     plain = levelling(settings, log_steps(settings, table).sum(axis=0))
-    return blocks((1, table), (1, plain), (200, np.zeros(table.shape[1])))
+    return blocks((1, table), (1, plain), (days, np.zeros(table.shape[1])))
 
 
 def varied_draws(plan: Plan) -> Drafts:
@@ -145,6 +145,11 @@ def large_rate_draws(plan: Plan) -> Drafts:
         for rate, cost in ((5, 1 / 2), (1000, 1 / 400), (1000, 9e-6)):
             days = round(2.5 / rate / cost)
             yield Draft(f"{rate}-{cost}", blocks((days, [0, cost]), (500, [0, 0])), rate, repeats=4)
+        if plan.motion is Motion.OTHER:  # a rate that falls is most in doubt on the first days
+            crowd = np.arange(plan.n or 128) > 0
+            totals = np.log(max(2, crowd.sum())) * np.sqrt(np.arange(2, 8)) / 16
+            table = np.outer(np.diff(np.round(totals * GRID) / GRID, prepend=0), crowd)
+            yield Draft("early", _gained(plan, table), 16, repeats=80)
     else:
         for steep in (3 / 4, 127 / 128):
             yield Draft(str(steep), _race(plan, 128, steep), steep, repeats=150)
@@ -152,6 +157,21 @@ def large_rate_draws(plan: Plan) -> Drafts:
         if plan.template.takes_advice:
             table = blocks((2, [0, 1]), (4000, np.array([[0, 1], [1, 0]])))
             yield Draft("sure", table, 0.91)
+
+
+def magnified_draws(plan: Plan) -> Drafts:
+    """At so steep a rate, a slip in the fifth decimal of the costs decides who is drawn."""
+    if plan.rate_is_pinned or plan.n or plan.days or plan.is_lean:
+        return
+    rate = 1000 if plan.takes_any_rate else 0.9999
+    pairs = [(1, 0.9995), (0.50049, 0.49951), (0.300049, 0.299951), (0.50001, 0.5)]
+    pairs += [(9e-4, 0), (9e-5, 0), (9e-6, 0)]
+    for pair in () if plan.template.takes_advice else pairs:
+        table = _levelled(plan, blocks((600, pair)), rate, 100)
+        yield Draft("_".join(map(str, pair)), table, rate, part=1e-10)
+    for n, days in ((40, 300), (130, 140), (603, 70), (2103, 24)):
+        table = noise(f"magnified {n}", days, n)
+        yield Draft(f"n{n}", table if plan.takes_any_rate else table.round(), rate, part=1e-10)
 
 
 def _race(plan: Plan, n: int, rate: float, *, most: int = 2000) -> Array:

@@ -23,8 +23,10 @@ SIZES = (
     100,
     192,
     200,
+    384,
     500,
     1000,
+    3000,
     *(2**power + step for power in range(7, 13) for step in (-1, 0, 1)),
 )
 
@@ -115,7 +117,7 @@ def digits(plan: Plan) -> Drafts:
 
 
 def _slow_digits(plan: Plan) -> Drafts:
-    return _outweighing(plan, (2, 90), (2, 1200))
+    return _outweighing(plan, (2, 90), (2, 300), (2, 1200))
 
 
 def _outweighing(plan: Plan, *sizes: tuple[int, int]) -> Drafts:
@@ -130,6 +132,7 @@ def tiny_costs(plan: Plan) -> Drafts:
     if not plan.template.takes_advice:
         for cost in (9e-5, 9e-6, 9e-7, 9e-8, 9e-9, 9e-10):
             yield Draft(f"{cost:.0e}", blocks((50, [0, cost]), (6, [0, 1])))
+        yield Draft("second-order", blocks((400, [0, 1.9e-5]), (6, [0, 1])))
         yield Draft("half", blocks((1, [0.5, 0.5]), (200, [0.5, 0.500000004]), (12, [0, 1])))
         yield Draft("whole", blocks((50, [0.999999991, 1]), (6, [0, 1])))
         if not plan.exact:

@@ -173,8 +173,8 @@ def high_counts(plan: Plan) -> Drafts:
     elif is_free:
         # Long streaks of one kind of day, in numbers that single precision does not hold.
         days, cost = 4200 if plan.motion is Motion.MIXED else 66_000, 0.997
-        streaks = ((days, [0, cost, cost]), (4200, [0, 0, 0]), (1100, [1, 1, 1]), (500, [0, 0, 1]))
-        table = blocks(*streaks)
+        streaks = ((days, [0, cost, cost]), (4200, [0, 0, 0]), (1100, [1, 1, 1]))
+        table = blocks(*streaks, (-(days + 5300) % 2048 + 1, [0, 0, 1]))
         yield Draft("gap", table.round() if plan.template.takes_advice else table, 7e-5, part=1e-6)
     elif math.isinf(plan.nats(1 / 2)) and not (plan.n or plan.days or plan.is_lazy):
         # Each day puts out two experts, who would turn the last vote if that day were lost.
@@ -208,15 +208,15 @@ def marathon(plan: Plan) -> Drafts:
     # Votes cannot tell a reset from counts that have all reached a cap, so only one gets that far.
     is_short = plan.is_lean or plan.motion is Motion.MIXED
     is_voted = plan.template.votes and (plan.n or 5) > 4
-    return _marathon(plan, 71_000 if is_short else 75_000 if is_voted else 132_000)
+    return _marathon(plan, 71_000 if is_short else 75_000 if is_voted else 131_500, 4096)
 
 
 def long_marathon(plan: Plan) -> Drafts:
     if not (plan.n or plan.days or plan.is_lean or plan.motion is Motion.MIXED):
-        yield from _marathon(plan, 263_000)
+        yield from _marathon(plan, 263_000, 10_000)
 
 
-def _marathon(plan: Plan, days: int) -> Drafts:
+def _marathon(plan: Plan, days: int, block: int) -> Drafts:
     """Every day moves the weights, and what any one day did still shows at the end.
 
     Three leaders take turns. A fourth expert keeps pace from far behind, which a reset or a decay
@@ -252,6 +252,8 @@ def _marathon(plan: Plan, days: int) -> Drafts:
     table = np.vstack([table, sweeps.ending(plan, table, rate, part)])
     if n > len(live):
         table = _with_one_more(plan, table, rate)
+    if not (plan.n or plan.days or plan.is_lean):  # the last batch of days may be a full one
+        table = np.pad(table, ((0, -len(table) % block), (0, 0)), constant_values=1)
     yield Draft("busy", table, rate, part=part)
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from proofs.conformance.suite.plan import seed_of
 from proofs.conformance.suite.rates import Array
 
+STEPS = (1, 2, 3, 4, 10, 16, 100, 255, 256, 1000, 10_000, 65_535, 10**6)  # that a unit is cut into
 _CLEAR_LEAD = 2e-9  # over half the weight: a vote with this much is not free
 
 
@@ -84,7 +85,7 @@ def _cycled(dice: Dice, rows: Array) -> Array:
 
 
 def _rounded(dice: Dice, rows: Array) -> Array:
-    steps = dice.pick(1, 2, 4, 10, 10, 100, 100, 255, 256, 1000)
+    steps = dice.pick(*STEPS)
     return np.asarray(np.round(rows * steps) / steps)
 
 
@@ -93,12 +94,24 @@ def _summing_to_one(dice: Dice, rows: Array) -> Array:
     return np.asarray(rows / np.where(totals > 0, totals, 1))
 
 
+def _with_a_steady_expert(dice: Dice, rows: Array) -> Array:
+    rows[:, dice.randint(rows.shape[1])] = dice.pick(0, 0, 1, dice.random())
+    return rows
+
+
+def _with_twins(dice: Dice, rows: Array) -> Array:
+    return rows.take(dice.randint(rows.shape[1], size=rows.shape[1]), axis=1)
+
+
 def _sorted(dice: Dice, rows: Array) -> Array:
     return np.sort(rows)[:, :: dice.pick(1, -1)]
 
 
 _MOVES: Sequence[Any] = (*[None] * 4, _rotated, _swapped, _interrupted, _flipped, _cycled)
-_FINISHES: Sequence[Any] = (*[None] * 6, _rounded, _rounded, _summing_to_one, _sorted)
+_FINISHES: Sequence[Any] = (
+    *[None] * 6,
+    *(_rounded, _rounded, _summing_to_one, _sorted, _with_a_steady_expert, _with_twins),
+)
 
 
 def signed(dice: Dice, rows: Array) -> Array:

@@ -12,7 +12,7 @@ from itertools import count
 import numpy as np
 
 from proofs.conformance.suite import spells
-from proofs.conformance.suite.patterns import Draft, Drafts
+from proofs.conformance.suite.patterns import Draft, Drafts, random_table
 from proofs.conformance.suite.plan import GRID, Plan
 from proofs.conformance.suite.probes import SAFE_NATS
 from proofs.conformance.suite.rates import Array, log_steps
@@ -28,7 +28,7 @@ _SHAPES = (
 )
 _FEW_SHAPES = ((2, 200, 7), (4, 100, 7), (24, 60, 7), (180, 24, 4), (1440, 12, 2))
 _LONG_SHAPES = (
-    *((3, 3000, 2), (11, 10_100, 1), (90, 1050, 1)),
+    *((3, 3000, 1), (11, 10_100, 1), (90, 1050, 1)),
     *((24, 900, 1), (350, 520, 1)),
 )
 _PURE_RUNS = 144
@@ -67,6 +67,9 @@ def extreme(plan: Plan) -> Drafts:
 def long(plan: Plan) -> Drafts:
     if not plan.is_lean:
         yield from _sweeps(plan, "long", _LONG_SHAPES, (1 / 2, 1e-3), _PARTS, is_safe=False)
+    if not (plan.is_lean or plan.is_wide):  # early days return after more than a cache would hold
+        table = random_table(plan, "again", 4500, 16 if plan.template.takes_advice else 3)
+        yield Draft("again", np.resize(table, (5001, table.shape[1])), 0.01, 0)
 
 
 def heavy(plan: Plan) -> Drafts:
@@ -82,6 +85,10 @@ def heavy(plan: Plan) -> Drafts:
 
 def pure(plan: Plan) -> Drafts:
     """Runs of one spell, at round rates. Every fourth comes again with one thing changed."""
+    for steps in () if plan.template.takes_advice else spells.STEPS:
+        table = np.round(random_table(plan, f"steps {steps}", 20, 8) * steps) / steps
+        came = abs(table[::-1, 0]) if plan.template.feedback is FORECASTS else None
+        yield Draft(f"steps-{steps}", table[:, 1:], 0.3, came)
     for index in range(_PURE_RUNS // (8 if plan.is_lean or plan.is_wide else 1)):
         dice = Dice(f"pure {index}")
         n = plan.n or 1 + round(2 ** dice.uniform(0, (4, 4, 8)[index % 3]))
