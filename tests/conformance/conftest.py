@@ -7,10 +7,21 @@ from proofs.conformance.suite import checks
 
 
 @pytest.fixture
-def lean(monkeypatch):
-    """Leaves out the costly checks."""
-    kept = tuple(family for family in checks.FAMILIES if not family.is_costly)
-    monkeypatch.setattr(checks, "FAMILIES", kept)
+def keeping(monkeypatch):
+    """Cuts the suite down to the checks that meet a condition."""
+    every = checks.FAMILIES
+    return lambda is_kept: monkeypatch.setattr(checks, "FAMILIES", tuple(filter(is_kept, every)))
+
+
+@pytest.fixture
+def lean(keeping):
+    keeping(lambda family: not family.is_costly)
+
+
+@pytest.fixture
+def light(keeping):
+    """Leaves out the few largest cases."""
+    keeping(lambda family: checks.Need.SPEED not in family.needs)
 
 
 @pytest.fixture

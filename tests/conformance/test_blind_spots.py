@@ -293,7 +293,7 @@ REGIONS = {
 @pytest.mark.parametrize("region", REGIONS)
 def test_a_sweep_finds_a_slip_that_no_case_was_made_for(region):
     implementation = giving("probabilities", cost=where(*REGIONS[region]))
-    check = "long-sweep" if region == "late" else "sweep"
+    check = "marathon" if region == "late" else "sweep"
     assert verify(implementation, "hedge", only=check).verdict == "fail"
 
 

@@ -41,6 +41,7 @@ def is_running(pid):
     return True
 
 
+@pytest.mark.usefixtures("lean")  # the manual runs it on the whole suite
 def test_the_python_adapter_passes_both_ways(mwu):
     assert mwu("verify", "hedge", "--python", f"{EXAMPLES / 'hedge.py'}:answer").status == 0
     assert mwu(*ENOUGH, "--", sys.executable, EXAMPLES / "hedge.py").status == 0
@@ -48,6 +49,7 @@ def test_the_python_adapter_passes_both_ways(mwu):
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs node")
 @pytest.mark.parametrize("flags", [[], ["--lazy"]])
+@pytest.mark.usefixtures("light")
 def test_the_javascript_adapter_passes(mwu, flags):
     assert mwu("verify", "wm", *flags, "--", "node", EXAMPLES / "majority.js").status == 0
 

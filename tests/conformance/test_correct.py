@@ -55,10 +55,9 @@ CORRECT = [
 )
 def test_correct_code_passes(learner, algorithm, fields, options, request):
     # Draws need the costly checks to earn a pass, and this rounding is tried by the longest run.
-    if (
-        fields not in ("choices", "choices predictions mistakes")
-        and learner is not learners.NormalisedLogs
-    ):
+    if learner is learners.NormalisedLogs:
+        request.getfixturevalue("keeping")(lambda f: not f.is_costly or f.name == "marathon")
+    elif fields not in ("choices", "choices predictions mistakes"):
         request.getfixturevalue("lean")
     report = verify(learner.giving(fields), algorithm, **options)
     assert report, report

@@ -337,7 +337,8 @@ def test_a_deep_floor_under_logarithms_is_no_factor_out_of_range():
     assert failure.cause != "factor-range"
 
 
-def test_a_capped_count_is_no_horizon():
+def test_a_capped_count_is_no_horizon(keeping):
+    keeping(lambda family: not family.is_costly or family.name in ("marathon", "high-counts"))
     capped = subtle.giving("predictions", count=lambda counts: counts.clip(max=65_535))
     [failure] = verify(capped, "wm").failures
     assert failure.cause is None

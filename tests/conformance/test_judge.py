@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 from proofs.conformance import verify_trace
-from proofs.conformance.suite.plan import noise
+from proofs.conformance.suite.checks import suite
+from proofs.conformance.suite.plan import Plan, noise
 from proofs.conformance.suite.truth import Truth
 from reference import WeightedMajority
 from reference.algorithm import Algorithm
@@ -143,3 +144,11 @@ def test_waiving_range_excuses_no_early_fault_in_a_long_trace():
     case = LINEAR | {"costs": [[0, 1]] * 2000}
     assert not verify_trace(case | {"weights": [[1, 1]] * 2000}, "mwu", skip="range")
     assert not verify_trace(case | {"expected_cost": 1000}, "mwu", skip="range")
+
+
+@pytest.mark.parametrize("lazy", [False, True])
+def test_a_votes_lead_from_powers_is_that_of_a_replay(lazy):
+    for probe in suite(Plan.of("wm", lazy=lazy), ["close-vote"])[0].probes:
+        truth, days = probe.truth, np.arange(0, probe.days, 7)
+        leads = zip(truth._exact_leads(days), truth.exact_daily_costs(days), strict=True)
+        assert all(lead == total * (1 - 2 * cost) for (lead, total), cost in leads)

@@ -102,6 +102,7 @@ def test_a_sampled_total_tells_the_rules_apart_at_a_small_pinned_rate():
     assert report.verdict == "fail"
 
 
+@pytest.mark.usefixtures("lean")
 def test_a_right_sampler_is_not_blamed_for_a_wrong_rule():
     report = verify(faults.OtherRule.giving("weights choices"), "mwu", skip="range")
     assert report.groups == {"logic": "fail", "range": "skipped", "sampling": "pass"}

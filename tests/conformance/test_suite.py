@@ -11,7 +11,6 @@ import pytest
 
 from proofs.conformance import vectors, verify, verify_trace
 from proofs.conformance.adapters.implementations import InProcess
-from proofs.conformance.suite import checks
 from proofs.conformance.suite.checks import Need, suite
 from proofs.conformance.suite.plan import Plan
 from tests.conformance.learners import Logs
@@ -59,7 +58,7 @@ RELEASED = re.compile(
 
 @pytest.mark.parametrize(
     ("algorithm", "released", "all_cases"),
-    [("wm", "6b40e9c649d8", "1365b2e71970"), ("mwu", "99fedf463f94", "2aedfffff77d")],
+    [("wm", "6b40e9c649d8", "1f091a1645a4"), ("mwu", "99fedf463f94", "d42bcfc47a02")],
 )
 def test_an_id_keeps_its_case(algorithm, released, all_cases):
     """A new case changes the second digest. Renew it once you know that no old case has."""
@@ -74,6 +73,14 @@ def test_pins_hold_in_every_case():
     nearest = Fraction(repr(2 / 3))
     assert {(case.values.shape, case.settings.beta) for case in cases} == {((9, 6), nearest)}
     assert json.loads(probes("wm", eta="1/3", n=6, days=9, exact=True)[0].line)["beta"] == "2/3"
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "options"), [("halving", {"days": 1}), ("mwu", {"prior": [1, 2, 3, 4, 5, 6]})]
+)
+def test_the_marathon_fits_any_pin(algorithm, options):
+    [check] = (c for c in suite(Plan.of(algorithm, **options)) if c.family.name == "marathon")
+    assert [probe.case.settings.n for probe in check.probes] == [6] * ("prior" in options)
 
 
 def test_a_slow_rate_gets_a_run_that_exhausts_doubles():
@@ -95,21 +102,21 @@ def test_vectors_are_traces_that_pass(mwu, tmp_path, algorithm):
     assert mwu("verify", algorithm, "--trace", path).status == 0
 
 
-def test_the_largest_vectors_come_only_with_the_whole_suite(monkeypatch):
+def test_the_largest_vectors_come_only_with_the_whole_suite(keeping):
     names = ("day-one", "rare-draws")
-    monkeypatch.setattr(checks, "FAMILIES", [f for f in checks.FAMILIES if f.name in names])
+    keeping(lambda family: family.name in names)
     for whole in (False, True):
         given = {vector["id"].partition("/")[0] for vector in vectors("hedge", whole=whole)}
         assert given == set(names[: 1 + whole])
 
 
-def test_code_whose_time_grows_faster_than_its_case_is_spared_the_largest(monkeypatch):
+def test_code_whose_time_grows_faster_than_its_case_is_spared_the_largest(monkeypatch, keeping):
     def ask(self, probe):
         self.seconds = 1e-8 * probe.case.values.size * probe.case.settings.n
         return giving("expected_cost")(json.loads(probe.line))
 
     names = ("day-one", "sizes", "crowd")
-    monkeypatch.setattr(checks, "FAMILIES", [f for f in checks.FAMILIES if f.name in names])
+    keeping(lambda family: family.name in names)
     monkeypatch.setattr(InProcess, "ask", ask)
     report = verify(TOTAL, "hedge")
     assert report.reach.experts == (2, 4097)

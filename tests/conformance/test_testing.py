@@ -1,12 +1,20 @@
 """The one line for pytest."""
 
+import numpy as np
 import pytest
 
 from proofs.conformance import as_tests
 from tests.conformance.faults import CountsHeads
-from tests.conformance.learners import Logs
 
-test_a_correct_implementation = as_tests(Logs.giving("predictions"), "halving")
+
+def halving(case):
+    advice, outcomes = np.array(case["advice"], bool), np.array(case["outcomes"], bool)
+    is_right = np.logical_and.accumulate(advice == outcomes[:, None])
+    alive = np.vstack([np.ones(case["n"], bool), is_right[:-1]])
+    return {"predictions": 1 * (2 * (alive & advice).sum(axis=1) >= alive.sum(axis=1))}
+
+
+test_a_correct_implementation = as_tests(halving, "halving")
 
 
 def test_a_failing_check_fails_with_the_diagnosis():

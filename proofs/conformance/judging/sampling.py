@@ -233,7 +233,8 @@ def unlikely(counts: Tally) -> Finding | None:
 def is_suspect(counts: Tally) -> bool:
     """Whether some count is far enough out to be worth more draws."""
     surprises = counts.surprises()
-    return bool(surprises.max() > max(math.log(surprises.size), 3))
+    is_missing = (counts.observed == 0) & (counts.least > 5.5)  # as a rare expert may be
+    return bool(is_missing.any() or surprises.max() > max(math.log(surprises.size), 3))
 
 
 def pattern(truth: Truth, answer: Answer, error: float) -> Finding | None:
@@ -254,7 +255,7 @@ def pattern(truth: Truth, answer: Answer, error: float) -> Finding | None:
 def _echo(heads: Array, chances: Array, error: float) -> Finding | None:
     """Tosses that follow, or oppose, those of so many days before, as with a short period.
 
-    Let S add up each toss's gap from its chance, times the gap c of that earlier day. By Hoeffding's
+    Let S add up each toss's gap from its chance, times the earlier day's gap c. By Hoeffding's
     lemma, exp(λS − λ²Σc²/8) has a mean of at most 1, and Markov's bound applies.
     """
     gaps, days = heads - chances, len(heads)

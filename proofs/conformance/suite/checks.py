@@ -221,7 +221,9 @@ def suite(plan: Plan, only: Sequence[str] = ()) -> list[Check]:
     homes = {name: name.partition("/")[0] for name in only}
     for name, home in homes.items():
         if not any(Check(plan, f, (name,)).probes for f in families if f.name == home):
-            raise InputError(f"no case is named {name!r} with these flags; mwu vectors lists them")
+            raise InputError(
+                f"no case is named {name!r} with these flags; mwu vectors --whole lists them"
+            )
     return [
         Check(plan, family, tuple(only)) for family in families if family.name in homes.values()
     ]

@@ -76,7 +76,7 @@ def rare_draws(plan: Plan) -> Drafts:
         table = _shaped(plan, depths, 72_000 // repeats, rate, 1e-10)
         yield Draft("pair", table, rate, repeats=repeats, part=1e-10)
         if not plan.n:  # a draw that is clipped misses the ends of the list
-            table = _shaped(plan, np.array([7.5, 0, 7.9]), 3000, rate, 1e-10)
+            table = _shaped(plan, np.array([7.9, 0, 7.7]), 4000, rate, 1e-10)
             yield Draft("ends", table, rate, repeats=4, part=1e-10)
 
 
@@ -233,15 +233,16 @@ def sized_draws(plan: Plan) -> Drafts:
     for n in () if plan.n else sizes:
         last, days = np.arange(n) == n - 1, plan.days_to_move(math.log(n) + 5, 1 / 2, most=30)
         yield Draft(f"behind-n{n}", _gained(plan, blocks((days, np.ones(n)), (30, last))))
-    for n in () if plan.n else (33, 65, 129, 257, 513)[: 3 if plan.is_lean else None]:
-        yield _last_ahead(plan, n)
+    for n in () if plan.n else (33, 65, 129, 257, 513, 1025)[: 4 if plan.is_lean else None]:
+        days = plan.days_to_move(math.log(n), 1 / 2, most=30) + 24
+        yield Draft(f"ahead-n{n}", _gained(plan, blocks((days, np.arange(n) < n - 1))))
 
 
 def shaped_draws(plan: Plan) -> Drafts:
     """Each shape of the weights at each size, held still or rocking to and fro."""
     for n in (plan.n or 20,) if plan.n or plan.is_lean else (3, 9, 41, 171, 513):
         dice, rank = Dice(f"shapes {n}"), np.arange(n)
-        days = min(1200, 24 + 9000 // n) // (3 if plan.is_lean else 1)
+        days = min(1200, 24 + 12_000 // n) // (3 if plan.is_lean else 1)
         crowd = (rank > 0) * math.log(max(n - 1, 1))
         shapes = {
             "level": 0 * rank,
@@ -262,13 +263,9 @@ def shaped_draws(plan: Plan) -> Drafts:
     tilt = np.arange(plan.n or 2) % 2 * 0.09
     if len(tilt) <= 20 and not plan.is_lean:
         yield Draft("tilt", _shaped(plan, tilt, 9000, 0.086, 1e-10), 0.086, part=1e-10)
-    if not plan.n:
-        yield _last_ahead(plan, 257 if plan.is_lean else 1025)
-
-
-def _last_ahead(plan: Plan, n: int) -> Draft:
-    days = plan.days_to_move(math.log(n), 1 / 2, most=30) + 24
-    return Draft(f"ahead-n{n}", _gained(plan, blocks((days, np.arange(n) < n - 1))))
+    if not (plan.n or plan.is_lean):
+        table = _shaped(plan, 3.0 * (np.arange(4097) % 2 == 0), 12, 1 / 2, 1e-6)
+        yield Draft("comb-n4097", table, part=1e-6)
 
 
 def _gained(plan: Plan, costs: Array) -> Array:

@@ -137,6 +137,7 @@ def tiny_costs(plan: Plan) -> Drafts:
         yield Draft("whole", blocks((50, [0.999999991, 1]), (6, [0, 1])))
         if not plan.exact:
             yield Draft("halves", blocks((1, np.outer(0.5 ** np.arange(130), [0, 1])), (6, [0, 1])))
+        yield Draft("last-bit", blocks((2, [1 - 2**-53, 0.5 + 2**-53, 0.5 - 2**-54])))
         yield Draft("1e-300", blocks((1, [0, 1e-300]), (2, [0, 1])))
 
 
@@ -252,6 +253,8 @@ def widened(plan: Plan) -> Drafts:
         for outcome in (0, 1):  # experts who are each far too light to count, but do together
             table = blocks((38, leaders_take_turns(2, 300)))
             yield Draft(f"faint-crowd-{outcome}", table, 1 / 2, outcome)
+        table[:12, 2] = 0  # and now one who is barely heavy enough outweighs them all
+        yield Draft("faint-crowd-outweighed", blocks((1, table), (1, np.eye(300)[[0, 2]].sum(0))))
 
 
 def outcomes(plan: Plan) -> Drafts:

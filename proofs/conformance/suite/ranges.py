@@ -1,6 +1,7 @@
 """The tables of the group `range`: long runs, and weights that a double cannot hold."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -166,20 +167,30 @@ def high_counts(plan: Plan) -> Drafts:
         sides = np.array([[0, 0, 0, 1, 1], [1, 1, 0, 0, 0], [0, 0, 1, 1, 1]])
         sides = sides[:, [0, 3, 4]] if plan.is_lazy else sides
         table = blocks((66_001, sides[0]), (33_000, sides[1:]))
-        yield Draft("gap", table, 1 - 2 ** (-1 / 66_000.5))
+        rate = 1 - 2 ** (-1 / 66_000.5)
+        if not plan.is_lazy:
+            table = sweeps.shown(plan, Dice("gap"), table, len(table) + 16, rate)
+        yield Draft("gap", table, rate)
         # Two sides have had all but the same mistakes, and only the rate says which is heavier.
         table = blocks((1499, [0, 1, 1, 1]), (1, [0, 1, 1, 0]), (1500, [0, 1, 0, 0]))
         yield Draft("slight-rate", blocks((1, table), (1, [0, 0, 1, 1])), 4e-7)
     elif is_free:
         # Long streaks of one kind of day, in numbers that single precision does not hold.
         days, cost = 4200 if plan.motion is Motion.MIXED else 66_000, 0.997
-        streaks = ((days, [0, cost, cost]), (4200, [0, 0, 0]), (1100, [1, 1, 1]))
-        table = blocks(*streaks, (-(days + 5300) % 2048 + 1, [0, 0, 1]))
+        last = [0, 0, 1]
+        table = blocks((days, [0, cost, cost]), (4200, [0, 0, 0]), (9, last), (1100, [1, 1, 1]))
+        table = blocks((1, table), (-len(table) % 2048 + 1, last))  # one day into a new batch
         yield Draft("gap", table.round() if plan.template.takes_advice else table, 7e-5, part=1e-6)
     elif math.isinf(plan.nats(1 / 2)) and not (plan.n or plan.days or plan.is_lazy):
-        # Each day puts out two experts, who would turn the last vote if that day were lost.
-        pairs = np.pad(np.eye(520).repeat(2, axis=1), ((0, 0), (0, 3)))
-        yield Draft("attrition", blocks((1, pairs), (1, np.arange(1043) <= 1040)))
+        yield _attrition(range(1, 521))
+        yield _attrition([1000, 1024, 2000, 2048, 4096, 5000, 8192, 10_000])
+
+
+def _attrition(days: Sequence[int]) -> Draft:
+    """Each of these days puts out two experts, who would turn the last vote if it were lost."""
+    table = np.zeros((days[-1] + 1, 2 * len(days) + 3))
+    table[np.repeat(days, 2) - 1, np.arange(2 * len(days))] = table[-1, :-2] = 1
+    return Draft(f"attrition-{days[-1]}", table)
 
 
 def crowd(plan: Plan) -> Drafts:
@@ -190,15 +201,16 @@ def crowd(plan: Plan) -> Drafts:
     if plan.template.votes:
         # More than 2¹⁶ agree with each other, and then every one is needed for the majority.
         opening = blocks((1, np.arange(n) % 200 == 199))
-        yield Draft("n66003", sweeps.close_votes(plan, dice, opening, days, 1 / 4), 1 / 4)
+        yield Draft("n66003", sweeps.shown(plan, dice, opening, days, 1 / 4), 1 / 4)
         return
     rate = 999.9 if plan.takes_any_rate else 0.99998
     few = np.array([0, *dice.randint(n, size=5), 2**15, 2**16, *range(n - 4, n)])
     table, unit = np.ones((days, n)), 2.0 ** -math.ceil(math.log2(max(plan.nats(rate) / 12, 1)))
     table[0] = np.round(2 * noise("crowd", n)) / 8 * unit
-    table[1:, few] = (
-        fine_noise("few", days - 1, len(few)) * unit * np.resize([1 / 4, 1], (days - 1, 1))
-    )
+    # Two camps of them take the lead in turns, so that draws too show each day's update.
+    pays = np.add.outer(range(days - 1), range(len(few))) % 2 * min(1.0, 4 * unit)
+    pays[0] /= 2
+    table[1:, few] = np.maximum(pays, fine_noise("few", days - 1, len(few)) * unit / 4)
     if plan.template.takes_advice:
         table = np.floor(table + 0.1)
     yield Draft("n66003", table, rate, 0, part=1e-6)
@@ -212,8 +224,13 @@ def marathon(plan: Plan) -> Drafts:
 
 
 def long_marathon(plan: Plan) -> Drafts:
-    if not (plan.n or plan.days or plan.is_lean or plan.motion is Motion.MIXED):
-        yield from _marathon(plan, 263_000, 10_000)
+    if plan.n or plan.days or plan.is_lean or plan.motion is Motion.MIXED:
+        return
+    for draft in _marathon(plan, 263_000, 10_000):
+        idle = 3 * plan.template.votes  # experts, who take it past 2²¹ entries
+        yield draft._replace(table=np.pad(draft.table, ((0, 0), (0, idle)), constant_values=1))
+    if math.isinf(plan.nats(1 / 2)) and not plan.is_lazy:
+        yield _attrition(range(1, 1031))
 
 
 def _marathon(plan: Plan, days: int, block: int) -> Drafts:
@@ -224,10 +241,11 @@ def _marathon(plan: Plan, days: int, block: int) -> Drafts:
     """
     n = min(plan.n or (5 if not plan.is_lean else 4 if plan.exact else 2), 5)
     days = plan.days or min(days, _long_cells(plan) // (plan.n or n))
-    live, rate, part = np.arange(min(n, 4)), 1 / 2 if plan.exact else 0.49, 1e-5
+    live, part = np.arange(min(n, 4)), 1e-5
+    rate = 1 / 2 if plan.exact or plan.template.votes else 0.49  # exact powers of ½ stay short
     # The further behind, the more of a logarithm's digits each day's rounding takes.
     gap = plan.days_to_move(25 if plan.is_lean else min(110, 1.5e7 / days), rate, most=days // 20)
-    if n == 1 or gap < 1 or (days <= _QUIET_DAYS and not plan.days):
+    if n == 1 or gap < 1 or days <= (2 if plan.days else _QUIET_DAYS):
         return
     if math.isinf(plan.nats(rate)):  # an expert who comes back to life turns the vote
         expert, twins = np.arange(n), 2 if n > 4 else 1  # who agree until the last days

@@ -5,6 +5,7 @@ A kind is one choice for each of a few traits, so that any two traits meet in so
 
 import math
 from collections.abc import Sequence
+from itertools import permutations, product
 from typing import Any
 
 import numpy as np
@@ -55,6 +56,14 @@ def spell(dice: Dice, days: int, logs: Array, yesterday: Array, faintest: float)
     return rows
 
 
+def catalogue(dice: Dice, n: int) -> Array:
+    """One day of each plain kind, where spells leave it to chance which kinds meet which size."""
+    levels: list[Any] = [0, 1, dice.random(), dice.random(n)]
+    kinds = product((1, 2, n // 16 + 1, n // 2, n - 1), permutations(levels, 2))
+    rows = [np.where(dice.permutation(n) < count, *pair) for count, pair in kinds]
+    return np.asarray(dice.permutation(rows))
+
+
 def _rotated(dice: Dice, rows: Array) -> Array:
     days, n = rows.shape
     return np.take_along_axis(rows, (np.arange(n) + np.arange(days)[:, None]) % n, axis=1)
@@ -74,6 +83,10 @@ def _interrupted(dice: Dice, rows: Array) -> Array:
 
 def _flipped(dice: Dice, rows: Array) -> Array:
     return np.asarray(abs(dice.rand(len(rows), 1).round() - rows))
+
+
+def _shifted(dice: Dice, rows: Array) -> Array:
+    return np.asarray(rows / 2 + dice.rand(len(rows), 1) / 2)
 
 
 def _cycled(dice: Dice, rows: Array) -> Array:
@@ -100,14 +113,14 @@ def _with_a_steady_expert(dice: Dice, rows: Array) -> Array:
 
 
 def _with_twins(dice: Dice, rows: Array) -> Array:
-    return rows.take(dice.randint(rows.shape[1], size=rows.shape[1]), axis=1)
+    return np.asarray(rows[:, dice.randint(rows.shape[1], size=rows.shape[1])])
 
 
 def _sorted(dice: Dice, rows: Array) -> Array:
     return np.sort(rows)[:, :: dice.pick(1, -1)]
 
 
-_MOVES: Sequence[Any] = (*[None] * 4, _rotated, _swapped, _interrupted, _flipped, _cycled)
+_MOVES: Sequence[Any] = (*[None] * 4, _rotated, _swapped, _interrupted, _flipped, _shifted, _cycled)
 _FINISHES: Sequence[Any] = (
     *[None] * 6,
     *(_rounded, _rounded, _summing_to_one, _sorted, _with_a_steady_expert, _with_twins),

@@ -28,10 +28,10 @@ _SHAPES = (
 )
 _FEW_SHAPES = ((2, 200, 7), (4, 100, 7), (24, 60, 7), (180, 24, 4), (1440, 12, 2))
 _LONG_SHAPES = (
-    *((3, 3000, 1), (11, 10_100, 1), (90, 1050, 1)),
-    *((24, 900, 1), (350, 520, 1)),
+    *((3, 2000, 2), (11, 10_100, 1), (90, 1050, 1)),
+    *((24, 900, 1), (130, 260, 2), (350, 520, 1)),
 )
-_PURE_RUNS = 144
+_PURE_RUNS = 128
 _ROUND_RATES = (1 / 2, 1 / 2, 0.1, 0.1, 1 / 4, 0.3, 0.01, 0.2, 0.05, 1 / 3, 0.001)
 # A shape with few runs gets the first of these.
 _RATES = (1 / 2, 0.04, 8e-4, 1 / 4, 8e-6, 0.008, 1 / 8, 8e-5, 1 / 2, 8e-7)
@@ -44,7 +44,11 @@ _MOST_NAT_DAYS = 4e6
 
 
 def everyday(plan: Plan) -> Drafts:
-    return _sweeps(plan, "sweep", _SHAPES, _RATES, _PARTS, is_safe=True)
+    yield from _sweeps(plan, "sweep", _SHAPES, _RATES, _PARTS, is_safe=True)
+    for n in () if plan.is_lean or math.isinf(plan.nats(0.1)) else (7, 140, 1100):
+        dice = Dice(f"catalogue {n}")
+        table = shown(plan, dice, spells.catalogue(dice, plan.n or n), 66, 0.1)
+        yield Draft(f"catalogue-{n}", table, 0.1, part=1e-4)
 
 
 def steep(plan: Plan) -> Drafts:
@@ -66,7 +70,7 @@ def extreme(plan: Plan) -> Drafts:
 
 def long(plan: Plan) -> Drafts:
     if not plan.is_lean:
-        yield from _sweeps(plan, "long", _LONG_SHAPES, (1 / 2, 1e-3), _PARTS, is_safe=False)
+        yield from _sweeps(plan, "long", _LONG_SHAPES, (1 / 2, 8e-4), _PARTS, is_safe=False)
     if not (plan.is_lean or plan.is_wide):  # early days return after more than a cache would hold
         table = random_table(plan, "again", 4500, 16 if plan.template.takes_advice else 3)
         yield Draft("again", np.resize(table, (5001, table.shape[1])), 0.01, 0)
@@ -74,7 +78,7 @@ def long(plan: Plan) -> Drafts:
 
 def heavy(plan: Plan) -> Drafts:
     """Over 2²¹ entries, mostly 0 or 1 so that they are quick to write and to read."""
-    if not (plan.n or plan.days or plan.is_lean or plan.is_lazy):
+    if not (plan.n or plan.days or plan.is_lean or plan.is_lazy or math.isinf(plan.nats(1 / 2))):
         sweep = _Sweep(plan, Dice("heavy"), 1030, 0.06, 1e-3, is_safe=False)
         sweep.is_binary = True
         sweep.played(1980, pieces=20)
@@ -84,7 +88,7 @@ def heavy(plan: Plan) -> Drafts:
 
 
 def pure(plan: Plan) -> Drafts:
-    """Runs of one spell, at round rates. Every fourth comes again with one thing changed."""
+    """Runs of one spell, at round rates. Half come again with one thing changed."""
     for steps in () if plan.template.takes_advice else spells.STEPS:
         table = np.round(random_table(plan, f"steps {steps}", 20, 8) * steps) / steps
         came = abs(table[::-1, 0]) if plan.template.feedback is FORECASTS else None
@@ -93,14 +97,15 @@ def pure(plan: Plan) -> Drafts:
         dice = Dice(f"pure {index}")
         n = plan.n or 1 + round(2 ** dice.uniform(0, (4, 4, 8)[index % 3]))
         days = plan.days or max(4, round(dice.scale(1 / 32) * min(160, 5000 / n)))
-        rate, part = (
-            dice.pick(*_ROUND_RATES),
-            dice.pick(0.01, 0.1, 1 / 2, 0.4999999, 1 / n, 1 / days),
-        )
+        rate = dice.pick(*_ROUND_RATES)
+        part = dice.pick(0.01, 0.1, 1 / 2, 0.4999999, 1 / n, 1 / days)
         table, outcomes = _Sweep(plan, dice, n, rate, part, is_safe=True).of_one_spell(days)
         if not len(table):
             continue
         yield (draft := Draft(str(index), table, rate, outcomes, part=part))
+        if index % 4 == 2:  # for code that judges a case by its first days
+            after = random_table(plan, f"pure {index}", 6, n)
+            yield draft._replace(label=f"{index}-longer", table=np.vstack([table, after]))
         if index % 4 == 0:
             day, expert, other = len(table) // 2, n // 2, table.copy()
             other[day, expert] = 1 - abs(table[day, expert])
@@ -112,12 +117,13 @@ def pure(plan: Plan) -> Drafts:
             yield draft._replace(label=f"{index}-again", **changes[index // 4 % len(changes)])
 
 
-def close_votes(plan: Plan, dice: Dice, opening: Array, days: int, rate: float) -> Array:
-    """These days, and then votes that are only just won."""
+def shown(plan: Plan, dice: Dice, opening: Array, days: int, rate: float) -> Array:
+    """These days, and then some on which wrong weights show."""
     sweep = _Sweep(plan, dice, opening.shape[1], rate, 0, is_safe=True)
+    sweep.is_binary = plan.template.takes_advice
     sweep.add(opening)
     for _ in range(days - len(opening)):
-        sweep.show(opening[0], 1)
+        sweep.show(opening.sum(axis=0), 1)
     return sweep.so_far(days)[0]
 
 
@@ -128,9 +134,10 @@ def ending(plan: Plan, table: Array, rate: float, part: float) -> Array:
     if is_coarse or plan.is_lazy or plan.is_lean or plan.days:
         return table[:0]
     plain = levelling(settings, log_steps(settings, table).sum(axis=0))[:1000]
-    sweep = _Sweep(plan, Dice("late"), settings.n, rate, part, is_safe=True)
+    sweep = _Sweep(plan, dice := Dice("late"), settings.n, rate, part, is_safe=True)
     sweep.is_binary = settings.takes_advice
-    return np.vstack([plain, sweep.played(120, pieces=30)[0]])
+    sweep.add(spells.catalogue(dice, settings.n) * sweep.top)
+    return np.vstack([plain, sweep.played(150, pieces=40)[0]])
 
 
 def _sweeps(
@@ -202,7 +209,7 @@ class _Sweep:
         # Code may look at a whole table, or at all the outcomes, to choose a shortcut.
         self.is_binary = settings.takes_advice or dice.random() < 1 / 8
         self._has_labels = dice.random() < 1 / 6
-        self._logs = np.log(np.array(settings.prior or np.ones(n), float))
+        self._logs = np.log(np.array(settings.prior or np.ones(n), float)[:n])
         self._rows: list[Array] = [np.zeros((0, settings.n))]
         self._outcomes: list[Array] = [np.zeros(0)]
         self._days = 0

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import cached_property
-from itertools import islice
+from itertools import compress, islice
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,7 @@ from reference.feedback import FORECASTS, Day
 BITS = 400  # for enclosures, which then are narrower than:
 IRRATIONAL_ERROR = mpq(1, 2**256)
 ROUNDING = 2.0**-50  # covers a few roundings of a number of size at most 1
+_MOST_EXACT_DAYS = 5000
 UNDERFLOW_NATS = 746  # the least double is e⁻⁷⁴⁵
 
 
@@ -51,9 +52,10 @@ class Truth:
 
     @cached_property
     def exact_error(self) -> Any:
-        """0 where the exact values are fractions. A product's grow slowly enough to be kept."""
+        """0 where the exact values are fractions, and short enough or needed to find a tie."""
         settings = self.case.settings
-        is_short = Motion.of(settings) is Motion.PRODUCT and settings.scored != TOTAL_LOSS
+        is_product = Motion.of(settings) is Motion.PRODUCT and settings.scored != TOTAL_LOSS
+        is_short = is_product and (settings.votes or self.days <= _MOST_EXACT_DAYS)
         return 0 if is_short and play.is_rational(settings) else IRRATIONAL_ERROR
 
     @cached_property
@@ -180,6 +182,24 @@ class Truth:
     def _exact_days(self, days: Iterable[int]) -> Iterator[Day]:
         return _picked(self.run.each_day(), days)
 
+    def _exact_leads(self, days: Array) -> Iterator[tuple[Any, Any]]:
+        """By how much the right side of a vote is heavier, and the total weight, on one scale."""
+        rule: Any = self.case.settings
+        if self.run.is_replayed or not days.size:
+            yield from ((1 - 2 * cost, 1) for cost in self.exact_daily_costs(days))
+            return
+        # A weight is a power of one factor, which is far quicker to take than to replay.
+        top, bottom = mpq(rule.factors(1, at_bits(BITS))).as_integer_ratio()
+        charged = self.costs if self.updated is None else self.costs * self.updated[:, None]
+        counts = (np.cumsum(charged, axis=0) - charged).astype(int)
+        for day in days:
+            gaps, level = np.unique(counts[day] - counts[day].min(), return_inverse=True)
+            powers = [top**gap * bottom ** int(gaps[-1] - gap) for gap in gaps.tolist()]
+            weights = [
+                start * powers[k] for start, k in zip(rule.starting_weights, level, strict=True)
+            ]
+            yield sum(weights) - 2 * sum(compress(weights, self.costs[day])), sum(weights)
+
     def sides(self, tolerance: Fraction) -> Array:
         """For each day: 1 where the vote must be right, −1 where wrong, and 0 where it is free."""
         if tolerance not in self._sides:
@@ -188,9 +208,9 @@ class Truth:
             unsure = np.flatnonzero(abs(abs(leads) - float(tolerance)) <= 2 * self.sum_error)
             sides[unsure] = 0
             unsure = unsure[: 0 if self.is_trial else None]
-            for day, cost in zip(unsure, self.exact_daily_costs(unsure), strict=True):
-                lead = 1 - 2 * cost
-                sides[day] = (lead > tolerance) - (lead < -tolerance)
+            for day, (lead, total) in zip(unsure, self._exact_leads(unsure), strict=True):
+                lead, margin = lead * tolerance.denominator, total * tolerance.numerator
+                sides[day] = (lead > margin) - (lead < -margin)
             self._sides[tolerance] = sides
         return self._sides[tolerance]
 
