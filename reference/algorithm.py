@@ -6,9 +6,9 @@ numbers through `math.where`, never through `if`, and take `exp` from their call
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import MISSING, FrozenInstanceError, dataclass, fields
+from dataclasses import MISSING, dataclass, fields, replace
 from fractions import Fraction
-from typing import Any, ClassVar, NamedTuple, NoReturn, Self, TypeVar, dataclass_transform
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar, dataclass_transform
 
 from reference.arithmetic.numbers import exact_text
 from reference.arithmetic.vectors import Vector
@@ -37,34 +37,8 @@ def expected_cost(weights: PerExpert, costs: PerExpert) -> Scalar:
 
 @dataclass_transform(kw_only_default=True, frozen_default=True)
 class _Record:
-    """A frozen dataclass. To generate these methods for each algorithm would slow every start."""
-
-    _defaults: ClassVar[dict[str, Any]]
-
     def __init_subclass__(cls) -> None:
-        made: Any = dataclass(init=False, repr=False, eq=False, kw_only=True)(cls)
-        cls._defaults = {field.name: field.default for field in fields(made)}
-
-    def __init__(self, **given: Any) -> None:
-        vars(self).update(self._defaults, **given)
-        if len(vars(self)) > len(self._defaults):
-            raise TypeError(f"there is no field {min(given.keys() - self._defaults.keys())}")
-
-    def __setattr__(self, name: str, value: Any) -> NoReturn:
-        raise FrozenInstanceError(f"cannot assign to {name}")
-
-    def __eq__(self, other: object) -> bool:
-        return type(other) is type(self) and self._fields() == other._fields()
-
-    def __hash__(self) -> int:
-        return hash(tuple(self._fields().values()))
-
-    def __repr__(self) -> str:
-        shown = ", ".join(f"{name}={value!r}" for name, value in self._fields().items())
-        return f"{type(self).__name__}({shown})"
-
-    def _fields(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self._defaults}
+        dataclass(frozen=True, kw_only=True)(cls)
 
 
 class Algorithm(_Record):
@@ -179,7 +153,7 @@ class Algorithm(_Record):
 
     @classmethod
     def required(cls) -> list[str]:
-        return [k for k, v in cls._defaults.items() if v is MISSING and k in cls.parameters]
+        return [f.name for f in fields(cls) if f.default is MISSING and f.name in cls.parameters]
 
     @classmethod
     def why_needed(cls, name: str) -> str:
@@ -202,7 +176,7 @@ class Algorithm(_Record):
 
     def but(self, **changes: Any) -> Self:
         """With other fields, which are not validated."""
-        return type(self)(**self._fields() | changes)
+        return replace(self, **changes)
 
     def on(self, math: Math) -> Self:
         """With its numbers as that arithmetic's own."""
@@ -217,10 +191,11 @@ class Algorithm(_Record):
 
     def written(self, number: Writer = exact_text) -> dict[str, Any]:
         """The parameters as JSON fields: every number, and the others where they are set."""
+        defaults = {field.name: field.default for field in fields(self)}
         return {
             name: parameter.written(getattr(self, name), number)
             for name, parameter in self.parameters.items()
-            if parameter.is_always_written or getattr(self, name) != self._defaults[name]
+            if parameter.is_always_written or getattr(self, name) != defaults[name]
         }
 
     def described(self) -> str:

@@ -7,7 +7,6 @@ what it does with them: it draws an expert, blends the forecasts, or votes.
 from collections.abc import Callable
 from functools import cache
 from inspect import getmembers, isfunction
-from itertools import chain
 from typing import Any, NamedTuple, TypeAlias
 
 from reference.feedback import PerExpert, Scalar
@@ -60,10 +59,7 @@ def form_of(rule: Any) -> Form | None:
     """
     form: Form | None = rule.fast_form()
     kind, owner = type(rule), declarer(rule)
-    # Only the classes on the way to it can have replaced anything.
-    between = (vars(base) for base in kind.__mro__ if base not in owner.__mro__)
-    names = _playing(owner).intersection(chain(*between))
-    replaced = [name for name in names if getattr(kind, name) is not getattr(owner, name)]
+    replaced = [name for name in _playing(owner) if getattr(kind, name) is not getattr(owner, name)]
     return form if form and all(getattr(rule, name) in form for name in replaced) else None
 
 
@@ -72,11 +68,11 @@ def declarer(rule: Any) -> type:
 
 
 @cache
-def _playing(kind: type) -> set[str]:
+def _playing(kind: type) -> list[str]:
     """The names of all that may take part in its day."""
-    return {
+    return [
         name
         for name, member in getmembers(kind)
         if name in ("feedback", "scored") or isfunction(member) or isinstance(member, property)
         if not name.startswith("__") and name not in _ONLY_WORDS
-    }
+    ]

@@ -66,9 +66,7 @@ class Run:
             if progress and span.start:
                 progress(span.start)
 
-        is_watched = self._fingerprint or progress
-        table = replace(self._given, on_reaching=on_reaching) if is_watched else self._given
-        self._played: Any = played(table)
+        self._played: Any = played(replace(self._given, on_reaching=on_reaching))
         on_reaching(slice(self.days, self.days))
         self.is_replayed = isinstance(self._played, Replayed)  # and so many times slower
 

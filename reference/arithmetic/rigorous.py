@@ -107,7 +107,7 @@ def _equal(left: Any, right: Any) -> Any:
 def digits(value: Any) -> int:
     """How many bits an exact scalar or vector takes an entry. An interval counts as 0."""
     if type(value) is ExactVector:
-        return value.digits
+        return int(max(value.denominator, *map(abs, value.numerators)).bit_length())
     most = 0
     for entry in value.entries if type(value) is Vector else (value,):
         if type(entry) is not Interval:

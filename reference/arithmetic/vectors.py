@@ -146,10 +146,6 @@ class ExactVector(Vector):
     def entries(self) -> list[Any]:  # type: ignore[override]
         return mapped(mpq, self.numerators, repeat(self.denominator))
 
-    @property
-    def digits(self) -> int:
-        return int(max(self.denominator, *map(abs, self.numerators)).bit_length())
-
     def __add__(self, other: Any) -> Vector:
         if isinstance(other, ExactVector):
             tops: Iterable[Any] = other.numerators

@@ -45,7 +45,7 @@ def _play(table: CheckedTable, voters: Voters, erred: NDArray[np.bool_]) -> None
         leads = _leads(weights, records, parts)[: len(advice)]
         erred[span] = leads < 0
         doubts = voters.doubt(weights, length).repeat(length)[: len(leads)]
-        unsure = (abs(leads) <= doubts).nonzero()[0]
+        unsure = np.flatnonzero(abs(leads) <= doubts)
         if len(unsure):
             waiting.append((span.start + unsure, *_unpack(levels, records, unsure, length)))
         cells = columns * sum(len(days) for days, *_ in waiting)

@@ -1,6 +1,5 @@
 import re
 import sys
-from unittest.mock import ANY
 from xml.etree import ElementTree
 
 import pytest
@@ -181,32 +180,56 @@ def test_the_default_listing_is_the_main_theorems(mwu):
     assert "proved  ln.monotone" in mwu("prove", "wm.half.mistakes", "--all").out
 
 
-def test_two_processes_report_what_one_does(mwu, monkeypatch):
-    def report(cores):
-        monkeypatch.setattr(workers, "cores", lambda: cores)
-        outcome = mwu("prove", "--json")
-        return outcome.status, outcome.json
-
-    @lemma("middle.wrong")
-    def wrong(proof):
-        return proof.have(real("x") > 0, "It is not.", logarithm.tangent)
-
-    right = library.topics()["logarithm"]
-    few = {each.name: each for each in (*right[:7], wrong, *right[7:12])}
-    monkeypatch.setattr(library, "lemmas", lambda: few)
-    monkeypatch.setattr(checking, "ERRATA", {})
-    status, printed = report(2)
-    (failed,) = (each for each in printed["theorems"] if each["status"] == "failed")
-    assert (status, failed["name"]) == (1, wrong.name)
-    failed["failure"] = ANY  # a solver may pick another counterexample
-    assert report(1) == (status, printed)
+@lemma("planted.wrong")
+def wrong(proof):
+    return proof.have(real("x") > 0, "It is not.", logarithm.tangent)
 
 
-def test_the_second_solver_has_to_close_every_query_of_the_library(mwu, monkeypatch):
-    few = {each.name: each for each in library.topics()["logarithm"][:5]}
-    monkeypatch.setattr(library, "lemmas", lambda: few)
-    monkeypatch.setattr(checking, "ERRATA", {})
-    monkeypatch.setitem(solvers._ASK, "cvc5", lambda *_: solvers._Answer("unknown"))
+@pytest.fixture
+def shorten(monkeypatch):
+    """The library becomes eleven lemmas and these, of which the second process has five or six."""
+
+    def shortened(place=0, *planted):
+        right = library.topics()["logarithm"][:11]
+        few = {each.name: each for each in (*right[:place], *planted, *right[place:])}
+        monkeypatch.setattr(library, "lemmas", lambda: few)
+        monkeypatch.setattr(checking, "ERRATA", {})
+        monkeypatch.setattr(workers, "cores", lambda: 2)
+        return list(few)
+
+    return shortened
+
+
+def test_two_processes_check_what_one_does(mwu, monkeypatch):
+    monkeypatch.setattr(workers, "cores", lambda: 2)
+    shared = mwu("prove", "--json").json
+    monkeypatch.setattr(workers, "cores", lambda: 1)
+    assert shared == mwu("prove", "--json").json
+    assert sorted(each["name"] for each in shared["theorems"]) == sorted(lemmas())
+
+
+@pytest.mark.parametrize("place", range(12))
+def test_a_false_lemma_fails_in_either_process(mwu, shorten, place):
+    names = shorten(place, wrong)
+    found = statuses(outcome := mwu("prove", "--json"))
+    assert outcome.status == 1 and found.keys() >= set(names)
+    assert [name for name in found if found[name] == "failed"] == [wrong.name]
+
+
+@pytest.mark.parametrize("word", ["sat", "unknown"])
+@pytest.mark.parametrize("place", [0, 6, 11])
+def test_one_query_that_the_second_solver_leaves_open_fails(mwu, shorten, monkeypatch, place, word):
+    @lemma("planted.right")
+    def right(proof):
+        return proof.have(real("x") < real("x") + 4321, "It is.")
+
+    def cvc5(query, limits):
+        return solvers._Answer(word if "4321" in query.body else "unsat")
+
+    shorten(place, right)
+    monkeypatch.setitem(solvers._ASK, "cvc5", cvc5)
     assert mwu("prove").status == 0
-    outcome = mwu("prove", "--solver", "both", "--json")
-    assert outcome.status == 1 and set(statuses(outcome).values()) == {"axiom", "failed"}
+    found = statuses(outcome := mwu("prove", "--solver", "both", "--json"))
+    assert outcome.status == 1 and [name for name in found if found[name] == "failed"] == [
+        right.name
+    ]
