@@ -56,7 +56,7 @@ def each(
 ) -> NDArray[Any]:
     """Reads entry by entry. An error names the `place` of the entry's indices."""
     # Typed, since the float 0.1 and the Decimal that equals it stand for different numbers.
-    remembered = lru_cache(1 << 16, typed=True)(read)
+    remembered = lru_cache(1 << 16, typed=array.dtype == object)(read)
     entries = array.ravel().tolist() if array.dtype.kind in "biuU" else list(array.flat)
     try:
         answers = list(map(remembered, entries))
