@@ -32,7 +32,7 @@ _MOST_HANGS = 4
 _MOST_FOLLOW_UPS = 12
 _LONGEST_INLINE_CASE = 1000
 _WIDE = 4000  # experts
-_MOST_AHEAD = 1_500_000  # entries, in the cases that are expected and not yet judged
+_MOST_AHEAD = 800_000  # entries, in the cases that are expected and not yet judged
 _QUICK = 4e-6  # seconds an entry
 _SEED_IGNORED = "every seed gave the same draws, so short runs could not be tested together"
 

@@ -22,7 +22,7 @@ from reference.errors import InputError, UndecidedError, located
 
 DEFAULT_TOLERANCE = Fraction(1, 10**9)
 UNANSWERED = ("start", "crash", "hang")
-_KEPT_CELLS = 20_000  # of a larger answer that is right, only the arrays are kept
+_KEPT_CELLS, _KEPT_EXPERTS = 20_000, 500  # of a larger answer that is right, only arrays are kept
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +89,9 @@ class Examiner:
         drawn, tally = self._draws(probe, answer, finding) if answer.sampled else (None, None)
         grouped = ((_group(probe, answer, found), found) for found in (drawn, finding) if found)
         findings = {group: found for group, found in grouped if group not in self.waived}
-        if not finding and truth.costs.size > _KEPT_CELLS:
+        if not finding and (
+            truth.costs.size > _KEPT_CELLS or probe.case.settings.n > _KEPT_EXPERTS
+        ):
             answer = replace(answer, raw=answer.values)
             vars(truth).pop("shares", None)  # they are worked out again if they are needed
         return Assessment(probe, truth, answer, findings, tally=tally)

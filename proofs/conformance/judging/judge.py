@@ -70,7 +70,8 @@ def _wrong_row(truth: Truth, answer: Answer, name: str, tolerance: Fraction) -> 
     if (rows := answer.values.get(name)) is None:
         return None
     error = truth.error
-    gaps = abs(rows - truth.shares[: len(rows)])
+    gaps = rows - truth.shares[: len(rows)]
+    np.abs(gaps, out=gaps)
     if name == "log_weights" and answer.scales is not None:
         error = error + ROUNDING * (answer.scales + 1)  # reading one as a double moves its share
 

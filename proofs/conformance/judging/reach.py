@@ -66,7 +66,7 @@ def reach_of(
     is_sampled = any(a.sampled and not a.only_sampled for table in tables for a in table.answers)
     # A slow reference cannot replay every table for a neighbour that draws do not rule out.
     races = {t.name for t in tables if t.answers[0].only_sampled and t.name.startswith(_RACES)}
-    among = races if races and not plan.is_open and plan.is_lean else None
+    among = races if races and not plan.is_open and plan.is_slow else None
     asked = (each for each in neighbours(plan, is_sampled=is_sampled) if each.group in groups)
     tried = (evidence.standing(each, None if each.group == RANGE else among) for each in asked)
     standings = [standing for standing in tried if standing]
@@ -140,7 +140,7 @@ class _Tables:
             return None
         # To save time. A finer error that only another table shows goes unreported.
         tellers, least = {standing.ruled_out_by for standing in coarse}, RATE_ERROR
-        if self._tables[0].answers[0].only_sampled and plan.is_lean:
+        if self._tables[0].answers[0].only_sampled and plan.is_slow:
             return float(least)
         small = (t for t in self._tables if t.truth.costs.size <= _TELLING_CELLS)
         exact = [table for table in small if not table.answers[0].only_sampled]

@@ -25,6 +25,7 @@ _FEWEST_TOSSES = 768  # in which a pattern is looked for
 _DECKS = (16, 64, 100, 128, 256, 500, 512, 1000, 1024, 2048)  # days, over which draws may even out
 _SHARPNESS = 2.0 ** np.arange(3, -9, -1)
 _TILTS = 2.0 ** np.arange(2, -6, -1)
+_STACKED_CELLS = 20_000
 _MOST_NAMED = 1100  # options that each have a count of their own
 _LAGS = (1, 2, 3)
 _SHORTEST_WINDOW = 64
@@ -173,10 +174,14 @@ def tally(truth: Truth, answer: Answer, shares: Array, error: float) -> Tally:
         chance = np.einsum("de,de->d", shares[: truth.days], truth.costs)
         events = [_Event(["the chosen expert was wrong"], wrong, chance, shares.shape[1])]
     texts = [text for event in events for text in event.texts]
-    happened = np.vstack([event.happened.T for event in events]).T
-    chances = np.vstack([event.chance.T for event in events]).T
-    counted_daily = (happened, chances, abs(chances * (1 - chances)), np.ones((truth.days, 1)))
-    observed, means, variances, trials = (days.sums(each)[: len(sets)] for each in counted_daily)
+    sums = []
+    # Stacking saves calls on a small table, and would cost memory on a large one.
+    for some in [events] if truth.costs.size < _STACKED_CELLS else ([each] for each in events):
+        happened = np.vstack([event.happened.T for event in some]).T
+        chances = np.vstack([event.chance.T for event in some]).T
+        sums.append([days.sums(each) for each in (happened, chances, abs(chances - chances**2))])
+    observed, means, variances = np.concatenate(sums, axis=2)[:, : len(sets)]
+    trials = days.sums(np.ones((truth.days, 1)))[: len(sets)]
     slack = trials * error * np.array([event.terms for event in events for _ in event.texts])
     least, most = np.clip(means - slack, 0, trials), np.clip(means + slack, 0, trials)
     return Tally(observed, least, most, variances + slack, trials, sets, texts, field)

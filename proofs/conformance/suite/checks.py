@@ -300,7 +300,7 @@ def fit(plan: Plan, family: Family, draft: Draft) -> Probe:
     if family.group == SAMPLING:
         cells = family.cells
         if not (family.needs or family.is_costly):
-            cells = _SLOW_CELLS if plan.is_lean and not plan.exact else cells
+            cells = _SLOW_CELLS if plan.is_slow else cells
             cells = _CHECK_CELLS if plan.is_wide else cells
         table = table[: max(1, cells // n)]
     table = table[: plan.days].take(np.minimum(np.arange(n), table.shape[1] - 1), axis=1)

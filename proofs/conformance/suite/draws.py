@@ -54,7 +54,7 @@ def _shaped(plan: Plan, depths: Array, days: int, rate: float, part: float) -> A
     if settings.takes_advice:  # a prediction shows who was drawn only if the advice differs
         light = depths > depths.mean() if depths.any() else np.arange(len(depths)) < len(depths) / 2
         return blocks((1, opening), (days // 2, np.array([light, ~light])))
-    if plan.motion is not Motion.OTHER or plan.is_lean:
+    if plan.motion is not Motion.OTHER or plan.is_slow:
         return blocks((1, opening), (days, 0 * depths))
     # Where the past fades, costs make up for it. A run of faint costs shows how fast it does.
     day = np.arange(1, len(opening) + days + 1)
@@ -67,7 +67,7 @@ def _shaped(plan: Plan, depths: Array, days: int, rate: float, part: float) -> A
 
 def rare_draws(plan: Plan) -> Drafts:
     """Experts who share less than 1/10,000 of the weight, and should be drawn some seven times."""
-    if 1 < (n := plan.n or 2) <= 8 and not plan.is_lean:
+    if 1 < (n := plan.n or 2) <= 8 and not plan.is_slow:
         depths = (np.arange(n) > 0) * (9.25 + math.log(n - 1))
         if not (plan.n or plan.template.takes_advice):  # and one whom only a draw of 0 takes
             depths = np.append(22, depths)
@@ -97,7 +97,7 @@ def levered_draws(plan: Plan) -> Drafts:
     """Weights that balance only under the right rule, which lets samples alone show the rule."""
     crowd = np.arange(plan.n or 24) > 0
     lead = plan.days_to_move(np.log(max(2, crowd.sum())), 1 / 2, most=2000)
-    rounds = 100 if plan.is_lean and not plan.exact else 700
+    rounds = 100 if plan.is_slow else 700
     yield Draft(
         "crowd", blocks((lead, crowd), (rounds, np.array([~crowd, crowd]))), repeats=700 // rounds
     )
@@ -123,10 +123,10 @@ def varied_draws(plan: Plan) -> Drafts:
     if plan.signed:
         pairs += [(-a, -b) for a, b in pairs] + [(1, -1), (-1, 0), (0.01, -0.01)]
     for pair in pairs:
-        days = plan.days_to_move(150, 1 / 2, max(pair, key=abs), most=250 if plan.is_lean else 5000)
-        camps = np.resize(pair, plan.n or (34 if days < 500 and not plan.is_lean else 2))
+        days = plan.days_to_move(150, 1 / 2, max(pair, key=abs), most=250 if plan.is_slow else 5000)
+        camps = np.resize(pair, plan.n or (34 if days < 500 and not plan.is_slow else 2))
         yield Draft("_".join(map(str, pair)), _levelled(plan, blocks((days, camps))))
-    for n in (5,) if plan.is_lean else (5, 70):
+    for n in (5,) if plan.is_slow else (5, 70):
         days = plan.days_to_move(120, 1 / 2, most=300)
         table = random_table(plan, f"varied {n}", days, min(plan.n or n, 100))
         yield Draft(f"random-n{n}", _levelled(plan, table * np.linspace(0.3, 1, table.shape[1])))
@@ -217,7 +217,7 @@ def steady_draws(plan: Plan) -> Drafts:
     n, part = plan.n or 8, 1 / 4
     rule = plan.settings(n, 1 / 2, part).but(gains=False).on(floats)
     crowd = floats.vector(np.arange(n) > 0)
-    repeats = 6 if plan.is_lean else 2
+    repeats = 6 if plan.is_slow else 2
     table = np.zeros((min(plan.days or 36_000 // repeats, 1_000_000 // n), n))
     state = rule.start(floats.vector(rule.starting_weights), floats)
     with np.errstate(all="ignore"):
@@ -229,20 +229,20 @@ def steady_draws(plan: Plan) -> Drafts:
 
 def sized_draws(plan: Plan) -> Drafts:
     """Whether the last expert is updated, and can be drawn, at each size."""
-    sizes = (*range(2, 10), 17, 33) if plan.is_lean else (*range(2, 65), 128, 256, 512, 1024)
+    sizes = (*range(2, 10), 17, 33) if plan.is_slow else (*range(2, 65), 128, 256, 512, 1024)
     for n in () if plan.n else sizes:
         last, days = np.arange(n) == n - 1, plan.days_to_move(math.log(n) + 5, 1 / 2, most=30)
         yield Draft(f"behind-n{n}", _gained(plan, blocks((days, np.ones(n)), (30, last))))
-    for n in () if plan.n else (33, 65, 129, 257, 513, 1025)[: 4 if plan.is_lean else None]:
+    for n in () if plan.n else (33, 65, 129, 257, 513, 1025)[: 4 if plan.is_slow else None]:
         days = plan.days_to_move(math.log(n), 1 / 2, most=30) + 24
         yield Draft(f"ahead-n{n}", _gained(plan, blocks((days, np.arange(n) < n - 1))))
 
 
 def shaped_draws(plan: Plan) -> Drafts:
     """Each shape of the weights at each size, held still or rocking to and fro."""
-    for n in (plan.n or 20,) if plan.n or plan.is_lean else (3, 9, 41, 171, 513):
+    for n in (plan.n or 20,) if plan.n or plan.is_slow else (3, 9, 41, 171, 513):
         dice, rank = Dice(f"shapes {n}"), np.arange(n)
-        days = min(1200, 24 + 12_000 // n) // (3 if plan.is_lean else 1)
+        days = min(1200, 24 + 12_000 // n) // (3 if plan.is_slow else 1)
         crowd = (rank > 0) * math.log(max(n - 1, 1))
         shapes = {
             "level": 0 * rank,
@@ -261,9 +261,9 @@ def shaped_draws(plan: Plan) -> Drafts:
         swing = np.repeat([half, ~half, ~half, half], 2, axis=0)
         yield Draft(f"rocking-n{n}", blocks((days // 8, swing)))
     tilt = np.arange(plan.n or 2) % 2 * 0.09
-    if len(tilt) <= 20 and not plan.is_lean:
+    if len(tilt) <= 20 and not plan.is_slow:
         yield Draft("tilt", _shaped(plan, tilt, 9000, 0.086, 1e-10), 0.086, part=1e-10)
-    if not (plan.n or plan.is_lean):
+    if not (plan.n or plan.is_slow):
         table = _shaped(plan, 3.0 * (np.arange(4097) % 2 == 0), 12, 1 / 2, 1e-6)
         yield Draft("comb-n4097", table, part=1e-6)
 

@@ -214,7 +214,7 @@ def many_experts(plan: Plan) -> Drafts:
 def sizes(plan: Plan) -> Drafts:
     """Vectorised code treats the experts in blocks, and the last few apart."""
     for n in () if plan.n else SIZES:
-        if plan.is_lean and n > 65 and n % 4 != 1:
+        if plan.is_slow and n > 65 and n % 4 != 1:
             continue
         if plan.template.votes:
             most = np.arange(n) <= n // 2
@@ -227,7 +227,7 @@ def sizes(plan: Plan) -> Drafts:
             odd = np.arange(n) % 2
             table = random_table(plan, f"size {n}", 2, n)
             table = blocks((1, odd), (1, table[0]), (1, 1 - odd), (1, table[1]))
-            yield Draft(f"n{n}", table[1:3] if plan.is_lean and n > 65 else table)
+            yield Draft(f"n{n}", table[1:3] if plan.is_slow and n > 65 else table)
 
 
 def lengths(plan: Plan) -> Drafts:

@@ -156,9 +156,14 @@ class Plan:
         return Motion.of(self.template)
 
     @cached_property
+    def is_slow(self) -> bool:
+        """The reference has no fast path for it, so every entry is dear."""
+        return rates.trial_run(self.template).is_replayed
+
+    @property
     def is_lean(self) -> bool:
-        """Exact arithmetic, or a reference with no fast path, makes every entry dear."""
-        return self.exact or rates.trial_run(self.template).is_replayed
+        """Long runs are dear, for that reason or because exact numbers grow with them."""
+        return self.is_slow or self.exact
 
     @property
     def is_wide(self) -> bool:

@@ -26,13 +26,12 @@ _QUIET_DAYS = 10_500
 
 def _long_cells(plan: Plan) -> int:
     """With many experts pinned, a long run is cut to this."""
-    return 300_000 if plan.is_lean else 1_000_000 if plan.is_wide else 2_100_000
+    return 300_000 if plan.is_slow else 1_000_000 if plan.is_wide else 2_100_000
 
 
 def long_run(plan: Plan) -> Drafts:
-    is_slow = plan.is_lean and not plan.exact
-    cells = 200_000 if plan.is_wide or is_slow else 1_000_000
-    days, n = plan.days or min(2000 if is_slow else _QUIET_DAYS, cells // (plan.n or 1)), 3
+    cells = 200_000 if plan.is_wide or plan.is_slow else 1_000_000
+    days, n = plan.days or min(2000 if plan.is_slow else _QUIET_DAYS, cells // (plan.n or 1)), 3
     table = np.zeros((days, n))
     active = np.unique(np.linspace(0, days - 1, 60).astype(int))
     table[active] = leaders_take_turns(n, n)[np.arange(len(active)) % n]
@@ -182,6 +181,7 @@ def high_counts(plan: Plan) -> Drafts:
         table = blocks((1, table), (-len(table) % 2048 + 1, last))  # one day into a new batch
         yield Draft("gap", table.round() if plan.template.takes_advice else table, 7e-5, part=1e-6)
     elif math.isinf(plan.nats(1 / 2)) and not (plan.n or plan.days or plan.is_lazy):
+        yield Draft("rout", blocks((2, np.arange(3000) > 1)))
         yield _attrition(range(1, 521))
         yield _attrition([1000, 1024, 2000, 2048, 4096, 5000, 8192, 10_000])
 
@@ -239,7 +239,7 @@ def _marathon(plan: Plan, days: int, block: int) -> Drafts:
     Three leaders take turns. A fourth expert keeps pace from far behind, which a reset or a decay
     would undo, and comes back at the end. Any others stay further behind.
     """
-    n = min(plan.n or (5 if not plan.is_lean else 4 if plan.exact else 2), 5)
+    n = min(plan.n or (2 if plan.is_slow else 4 if plan.exact else 5), 5)
     days = plan.days or min(days, _long_cells(plan) // (plan.n or n))
     live, part = np.arange(min(n, 4)), 1e-5
     rate = 1 / 2 if plan.exact or plan.template.votes else 0.49  # exact powers of ½ stay short

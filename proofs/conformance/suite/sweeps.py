@@ -152,7 +152,7 @@ def _sweeps(
     """`is_safe`: a plain product of factors must stay within the range of a double."""
     cells, serial = sum(map(math.prod, shapes)), count()
     if plan.is_lean:
-        cells //= 100 if plan.exact else 30
+        cells //= 30 if plan.is_slow else 100
     for turn in range(max(runs for *_, runs in shapes)):
         for widest, days, runs in shapes:
             dice = Dice(f"{name} {widest} {turn}")
