@@ -201,6 +201,7 @@ def test_an_expert_who_never_returns_shows_in_a_sampled_total():
     ("algorithm", "field"),
     [("hedge", "probabilities choices"), ("wm", "predictions mistakes"), ("rwm", "mistakes")],
 )
+@pytest.mark.usefixtures("light")
 def test_the_same_code_without_a_slip_passes(algorithm, field):
     assert verify(giving(field), algorithm)
 

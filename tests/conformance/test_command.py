@@ -49,12 +49,13 @@ def test_the_python_adapter_passes_both_ways(mwu):
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs node")
 @pytest.mark.parametrize("flags", [[], ["--lazy"]])
-@pytest.mark.usefixtures("light")
-def test_the_javascript_adapter_passes(mwu, flags):
+def test_the_javascript_adapter_passes(mwu, flags, request):
+    request.getfixturevalue("lean" if flags else "light")
     assert mwu("verify", "wm", *flags, "--", "node", EXAMPLES / "majority.js").status == 0
 
 
 @pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
+@pytest.mark.usefixtures("light")
 def test_the_c_adapter_passes(mwu, tmp_path):
     subprocess.run(["cc", EXAMPLES / "linear.c", "-o", tmp_path / "linear", "-lm"], check=True)
     assert mwu("verify", "mwu", "--signed", "--", tmp_path / "linear").status == 0

@@ -45,6 +45,7 @@ def test_part_of_the_suite_passes_only_with_a_comeback_or_a_waiver():
     assert verify(ROWS, "hedge", only="comeback/last")
 
 
+@pytest.mark.usefixtures("lean")
 def test_the_votes_of_two_experts_do_not_show_the_rate():
     report = verify(giving("predictions"), "wm", n=2, beta="1/2", skip="range")
     assert left(report) >= {"rate-high", "rate-low"}
