@@ -310,3 +310,16 @@ def test_a_lost_update_shows_among_exact_cases(algorithm, day):
         return giving("expected_costs", accumulate=losing(day))(case | numbers)
 
     assert verify(answer, algorithm, exact=True, only="marathon").verdict == "fail"
+
+
+@pytest.mark.parametrize(("guard", "is_right"), [(0, True), (1e-30, False), (1e-100, False)])
+def test_a_guard_against_a_small_sum_shows_at_a_large_rate_and_a_tiny_share(guard, is_right):
+    def answer(case):
+        n, alpha, costs = case["n"], case["alpha"], np.array(case["costs"])
+        rows = [np.full(n, 1 / n)]
+        for factors in np.exp(-case["eta"] * shifted(costs)):
+            kept = rows[-1] * factors
+            rows.append((1 - alpha) * kept / (kept.sum() + guard) + alpha / n)
+        return {"weights": rows}
+
+    assert (not verify(answer, "share", only="large-rate-deep-sweep").failures) == is_right

@@ -42,7 +42,7 @@ def size(evidence: Evidence) -> Iterator[Diagnosis]:
         text = f"every case with up to {max(fewer):,} passes, and one with {min(wrong):,} fails"
         if max(right) < min(wrong):
             yield "size", f"it cannot take many experts: {text}"
-        yield "size", f"it fails with some numbers of experts, {shown(sorted(wrong))}: {text}"
+        yield "size", f"it fails with some numbers of experts {shown(sorted(wrong))}: {text}"
 
 
 def horizon(evidence: Evidence) -> Iterator[Diagnosis]:

@@ -27,6 +27,7 @@ _SHAPES = (
     *((180, 48, 4), (360, 36, 4), (720, 24, 2), (1440, 24, 2), (5600, 8, 1)),
 )
 _FEW_SHAPES = ((2, 200, 7), (4, 100, 7), (24, 60, 7), (180, 24, 4), (1440, 12, 2))
+_TINY_SHAPES = ((2, 40, 7), (6, 30, 7), (40, 12, 4))
 _LONG_SHAPES = (
     *((3, 2000, 2), (11, 10_100, 1), (90, 1050, 1)),
     *((24, 900, 1), (130, 260, 2), (350, 520, 1)),
@@ -39,6 +40,7 @@ _LARGE_RATES = (1000, 30, 3, 200, 1, 10, 0.8)
 _LARGE_LINEAR_RATES = (0.999, 0.9, 0.7, 0.9999, 0.99, 0.6)
 _PARTS = (0.01, 1e-4, 0.2, 1e-6, 0.7, 1e-3, 0.05, 0.98, 0.4, 1e-5, 0.1)
 _EXTREME_PARTS = (1e-8, 0, 1e-13, 1, 1e-18, 1 - 1e-4, 1e-10, 1e-40, 1 - 1e-7)
+_TINY_PARTS = (1e-40, 1e-140, 1e-18, 1e-100, 1e-10)  # plain doubles serve while α² is one of them
 # A double that holds x nats is off by 1e-16·x, and each day may add as much.
 _MOST_NAT_DAYS = 4e6
 
@@ -60,6 +62,9 @@ def steep(plan: Plan) -> Drafts:
 def deep(plan: Plan) -> Drafts:
     if not plan.rate_is_pinned and plan.takes_any_rate:
         yield from _sweeps(plan, "deep", _FEW_SHAPES, _LARGE_RATES, _PARTS, is_safe=False)
+        if plan.varies_other_numbers:  # only then can a weight that is shared out fall far
+            faint = _sweeps(plan, "faint", _TINY_SHAPES, _LARGE_RATES, _TINY_PARTS, is_safe=False)
+            yield from (draft._replace(label=f"extreme-{draft.label}") for draft in faint)
 
 
 def extreme(plan: Plan) -> Drafts:
