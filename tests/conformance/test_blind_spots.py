@@ -320,6 +320,6 @@ def test_a_guard_against_a_small_sum_shows_at_a_large_rate_and_a_tiny_share(guar
         for factors in np.exp(-case["eta"] * shifted(costs)):
             kept = rows[-1] * factors
             rows.append((1 - alpha) * kept / (kept.sum() + guard) + alpha / n)
-        return {"weights": rows}
+        return {"probabilities": rows}
 
     assert (not verify(answer, "share", only="large-rate-deep-sweep").failures) == is_right
