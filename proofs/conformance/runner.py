@@ -19,7 +19,7 @@ from proofs.conformance.judging.examine import (
 )
 from proofs.conformance.judging.sampling import MOST_ANSWERS, is_suspect
 from proofs.conformance.report import SKIPPED, CheckOutcome, Report
-from proofs.conformance.suite.checks import Check, Need, suite
+from proofs.conformance.suite.checks import FAMILIES, Check, Need, suite
 from proofs.conformance.suite.plan import Plan, word_for
 from proofs.conformance.suite.probes import LOGIC, RANGE, SAMPLING, Probe
 from proofs.conformance.verdicts import earned, failures_of, outcome_of, pins_to_drop, report_of
@@ -34,6 +34,7 @@ _LONGEST_INLINE_CASE = 1000
 _WIDE = 4000  # experts
 _MOST_AHEAD = 800_000  # entries, in the cases that are expected and not yet judged
 _QUICK = 4e-6  # seconds an entry
+_MAY_BE_SKIPPED = "if your code is not meant for the failed cases, it may answer them with skip"
 _SEED_IGNORED = "every seed gave the same draws, so short runs could not be tested together"
 
 
@@ -231,6 +232,9 @@ class Verification:
         names = {name for answer in answers for name in answer.unread}
         if unread := sorted(names - {"id", "skip"}):
             self._notes[f"these fields mean nothing here, and were not checked: {unread}"] = None
+        failed = {outcome.name for outcome in self._outcomes if outcome.failed}
+        if failed and failed <= {family.name for family in FAMILIES if family.optional}:
+            self._notes[_MAY_BE_SKIPPED] = None
         report = report_of(
             self._plan.template.name,
             self._results,

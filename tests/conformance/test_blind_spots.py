@@ -312,9 +312,15 @@ def test_a_lost_update_shows_among_exact_cases(algorithm, day):
     assert verify(answer, algorithm, exact=True, only="marathon").verdict == "fail"
 
 
-@pytest.mark.parametrize(("guard", "is_right"), [(0, True), (1e-30, False), (1e-100, False)])
-def test_a_guard_against_a_small_sum_shows_at_a_large_rate_and_a_tiny_share(guard, is_right):
+@pytest.mark.parametrize(
+    ("guard", "takes_0", "is_right"),
+    [(0, False, True), (0, True, False), (1e-30, False, False), (1e-100, False, False)],
+)
+@np.errstate(invalid="ignore")
+def test_plain_fixed_share_at_a_large_rate_and_a_tiny_share(guard, takes_0, is_right):
     def answer(case):
+        if not (case["alpha"] or takes_0):
+            return {"skip": "with no sharing, a weight could underflow"}
         n, alpha, costs = case["n"], case["alpha"], np.array(case["costs"])
         rows = [np.full(n, 1 / n)]
         for factors in np.exp(-case["eta"] * shifted(costs)):
@@ -322,4 +328,27 @@ def test_a_guard_against_a_small_sum_shows_at_a_large_rate_and_a_tiny_share(guar
             rows.append((1 - alpha) * kept / (kept.sum() + guard) + alpha / n)
         return {"probabilities": rows}
 
-    assert (not verify(answer, "share", only="large-rate-deep-sweep").failures) == is_right
+    report = verify(answer, "share", only="large-rate-deep-sweep")
+    assert bool(report.failures) == ("may answer them with skip" in str(report)) != is_right
+
+
+def test_an_expert_who_cannot_catch_up_still_counts():
+    def hopeless(steps):
+        logs = sums(steps)
+        behind = logs.max(axis=1, keepdims=True) - logs
+        left = np.arange(len(logs))[::-1, None] * abs(steps).max()
+        return np.where(np.logical_or.accumulate(behind > np.maximum(left, 40)), -np.inf, logs)
+
+    pruned = giving("probabilities", accumulate=hopeless)
+    assert verify(pruned, "hedge", only="large-rate-comeback/short").verdict == "fail"
+
+
+def test_draws_from_the_heaviest_experts_alone_fail():
+    def answer(case):
+        shares = np.array(giving("probabilities")(case)["probabilities"])[: len(case["costs"])]
+        heaviest = np.argsort(-shares, axis=1, kind="stable")[:, :2048]
+        dice = np.random.default_rng(case["seed"])
+        kept = zip(heaviest, np.take_along_axis(shares, heaviest, 1), strict=True)
+        return {"choices": [int(dice.choice(who, p=p / p.sum())) for who, p in kept]}
+
+    assert verify(answer, "hedge", only="shaped-draws/slope-n4097").verdict == "fail"

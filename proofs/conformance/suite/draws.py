@@ -264,8 +264,9 @@ def shaped_draws(plan: Plan) -> Drafts:
     if len(tilt) <= 20 and not plan.is_slow:
         yield Draft("tilt", _shaped(plan, tilt, 9000, 0.086, 1e-10), 0.086, part=1e-10)
     if not (plan.n or plan.is_slow):
-        table = _shaped(plan, 3.0 * (np.arange(4097) % 2 == 0), 12, 1 / 2, 1e-6)
-        yield Draft("comb-n4097", table, part=1e-6)
+        rank = np.arange(4097)
+        for shape, depths in {"comb": 3.0 * (rank % 2 == 0), "slope": rank / 6000}.items():
+            yield Draft(f"{shape}-n4097", _shaped(plan, depths, 12, 1 / 2, 1e-6), part=1e-6)
 
 
 def _gained(plan: Plan, costs: Array) -> Array:

@@ -140,6 +140,9 @@ def steep_comeback(plan: Plan) -> Drafts:
         if depth > 0:
             yield Draft("last", _comeback(plan, depth, rate), rate, 0)
         if not (plan.n or plan.days or plan.is_lean or plan.is_lazy):
+            # The run ends before the expert has caught up, but near enough for it to count.
+            short = blocks((100, [0, 1]), (99, [1, 0]))
+            yield Draft("short", short, 6 if plan.takes_any_rate else 3 / 4, 0, part=1e-100)
             depth = _depth(plan, rate) + 1
             table = _comeback(plan, depth, rate)[: 2 * depth + 8]
             yield Draft("wide", _spread(plan, table, min(4100, 160_000 // len(table))), rate, 0)

@@ -40,7 +40,7 @@ _LARGE_RATES = (1000, 30, 3, 200, 1, 10, 0.8)
 _LARGE_LINEAR_RATES = (0.999, 0.9, 0.7, 0.9999, 0.99, 0.6)
 _PARTS = (0.01, 1e-4, 0.2, 1e-6, 0.7, 1e-3, 0.05, 0.98, 0.4, 1e-5, 0.1)
 _EXTREME_PARTS = (1e-8, 0, 1e-13, 1, 1e-18, 1 - 1e-4, 1e-10, 1e-40, 1 - 1e-7)
-_TINY_PARTS = (1e-40, 1e-140, 1e-18, 1e-100, 1e-10)  # plain doubles serve while α² is one of them
+_TINY_PARTS = (1e-40, 1e-140, 0, 1e-100, 1e-10, 1e-18)
 # A double that holds x nats is off by 1e-16·x, and each day may add as much.
 _MOST_NAT_DAYS = 4e6
 
