@@ -145,6 +145,18 @@ def rule(tmp_path):
     return write
 
 
+def test_draws_alone_tell_an_optimistic_rule_from_hedge(rule):
+    def answer(case):
+        costs, dice = np.array(case["costs"]), np.random.default_rng(case["seed"])
+        guesses = np.vstack([0 * costs[0], costs[:-1]])
+        shares = softmax(-case["eta"] * (sums(costs) + guesses))
+        return {"choices": (shares[:, 0] <= dice.random(len(costs))).astype(int)}
+
+    report = verify(answer, rule(rule_files.OPTIMISTIC), only="levered-draws/seesaw")
+    assert not report.failures
+    assert any("hedge" in each.text and each.ruled_out_by for each in report.reach.neighbours)
+
+
 def test_a_rule_file_is_a_reference(rule):
     report = verify(share, rule(rule_files.SHARE), alpha="0.01", **PART)
     assert report

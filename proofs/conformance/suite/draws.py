@@ -101,6 +101,8 @@ def levered_draws(plan: Plan) -> Drafts:
     yield Draft(
         "crowd", blocks((lead, crowd), (rounds, np.array([~crowd, crowd]))), repeats=700 // rounds
     )
+    if plan.is_slow:  # a user's rule may differ from ours just in how it takes the last day
+        yield Draft("seesaw", blocks((100, np.array([[0, 1], [1, 0]]))), repeats=20)
     if not plan.template.takes_advice:
         lead = plan.days_to_move(200, 1 / 2, most=4000) if plan.rate_is_pinned else 40
         quarters = round(lead * min(10, plan.nats(1 / 2) / max(plan.nats(1 / 2, 1 / 4), 1e-300)))
