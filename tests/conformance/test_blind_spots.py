@@ -352,3 +352,11 @@ def test_draws_from_the_heaviest_experts_alone_fail():
         return {"choices": [int(dice.choice(who, p=p / p.sum())) for who, p in kept]}
 
     assert verify(answer, "hedge", only="shaped-draws/slope-n4097").verdict == "fail"
+
+
+def test_a_draw_that_is_kept_while_the_weights_stand_still_fails():
+    def answer(case):
+        expert = case["seed"] % case["n"]
+        return {"predictions": [advice[expert] for advice in case["advice"]]}
+
+    assert verify(answer, "rwm", only="extreme/rate-0-draws").verdict == "fail"

@@ -4,6 +4,7 @@ import math
 import re
 import time
 
+import numpy as np
 import pytest
 
 from proofs.conformance import verify, verify_trace
@@ -342,3 +343,17 @@ def test_a_capped_count_is_no_horizon(keeping):
     capped = subtle.giving("predictions", count=lambda counts: counts.clip(max=65_535))
     [failure] = verify(capped, "wm").failures
     assert failure.cause is None
+
+
+def test_late_votes_that_fit_several_changes_name_no_cause():
+    def settled(case):
+        """Follows one survivor, once nobody has been put out for 500 days."""
+        advice, came = np.array(case["advice"]), np.array(case["outcomes"])
+        alive = subtle.sums(1.0 * (advice != came[:, None]))[: len(came)] == 0
+        votes, left = (alive * (2 * advice - 1)).sum(axis=1) > 0, alive.sum(axis=1)
+        for day in np.flatnonzero(left[500:] == left[:-500])[:1] + 500:
+            votes[day:] = advice[day:, alive[day].argmax()]
+        return {"predictions": votes.astype(int)}
+
+    failure = verify(settled, "halving").failures[0]
+    assert failure.cause is None and "do not single out" in failure.diagnosis

@@ -58,7 +58,7 @@ RELEASED = re.compile(
 
 @pytest.mark.parametrize(
     ("algorithm", "released", "all_cases"),
-    [("wm", "6b40e9c649d8", "75dd20346964"), ("mwu", "99fedf463f94", "00c5f3b6c1f9")],
+    [("wm", "6b40e9c649d8", "75dd20346964"), ("mwu", "99fedf463f94", "fdace903b5ff")],
 )
 def test_an_id_keeps_its_case(algorithm, released, all_cases):
     """A new case changes the second digest. Renew it once you know that no old case has."""

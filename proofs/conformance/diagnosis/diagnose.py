@@ -49,6 +49,8 @@ def _variants(evidence: Evidence) -> Iterator[Diagnosis]:
         is_settled = is_settled or all(fit.surprise == fits[0].surprise for fit in fits)
     elif fitter.is_thin or is_inferred:
         is_settled = False
+    if evidence.settings.votes and days and len(found) > 1:  # a few late votes fit many changes
+        is_settled = False
     is_slight = bool(fits) and fitter.is_slight(fits[0].variant)
     if is_settled and not is_slight:
         opening = "as far as samples can show, " * is_inferred

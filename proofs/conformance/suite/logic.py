@@ -159,6 +159,8 @@ def extremes(plan: Plan) -> Drafts:
     reversal = blocks((70, [0, 1]), (80, [1, 0]))
     if not plan.rate_is_pinned:
         yield Draft("rate-0", blocks((3, [0, 1, 1]), (3, [1, 0, 0])), 0)
+    if plan.draws and not plan.rate_is_pinned:  # weights that never move, and draws that must
+        yield Draft("rate-0-draws", blocks((400, [0, 1])), 0, 0)
     if plan.varies_other_numbers:
         for part in (0, 1e-12, 1e-9, 1):
             yield Draft(f"part-{part}", np.tile(reversal, 1 if plan.exact else 18), part=part)
