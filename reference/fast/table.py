@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from reference.algorithm import Algorithm
 from reference.arithmetic.numbers import fraction
-from reference.errors import InputError
+from reference.errors import located
 from reference.fast import entries, pairs
 from reference.fast.pairs import Pair
 from reference.fast.scaled import UNIT, Floats
@@ -122,10 +122,8 @@ class CheckedTable:
 
     def day(self, index: int) -> Day:
         outcome = None if self.outcomes is None else _given(self.outcomes[index : index + 1])[0]
-        try:
+        with located(f"day {index + 1}"):
             return self._read(tuple(_given(self.values[index])), outcome)
-        except InputError as error:
-            raise InputError(f"day {index + 1}: {error}") from None
 
     @cached_property
     def _read(self) -> Callable[[Any, Any], Day]:

@@ -115,10 +115,9 @@ class _Days:
             for shape, rows, figures in self._groups:
                 moments[rows] = dates.moments(shape, figures, reading)
         exist = np.isfinite(readings)
-        if not exist.all(axis=1).any():
+        if not (possible := list(readings[exist.all(axis=1)])):
             cause = f"is not a day of the calendar: mend it, or give {_AS_IT_STANDS}"
             raise self.refusal(exist.argmin(axis=1).max(), cause)
-        possible = list(readings[exist.all(axis=1)])
         return dates.run_together(possible[0]) if self.form == dates.NUMBER else possible
 
 

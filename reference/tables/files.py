@@ -141,9 +141,8 @@ class _Body:
         try:
             values = each(self._read, grid[:, self._values], place)
         except InputError as error:
-            arrange(
-                self.columns, days, lambda row: f"line {lines[row]}", "file"
-            )  # a likelier cause
+            # A row that is no day is the likelier cause.
+            arrange(self.columns, days, lambda row: f"line {lines[row]}", "file")
             raise self._with_remedy(str(error), rows[0].cells) from None
         return values, bulk.trimmed(days), lines
 

@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from proofs.conformance.suite.patterns import blocks, random_table
+from proofs.conformance.suite.patterns import random_table
 from proofs.conformance.suite.plan import Plan
 from proofs.conformance.suite.probes import LOGIC, RANGE, SAMPLING, case_of
 from proofs.conformance.suite.rates import at_rate, exact_rate, is_lazy, rate_name
 from proofs.conformance.suite.truth import UNDERFLOW_NATS, Imagined, Truth
+from proofs.search.adversaries import stretches
 from reference.algorithm import ALGORITHMS, MISTAKES, Algorithm, tuning
 from reference.cases import Case
 from reference.errors import InputError, UndecidedError
@@ -125,7 +126,7 @@ def _touchstone(plan: Plan) -> Truth:
     """A run on which two rules part, unless they are one rule under two names."""
     n = len(plan.template.prior or range(2 if plan.n == 2 else 3))
     last = np.arange(n) == n - 1
-    table = blocks((1, random_table(plan, "neighbours", 20, n)), (100, last), (100, ~last))
+    table = stretches((1, random_table(plan, "neighbours", 20, n)), (100, last), (100, ~last))
     if not plan.allows_comebacks:
         table[:, 0] = 0
     settings = plan.unpinned().settings(n, 1 / 2)

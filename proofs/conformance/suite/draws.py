@@ -8,7 +8,6 @@ import numpy as np
 from proofs.conformance.suite.patterns import (
     Draft,
     Drafts,
-    blocks,
     leaders_take_turns,
     random_table,
 )
@@ -16,6 +15,7 @@ from proofs.conformance.suite.plan import GRID, Plan, noise
 from proofs.conformance.suite.rates import Array, Motion, log_steps, trial_run
 from proofs.conformance.suite.spells import Dice
 from proofs.conformance.suite.sweeps import levelling
+from proofs.search.adversaries import stretches
 from reference.arithmetic import floats
 from reference.feedback import Day
 
@@ -27,7 +27,7 @@ def _held(
 ) -> Array:
     """The weights part by about so many nats, and then stay as they are."""
     parting = plan.days_to_move(nats, rate, most=2000)
-    return blocks(
+    return stretches(
         (parting, _gained(plan, np.asarray(losers, float))), (days, np.zeros(len(losers)))
     )
 
@@ -43,7 +43,7 @@ def unequal_draws(plan: Plan) -> Drafts:
     yield Draft("rare", _held(plan, [0] + [1] * 7, 4.8, 2000))
     yield Draft("lopsided", _held(plan, [1, 1, 0, 1], 25, 3000))
     if plan.signed:
-        yield Draft("negative", blocks((4, [0, -1]), (1500, [0, 0])))
+        yield Draft("negative", stretches((4, [0, -1]), (1500, [0, 0])))
     yield Draft("many", _held(plan, np.arange(plan.n or 300) < (plan.n or 300) * 0.9, 4, 80))
 
 
@@ -53,9 +53,9 @@ def _shaped(plan: Plan, depths: Array, days: int, rate: float, part: float) -> A
     opening = levelling(settings, depths)[:2000]  # as for weights that were so far ahead
     if settings.takes_advice:  # a prediction shows who was drawn only if the advice differs
         light = depths > depths.mean() if depths.any() else np.arange(len(depths)) < len(depths) / 2
-        return blocks((1, opening), (days // 2, np.array([light, ~light])))
+        return stretches((1, opening), (days // 2, np.array([light, ~light])))
     if plan.motion is not Motion.OTHER or plan.is_slow:
-        return blocks((1, opening), (days, 0 * depths))
+        return stretches((1, opening), (days, 0 * depths))
     # Where the past fades, costs make up for it. A run of faint costs shows how fast it does.
     day = np.arange(1, len(opening) + days + 1)
     shares = trial_run(settings, 2**-20, days=len(day)).probabilities()[1:]
@@ -81,16 +81,16 @@ def rare_draws(plan: Plan) -> Drafts:
 
 
 def moving_draws(plan: Plan) -> Drafts:
-    yield Draft("pair", blocks((800, np.eye(2))))
+    yield Draft("pair", stretches((800, np.eye(2))))
     if plan.rate_is_pinned:  # a small step takes many more draws to show
         rounds = 1 + int(400 / max(plan.nats(1 / 2), 0.075) ** 2)
-        yield Draft("patient", blocks((rounds, np.eye(2))))
-    yield Draft("four", blocks((500, np.eye(4))))
-    yield Draft("leaders", blocks((300, leaders_take_turns(3, 3))))
+        yield Draft("patient", stretches((rounds, np.eye(2))))
+    yield Draft("four", stretches((500, np.eye(4))))
+    yield Draft("leaders", stretches((300, leaders_take_turns(3, 3))))
 
 
 def first_draws(plan: Plan) -> Drafts:
-    yield Draft("n4", blocks((1, [1, 0, 0, 0]), (2, [0, 1, 1, 1])))
+    yield Draft("n4", stretches((1, [1, 0, 0, 0]), (2, [0, 1, 1, 1])))
 
 
 def levered_draws(plan: Plan) -> Drafts:
@@ -99,21 +99,23 @@ def levered_draws(plan: Plan) -> Drafts:
     lead = plan.days_to_move(np.log(max(2, crowd.sum())), 1 / 2, most=2000)
     rounds = 100 if plan.is_slow else 700
     yield Draft(
-        "crowd", blocks((lead, crowd), (rounds, np.array([~crowd, crowd]))), repeats=700 // rounds
+        "crowd",
+        stretches((lead, crowd), (rounds, np.array([~crowd, crowd]))),
+        repeats=700 // rounds,
     )
     if plan.is_slow:  # a user's rule may differ from ours just in how it takes the last day
-        yield Draft("seesaw", blocks((100, np.array([[0, 1], [1, 0]]))), repeats=20)
+        yield Draft("seesaw", stretches((100, np.array([[0, 1], [1, 0]]))), repeats=20)
     if not plan.template.takes_advice:
         lead = plan.days_to_move(200, 1 / 2, most=4000) if plan.rate_is_pinned else 40
         quarters = round(lead * min(10, plan.nats(1 / 2) / max(plan.nats(1 / 2, 1 / 4), 1e-300)))
-        yield Draft("balance", blocks((lead, [1, 0]), (quarters, [0, 1 / 4]), (1000, [0, 0])))
+        yield Draft("balance", stretches((lead, [1, 0]), (quarters, [0, 1 / 4]), (1000, [0, 0])))
 
 
 def _levelled(plan: Plan, table: Array, rate: float = 1 / 2, days: int = 200) -> Array:
     """The table, then plain days that bring the weights level again, and then days to draw on."""
     settings = plan.settings(table.shape[1], rate)
     plain = levelling(settings, log_steps(settings, table).sum(axis=0))
-    return blocks((1, table), (1, plain), (days, np.zeros(table.shape[1])))
+    return stretches((1, table), (1, plain), (days, np.zeros(table.shape[1])))
 
 
 def varied_draws(plan: Plan) -> Drafts:
@@ -127,7 +129,7 @@ def varied_draws(plan: Plan) -> Drafts:
     for pair in pairs:
         days = plan.days_to_move(150, 1 / 2, max(pair, key=abs), most=250 if plan.is_slow else 5000)
         camps = np.resize(pair, plan.n or (34 if days < 500 and not plan.is_slow else 2))
-        yield Draft("_".join(map(str, pair)), _levelled(plan, blocks((days, camps))))
+        yield Draft("_".join(map(str, pair)), _levelled(plan, stretches((days, camps))))
     for n in (5,) if plan.is_slow else (5, 70):
         days = plan.days_to_move(120, 1 / 2, most=300)
         table = random_table(plan, f"varied {n}", days, min(plan.n or n, 100))
@@ -137,7 +139,7 @@ def varied_draws(plan: Plan) -> Drafts:
 def runaway(plan: Plan) -> Drafts:
     """A total of mistakes that should stop growing."""
     if plan.template.takes_advice and not (plan.n or plan.days):
-        yield Draft("n3", blocks((20_000, [0, 1, 1])))
+        yield Draft("n3", stretches((20_000, [0, 1, 1])))
 
 
 def large_rate_draws(plan: Plan) -> Drafts:
@@ -146,7 +148,9 @@ def large_rate_draws(plan: Plan) -> Drafts:
     if plan.takes_any_rate:
         for rate, cost in ((5, 1 / 2), (1000, 1 / 400), (1000, 9e-6)):
             days = round(2.5 / rate / cost)
-            yield Draft(f"{rate}-{cost}", blocks((days, [0, cost]), (500, [0, 0])), rate, repeats=4)
+            yield Draft(
+                f"{rate}-{cost}", stretches((days, [0, cost]), (500, [0, 0])), rate, repeats=4
+            )
         if plan.motion is Motion.OTHER:  # a rate that falls is most in doubt on the first days
             crowd = np.arange(plan.n or 128) > 0
             totals = np.log(max(2, crowd.sum())) * np.sqrt(np.arange(2, 8)) / 16
@@ -157,7 +161,7 @@ def large_rate_draws(plan: Plan) -> Drafts:
             yield Draft(str(steep), _race(plan, 128, steep), steep, repeats=150)
         # A gentler rate would put the same errors on both kinds of day, and they would cancel.
         if plan.template.takes_advice:
-            table = blocks((2, [0, 1]), (4000, np.array([[0, 1], [1, 0]])))
+            table = stretches((2, [0, 1]), (4000, np.array([[0, 1], [1, 0]])))
             yield Draft("sure", table, 0.91)
 
 
@@ -169,7 +173,7 @@ def magnified_draws(plan: Plan) -> Drafts:
     pairs = [(1, 0.9995), (0.50049, 0.49951), (0.300049, 0.299951), (0.50001, 0.5)]
     pairs += [(9e-4, 0), (9e-5, 0), (9e-6, 0)]
     for pair in () if plan.template.takes_advice else pairs:
-        table = _levelled(plan, blocks((600, pair)), rate, 100)
+        table = _levelled(plan, stretches((600, pair)), rate, 100)
         yield Draft("_".join(map(str, pair)), table, rate, part=1e-10)
     for n, days in ((40, 300), (130, 140), (603, 70), (2103, 24)):
         table = noise(f"magnified {n}", days, n)
@@ -180,7 +184,7 @@ def _race(plan: Plan, n: int, rate: float, *, most: int = 2000) -> Array:
     """One expert overtakes a crowd, and goes on until it is well ahead."""
     crowd = np.arange(plan.n or n) > 0
     days = plan.days_to_move(np.log(len(crowd)) + 3, rate, most=most)
-    return _gained(plan, blocks((days, crowd)))
+    return _gained(plan, stretches((days, crowd)))
 
 
 def races(plan: Plan) -> Drafts:
@@ -234,10 +238,10 @@ def sized_draws(plan: Plan) -> Drafts:
     sizes = (*range(2, 10), 17, 33) if plan.is_slow else (*range(2, 65), 128, 256, 512, 1024)
     for n in () if plan.n else sizes:
         last, days = np.arange(n) == n - 1, plan.days_to_move(math.log(n) + 5, 1 / 2, most=30)
-        yield Draft(f"behind-n{n}", _gained(plan, blocks((days, np.ones(n)), (30, last))))
+        yield Draft(f"behind-n{n}", _gained(plan, stretches((days, np.ones(n)), (30, last))))
     for n in () if plan.n else (33, 65, 129, 257, 513, 1025)[: 4 if plan.is_slow else None]:
         days = plan.days_to_move(math.log(n), 1 / 2, most=30) + 24
-        yield Draft(f"ahead-n{n}", _gained(plan, blocks((days, np.arange(n) < n - 1))))
+        yield Draft(f"ahead-n{n}", _gained(plan, stretches((days, np.arange(n) < n - 1))))
 
 
 def shaped_draws(plan: Plan) -> Drafts:
@@ -261,7 +265,7 @@ def shaped_draws(plan: Plan) -> Drafts:
             yield Draft(f"{shape}-n{n}", table, part=1e-6)
         half = dice.order(np.zeros(n)) < n / 2
         swing = np.repeat([half, ~half, ~half, half], 2, axis=0)
-        yield Draft(f"rocking-n{n}", blocks((days // 8, swing)))
+        yield Draft(f"rocking-n{n}", stretches((days // 8, swing)))
     tilt = np.arange(plan.n or 2) % 2 * 0.09
     if len(tilt) <= 20 and not plan.is_slow:
         yield Draft("tilt", _shaped(plan, tilt, 9000, 0.086, 1e-10), 0.086, part=1e-10)

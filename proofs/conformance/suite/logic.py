@@ -9,12 +9,12 @@ from proofs.conformance.suite.patterns import (
     RATES,
     Draft,
     Drafts,
-    blocks,
     close_splits,
     leaders_take_turns,
     random_table,
 )
 from proofs.conformance.suite.plan import GRID, Plan, fine_noise, noise
+from proofs.search.adversaries import stretches
 from reference.feedback import wrong
 
 SIZES = (
@@ -33,14 +33,14 @@ SIZES = (
 
 def day_one(plan: Plan) -> Drafts:
     for n in (2, 3, 5, 10):
-        yield Draft(f"n{n}", blocks((1, np.arange(n) % 2)), 1 / 4)
+        yield Draft(f"n{n}", stretches((1, np.arange(n) % 2)), 1 / 4)
 
 
 def each_expert(plan: Plan) -> Drafts:
     for n in (2, 3, 4, 7):
         marks = np.eye(min(plan.n or n, 100), plan.n or n)
-        yield Draft(f"alone-n{n}", blocks((3, marks)), 1 / 4)
-        yield Draft(f"spared-n{n}", blocks((3, 1 - marks)))
+        yield Draft(f"alone-n{n}", stretches((3, marks)), 1 / 4)
+        yield Draft(f"spared-n{n}", stretches((3, 1 - marks)))
 
 
 def tiny(plan: Plan) -> Drafts:
@@ -61,28 +61,28 @@ def tiny(plan: Plan) -> Drafts:
 
 def one_expert(plan: Plan) -> Drafts:
     if plan.n is None:
-        yield Draft("0", blocks((1, [0])))
-        yield Draft("1", blocks((2, [1])))
+        yield Draft("0", stretches((1, [0])))
+        yield Draft("1", stretches((2, [1])))
         yield Draft("random", random_table(plan, "one expert", 12, 1), 1 / 4)
 
 
 def reversal(plan: Plan) -> Drafts:
     for days, rate in ((1, 1 / 4), (2, 1 / 4), (5, 1 / 2), (12, 3 / 8), (40, 1 / 2)):
-        yield Draft(str(days), blocks((days, [0, 1]), (days + 4, [1, 0])), rate)
+        yield Draft(str(days), stretches((days, [0, 1]), (days + 4, [1, 0])), rate)
 
 
 def equal_costs(plan: Plan) -> Drafts:
     levels = [0, 1] + [0.5] * (not plan.template.takes_advice) + [-1] * plan.signed
     for level in levels:
-        yield Draft(str(level), blocks((1, [0, 1, 1]), (50, [level] * 3), (6, [1, 0, 1])))
+        yield Draft(str(level), stretches((1, [0, 1, 1]), (50, [level] * 3), (6, [1, 0, 1])))
 
 
 def fine_costs(plan: Plan) -> Drafts:
     if not plan.template.takes_advice:
         for name, row in (("least", [0, 1]), ("half", [GRID / 2, GRID / 2 + 1])):
-            yield Draft(name, blocks((20, np.array(row) / GRID)))
-        yield Draft("most", blocks((20, [1, 1 - 1 / GRID])))
-        yield Draft("steps", blocks((6, np.arange(9) / 8)), 1 / 4)
+            yield Draft(name, stretches((20, np.array(row) / GRID)))
+        yield Draft("most", stretches((20, [1, 1 - 1 / GRID])))
+        yield Draft("steps", stretches((6, np.arange(9) / 8)), 1 / 4)
 
 
 def rates(plan: Plan) -> Drafts:
@@ -90,12 +90,12 @@ def rates(plan: Plan) -> Drafts:
         for steps in (1, 64, 655, 6554, 21845, 32767):
             yield Draft(str(steps), random_table(plan, "rates", 16, 4), steps / GRID)
         for rate in (1e-6, 1e-8, 0.4999999):
-            yield Draft(str(rate), blocks((100, [0, 1, 1])), rate)
+            yield Draft(str(rate), stretches((100, [0, 1, 1])), rate)
         if not (plan.template.votes or plan.is_lean):
-            yield Draft("9e-11", blocks((300, [0, 1, 1])), 9e-11)
+            yield Draft("9e-11", stretches((300, [0, 1, 1])), 9e-11)
     elif not plan.template.votes and 5e-7 < (step := plan.nats(1 / 2)) < 1e-4:
         # The rules part by about η² a day, which has to add up to more than the tolerance.
-        yield Draft("patient", blocks((math.ceil(5e-8 / step**2), [0, 1])))
+        yield Draft("patient", stretches((math.ceil(5e-8 / step**2), [0, 1])))
 
 
 def digits(plan: Plan) -> Drafts:
@@ -107,11 +107,11 @@ def digits(plan: Plan) -> Drafts:
             table = 2 * table - 1 if plan.signed else table
             first, second = table[0, :2]
             level = np.array([[first, (first + second) / 2], [second, (first + second) / 2]])
-            yield Draft(f"level-{index}", blocks((25, level), (6, [0, 1])))
+            yield Draft(f"level-{index}", stretches((25, level), (6, [0, 1])))
         yield Draft(str(index), table, rate)
     for rate in (0.001, 0.0010000001) * (not (plan.rate_is_pinned or plan.exact)):
         yield Draft(
-            f"rate-{rate}", blocks((200, [0, 1])), rate, part=1e-6
+            f"rate-{rate}", stretches((200, [0, 1])), rate, part=1e-6
         )  # a cache may confuse them
     yield from _outweighing(plan, (2, 2), (3, 2), (2, 3))
 
@@ -125,20 +125,22 @@ def _outweighing(plan: Plan, *sizes: tuple[int, int]) -> Drafts:
     if plan.template.votes and not plan.rate_is_pinned:
         for (k, m), (side, sign) in product(sizes, (("above", 1), ("below", -1))):
             beta = k ** (-1 / m) * (1 + sign * 9e-9 / m)
-            yield Draft(f"{k}-{m}-{side}", blocks((m + 1, np.arange(k + 1) > 0)), 1 - beta)
+            yield Draft(f"{k}-{m}-{side}", stretches((m + 1, np.arange(k + 1) > 0)), 1 - beta)
 
 
 def tiny_costs(plan: Plan) -> Drafts:
     if not plan.template.takes_advice:
         for cost in (9e-5, 9e-6, 9e-7, 9e-8, 9e-9, 9e-10):
-            yield Draft(f"{cost:.0e}", blocks((50, [0, cost]), (6, [0, 1])))
-        yield Draft("second-order", blocks((400, [0, 1.9e-5]), (6, [0, 1])))
-        yield Draft("half", blocks((1, [0.5, 0.5]), (200, [0.5, 0.500000004]), (12, [0, 1])))
-        yield Draft("whole", blocks((50, [0.999999991, 1]), (6, [0, 1])))
+            yield Draft(f"{cost:.0e}", stretches((50, [0, cost]), (6, [0, 1])))
+        yield Draft("second-order", stretches((400, [0, 1.9e-5]), (6, [0, 1])))
+        yield Draft("half", stretches((1, [0.5, 0.5]), (200, [0.5, 0.500000004]), (12, [0, 1])))
+        yield Draft("whole", stretches((50, [0.999999991, 1]), (6, [0, 1])))
         if not plan.exact:
-            yield Draft("halves", blocks((1, np.outer(0.5 ** np.arange(130), [0, 1])), (6, [0, 1])))
-        yield Draft("last-bit", blocks((2, [1 - 2**-53, 0.5 + 2**-53, 0.5 - 2**-54])))
-        yield Draft("1e-300", blocks((1, [0, 1e-300]), (2, [0, 1])))
+            yield Draft(
+                "halves", stretches((1, np.outer(0.5 ** np.arange(130), [0, 1])), (6, [0, 1]))
+            )
+        yield Draft("last-bit", stretches((2, [1 - 2**-53, 0.5 + 2**-53, 0.5 - 2**-54])))
+        yield Draft("1e-300", stretches((1, [0, 1e-300]), (2, [0, 1])))
 
 
 def large_rates(plan: Plan) -> Drafts:
@@ -156,27 +158,27 @@ def large_rates(plan: Plan) -> Drafts:
 
 def extremes(plan: Plan) -> Drafts:
     """A rate of 0, and any other number at the ends of its range and just above the lower one."""
-    reversal = blocks((70, [0, 1]), (80, [1, 0]))
+    reversal = stretches((70, [0, 1]), (80, [1, 0]))
     if not plan.rate_is_pinned:
-        yield Draft("rate-0", blocks((3, [0, 1, 1]), (3, [1, 0, 0])), 0)
+        yield Draft("rate-0", stretches((3, [0, 1, 1]), (3, [1, 0, 0])), 0)
     if plan.draws and not plan.rate_is_pinned:  # weights that never move, and draws that must
-        yield Draft("rate-0-draws", blocks((400, [0, 1])), 0, 0)
+        yield Draft("rate-0-draws", stretches((400, [0, 1])), 0, 0)
     if plan.varies_other_numbers:
         for part in (0, 1e-12, 1e-9, 1):
             yield Draft(f"part-{part}", np.tile(reversal, 1 if plan.exact else 18), part=part)
         if not plan.exact:  # far below any constant that code may take for "as good as 0"
-            yield Draft("part-1e-80", blocks((420, [0, 1]), (430, [1, 0])), part=1e-80)
+            yield Draft("part-1e-80", stretches((420, [0, 1]), (430, [1, 0])), part=1e-80)
 
 
 def ties(plan: Plan) -> Drafts:
     if plan.template.votes:
         for outcome in (0, 1):
-            yield Draft(f"pair-{outcome}", blocks((6, 1 - np.eye(2))), outcomes=outcome)
-            one_against_two = blocks((1, [0, 1, 1]), (1, [1, 0, 0]), (1, [0, 1, 1]))
+            yield Draft(f"pair-{outcome}", stretches((6, 1 - np.eye(2))), outcomes=outcome)
+            one_against_two = stretches((1, [0, 1, 1]), (1, [1, 0, 0]), (1, [0, 1, 1]))
             yield Draft(f"three-{outcome}", one_against_two, outcomes=outcome)
             if plan.n:  # an odd number of experts ties only once some no longer count
                 fading = (plan.days_to_move(45, 1 / 2, most=5000), [0, 0, 1])
-                yield Draft(f"faded-{outcome}", blocks(fading, (1, [0, 1, 1])), outcomes=outcome)
+                yield Draft(f"faded-{outcome}", stretches(fading, (1, [0, 1, 1])), outcomes=outcome)
 
 
 def near_ties(plan: Plan) -> Drafts:
@@ -184,7 +186,7 @@ def near_ties(plan: Plan) -> Drafts:
     if plan.template.votes and math.isfinite(plan.nats(1 / 2)):
         for rate, outcome in product((1 / 2, 1 / 4), (0, 1)):
             rounds = plan.days_to_move(18, rate, most=2000)
-            table = blocks((rounds, leaders_take_turns(2, plan.n or 3)))
+            table = stretches((rounds, leaders_take_turns(2, plan.n or 3)))
             yield Draft(f"{rate}-{outcome}", table, rate, outcome)
 
 
@@ -210,7 +212,7 @@ def many_experts(plan: Plan) -> Drafts:
             for n in (65, 301):  # every expert is needed for the majority
                 for name, order in (("first", 1), ("last", -1)):
                     wrong = (np.arange(n) <= n // 2)[::order]
-                    yield Draft(f"{name}-n{n}", blocks((1, wrong), (1, ~wrong)))
+                    yield Draft(f"{name}-n{n}", stretches((1, wrong), (1, ~wrong)))
 
 
 def sizes(plan: Plan) -> Drafts:
@@ -221,14 +223,14 @@ def sizes(plan: Plan) -> Drafts:
         if plan.template.votes:
             most = np.arange(n) <= n // 2
             # Every expert is wrong once, and the votes that follow show what that did to it.
-            opening = blocks((1, most), (1, most[::-1]))
+            opening = stretches((1, most), (1, most[::-1]))
             weights = np.exp(-min(plan.nats(1 / 4), 50) * opening.sum(axis=0))
             splits = close_splits(plan, f"size {n}", weights, np.zeros(10), 1 / 4)
-            yield Draft(f"n{n}", blocks((1, opening), (1, splits)), 1 / 4)
+            yield Draft(f"n{n}", stretches((1, opening), (1, splits)), 1 / 4)
         else:
             odd = np.arange(n) % 2
             table = random_table(plan, f"size {n}", 2, n)
-            table = blocks((1, odd), (1, table[0]), (1, 1 - odd), (1, table[1]))
+            table = stretches((1, odd), (1, table[0]), (1, 1 - odd), (1, table[1]))
             yield Draft(f"n{n}", table[1:3] if plan.is_slow and n > 65 else table)
 
 
@@ -253,10 +255,12 @@ def widened(plan: Plan) -> Drafts:
 
     if plan.template.votes and not (plan.n or plan.is_lean or plan.rate_is_pinned):
         for outcome in (0, 1):  # experts who are each far too light to count, but do together
-            table = blocks((38, leaders_take_turns(2, 300)))
+            table = stretches((38, leaders_take_turns(2, 300)))
             yield Draft(f"faint-crowd-{outcome}", table, 1 / 2, outcome)
         table[:12, 2] = 0  # and now one who is barely heavy enough outweighs them all
-        yield Draft("faint-crowd-outweighed", blocks((1, table), (1, np.eye(300)[[0, 2]].sum(0))))
+        yield Draft(
+            "faint-crowd-outweighed", stretches((1, table), (1, np.eye(300)[[0, 2]].sum(0)))
+        )
 
 
 def outcomes(plan: Plan) -> Drafts:
@@ -267,9 +271,9 @@ def outcomes(plan: Plan) -> Drafts:
         n = plan.n or (2, 4, 34)[index // 3 % 3]
         # An odd number of experts ties only once the last no longer counts.
         fading = n % 2 * plan.days_to_move(45, 1 / 2, most=2000)
-        before = blocks((fading, np.arange(n) == n - 1), (index % 3, np.zeros(n)))
+        before = stretches((fading, np.arange(n) == n - 1), (index % 3, np.zeros(n)))
         says_up = (np.arange(n) + index // 4) % 2
         for outcome in (0, 1):
-            table = blocks((1, before), (1, says_up != outcome))
+            table = stretches((1, before), (1, says_up != outcome))
             came = np.append(noise(f"outcomes {index}", len(before)) < 1 / 2, outcome)
             yield Draft(f"{index}-{outcome}", table, outcomes=came, twin=f"{index}-0")

@@ -5,7 +5,7 @@ errors, unless the outcomes are real numbers, and then the forecasts themselves.
 Ids are public: give a new table a new label, and leave the old ones as they are.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -30,11 +30,6 @@ class Draft(NamedTuple):
 
 
 Drafts: TypeAlias = Iterator[Draft]
-
-
-def blocks(*runs: tuple[int, Sequence[float] | Array]) -> Array:
-    """Each row, or group of rows, so many times over."""
-    return np.vstack([np.tile(np.asarray(rows, float), (times, 1)) for times, rows in runs])
 
 
 def random_table(plan: Plan, name: str, days: int, n: int) -> Array:

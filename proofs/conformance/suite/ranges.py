@@ -9,7 +9,6 @@ from proofs.conformance.suite import sweeps
 from proofs.conformance.suite.patterns import (
     Draft,
     Drafts,
-    blocks,
     close_splits,
     leaders_take_turns,
 )
@@ -17,6 +16,7 @@ from proofs.conformance.suite.plan import GRID, MAX_DAYS, Plan, fine_noise, nois
 from proofs.conformance.suite.probes import SAFE_NATS
 from proofs.conformance.suite.rates import Array, Motion, log_steps
 from proofs.conformance.suite.spells import Dice
+from proofs.search.adversaries import stretches
 from reference import play
 from reference.algorithm import TOTAL_LOSS
 
@@ -63,16 +63,16 @@ def exhaustion(plan: Plan) -> Drafts:
             continue
         depth = _depth(plan, rate, value)
         ending = (_tail(plan, rate) // 2, np.array([[0, 1, 1], [0, 1, 1]]))
-        yield Draft(label, blocks((depth, [value] * 3), ending), rate, 0)
+        yield Draft(label, stretches((depth, [value] * 3), ending), rate, 0)
 
 
 def _comeback(plan: Plan, depth: int, rate: float) -> Array:
     """The last expert falls so many factors behind, and then overtakes."""
     back = depth + _tail(plan, rate)
     if not plan.is_lazy:
-        return blocks((depth, [0, 1]), (back, [1, 0]))
+        return stretches((depth, [0, 1]), (back, [1, 0]))
     n = min(plan.n or 4, 4)
-    return blocks((depth, leaders_take_turns(n - 1, n)), (back, np.arange(n) < n - 1))
+    return stretches((depth, leaders_take_turns(n - 1, n)), (back, np.arange(n) < n - 1))
 
 
 def comeback(plan: Plan) -> Drafts:
@@ -82,7 +82,7 @@ def comeback(plan: Plan) -> Drafts:
         yield Draft("lazy" if lazy else "last", _comeback(plan, depth, rate), rate, 0)
         if not (lazy or plan.rate_is_pinned or plan.is_wide):
             back = depth + _tail(plan, rate)
-            yield Draft("first", blocks((depth, [1, 0, 0]), (back, [0, 1, 1])), rate, 1)
+            yield Draft("first", stretches((depth, [1, 0, 0]), (back, [0, 1, 1])), rate, 1)
 
 
 def deepest_fall(plan: Plan) -> Drafts:
@@ -141,23 +141,23 @@ def steep_comeback(plan: Plan) -> Drafts:
             yield Draft("last", _comeback(plan, depth, rate), rate, 0)
         if not (plan.n or plan.days or plan.is_lean or plan.is_lazy):
             # The run ends before the expert has caught up, but near enough for it to count.
-            short = blocks((100, [0, 1]), (99, [1, 0]))
+            short = stretches((100, [0, 1]), (99, [1, 0]))
             yield Draft("short", short, 6 if plan.takes_any_rate else 3 / 4, 0, part=1e-100)
             depth = _depth(plan, rate) + 1
             table = _comeback(plan, depth, rate)[: 2 * depth + 8]
             yield Draft("wide", _spread(plan, table, min(4100, 160_000 // len(table))), rate, 0)
         if plan.takes_any_rate:  # every factor underflows, and only their ratio tells who leads
             high = 1 - 1 / 1024
-            yield Draft("high", blocks((20, [high, 1]), (60, [1, high])), rate, 0)
+            yield Draft("high", stretches((20, [high, 1]), (60, [1, high])), rate, 0)
         elif not (plan.template.takes_advice or plan.exact):
             # A double holds few digits of this 1 − η, so the shares are kept next to 0 and 1.
-            yield Draft("brink", blocks((10, [1, 0]), (360, [0, 1 / 2])), 1 - 1e-12, 0)
+            yield Draft("brink", stretches((10, [1, 0]), (360, [0, 1 / 2])), 1 - 1e-12, 0)
 
 
 def faint_costs(plan: Plan) -> Drafts:
     if not (plan.template.takes_advice or plan.is_lean or plan.is_wide):
         days = min(plan.days or 10_000, _long_cells(plan) // 8 // (plan.n or 1))
-        yield Draft("9e-13", blocks((days, [0, 9e-13])))
+        yield Draft("9e-13", stretches((days, [0, 9e-13])))
 
 
 def high_counts(plan: Plan) -> Drafts:
@@ -168,23 +168,23 @@ def high_counts(plan: Plan) -> Drafts:
         # Votes are right until then, where lazy weights do not need them to be wrong.
         sides = np.array([[0, 0, 0, 1, 1], [1, 1, 0, 0, 0], [0, 0, 1, 1, 1]])
         sides = sides[:, [0, 3, 4]] if plan.is_lazy else sides
-        table = blocks((66_001, sides[0]), (33_000, sides[1:]))
+        table = stretches((66_001, sides[0]), (33_000, sides[1:]))
         rate = 1 - 2 ** (-1 / 66_000.5)
         if not plan.is_lazy:
             table = sweeps.shown(plan, Dice("gap"), table, len(table) + 16, rate)
         yield Draft("gap", table, rate)
         # Two sides have had all but the same mistakes, and only the rate says which is heavier.
-        table = blocks((1499, [0, 1, 1, 1]), (1, [0, 1, 1, 0]), (1500, [0, 1, 0, 0]))
-        yield Draft("slight-rate", blocks((1, table), (1, [0, 0, 1, 1])), 4e-7)
+        table = stretches((1499, [0, 1, 1, 1]), (1, [0, 1, 1, 0]), (1500, [0, 1, 0, 0]))
+        yield Draft("slight-rate", stretches((1, table), (1, [0, 0, 1, 1])), 4e-7)
     elif is_free:
         # Long streaks of one kind of day, in numbers that single precision does not hold.
         days, cost = 4200 if plan.motion is Motion.MIXED else 66_000, 0.997
         last = [0, 0, 1]
-        table = blocks((days, [0, cost, cost]), (4200, [0, 0, 0]), (9, last), (1100, [1, 1, 1]))
-        table = blocks((1, table), (-len(table) % 2048 + 1, last))  # one day into a new batch
+        table = stretches((days, [0, cost, cost]), (4200, [0, 0, 0]), (9, last), (1100, [1, 1, 1]))
+        table = stretches((1, table), (-len(table) % 2048 + 1, last))  # one day into a new batch
         yield Draft("gap", table.round() if plan.template.takes_advice else table, 7e-5, part=1e-6)
     elif math.isinf(plan.nats(1 / 2)) and not (plan.n or plan.days or plan.is_lazy):
-        yield Draft("rout", blocks((2, np.arange(3000) > 1)))
+        yield Draft("rout", stretches((2, np.arange(3000) > 1)))
         yield _attrition(range(1, 521))
         yield _attrition([1000, 1024, 2000, 2048, 4096, 5000, 8192, 10_000])
 
@@ -203,7 +203,7 @@ def crowd(plan: Plan) -> Drafts:
     n, days, dice = 66_003, 18, Dice("crowd")
     if plan.template.votes:
         # More than 2¹⁶ agree with each other, and then every one is needed for the majority.
-        opening = blocks((1, np.arange(n) % 200 == 199))
+        opening = stretches((1, np.arange(n) % 200 == 199))
         yield Draft("n66003", sweeps.shown(plan, dice, opening, days, 1 / 4), 1 / 4)
         return
     rate = 999.9 if plan.takes_any_rate else 0.99998
@@ -252,24 +252,24 @@ def _marathon(plan: Plan, days: int, block: int) -> Drafts:
         return
     if math.isinf(plan.nats(rate)):  # an expert who comes back to life turns the vote
         expert, twins = np.arange(n), 2 if n > 4 else 1  # who agree until the last days
-        yield Draft("busy", blocks((days - 2, expert >= twins), (2, expert != twins - 1)), rate)
+        yield Draft("busy", stretches((days - 2, expert >= twins), (2, expert != twins - 1)), rate)
         return
     turns, back = leaders_take_turns(min(n, 3), len(live)), live != live[-1]
     lead = min(gap, plan.days_to_move(2.5, rate, most=gap))  # at which draws show the most
     is_level = plan.template.votes and n > 3
-    opening = blocks((0 if is_level else lead, live > 0), (gap, turns))
+    opening = stretches((0 if is_level else lead, live > 0), (gap, turns))
     splits = close_splits(plan, "marathon", np.ones(len(live)), np.zeros(40 * is_level), rate)
-    ending = blocks((gap, back), (1, splits), (min(_tail(plan, rate), days // 10), back))
+    ending = stretches((gap, back), (1, splits), (min(_tail(plan, rate), days // 10), back))
     turns[:, 3:] = turns[:, :1]
     rounds = (days - len(opening) - len(ending)) // len(turns)
     if rounds <= 0:
         return
-    busy = blocks((rounds, turns))
+    busy = stretches((rounds, turns))
     if plan.exact and play.is_rational(plan.template):  # or weights would have 20,000 digits
         day = len(opening) + np.arange(len(busy)) + 2
         is_round = (day % 1000 < 3) | (day % 1024 < 3)
         busy *= is_round.reshape(rounds, -1).any(axis=1).repeat(len(turns))[:, None]
-    table = blocks((1, opening), (1, busy), (1, ending))
+    table = stretches((1, opening), (1, busy), (1, ending))
     table = np.vstack([table, sweeps.ending(plan, table, rate, part)])
     if n > len(live):
         table = _with_one_more(plan, table, rate)
@@ -291,4 +291,4 @@ def _with_one_more(plan: Plan, table: Array, rate: float) -> Array:
     # It keeps pace with the winner. It stops short of it, where its rounding would show in full.
     winner = log_steps(plan.settings(4, rate), table).sum(axis=0).argmax()
     first, short = np.arange(5) == 0, plan.days_to_move(4, rate, most=depth)
-    return blocks((depth, first), (1, table[:, [winner, 0, 1, 2, 3]]), (depth - short, ~first))
+    return stretches((depth, first), (1, table[:, [winner, 0, 1, 2, 3]]), (depth - short, ~first))
