@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from threading import Thread
 from typing import Any
@@ -38,11 +38,8 @@ def parallel_map(
     count, others = min(cores(), most), set(multiprocessing.active_children())
     with ProcessPoolExecutor(count, _CONTEXT, _begin, (folder,)) as pool:
         try:
-            handler = signal.signal(signal.SIGINT, signal.SIG_IGN)  # for a worker as it starts
-            try:
+            with _interrupts_held() if os.name == "posix" else nullcontext():
                 _in_order(pool, abs, range(count))  # they start with their first tasks
-            finally:
-                signal.signal(signal.SIGINT, handler)
             yield partial(_in_order, pool)
         except BrokenProcessPool:
             raise UndecidedError(
@@ -53,6 +50,16 @@ def parallel_map(
                 worker.kill()
 
 
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """A Ctrl-C waits meanwhile, and never reaches a process that is started."""
+    held = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, held)
+
+
 def _in_order(
     pool: ProcessPoolExecutor, function: Callable[..., Any], tasks: Iterable[Any]
 ) -> Iterator[Any]:
@@ -61,7 +68,7 @@ def _in_order(
 
 
 def _begin(folder: str | None) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # which Windows does not hand down
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows has no mask to hand down
     tempfile.tempdir = folder
     Thread(target=_end_with_parent, daemon=True).start()
 

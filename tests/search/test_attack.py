@@ -206,5 +206,14 @@ def test_a_killed_worker_ends_the_search_with_an_error(monkeypatch):
     assert not multiprocessing.active_children()
 
 
+def test_an_interrupt_while_the_workers_start_is_not_lost(monkeypatch):
+    monkeypatch.setattr(workers, "cores", lambda: 2)
+    monkeypatch.setattr(workers, "_in_order", lambda *_: signal.raise_signal(signal.SIGINT))
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt), parallel_map():
+        pass
+    signal.signal(signal.SIGINT, handler)
+
+
 def test_a_negative_budget_is_refused(mwu):
     assert mwu("attack", "--budget", -1).status == 2
