@@ -357,3 +357,16 @@ def test_late_votes_that_fit_several_changes_name_no_cause():
 
     failure = verify(settled, "halving").failures[0]
     assert failure.cause is None and "do not single out" in failure.diagnosis
+
+
+class LosesTheEndOfABlock(Logs):
+    def update(self, costs):
+        if self.day != 200 // self.n:
+            super().update(costs)
+
+
+@pytest.mark.parametrize(("long_runs", "cause"), [("comeback", None), (None, "size")])
+def test_size_is_blamed_only_if_no_case_with_fewer_experts_fails(keeping, long_runs, cause):
+    keeping(lambda family: family.name in ("day-one", "sizes", long_runs))
+    report = verify(LosesTheEndOfABlock.giving("expected_cost"), "hedge")
+    assert (report.failures[0].group, report.failures[0].cause) == ("logic", cause)

@@ -39,10 +39,14 @@ def size(evidence: Evidence) -> Iterator[Diagnosis]:
     if len(wrong) > 2 and step > 1 and right and all(n % step for n in right):
         yield "size", f"it fails just where the number of experts is a multiple of {step}"
     if min(wrong) > _FEW_EXPERTS and (fewer := [n for n in right if n < min(wrong)]):
-        text = f"every case with up to {max(fewer):,} passes, and one with {min(wrong):,} fails"
+        text = (
+            f"every logic case with up to {max(fewer):,} passes, and one with {min(wrong):,} fails"
+        )
         if max(right) < min(wrong):
             yield "size", f"it cannot take many experts: {text}"
-        yield "size", f"it fails with some numbers of experts {shown(sorted(wrong))}: {text}"
+        # A smaller case of another group may show the same fault, which is then not one of size.
+        if all(r.probe.case.settings.n >= min(wrong) for r in evidence.results if r.findings):
+            yield "size", f"it fails with some numbers of experts {shown(sorted(wrong))}: {text}"
 
 
 def horizon(evidence: Evidence) -> Iterator[Diagnosis]:
@@ -168,8 +172,8 @@ def precision(evidence: Evidence) -> Iterator[Diagnosis]:
     if is_within(evidence.tolerance):
         return  # what is wrong is no number and no vote
     if not numbers.size and evidence.group == LOGIC and is_within(2e-5):
-        text = "only a narrow lead is misread, as with single precision or a margin for ties"
-        yield "narrow-lead", text
+        text = "as with single precision or a margin for ties"
+        yield "narrow-lead", f"in the logic cases only a narrow lead is misread, {text}"
     if numbers.size <= 20:
         return
     if np.allclose(numbers.astype(np.float32), numbers, 1e-15, 0) and is_within(2e-5):
