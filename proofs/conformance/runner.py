@@ -1,5 +1,6 @@
 """Runs checks against a live implementation."""
 
+import math
 import shlex
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -51,6 +52,7 @@ class Verification:
         self._asked = 0
         self._trouble: list[int] = []  # the price of each crash or hang so far
         self._paces: dict[bool, float] = {}  # the least time an entry, in wide cases and in others
+        self._overhead = math.inf  # the least time for a case
         self._upcoming: Iterator[Probe] = iter(())
         self._expected: dict[Probe, int] = {}  # their sizes
         self._entries_ahead = 0
@@ -135,14 +137,18 @@ class Verification:
             if result.findings:  # which makes some cases needless
                 self._upcoming = iter(())
             if result.answer:
-                pace = self._implementation.seconds / probe.case.values.size
-                is_wide = probe.case.settings.n > _WIDE
-                self._paces[is_wide] = min(pace, self._paces.get(is_wide, pace))
+                self._note_pace(probe, self._implementation.seconds)
             self._asked += 1
             self._trouble += [
                 _PRICES[f.kind] for f in result.findings.values() if f.kind in _PRICES
             ]
             yield result
+
+    def _note_pace(self, probe: Probe, seconds: float) -> None:
+        """Wide cases are short, so a fixed cost, such as a start-up, would pass for growth."""
+        self._overhead, is_wide = min(self._overhead, seconds), probe.case.settings.n > _WIDE
+        pace = (seconds - is_wide * self._overhead) / probe.case.values.size
+        self._paces[is_wide] = min(pace, self._paces.get(is_wide, pace))
 
     def _pooled(self, first: list[Assessment], follow_ups: int) -> Assessment | None:
         """A failure, if the draws of these runs of one table are too unlikely together.
@@ -212,6 +218,8 @@ class Verification:
 
     def report(self, *, is_part: bool, shrinks: bool = True) -> Report:
         """`is_part`: only some of the cases were asked for."""
+        if self.has_failed and self._expected:
+            self._implementation.stop()  # its last cases are needless, and may be long
         try:
             self._implementation.finish()
         except NoAnswerError as error:

@@ -13,6 +13,11 @@ from xml.etree import ElementTree
 
 import pytest
 
+from proofs.conformance.adapters.answers import NoAnswerError
+from proofs.conformance.adapters.implementations import implementation_of
+from proofs.conformance.suite.checks import suite
+from proofs.conformance.suite.plan import Plan
+
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
 ONE_CHECK = ("verify", "hedge", "--only", "day-one")
 ENOUGH = ("verify", "hedge", "--only", "reversal", "--skip", "range", "--skip", "sampling")
@@ -125,6 +130,38 @@ def test_junk_at_the_exit_is_not_blamed_on_the_last_case(mwu):
     )
     outcome = mwu("verify", "hedge", "--skip", "range", "--json", *command)
     assert [failure["diagnosis"] for failure in outcome.json["failures"]] == [None]
+
+
+def test_junk_at_the_exit_shows_though_a_case_was_sent_in_vain(mwu):
+    body = "print(json.dumps({'weights': json.loads(answer)['probabilities']}))\nprint('bye')"
+    outcome = mwu(*ONE_CHECK, "--only", "equal-draws", *python(body))
+    assert (outcome.status, "after the answer: 'bye'" in outcome.out) == (1, True)
+
+
+def test_no_answer_goes_to_the_next_case_after_a_log_line():
+    [check] = suite(Plan.of("hedge"), ["day-one"])
+    first, second = check.probes[:2]
+    body = f"case['id'] == {first.name!r} and (print('log'), time.sleep(0.02)); print([case['n']])"
+    command = implementation_of(python(body)[1:], 10)
+    command.expect(first)
+    command.expect(second)
+    time.sleep(0.3)  # so that the second is sent before the first is judged
+    with pytest.raises(NoAnswerError, match="'log' is not JSON"):
+        command.ask(first)
+    assert command.ask(second) == [second.case.settings.n] != [first.case.settings.n]
+    command.stop()
+
+
+@pytest.mark.parametrize("name", ["plain", "\ud800"], ids=ascii)
+def test_a_function_is_given_its_case_unchanged(mwu, tmp_path, name):
+    (tmp_path / "mine.py").write_text(
+        "def answer(case): return {'predictions': [int(case['counts'][1] >= case['counts'][0])]}"
+    )
+    case = {"algorithm": "wm", "n": 2**65 + 1, "beta": "1/2", "counts": [2**64 + 1, 2**64]}
+    case |= {"advice": [[0, 1]], "outcomes": [1], "id": name}
+    flags = ["--exact", "--tolerance", 0, "--case", json.dumps(case), "--json"]
+    outcome = mwu("verify", "wm", *flags, "--python", f"{tmp_path / 'mine.py'}:answer")
+    assert outcome.json["failures"] == []
 
 
 def test_a_missing_command_is_an_error(mwu):

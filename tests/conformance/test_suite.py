@@ -110,17 +110,20 @@ def test_the_largest_vectors_come_only_with_the_whole_suite(keeping):
         assert given == set(names[: 1 + whole])
 
 
-def test_code_whose_time_grows_faster_than_its_case_is_spared_the_largest(monkeypatch, keeping):
+@pytest.mark.parametrize(("fixed", "growth", "widest"), [(0, 1e-8, 4097), (0.3, 0, 66_003)])
+def test_only_code_whose_time_grows_faster_than_its_case_is_spared_the_largest(
+    monkeypatch, keeping, fixed, growth, widest
+):
     def ask(self, probe):
-        self.seconds = 1e-8 * probe.case.values.size * probe.case.settings.n
+        self.seconds = fixed + growth * probe.case.values.size * probe.case.settings.n
         return giving("expected_cost")(json.loads(probe.line))
 
-    names = ("day-one", "sizes", "crowd")
+    names = ("day-one", "sizes", "marathon", "crowd")
     keeping(lambda family: family.name in names)
     monkeypatch.setattr(InProcess, "ask", ask)
     report = verify(TOTAL, "hedge")
-    assert report.reach.experts == (2, 4097)
-    assert "the largest cases were left out" in report.notes[0]
+    assert report.reach.experts == (2, widest)
+    assert any("the largest cases were left out" in note for note in report.notes) == bool(growth)
 
 
 def test_exact_vectors_are_exact():

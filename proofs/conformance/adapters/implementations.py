@@ -13,8 +13,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
-import orjson
-
 from proofs.conformance.adapters import worker
 from proofs.conformance.adapters.answers import NoAnswerError, roughly
 from proofs.conformance.adapters.lines import excerpt, parse
@@ -102,7 +100,7 @@ class InProcess:
     def ask(self, probe: Probe) -> Any:
         self.stderr, began = "", time.monotonic()
         try:
-            answer = self._function(orjson.loads(probe.line))
+            answer = self._function(worker.case_in(probe.line))
             if isinstance(answer, dict):
                 answer = {name: _listed(value) for name, value in answer.items()}
         except (Exception, SystemExit) as error:
@@ -132,7 +130,8 @@ class _Response(NamedTuple):
 class Command:
     """A child process that speaks JSON Lines. It starts on demand, and again after a failure.
 
-    A thread gives it one case at a time, so that it works on while its answers are judged.
+    A thread gives it one case at a time, so that it works on while its answers are judged. The
+    cases go in the order in which they were expected or asked, which no timing can change.
     """
 
     def __init__(self, command: Sequence[str], words: Sequence[str], timeout: float) -> None:
@@ -140,21 +139,16 @@ class Command:
         self._process: subprocess.Popen[bytes] | None = None
         self._output, self._errors = bytearray(), ""
         self._thread, self._is_halted = ThreadPoolExecutor(1), False
-        self._requests: dict[Probe, bytes] = {}  # that are yet to be sent
         self._responses: dict[Probe, Future[_Response | None]] = {}
         self.stderr, self.seconds = "", 0.0
 
     def expect(self, probe: Probe) -> None:
         if probe not in self._responses:
-            self._requests[probe] = self._requests.get(probe) or b"%b\n" % probe.line
-            self._responses[probe] = self._thread.submit(self._respond, probe)
+            request, cells = b"%b\n" % probe.line, probe.case.values.size
+            self._responses[probe] = self._thread.submit(self._respond, request, cells)
 
     def ask(self, probe: Probe) -> Any:
-        if probe not in self._responses:  # it goes ahead of those that have not been sent
-            unsent = [other for other, got in reversed(self._responses.items()) if got.cancel()]
-            for other in (probe, *reversed(unsent)):
-                self._responses.pop(other, None)
-                self.expect(other)
+        self.expect(probe)
         if (response := self._responses.pop(probe).result()) is None:
             self.stop()  # a case ahead of this one failed, and keeps its response
             return self.ask(probe)
@@ -164,13 +158,13 @@ class Command:
                 raise line
             answer = parse(line)
         except NoAnswerError:
+            self._responses.clear()  # after junk, they are out of step
             self.stop()
             raise
         return _unless_raised(answer, self)
 
-    def _respond(self, probe: Probe) -> _Response | None:
+    def _respond(self, request: bytes, cells: int) -> _Response | None:
         """None if the command is to be stopped."""
-        request, cells = self._requests.pop(probe), probe.case.values.size
         if self._is_halted:
             return None
         self._errors, began = "", time.monotonic()
@@ -189,7 +183,8 @@ class Command:
         return _Response(line, self._errors, time.monotonic() - began)
 
     def finish(self) -> None:
-        if self._process is None or self._responses:  # which nobody needs
+        self._thread.shutdown()  # once the cases that were expected in vain are answered
+        if self._process is None or self._is_halted:
             self.stop()
             return
         assert self._process.stdin

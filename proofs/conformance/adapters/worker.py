@@ -47,6 +47,15 @@ def load(path: Path, *names: str) -> list[Callable[..., Any]]:
     return [getattr(module, name) for name in names]
 
 
+def case_in(line: bytes) -> Any:
+    """orjson is quicker, but takes no lone surrogate, and rounds an integer of over 64 bits."""
+    with suppress(ValueError):
+        case = orjson.loads(line)
+        if float not in (type(case["n"]), type(case.get("seed"))):  # no count is above n
+            return case
+    return json.loads(line)
+
+
 def _line(answer: Any) -> bytes:
     """orjson is ten times quicker, but writes null for a NaN, and takes only lists and arrays."""
     with suppress(TypeError):
@@ -67,7 +76,7 @@ def serve(path: str, function_in: Callable[[Path], Callable[[Any], Any]]) -> Non
     function = function_in(Path(path).resolve())
     for line in cases:
         try:
-            answer = _line(function(orjson.loads(line)))
+            answer = _line(function(case_in(line)))
         except Exception as error:
             answer = _line(raised(error))
         answers.writelines((answer, b"\n"))
