@@ -370,3 +370,16 @@ def test_size_is_blamed_only_if_no_case_with_fewer_experts_fails(keeping, long_r
     keeping(lambda family: family.name in ("day-one", "sizes", long_runs))
     report = verify(LosesTheEndOfABlock.giving("expected_cost"), "hedge")
     assert (report.failures[0].group, report.failures[0].cause) == ("logic", cause)
+
+
+class TakesANearHalfForAHalf(Logs):
+    def __init__(self, case):
+        super().__init__(case | {"beta": 0.5} if abs(case["beta"] - 0.5) < 1e-6 else case)
+
+    def weights(self):
+        return [2 ** round(math.log2(w), 12) if w else 0 for w in super().weights()]
+
+
+def test_powers_of_two_in_the_wrong_answers_alone_are_not_single_precision(keeping):
+    keeping(lambda family: family.name in ("rate", "large-rate"))
+    assert first_failure(TakesANearHalfForAHalf, "wm", "weights").cause is None

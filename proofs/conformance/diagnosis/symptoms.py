@@ -1,8 +1,9 @@
 """Causes that show in the pattern of the failures, or in the form of the answers."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -158,31 +159,41 @@ def laziness(evidence: Evidence) -> Iterator[Diagnosis]:
         yield "lazy", f"the weights change only on the algorithm's own mistakes. {advice}"
 
 
+def _numbers(scene: Scene) -> Iterator[float]:
+    for name in scene.numbers(scene.right):
+        yield from map(double, np.ravel(np.array(scene.answer.raw[name], object)))
+
+
+def _rounded(form: str, number: float) -> float:
+    return float(format(number, form))
+
+
 def precision(evidence: Evidence) -> Iterator[Diagnosis]:
     scenes = scenes_of(evidence.of(LOGIC))
     if evidence.finding.kind != "value" or not evidence.failure.answer:
         return
-    wrong = [scene for scene in scenes[:40] if scene.result.findings]
-    raws = [scene.answer.raw[name] for scene in wrong for name in scene.numbers(scene.right)]
-    numbers = np.array([double(entry) for raw in raws for entry in np.ravel(np.array(raw, object))])
+    count = sum(len(list(_numbers(scene))) for scene in scenes[:40] if scene.result.findings)
+
+    def all_survive(rounding: Callable[[float], Any]) -> bool:
+        """The right answers too, since the wrong ones may be round for another reason."""
+        numbers = (number for scene in scenes for number in _numbers(scene))
+        return all(math.isclose(rounding(number), number, rel_tol=1e-15) for number in numbers)
 
     def is_within(tolerance: float) -> bool:
         return all(scene.fits(scene.right, tolerance, tolerance) for scene in scenes)
 
     if is_within(evidence.tolerance):
         return  # what is wrong is no number and no vote
-    if not numbers.size and evidence.group == LOGIC and is_within(2e-5):
+    if not count and evidence.group == LOGIC and is_within(2e-5):
         text = "as with single precision or a margin for ties"
         yield "narrow-lead", f"in the logic cases only a narrow lead is misread, {text}"
-    if numbers.size <= 20:
+    if count <= 20:
         return
-    if np.allclose(numbers.astype(np.float32), numbers, 1e-15, 0) and is_within(2e-5):
+    if all_survive(np.float32) and is_within(2e-5):
         yield "single-precision", "the numbers are in single precision; use doubles"
     for digits, (form, unit) in product(range(2, 10), (("f", "decimals"), ("g", "digits"))):
-        is_short = all(float(f"{number:.{digits}{form}}") == number for number in numbers)
-        if is_short and is_within(
-            10.0**-digits if form == "f" else max(2e-5, 10.0 ** (1 - digits))
-        ):
+        error = 10.0**-digits if form == "f" else max(2e-5, 10.0 ** (1 - digits))
+        if all_survive(partial(_rounded, f".{digits}{form}")) and is_within(error):
             yield "rounded", f"the numbers are rounded to {digits} {unit}; give doubles in full"
 
 
