@@ -163,6 +163,8 @@ class Verification:
                 return None
             if failed or len(runs) > len(first) * follow_ups or self._asked > MOST_ANSWERS // 4:
                 return failed
+            for ahead in self._expected:  # a follow-up waits behind them, so use the time
+                ahead.truth.shares  # noqa: B018
             indices = range(len(runs), len(runs) + len(first))
             runs += (more := list(self._answers(map(table.repeated, indices))))
             if failed := next((run for run in more if run.findings), None):
@@ -178,7 +180,7 @@ class Verification:
         return _are_independent(map(self.examine, check.probes[:20]))
 
     def record(self, name: str, group: str, results: Sequence[Assessment], **details: Any) -> None:
-        self._results += results
+        self._results += (replace(result, tally=None) for result in results)  # which is large
         self._outcomes.append(outcome_of(name, group, results, **details))
 
     def _needless(self, check: Check, fresh: Sequence[Assessment] = ()) -> str | None:

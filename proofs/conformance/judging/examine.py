@@ -93,7 +93,8 @@ class Examiner:
             truth.costs.size > _KEPT_CELLS or probe.case.settings.n > _KEPT_EXPERTS
         ):
             answer = replace(answer, raw=answer.values)
-            vars(truth).pop("shares", None)  # they are worked out again if they are needed
+            for cached in ("shares", "costs"):  # they are worked out again if they are needed
+                vars(truth).pop(cached, None)
         return Assessment(probe, truth, answer, findings, tally=tally)
 
     def with_pool(self, last: Assessment, tally: sampling.Tally) -> Assessment | None:

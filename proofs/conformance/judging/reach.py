@@ -94,7 +94,7 @@ def _effort(table: _Table) -> tuple[bool, int]:
     """Small tables come first. But draws tell most on the races, the short ones soonest."""
     if table.answers[0].only_sampled:
         return not table.name.startswith(_RACES), -len(table.answers)
-    return False, table.truth.costs.size
+    return False, table.truth.case.values.size
 
 
 def _motion(truth: Truth) -> float:
@@ -142,7 +142,7 @@ class _Tables:
         tellers, least = {standing.ruled_out_by for standing in coarse}, RATE_ERROR
         if self._tables[0].answers[0].only_sampled and plan.is_slow:
             return float(least)
-        small = (t for t in self._tables if t.truth.costs.size <= _TELLING_CELLS)
+        small = (t for t in self._tables if t.truth.case.values.size <= _TELLING_CELLS)
         exact = [table for table in small if not table.answers[0].only_sampled]
         exact.sort(key=lambda table: -_motion(table.truth))
         tellers |= {table.name for table in exact[:_TELLING_TABLES]}

@@ -126,8 +126,10 @@ def varied_draws(plan: Plan) -> Drafts:
     pairs += [(0.1, 0), (0.009, 0), (0.0009, 0)]
     if plan.signed:
         pairs += [(-a, -b) for a, b in pairs] + [(1, -1), (-1, 0), (0.01, -0.01)]
+    # Many experts leave a case few days, and those must reach to the level end.
+    most = min(250 if plan.is_slow else 5000, math.ceil(120_000 / (plan.n or 1)))
     for pair in pairs:
-        days = plan.days_to_move(150, 1 / 2, max(pair, key=abs), most=250 if plan.is_slow else 5000)
+        days = plan.days_to_move(150, 1 / 2, max(pair, key=abs), most=most)
         camps = np.resize(pair, plan.n or (34 if days < 500 and not plan.is_slow else 2))
         yield Draft("_".join(map(str, pair)), _levelled(plan, stretches((days, camps))))
     for n in (5,) if plan.is_slow else (5, 70):
