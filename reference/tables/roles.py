@@ -32,6 +32,7 @@ _NAMES = {
     "result": r"(?:\w+ )*(?:\w*(?:outcome|result|truth|ergebnis)\w*|targets?|actuals?|true|labels?"
     r"|observed|observations?|reali[sz]ed|résultat)(?: \w+)*"
     r"|y|y test|y obs|obs|answer|response|winner|won|happened|occurred|resolution",
+    "total": r"(?:grand |row )?(?:totals?|sums?|summe|gesamt)(?: (?:cost|gain|loss)(?:e?s)?)?",
     "who": rf"(?:expert|model|forecaster|variable|arm|action|agent)(?: {_NUMBERED})?",
 }
 _NAME = re.compile("|".join(f"(?P<{hint}>{pattern})" for hint, pattern in _NAMES.items()))
@@ -78,8 +79,9 @@ def suggests(name: str) -> str | None:
 
 @lru_cache(1 << 12)
 def _hint(name: str) -> str | None:
-    words = re.findall(r"[^\W_]+", re.sub(r"^\.\.\.0+$", "", name))
-    match = _NAME.fullmatch(" ".join(words).casefold())
+    words = " ".join(re.findall(r"[^\W_]+", re.sub(r"^\.\.\.0+$", "", name)))
+    parted = re.sub(r"(?<=[a-z])(?=[A-Z0])", " ", words)  # as in yTrue and target2
+    match = _NAME.fullmatch(words.casefold()) or _NAME.fullmatch(parted.casefold())
     return match.lastgroup if match else None
 
 

@@ -16,7 +16,7 @@ from reference.tables.roles import INDEXES, TIMES, Role, suggests
 
 TELLING = 100  # rows or columns, to judge a table by
 _RESHAPE = "give it a row a day and a column an expert, or name the experts with --experts"
-_NO_EXPERT = "looks like an outcome, not like an expert: name the experts with --experts"
+_NO_EXPERT = "not like an expert: name the experts with --experts"
 _SUSPECTS = 10  # names that are tried as days, and rows as totals, so that the time stays linear
 _NAMES, _NUMBERED, _UNNAMED, _DATED = range(4)  # each is more like days than the one before
 
@@ -42,7 +42,9 @@ def refuse_by_names(columns: Columns) -> None:
         raise OutcomeError(f"{cause}: name it with --outcome COLUMN", next(iter(like), None))
     # Experts that are all named alike, such as result_a and result_b, are no outcome.
     if like and (any(map(str.isalpha, like)) or not len(like) == len(columns.experts) > 1):
-        raise OutcomeError(f"column {like[0]!r} {_NO_EXPERT}", like[0])
+        raise OutcomeError(f"column {like[0]!r} looks like an outcome, {_NO_EXPERT}", like[0])
+    if totals := [index for index in hints if hints[index] == "total"]:
+        raise InputError(f"{columns.label(totals[0])} looks like a total, {_NO_EXPERT}")
     if not columns.experts:
         raise InputError(f"none of the columns {ends(names)} holds an expert")
     if unnamed := [index for index in hints if hints[index] == "unnamed"]:
@@ -174,5 +176,5 @@ def _refuse_forecasts(top: Array, columns: Columns) -> None:
         return
     chances, index = top[(top > 0) & (top < 1)], columns.experts[is_binary.argmax()]
     if len(chances) > 0.9 * (top.size - len(top)) and len(set(chances.tolist())) > 4:
-        cause = f"{columns.label(index)} alone holds just 0 and 1, so it {_NO_EXPERT}"
-        raise OutcomeError(cause, columns.names[index])
+        cause = f"{columns.label(index)} alone holds just 0 and 1, so it looks like an outcome"
+        raise OutcomeError(f"{cause}, {_NO_EXPERT}", columns.names[index])

@@ -51,6 +51,9 @@ RAMP = "clock,a\n" + "".join(f"0.{tick},0.5\n" for tick in range(6))
         ("expert1,0,1,1\nexpert2,1,1,0\n", "says whose", None, None),
         ("Uhr,a\n0.0,1\n0.1,1\n0.2,0\n", "--day 1", {"day": "Uhr"}, "a"),
         ("a,HomeOutcome\n0.7,1\n", "like an outcome", None, None),
+        ("a,b,yTrue\n0.7,0.6,1\n", "like an outcome", {"experts": ["a", "b"]}, "a b"),
+        ("a,b,target2\n0.7,0.6,1\n", "like an outcome", {"experts": ["a", "b"]}, "a b"),
+        ("a,b,Row Total\n0.1,0.6,0.7\n", "like a total", {"experts": ["a", "b"]}, "a b"),
         ("result,target\n0.7,1\n", "like an outcome", None, None),
         ("a,notes\n0.7,0.5\n0.2,1.5\n", "'1.5' is outside", {"experts": ["a"]}, "a"),
         ("day,a,b\nun,.1,.3\ndeux,.3,.5\nsomme,.4,.8\ntrois,0,1\n", "day 3 is the sum", None, None),
@@ -78,7 +81,9 @@ def test_a_doubt_is_refused_and_a_flag_settles_it(text, message, settling, exper
         assert " ".join(read(text, **settling).experts) == experts
 
 
-@pytest.mark.parametrize("header", ["x,y,z", "result_a,result_b,result_c", "t1,t2,t3"])
+@pytest.mark.parametrize(
+    "header", ["x,y,z", "result_a,result_b,result_c", "t1,t2,t3", "Total Bond,b,mean"]
+)
 def test_names_alike_are_experts(header):
     assert read(f"{header}\n0,1,0.5\n").experts == header.split(",")
 
