@@ -31,7 +31,7 @@ _NAMES = {
     "outcome": r"outcomes?",
     "result": r"(?:\w+ )*(?:\w*(?:outcome|result|truth|ergebnis)\w*|targets?|actuals?|true|labels?"
     r"|observed|observations?|reali[sz]ed|résultat)(?: \w+)*"
-    r"|y|y test|y obs|obs|answer|response|winner|won|happened|occurred|resolution",
+    r"|y|y test|y obs|obs|class|answer|response|winner|won|happened|occurred|resolution",
     "total": r"(?:grand |row )?(?:totals?|sums?|summe|gesamt)(?: (?:cost|gain|loss)(?:e?s)?)?",
     "who": rf"(?:expert|model|forecaster|variable|arm|action|agent)(?: {_NUMBERED})?",
 }

@@ -52,6 +52,7 @@ RAMP = "clock,a\n" + "".join(f"0.{tick},0.5\n" for tick in range(6))
         ("Uhr,a\n0.0,1\n0.1,1\n0.2,0\n", "--day 1", {"day": "Uhr"}, "a"),
         ("a,HomeOutcome\n0.7,1\n", "like an outcome", None, None),
         ("a,b,yTrue\n0.7,0.6,1\n", "like an outcome", {"experts": ["a", "b"]}, "a b"),
+        ("a,b,Class\n0.7,0.6,1\n", "like an outcome", {"experts": ["a", "b"]}, "a b"),
         ("a,b,target2\n0.7,0.6,1\n", "like an outcome", {"experts": ["a", "b"]}, "a b"),
         ("a,b,Row Total\n0.1,0.6,0.7\n", "like a total", {"experts": ["a", "b"]}, "a b"),
         ("result,target\n0.7,1\n", "like an outcome", None, None),
