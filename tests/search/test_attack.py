@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from fractions import Fraction
 from math import log
@@ -142,6 +143,17 @@ def test_a_seed_repeats_in_workers_that_are_not_forked(monkeypatch, tmp_path):
     with parallel_map(1) as mapper:
         assert figures(mapper) == figures(map)
     assert not list(tmp_path.iterdir())
+
+
+def test_workers_start_from_any_thread(monkeypatch):
+    monkeypatch.setattr(workers, "cores", lambda: 2)
+
+    def magnitudes():
+        with parallel_map() as mapper:
+            return list(mapper(abs, [-1, 2, -3]))
+
+    with ThreadPoolExecutor(1) as thread:
+        assert thread.submit(magnitudes).result() == [1, 2, 3]
 
 
 @pytest.mark.skipif(os.name != "posix", reason="it signals a process group")
