@@ -383,3 +383,25 @@ class TakesANearHalfForAHalf(Logs):
 def test_powers_of_two_in_the_wrong_answers_alone_are_not_single_precision(keeping):
     keeping(lambda family: family.name in ("rate", "large-rate"))
     assert first_failure(TakesANearHalfForAHalf, "wm", "weights").cause is None
+
+
+class StopsCountingEarly(Logs):
+    """Takes two of five for a majority, since Python rounds a half to the even number."""
+
+    def vote(self, shares, advice):
+        said = [vote for share, vote in zip(shares, advice, strict=True) if share]
+        enough = round(len(said) / 2)
+        return next(vote for k, vote in enumerate(said, 1) if said[:k].count(vote) >= enough)
+
+
+class LastHasNoVote(Logs):
+    def vote(self, shares, advice):
+        return super().vote(shares[:-1], advice[:-1])
+
+
+@pytest.mark.parametrize("fields", ["predictions", "mistakes"])
+@pytest.mark.parametrize(
+    ("learner", "cause"), [(StopsCountingEarly, None), (LastHasNoVote, "last-expert")]
+)
+def test_a_variant_must_not_need_luck_on_its_own_ties(learner, cause, fields):
+    assert first_failure(learner, "halving", fields, skip="range").cause == cause

@@ -134,6 +134,7 @@ class Fitter:
     def _surprise(self, variant: Variant) -> float:
         """Infinite unless the variant gives every answer; else how surprising the draws are."""
         pools: dict[Truth, sampling.Tally] = {}  # repeats of a case share their truth
+        lucky: list[bool] = []  # for each case in which the variant would have to guess a vote
         for scene in self._scenes:
             try:
                 model = variant.model(scene)
@@ -143,6 +144,8 @@ class Fitter:
                 return math.inf
             if scene is self._failure and _is_vague(model, scene):
                 return math.inf
+            if scene.frees_a_vote(model, self._tolerance):
+                lucky.append(not scene.result.findings)
             if self._draws and scene.answer.sampled and scene.n > 1:
                 counts, pool = tally(model, scene, self._tolerance), pools.get(scene.truth)
                 if counts and pool and pool.events == counts.events:
@@ -150,6 +153,8 @@ class Fitter:
                 if not counts or not is_likely(counts):
                     return math.inf
                 pools[scene.truth] = counts
+        if 2 * sum(lucky) - len(lucky) > math.sqrt(2 * _LIKELY * len(lucky)):
+            return math.inf  # by Hoeffding's bound, guesses are not right so often
         return round(sum(float(pool.surprises().max()) for pool in pools.values()), 6)
 
 

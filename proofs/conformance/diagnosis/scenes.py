@@ -220,8 +220,7 @@ class Scene:
             gaps[name] = np.where(np.isnan(modelled), 0, gap)
         if not self.settings.votes:
             return gaps
-        leads = (model.acted_on * (1 - 2 * self.costs)).sum(axis=1)  # of those who were right
-        leads = np.where(abs(leads) > tolerance, leads, 0)
+        leads = self._leads(model, tolerance)
         if "predictions" in self.values:
             against = np.where(self.erred, leads, -leads).clip(0)
             gaps["predictions"] = np.where(np.isin(self.values["predictions"], (0, 1)), against, 1)
@@ -229,6 +228,17 @@ class Scene:
             got = np.nan_to_num(self.values["mistakes"], nan=math.inf)
             gaps["mistakes"] = abs(got - got.clip((leads < 0).sum(), (leads <= 0).sum()))
         return gaps
+
+    def _leads(self, model: Model, tolerance: float) -> Array:
+        """Of those who were right, or 0 where the vote is free."""
+        leads = (model.acted_on * (1 - 2 * self.costs)).sum(axis=1)
+        return np.where(abs(leads) > tolerance, leads, 0)
+
+    def frees_a_vote(self, model: Model, tolerance: float) -> bool:
+        """Whether the model leaves open a vote that was given, and that the right rule settles."""
+        if not (self.settings.votes and self.values.keys() & {"predictions", "mistakes"}):
+            return False
+        return bool(self._leads(self.right, tolerance)[self._leads(model, tolerance) == 0].any())
 
     def errors(self, tolerance: float) -> dict[str, Array]:
         """The gaps from the right answer that count and have a size, for each field with any."""
